@@ -1,0 +1,93 @@
+// Fuel's own changes to a plan's text. Each touches only the lines that it must.
+import { oneLine } from '../project/words.ts';
+import { LineEditor } from './lines.ts';
+import type { ItemPosition, Mode, NoteSection, Plan } from './model.ts';
+import { modePattern, parsePlan } from './parse.ts';
+
+export interface Stamp {
+	/** Written into the title, in place of any other. */
+	id?: string;
+	/** Written unless the plan has a date already. */
+	created?: string;
+	mode?: Mode;
+	/** For items that have no key. */
+	keys?: ReadonlyMap<ItemPosition, string>;
+	ticks?: ReadonlyMap<ItemPosition, boolean>;
+}
+
+/** `plan` is the parse of `text`. */
+export function stampPlan(text: string, plan: Plan, { id, created, mode, keys, ticks }: Stamp): string {
+	const editor = new LineEditor(text);
+	for (const [{ box }, isTicked] of ticks ?? []) {
+		const line = editor.get(box.line);
+		if ((line[box.column + 1] !== ' ') === isTicked) continue;
+		editor.set(box.line, `${line.slice(0, box.column + 1)}${isTicked ? 'x' : ' '}${line.slice(box.column + 2)}`);
+	}
+	for (const [{ box }, key] of keys ?? []) {
+		const line = editor.get(box.line);
+		const rest = line.slice(box.column + 3);
+		// A title that starts with a dash or a colon would lose it to the key.
+		const separator = /^\s*[-–—]\s/.test(rest) ? ':' : '';
+		editor.set(box.line, `${line.slice(0, box.column + 3)} ${key}${separator}${/^\S/.test(rest) ? ' ' : ''}${rest}`);
+	}
+	if (id && plan.titleAt && plan.id !== id) {
+		const line = editor.get(plan.titleAt.endLine);
+		const words = line.trimEnd().replace(/\s#+$/, '').trimEnd();
+		editor.set(plan.titleAt.endLine, `${words.replace(/\s?\(e-[0-9a-f]{6}\)$/i, '')} (${id})${line.slice(words.length)}`);
+	}
+	if (mode && plan.modeAt) replaceMode(editor, plan.modeAt.line, plan.modeAt.endLine, mode);
+	const header = [...(mode && !plan.modeAt ? [`Mode: ${mode}`] : []), ...(created && !plan.created ? [`Created: ${created}`] : [])];
+	if (header.length > 0) insertHeader(editor, plan, header);
+	return editor.toString();
+}
+
+/** Ticks or clears the boxes of tasks and criteria by key. A key that the plan lacks is skipped. */
+export function setTicks(text: string, byKey: ReadonlyMap<string, boolean>): string {
+	const plan = parsePlan(text);
+	const ticks = new Map<ItemPosition, boolean>();
+	for (const item of [...plan.tasks, ...plan.criteria]) {
+		const isTicked = byKey.get(item.key ?? '');
+		if (isTicked !== undefined) ticks.set(item, isTicked);
+	}
+	return stampPlan(text, plan, { ticks });
+}
+
+/** Adds bullets to a notes section, creating it if need be. A note stays one line of text, and is not added twice. */
+export function appendNotes(text: string, name: NoteSection, notes: readonly string[]): string {
+	const editor = new LineEditor(text);
+	const { sections } = parsePlan(text);
+	const section = sections.findLast((candidate) => candidate.name === name);
+	const present = new Set<string>();
+	for (let line = section?.line ?? 1; section && line <= section.endLine; line++) present.add(editor.get(line));
+	const bullets = [...new Set(notes.map(oneLine).filter(Boolean).map(asBullet))].filter((bullet) => !present.has(bullet));
+	if (bullets.length === 0) return text;
+	if (section) {
+		const continuesList = /^(?:- |\s+\S)/.test(editor.get(section.endLine));
+		editor.insertAfter(section.endLine, [...(continuesList ? [] : ['']), ...bullets, ...(editor.isBlank(section.endLine + 1) ? [] : [''])]);
+	} else {
+		const heading = `${'#'.repeat(sections.at(-1)?.level ?? 2)} ${name}`;
+		editor.insertAfter(editor.length, [...(editor.isBlank(editor.length) ? [] : ['']), heading, '', ...bullets]);
+	}
+	return editor.toString();
+}
+
+function asBullet(note: string): string {
+	const text = note.replace(/[\0-\x1f\x7f-\x9f]/g, '').replace(/^(\d+)([.)] )/, '$1\\$2');
+	return `- ${text.replace(/^(?:[[#>+*_<-]|```|~~~)/, '\\$&')}`;
+}
+
+function replaceMode(editor: LineEditor, firstLine: number, endLine: number, mode: Mode): void {
+	for (let line = firstLine; line <= endLine; line++) {
+		const text = editor.get(line);
+		if (modePattern.test(text)) return editor.set(line, text.replace(modePattern, `$1$2${mode}`));
+		if (/Mode[*_]*:[*_]*\s*$/i.test(text)) return editor.set(line + 1, editor.get(line + 1).replace(/[\w-]+/, mode));
+	}
+}
+
+function insertHeader(editor: LineEditor, { modeAt, titleAt }: Plan, header: string[]): void {
+	if (modeAt && /^\S*(Mode|Created)/i.test(editor.get(modeAt.line))) return editor.insertAfter(modeAt.endLine, header);
+	if (!titleAt) return undefined;
+	const isUnderlined = !editor.get(titleAt.line).trimStart().startsWith('#');
+	const end = titleAt.endLine + (isUnderlined ? 1 : 0);
+	return editor.insertAfter(end, ['', ...header, ...(editor.isBlank(end + 1) ? [] : [''])]);
+}

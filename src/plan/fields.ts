@@ -1,0 +1,91 @@
+import { splitSpans, unescapeText } from './inline.ts';
+import { complexities, type FileMention, type Lane, lanes, type TaskContent, taskTypes } from './model.ts';
+
+/** A field's name, plain or bold, at the start of a line. */
+export const fieldPattern =
+	/^[*_]{0,2}(after|depends on|blocked by|deps?|covers|files?|verify|priority|complexity|type|labels?|lane)[*_]{0,2} ?:(?:[*_]{1,2}(?=\s|$))?/i;
+
+const laneAliases: Record<string, Lane> = { docs: 'librarian', documentation: 'librarian', 'qa/audit': 'qa', audit: 'qa' };
+const priorityNames: Record<string, number> = { critical: 0, urgent: 0, high: 1, medium: 2, med: 2, normal: 2, low: 3, backlog: 4 };
+const nothing = /^(none|n\/a|nothing|[-—–])?\.?$/i;
+
+export function readLane(text: string): Lane | undefined {
+	const name = text.toLowerCase().replace(/[- ]/g, '');
+	return lanes.find((lane) => lane === name) ?? (Object.hasOwn(laneAliases, name) ? laneAliases[name] : undefined);
+}
+
+export function normalizeKey(key: string): string {
+	return key.toLowerCase().replace(/(^|\/)(t|ac)-?(?=\d)/, (_, slash: string, kind: string) => slash + kind.toUpperCase());
+}
+
+/** Puts one field's value on the task, or says what is wrong with it. */
+export function applyField(task: TaskContent, field: string, value: string): string | undefined {
+	const name = field.toLowerCase();
+	const word = value.replace(/[`*_]/g, '').trim().toLowerCase();
+	if (nothing.test(word)) return undefined;
+	const choose = <T extends string>(choices: readonly T[], choice: T | undefined, set: (choice: T) => void): string | undefined => {
+		if (choice === undefined) return `${name} is one of ${choices.join(', ')}, not "${value}"`;
+		set(choice);
+		return undefined;
+	};
+	switch (name) {
+		case 'verify':
+			task.verify.push(...readCommands(value));
+			return undefined;
+		case 'file':
+		case 'files':
+			task.files = task.files.concat(readFiles(value));
+			return undefined;
+		case 'covers':
+			task.covers = [...new Set([...task.covers, ...readKeys(word)])];
+			return undefined;
+		case 'label':
+		case 'labels':
+			task.labels = [...new Set([...task.labels, ...readList(value)])];
+			return undefined;
+		case 'p':
+		case 'priority': {
+			const priority = Object.hasOwn(priorityNames, word) ? priorityNames[word] : /^p?([0-4])(?: ?\(.*\))?$/.exec(word)?.[1];
+			if (priority === undefined) return `priority is 0 (first) to 4, or critical, high, medium or low, not "${value}"`;
+			task.priority = Number(priority);
+			return undefined;
+		}
+		case 'complexity':
+			return choose(complexities, complexities.find((choice) => choice === word), (choice) => { task.complexity = choice; });
+		case 'type':
+			return choose(taskTypes, taskTypes.find((choice) => choice === word), (choice) => { task.type = choice; });
+		case 'lane':
+			return choose(lanes, readLane(word), (choice) => { task.lane = choice; });
+		default:
+			task.after = [...new Set([...task.after, ...readKeys(word)])];
+			return undefined;
+	}
+}
+
+function readKeys(text: string): string[] {
+	const words = text.replace(/\([^()]*\)/g, ' ').split(/[\s,;&[\]、，]+/);
+	return words.map((word) => word.replace(/\.$/, '')).filter((word) => word !== '' && word !== 'and').map(normalizeKey);
+}
+
+function readList(text: string): string[] {
+	const parts = splitSpans(text).flatMap((span) => (span.isCode ? [span.text] : unescapeText(span.text).split(',')));
+	return parts.map((part) => part.trim()).filter(Boolean);
+}
+
+// Only the code spans that lead are commands: in "`npm test` prints `ok`", the second is not to be run.
+function readCommands(value: string): string[] {
+	const spans = splitSpans(value.replace(/^run:? (?=`)/i, ''));
+	if (!spans[0]?.isCode) return [value];
+	const end = spans.findIndex(({ isCode, text }) => !isCode && !/^[\s,;&]*(?:(?:and|then)\s+){0,2}$/.test(text));
+	return spans.slice(0, end === -1 ? undefined : end).filter(({ isCode, text }) => isCode && text !== '').map(({ text }) => text);
+}
+
+function readFiles(value: string): FileMention[] {
+	const spans = splitSpans(value);
+	const isMarkedNew = (text = ''): boolean => /\((?:new|create)\b/i.test(text);
+	if (!spans.some(({ isCode }) => isCode)) {
+		const parts = readList(value).map((part) => ({ path: part.replace(/(?:^| )\([^()]*\)$/, '').trim(), isNew: isMarkedNew(part) }));
+		return parts.filter(({ path }) => path !== '');
+	}
+	return spans.flatMap(({ isCode, text }, index) => (isCode ? [{ path: text, isNew: isMarkedNew(spans[index + 1]?.text) }] : []));
+}

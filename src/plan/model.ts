@@ -1,0 +1,98 @@
+export const lanes = ['backend', 'frontend', 'qa', 'librarian'] as const;
+export const complexities = ['trivial', 'simple', 'moderate', 'complex'] as const;
+export const taskTypes = ['task', 'feature', 'bug', 'fix', 'chore', 'docs', 'test', 'refactor'] as const;
+export const modes = ['pre-planned', 'self-guided'] as const;
+export const noteSections = ['Progress Log', 'Implementation Notes', 'Interfaces Created'] as const;
+
+export type Lane = (typeof lanes)[number];
+export type Complexity = (typeof complexities)[number];
+export type TaskType = (typeof taskTypes)[number];
+export type Mode = (typeof modes)[number];
+export type NoteSection = (typeof noteSections)[number];
+
+export const taskDefaults = { type: 'task', priority: 2, complexity: 'simple', lane: 'backend' } as const;
+
+/** The key of a self-guided epic's one task, which has no checkbox of its own. */
+export const goalKey = 'GOAL';
+
+export const limits = { planBytes: 16 * 1024 * 1024, items: 50_000, nesting: 30 };
+
+export interface Finding {
+	severity: 'error' | 'warning';
+	code: string;
+	line: number;
+	message: string;
+}
+
+/** Lines count from 1, and both ends are included. */
+export interface LineRange {
+	line: number;
+	endLine: number;
+}
+
+export interface FileMention {
+	path: string;
+	isNew: boolean;
+}
+
+/** A criterion is a bare item. */
+export interface ItemContent {
+	key: string | undefined;
+	title: string;
+	description: string;
+	done: boolean;
+	verify: string[];
+}
+
+export interface TaskContent extends ItemContent {
+	/** Keys, and `e-3fa9c1/T2` for a task of another epic. */
+	after: string[];
+	covers: string[];
+	files: FileMention[];
+	priority: number;
+	complexity: Complexity;
+	type: TaskType;
+	lane: Lane;
+	labels: string[];
+}
+
+export interface ItemPosition extends LineRange {
+	/** Where the checkbox's `[` stands. */
+	box: { line: number; column: number };
+}
+
+export type PlanCriterion = ItemContent & ItemPosition;
+export type PlanTask = TaskContent & ItemPosition;
+
+export interface Section extends LineRange {
+	name: 'Tasks' | 'Acceptance Criteria' | NoteSection;
+	level: number;
+}
+
+export interface Plan {
+	/** Empty when the plan has none. */
+	title: string;
+	/** The lines of the title's text. */
+	titleAt: LineRange | undefined;
+	id: string | undefined;
+	mode: Mode;
+	/** The paragraph with the `Mode:` line, if there is one. */
+	modeAt: LineRange | undefined;
+	created: string | undefined;
+	tasks: PlanTask[];
+	criteria: PlanCriterion[];
+	sections: Section[];
+	/** What was wrong or doubtful while reading. `checkPlan` includes these. */
+	findings: Finding[];
+	/** The text without its notes, ticks and formatting. */
+	wording: string;
+}
+
+/** How messages name an item. */
+export function itemName({ key, title }: Pick<ItemContent, 'key' | 'title'>): string {
+	return key ?? `"${title}"`;
+}
+
+export function isCrossEpic(reference: string): boolean {
+	return reference.includes('/');
+}

@@ -1,0 +1,148 @@
+// The plan files in .fuel/plans: reading, listing, naming, and finding the one that a user means.
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { decodeText, type Encoding } from '../project/encoding.ts';
+import { explainError, FuelError } from '../project/errors.ts';
+import { listFolder, realPath } from '../project/files.ts';
+import { isInside, type Project, projectPath } from '../project/project.ts';
+import { foldCase, listSome } from '../project/words.ts';
+import { limits, type Plan } from './model.ts';
+import { parsePlan } from './parse.ts';
+
+export interface PlanFile {
+	path: string;
+	bytes: Buffer;
+	text: string;
+	encoding: Encoding;
+	/** Parsed on first use. */
+	readonly plan: Plan;
+	/** Why the file could not be read. Its plan then has this as its one finding. */
+	problem?: string;
+}
+
+/** A plan file from bytes, whether or not they are on disk. */
+export function planFileOf(path: string, bytes: Buffer): PlanFile {
+	const { text, encoding } = decodeText(bytes);
+	let plan: Plan | undefined;
+	return {
+		path,
+		bytes,
+		text,
+		encoding,
+		get plan(): Plan {
+			plan ??= parsePlan(text);
+			return plan;
+		},
+	};
+}
+
+/** A file that cannot be read comes back with a `problem`, so that one bad file does not hide the others. */
+export function readPlanFile(project: Project, path: string): PlanFile {
+	try {
+		if (isInside(project.plansDir, path) && !isInside(project.root, realPath(path))) {
+			return unreadable(path, 'it is a link to a file outside the project');
+		}
+		const stats = statSync(path);
+		if (stats.isDirectory()) return unreadable(path, 'it is a folder');
+		if (stats.size > limits.planBytes) return unreadable(path, `a plan may have at most ${limits.planBytes / 2 ** 20} MB`);
+		return planFileOf(path, readFileSync(path));
+	} catch (error) {
+		const explained = explainError(error);
+		if (!explained) throw error;
+		return unreadable(path, explained.message);
+	}
+}
+
+/** By file name, without parsing. */
+export function readPlanFiles(project: Project): PlanFile[] {
+	const names = listFolder(project.plansDir).filter((name) => /^[^.].*\.md$/i.test(name));
+	return names.sort().map((name) => readPlanFile(project, join(project.plansDir, name)));
+}
+
+/** In the order that `fuel plan list` numbers: oldest first, and those without a date last, by file name. */
+export function listPlans(project: Project): PlanFile[] {
+	return sortPlans(readPlanFiles(project));
+}
+
+export function sortPlans(files: readonly PlanFile[]): PlanFile[] {
+	const age = ({ plan: { created } }: PlanFile): number =>
+		// A time without a zone is UTC, so that every clone agrees.
+		created ? Date.parse(/T[\d:.]+$/.test(created) ? `${created}Z` : created) : Number.MAX_SAFE_INTEGER;
+	// Accepting renames a file, which must not move it.
+	const name = ({ path }: PlanFile): string => basename(path).replace(/^draft-|(-e-[0-9a-f]{6})?\.md$/gi, '');
+	return files.toSorted((left, right) => age(left) - age(right) || (name(left) < name(right) ? -1 : Number(name(left) > name(right))));
+}
+
+/** The epic that a file belongs to: the id in its title, or else in its name. A draft has none. */
+export function epicIdOf(file: PlanFile): string | undefined {
+	return file.plan.id ?? idInName(file.path);
+}
+
+export function idInName(path: string): string | undefined {
+	return /^(?!draft-).*-(e-[0-9a-f]{6})\.md$/.exec(basename(path))?.[1];
+}
+
+/** The file of an epic in this checkout, even if it was renamed. */
+export function findEpicPlan(project: Project, epic: { id: string; planFile: string }): PlanFile | undefined {
+	const recorded = join(project.root, epic.planFile);
+	if (existsSync(recorded)) return readPlanFile(project, recorded);
+	return readPlanFiles(project).find((file) => (file.path.includes(epic.id) || file.text.includes(epic.id)) && epicIdOf(file) === epic.id);
+}
+
+/** Takes a path, a file name, a number of `fuel plan list`, a title or an epic's id. */
+export function findPlan(project: Project, reference: string, cwd: string): PlanFile {
+	const file = lookUpPlan(project, reference, cwd);
+	if (file) return file;
+	throw new FuelError('no_plan', `No plan or file matches "${reference}".`, { hint: 'See `fuel plan list`.' });
+}
+
+export function lookUpPlan(project: Project, reference: string, cwd: string): PlanFile | undefined {
+	const paths = [resolve(cwd, reference), ...[reference, `${reference}.md`, `draft-${reference}.md`].map((name) => join(project.plansDir, name))];
+	const fileAmong = (candidates: string[]): PlanFile | undefined => {
+		const path = candidates.find((candidate) => existsSync(candidate) && !statSync(candidate).isDirectory());
+		return path === undefined ? undefined : readPlanFile(project, isInside(project.plansDir, path) ? path : ownPath(project, path));
+	};
+	const named = /[/\\.]/.test(reference) ? fileAmong(paths) : undefined;
+	if (named) return named;
+
+	const plans = listPlans(project);
+	if (/^\d+$/.test(reference) && plans[Number(reference) - 1]) return plans[Number(reference) - 1];
+	const titled = plans.filter(({ plan }) => foldCase(plan.title) === foldCase(reference));
+	// A short number is a position in the list, never the start of an id.
+	const hex = /^(?!\d{1,3}$)(?:e-)?([0-9a-f]{1,6})$/i.exec(reference)?.[1]?.toLowerCase();
+	const matches = titled.length > 0 || !hex ? titled : plans.filter((file) => epicIdOf(file)?.startsWith(`e-${hex}`));
+	if (matches.length <= 1) return matches[0] ?? fileAmong(paths);
+	const candidates = matches.map((file) => `${plans.indexOf(file) + 1} (${projectPath(project, file.path)})`);
+	throw new FuelError('ambiguous_plan', `"${reference}" matches several plans: ${listSome(candidates)}.`, {
+		hint: 'Name one by its number or its file.',
+	});
+}
+
+/** A path for a new draft that nothing has taken. */
+export function newDraftPath(project: Project, title: string, isTaken: (path: string) => boolean = existsSync): string {
+	for (let attempt = 1; ; attempt++) {
+		const path = join(project.plansDir, `draft-${slugOf(title)}${attempt > 1 ? `-${attempt}` : ''}.md`);
+		if (!isTaken(path)) return path;
+	}
+}
+
+export function epicPlanPath(project: Project, title: string, id: string): string {
+	return join(project.plansDir, `${slugOf(title).replace(/^draft(-|$)/, 'plan-draft$1')}-${id}.md`);
+}
+
+/** Letters and digits of any script, short enough for every file system. */
+export function slugOf(title: string): string {
+	const words = title.slice(0, 400).normalize('NFKC').toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+	return Array.from(words.join('-')).slice(0, 48).join('').replace(/-$/, '') || 'plan';
+}
+
+// The project's paths are free of links, while the user's may reach the same file through one.
+function ownPath(project: Project, path: string): string {
+	const real = realPath(path);
+	return isInside(project.root, real) ? real : path;
+}
+
+function unreadable(path: string, problem: string): PlanFile {
+	const findings: Plan['findings'] = [{ severity: 'error', code: 'unreadable', line: 1, message: problem }];
+	return { ...planFileOf(path, Buffer.alloc(0)), problem, plan: { ...parsePlan(''), findings } };
+}

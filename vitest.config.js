@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+	test: {
+		include: ['test/**/*.test.ts'],
+		exclude: ['**/node_modules/**', 'test/agents/programs/**'],
+		globalSetup: 'test/support/build.js',
+		// A limit for hangs only: tests start real programs, and never assert on speed.
+		testTimeout: 180_000,
+		hookTimeout: 60_000,
+	},
+});
