@@ -40,7 +40,9 @@ await Promise.all([
 		outdir: 'dist/lib',
 		format: 'esm',
 		splitting: true,
-		banner: { js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);" },
+		banner: {
+			js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+		},
 	}),
 ]);
 chmodSync(join(root, 'dist/bin/fuel.cjs'), 0o755);
@@ -58,7 +60,8 @@ async function sortModules() {
 		const closure = new Set([module]);
 		for (const file of closure) for (const path of importsOf(file, false)) closure.add(path);
 		const files = [...closure];
-		const isLight = module === entry || files.every((file) => !file.includes('node_modules') || lightPackage.test(file));
+		const isLight =
+			module === entry || files.every((file) => !file.includes('node_modules') || lightPackage.test(file));
 		sorted[isLight ? 'light' : 'heavy'].add(module);
 		if (isLight) for (const path of files.flatMap((file) => importsOf(file, true))) queue.add(path);
 	}

@@ -20,7 +20,8 @@ export interface Blocks {
 	tooDeepAt: number | undefined;
 }
 
-const frontMatter = /^(---|\+\+\+)[ \t]*\n(?=\s*(?:#[^\n]*\n\s*)*["']?[\w$-]+["']?\s*[:=]|\1)(?:[^\n]*\n){0,200}?(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
+const frontMatter =
+	/^(---|\+\+\+)[ \t]*\n(?=\s*(?:#[^\n]*\n\s*)*["']?[\w$-]+["']?\s*[:=]|\1)(?:[^\n]*\n){0,200}?(?:\1|\.\.\.)[ \t]*(?:\n|$)/;
 const maxLevel = limits.nesting * 2;
 let markdown: InstanceType<typeof MarkdownIt> | undefined;
 

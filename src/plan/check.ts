@@ -13,8 +13,15 @@ export interface PlanFacts {
 
 /** Errors first, then warnings, each by line. */
 export function checkPlan(plan: Plan, facts: PlanFacts): Finding[] {
-	if (plan.findings[0]?.code === 'unreadable' || plan.findings[0]?.code === 'conflict_markers') return plan.findings.slice(0, 1);
-	const findings = [...plan.findings, ...checkSubstance(plan, facts), ...checkKeys(plan), ...checkDependencies(plan, facts), ...checkProof(plan)];
+	if (plan.findings[0]?.code === 'unreadable' || plan.findings[0]?.code === 'conflict_markers')
+		return plan.findings.slice(0, 1);
+	const findings = [
+		...plan.findings,
+		...checkSubstance(plan, facts),
+		...checkKeys(plan),
+		...checkDependencies(plan, facts),
+		...checkProof(plan),
+	];
 	if (plan.mode === 'pre-planned') for (const finding of checkFiles(plan.tasks, facts)) findings.push(finding);
 	return findings.sort((left, right) => left.severity.localeCompare(right.severity) || left.line - right.line);
 }
@@ -32,16 +39,25 @@ function warning(code: string, line: number, message: string): Finding {
 }
 
 function* checkSubstance(plan: Plan, { needsWork }: PlanFacts): Generator<Finding> {
-	if (plan.title === '') yield error('no_title', plan.titleAt?.line ?? 1, 'the plan has no title; start it with "# Epic: <title>"');
+	if (plan.title === '')
+		yield error('no_title', plan.titleAt?.line ?? 1, 'the plan has no title; start it with "# Epic: <title>"');
 	const isSelfGuided = plan.mode === 'self-guided';
 	if (needsWork && (isSelfGuided ? plan.criteria : plan.tasks).length === 0) {
 		const section = isSelfGuided ? 'Acceptance Criteria' : 'Tasks';
 		const line = plan.sections.find(({ name }) => name === section)?.line ?? plan.titleAt?.line ?? 1;
 		const missing = isSelfGuided ? 'criterion' : 'task';
-		yield error('nothing_to_do', line, `nothing to do: a ${plan.mode} plan needs a "- [ ] ${missing}" under "## ${section}"`);
+		yield error(
+			'nothing_to_do',
+			line,
+			`nothing to do: a ${plan.mode} plan needs a "- [ ] ${missing}" under "## ${section}"`,
+		);
 	}
 	if (isSelfGuided && plan.tasks[0]) {
-		yield warning('unused_tasks', plan.tasks[0].line, 'a self-guided plan works through its criteria, so these tasks will not be created');
+		yield warning(
+			'unused_tasks',
+			plan.tasks[0].line,
+			'a self-guided plan works through its criteria, so these tasks will not be created',
+		);
 	}
 }
 
@@ -86,13 +102,19 @@ function* checkProof({ mode, tasks, criteria }: Plan): Generator<Finding> {
 			yield warning('unknown_criterion', task.line, `${itemName(task)} covers unknown criterion ${key}`);
 		}
 		if (!task.done && task.verify.length === 0 && !task.covers.some((key) => byKey.get(key)?.verify.length)) {
-			yield warning('no_verify', task.line, `${itemName(task)} has no verify command, and covers no criterion that has one`);
+			yield warning(
+				'no_verify',
+				task.line,
+				`${itemName(task)} has no verify command, and covers no criterion that has one`,
+			);
 		}
 	}
 }
 
 function* checkFiles(tasks: PlanTask[], facts: PlanFacts): Generator<Finding> {
-	const created = new Set(tasks.flatMap(({ files }) => files.filter(({ isNew }) => isNew).map(({ path }) => posix.normalize(path))));
+	const created = new Set(
+		tasks.flatMap(({ files }) => files.filter(({ isNew }) => isNew).map(({ path }) => posix.normalize(path))),
+	);
 	const blockersOf = blockersAmong(tasks);
 	const { waves } = shapeOf(tasks, blockersOf);
 	const depths = new Map(waves.flatMap((wave, depth) => wave.map((task) => [task, depth] as const)));
@@ -111,11 +133,19 @@ function* checkFiles(tasks: PlanTask[], facts: PlanFacts): Generator<Finding> {
 	for (const task of waves.flat().filter(({ done }) => !done)) {
 		for (const path of new Set(task.files.map((file) => posix.normalize(file.path)))) {
 			if (!created.has(path) && !path.includes('*') && !facts.fileExists(path)) {
-				yield warning('missing_file', task.line, `${itemName(task)} names ${path}, which does not exist and is not marked (new)`);
+				yield warning(
+					'missing_file',
+					task.line,
+					`${itemName(task)} names ${path}, which does not exist and is not marked (new)`,
+				);
 			}
 			const earlier = lastToTouch.get(path);
 			if (earlier && !comesAfter(task, earlier)) {
-				yield warning('unordered_file', task.line, `${itemName(earlier)} and ${itemName(task)} both change ${path}, and neither comes after the other`);
+				yield warning(
+					'unordered_file',
+					task.line,
+					`${itemName(earlier)} and ${itemName(task)} both change ${path}, and neither comes after the other`,
+				);
 			}
 			lastToTouch.set(path, task);
 		}

@@ -33,10 +33,16 @@ export function stampPlan(text: string, plan: Plan, { id, created, mode, keys, t
 	if (id && plan.titleAt && plan.id !== id) {
 		const line = editor.get(plan.titleAt.endLine);
 		const words = line.trimEnd().replace(/\s#+$/, '').trimEnd();
-		editor.set(plan.titleAt.endLine, `${words.replace(/\s?\(e-[0-9a-f]{6}\)$/i, '')} (${id})${line.slice(words.length)}`);
+		editor.set(
+			plan.titleAt.endLine,
+			`${words.replace(/\s?\(e-[0-9a-f]{6}\)$/i, '')} (${id})${line.slice(words.length)}`,
+		);
 	}
 	if (mode && plan.modeAt) replaceMode(editor, plan.modeAt.line, plan.modeAt.endLine, mode);
-	const header = [...(mode && !plan.modeAt ? [`Mode: ${mode}`] : []), ...(created && !plan.created ? [`Created: ${created}`] : [])];
+	const header = [
+		...(mode && !plan.modeAt ? [`Mode: ${mode}`] : []),
+		...(created && !plan.created ? [`Created: ${created}`] : []),
+	];
 	if (header.length > 0) insertHeader(editor, plan, header);
 	return editor.toString();
 }
@@ -59,11 +65,17 @@ export function appendNotes(text: string, name: NoteSection, notes: readonly str
 	const section = sections.findLast((candidate) => candidate.name === name);
 	const present = new Set<string>();
 	for (let line = section?.line ?? 1; section && line <= section.endLine; line++) present.add(editor.get(line));
-	const bullets = [...new Set(notes.map(oneLine).filter(Boolean).map(asBullet))].filter((bullet) => !present.has(bullet));
+	const bullets = [...new Set(notes.map(oneLine).filter(Boolean).map(asBullet))].filter(
+		(bullet) => !present.has(bullet),
+	);
 	if (bullets.length === 0) return text;
 	if (section) {
 		const continuesList = /^(?:- |\s+\S)/.test(editor.get(section.endLine));
-		editor.insertAfter(section.endLine, [...(continuesList ? [] : ['']), ...bullets, ...(editor.isBlank(section.endLine + 1) ? [] : [''])]);
+		editor.insertAfter(section.endLine, [
+			...(continuesList ? [] : ['']),
+			...bullets,
+			...(editor.isBlank(section.endLine + 1) ? [] : ['']),
+		]);
 	} else {
 		const heading = `${'#'.repeat(sections.at(-1)?.level ?? 2)} ${name}`;
 		editor.insertAfter(editor.length, [...(editor.isBlank(editor.length) ? [] : ['']), heading, '', ...bullets]);
@@ -90,4 +102,19 @@ function insertHeader(editor: LineEditor, { modeAt, titleAt }: Plan, header: str
 	const isUnderlined = !editor.get(titleAt.line).trimStart().startsWith('#');
 	const end = titleAt.endLine + (isUnderlined ? 1 : 0);
 	return editor.insertAfter(end, ['', ...header, ...(editor.isBlank(end + 1) ? [] : [''])]);
+}
+
+/** The bullets of a notes section, as `appendNotes` takes them. */
+export function notesIn(text: string, name: NoteSection): string[] {
+	const lines = text.split(/\r\n?|\n/);
+	return parsePlan(text)
+		.sections.filter((section) => section.name === name)
+		.flatMap(({ line, endLine }) =>
+			lines
+				.slice(line, endLine)
+				.join('\n')
+				.split(/^[-*+] /m),
+		)
+		.map((note) => oneLine(note).replace(/^(\d*)\\/, '$1'))
+		.filter(Boolean);
 }

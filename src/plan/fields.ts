@@ -5,8 +5,22 @@ import { complexities, type FileMention, type Lane, lanes, type TaskContent, tas
 export const fieldPattern =
 	/^[*_]{0,2}(after|depends on|blocked by|deps?|covers|files?|verify|priority|complexity|type|labels?|lane)[*_]{0,2} ?:(?:[*_]{1,2}(?=\s|$))?/i;
 
-const laneAliases: Record<string, Lane> = { docs: 'librarian', documentation: 'librarian', 'qa/audit': 'qa', audit: 'qa' };
-const priorityNames: Record<string, number> = { critical: 0, urgent: 0, high: 1, medium: 2, med: 2, normal: 2, low: 3, backlog: 4 };
+const laneAliases: Record<string, Lane> = {
+	docs: 'librarian',
+	documentation: 'librarian',
+	'qa/audit': 'qa',
+	audit: 'qa',
+};
+const priorityNames: Record<string, number> = {
+	critical: 0,
+	urgent: 0,
+	high: 1,
+	medium: 2,
+	med: 2,
+	normal: 2,
+	low: 3,
+	backlog: 4,
+};
 const nothing = /^(none|n\/a|nothing|[-—–])?\.?$/i;
 
 export function readLane(text: string): Lane | undefined {
@@ -15,7 +29,9 @@ export function readLane(text: string): Lane | undefined {
 }
 
 export function normalizeKey(key: string): string {
-	return key.toLowerCase().replace(/(^|\/)(t|ac)-?(?=\d)/, (_, slash: string, kind: string) => slash + kind.toUpperCase());
+	return key
+		.toLowerCase()
+		.replace(/(^|\/)(t|ac)-?(?=\d)/, (_, slash: string, kind: string) => slash + kind.toUpperCase());
 }
 
 /** Puts one field's value on the task, or says what is wrong with it. */
@@ -23,7 +39,11 @@ export function applyField(task: TaskContent, field: string, value: string): str
 	const name = field.toLowerCase();
 	const word = value.replace(/[`*_]/g, '').trim().toLowerCase();
 	if (nothing.test(word)) return undefined;
-	const choose = <T extends string>(choices: readonly T[], choice: T | undefined, set: (choice: T) => void): string | undefined => {
+	const choose = <T extends string>(
+		choices: readonly T[],
+		choice: T | undefined,
+		set: (choice: T) => void,
+	): string | undefined => {
 		if (choice === undefined) return `${name} is one of ${choices.join(', ')}, not "${value}"`;
 		set(choice);
 		return undefined;
@@ -45,17 +65,33 @@ export function applyField(task: TaskContent, field: string, value: string): str
 			return undefined;
 		case 'p':
 		case 'priority': {
-			const priority = Object.hasOwn(priorityNames, word) ? priorityNames[word] : /^p?([0-4])(?: ?\(.*\))?$/.exec(word)?.[1];
+			const priority = Object.hasOwn(priorityNames, word)
+				? priorityNames[word]
+				: /^p?([0-4])(?: ?\(.*\))?$/.exec(word)?.[1];
 			if (priority === undefined) return `priority is 0 (first) to 4, or critical, high, medium or low, not "${value}"`;
 			task.priority = Number(priority);
 			return undefined;
 		}
 		case 'complexity':
-			return choose(complexities, complexities.find((choice) => choice === word), (choice) => { task.complexity = choice; });
+			return choose(
+				complexities,
+				complexities.find((choice) => choice === word),
+				(choice) => {
+					task.complexity = choice;
+				},
+			);
 		case 'type':
-			return choose(taskTypes, taskTypes.find((choice) => choice === word), (choice) => { task.type = choice; });
+			return choose(
+				taskTypes,
+				taskTypes.find((choice) => choice === word),
+				(choice) => {
+					task.type = choice;
+				},
+			);
 		case 'lane':
-			return choose(lanes, readLane(word), (choice) => { task.lane = choice; });
+			return choose(lanes, readLane(word), (choice) => {
+				task.lane = choice;
+			});
 		default:
 			task.after = [...new Set([...task.after, ...readKeys(word)])];
 			return undefined;
@@ -64,7 +100,10 @@ export function applyField(task: TaskContent, field: string, value: string): str
 
 function readKeys(text: string): string[] {
 	const words = text.replace(/\([^()]*\)/g, ' ').split(/[\s,;&[\]、，]+/);
-	return words.map((word) => word.replace(/\.$/, '')).filter((word) => word !== '' && word !== 'and').map(normalizeKey);
+	return words
+		.map((word) => word.replace(/\.$/, ''))
+		.filter((word) => word !== '' && word !== 'and')
+		.map(normalizeKey);
 }
 
 function readList(text: string): string[] {
@@ -77,15 +116,23 @@ function readCommands(value: string): string[] {
 	const spans = splitSpans(value.replace(/^run:? (?=`)/i, ''));
 	if (!spans[0]?.isCode) return [value];
 	const end = spans.findIndex(({ isCode, text }) => !isCode && !/^[\s,;&]*(?:(?:and|then)\s+){0,2}$/.test(text));
-	return spans.slice(0, end === -1 ? undefined : end).filter(({ isCode, text }) => isCode && text !== '').map(({ text }) => text);
+	return spans
+		.slice(0, end === -1 ? undefined : end)
+		.filter(({ isCode, text }) => isCode && text !== '')
+		.map(({ text }) => text);
 }
 
 function readFiles(value: string): FileMention[] {
 	const spans = splitSpans(value);
 	const isMarkedNew = (text = ''): boolean => /\((?:new|create)\b/i.test(text);
 	if (!spans.some(({ isCode }) => isCode)) {
-		const parts = readList(value).map((part) => ({ path: part.replace(/(?:^| )\([^()]*\)$/, '').trim(), isNew: isMarkedNew(part) }));
+		const parts = readList(value).map((part) => ({
+			path: part.replace(/(?:^| )\([^()]*\)$/, '').trim(),
+			isNew: isMarkedNew(part),
+		}));
 		return parts.filter(({ path }) => path !== '');
 	}
-	return spans.flatMap(({ isCode, text }, index) => (isCode ? [{ path: text, isNew: isMarkedNew(spans[index + 1]?.text) }] : []));
+	return spans.flatMap(({ isCode, text }, index) =>
+		isCode ? [{ path: text, isNew: isMarkedNew(spans[index + 1]?.text) }] : [],
+	);
 }

@@ -36,7 +36,11 @@ export function shapeOf<Node>(nodes: readonly Node[], blockersOf: BlockersOf<Nod
 	}
 	const criticalPath: Node[] = [];
 	for (let node = waves.at(-1)?.[0]; node !== undefined; node = releasedBy.get(node)) criticalPath.push(node);
-	return { waves, criticalPath: criticalPath.reverse(), parallelism: waves.reduce((widest, { length }) => Math.max(widest, length), 0) };
+	return {
+		waves,
+		criticalPath: criticalPath.reverse(),
+		parallelism: waves.reduce((widest, { length }) => Math.max(widest, length), 0),
+	};
 }
 
 /** A cycle that can be reached from the nodes, with its first node repeated at the end. */
@@ -64,11 +68,15 @@ export function findCycle<Node>(nodes: Iterable<Node>, blockersOf: BlockersOf<No
 }
 
 /** The edges among a plan's own tasks. */
-export function blockersAmong<Task extends { key: string | undefined; after: string[] }>(tasks: readonly Task[]): BlockersOf<Task> {
+export function blockersAmong<Task extends { key: string | undefined; after: string[] }>(
+	tasks: readonly Task[],
+): BlockersOf<Task> {
 	const byKey = new Map(tasks.map((task) => [task.key, task]));
 	return (task) => task.after.flatMap((key) => byKey.get(key) ?? []).filter((blocker) => blocker !== task);
 }
 
 export function describeCycle(names: readonly string[]): string {
-	return (names.length > 24 ? [...names.slice(0, 12), `(${names.length - 16} more)`, ...names.slice(-4)] : names).join(' → ');
+	return (names.length > 24 ? [...names.slice(0, 12), `(${names.length - 16} more)`, ...names.slice(-4)] : names).join(
+		' → ',
+	);
 }

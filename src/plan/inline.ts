@@ -25,7 +25,11 @@ export function splitSpans(source: string): Span[] {
 		}
 		const before = source.slice(start, mark.index);
 		if (before) spans.push({ isCode: false, text: before, raw: before });
-		spans.push({ isCode: true, text: source.slice(marks.lastIndex, close.index).trim(), raw: source.slice(mark.index, runs.lastIndex) });
+		spans.push({
+			isCode: true,
+			text: source.slice(marks.lastIndex, close.index).trim(),
+			raw: source.slice(mark.index, runs.lastIndex),
+		});
 		start = marks.lastIndex = runs.lastIndex;
 	}
 	if (start < source.length) spans.push({ isCode: false, text: source.slice(start), raw: source.slice(start) });
@@ -34,12 +38,20 @@ export function splitSpans(source: string): Span[] {
 
 /** Undoes a formatter's line wrapping. */
 export function unwrap(text: string): string {
-	return text.includes('\n') ? text.split('\n').map((line) => line.trim()).join(' ').trim() : text.trim();
+	return text.includes('\n')
+		? text
+				.split('\n')
+				.map((line) => line.trim())
+				.join(' ')
+				.trim()
+		: text.trim();
 }
 
 export function unescapeText(text: string): string {
 	if (!text.includes('\\')) return text;
-	return splitSpans(text).map(({ isCode, raw }) => (isCode ? raw : raw.replace(/\\([!-/:-@[-`{-~])/g, '$1'))).join('');
+	return splitSpans(text)
+		.map(({ isCode, raw }) => (isCode ? raw : raw.replace(/\\([!-/:-@[-`{-~])/g, '$1')))
+		.join('');
 }
 
 export function codeSpan(text: string): string {
@@ -53,5 +65,8 @@ export function longestBacktickRun(text: string): number {
 
 /** What is left of text when everything that a formatter may change is taken out. */
 export function essence(text: string): string {
-	return text.replace(/^[ \t>]*(?:[-*+]|\d+[.)])[ \t]/gm, '').replace(/\[[xX]\]/g, '[]').replace(/[\s*_\\]/g, '');
+	return text
+		.replace(/^[ \t>]*(?:[-*+]|\d+[.)])[ \t]/gm, '')
+		.replace(/\[[xX]\]/g, '[]')
+		.replace(/[\s*_\\]/g, '');
 }

@@ -14,7 +14,9 @@ interface ItemContext {
 }
 
 export function isCheckboxItem({ type, children: [first] }: Block): boolean {
-	return type === 'list_item' && (first?.type === 'paragraph' || first?.type === 'heading') && checkbox.test(first.text);
+	return (
+		type === 'list_item' && (first?.type === 'paragraph' || first?.type === 'heading') && checkbox.test(first.text)
+	);
 }
 
 export function startsWithKey(text: string): boolean {
@@ -56,7 +58,9 @@ export function readItem(block: Block, { kind, lane, lines, findings }: ItemCont
 		if (last && !(offset > 0 && fieldOf(text.trim()))) last.text += ` ${text.trim()}`;
 		else pieces.push({ text: text.trim(), line: head.line + offset });
 	}
-	const doneWhen = readHeadline(item, pieces[0]?.text.trim() ?? '', kind, (name, value) => setField(name, value, head.line));
+	const doneWhen = readHeadline(item, pieces[0]?.text.trim() ?? '', kind, (name, value) =>
+		setField(name, value, head.line),
+	);
 	for (const { text, line } of pieces.slice(1)) {
 		const match = fieldOf(text);
 		if (match) setField(match[1] ?? '', text.slice(match[0].length).trim(), line);
@@ -72,7 +76,8 @@ export function readItem(block: Block, { kind, lane, lines, findings }: ItemCont
 		setField(name, value, entry.line);
 		// Below a field that has a value, more blocks are description; below an empty one, they are its values.
 		for (const part of value === '' ? more.flatMap((child) => flatten(child)) : []) {
-			if (part.type === 'fence' && name.toLowerCase() === 'verify') item.verify.push(...[part.text.trim()].filter(Boolean));
+			if (part.type === 'fence' && name.toLowerCase() === 'verify')
+				item.verify.push(...[part.text.trim()].filter(Boolean));
 			else if (part.text) setField(name, unwrap(part.text), part.line);
 		}
 		const endLine = value === '' ? entry.endLine : (first?.endLine ?? entry.line);
@@ -84,7 +89,12 @@ export function readItem(block: Block, { kind, lane, lines, findings }: ItemCont
 }
 
 /** Reads `T1 Backend: Title -- DoD: text | Dep:T1 | P:HIGH`, and returns the DoD as a sentence. */
-function readHeadline(item: PlanTask, headline: string, kind: ItemContext['kind'], setField: (name: string, value: string) => void): string {
+function readHeadline(
+	item: PlanTask,
+	headline: string,
+	kind: ItemContext['kind'],
+	setField: (name: string, value: string) => void,
+): string {
 	let text = headline;
 	const key = keyPatterns[kind].exec(text);
 	if (key) {
@@ -114,11 +124,21 @@ function readHeadline(item: PlanTask, headline: string, kind: ItemContext['kind'
 }
 
 function keyPattern(letters: string): RegExp {
-	return new RegExp(`^(\\*\\*|__)?[[(\`]?(${letters}\\d+[a-z]?(?:\\.\\d+)*)[\\])\`]?[.:：]?(?:\\*\\*|__)?(?:[:：]\\s*|\\.?(?:\\s+(?:[-–—]\\s+)?|$))`, 'i');
+	return new RegExp(
+		`^(\\*\\*|__)?[[(\`]?(${letters}\\d+[a-z]?(?:\\.\\d+)*)[\\])\`]?[.:：]?(?:\\*\\*|__)?(?:[:：]\\s*|\\.?(?:\\s+(?:[-–—]\\s+)?|$))`,
+		'i',
+	);
 }
 
 function dedent(lines: string[]): string {
 	const spaced = lines.map((line) => line.replace(/^[ \t]+/, (indent) => indent.replaceAll('\t', '    ')).trimEnd());
-	const indent = spaced.reduce((least, line) => (line === '' ? least : Math.min(least, line.search(/\S/))), Number.POSITIVE_INFINITY);
-	return spaced.map((line) => line.slice(indent)).join('\n').replace(/^\n+/, '').trimEnd();
+	const indent = spaced.reduce(
+		(least, line) => (line === '' ? least : Math.min(least, line.search(/\S/))),
+		Number.POSITIVE_INFINITY,
+	);
+	return spaced
+		.map((line) => line.slice(indent))
+		.join('\n')
+		.replace(/^\n+/, '')
+		.trimEnd();
 }

@@ -39,7 +39,11 @@ export class LineEditor {
 	}
 
 	toString(): string {
-		const insertedAfter = (line: number): string => this.insertions.get(line)?.map((text) => text + this.newline).join('') ?? '';
+		const insertedAfter = (line: number): string =>
+			this.insertions
+				.get(line)
+				?.map((text) => text + this.newline)
+				.join('') ?? '';
 		const body = this.lines.map((text, index) => (this.removed.has(index + 1) ? '' : text) + insertedAfter(index + 1));
 		const whole = insertedAfter(0) + body.join('');
 		// A file that had no final newline still has none.

@@ -29,7 +29,12 @@ export function readOutline(blocks: Block[]): Outline {
 		!sectionNames.has(labelOf(heading)) && (heading.level === 1 || (labelOf(heading) !== 'plan' && !laneOf(heading)));
 	const title =
 		headings.slice(0, 1).find(({ text }) => /^epic\s*:/i.test(text)) ??
-		headings.find((heading, index) => heading.level === 1 && canBeTitle(heading) && (index === 0 || (labelOf(heading) !== 'plan' && !laneOf(heading)))) ??
+		headings.find(
+			(heading, index) =>
+				heading.level === 1 &&
+				canBeTitle(heading) &&
+				(index === 0 || (labelOf(heading) !== 'plan' && !laneOf(heading))),
+		) ??
 		headings.slice(0, 1).find(canBeTitle);
 
 	const sections: Section[] = [];
@@ -60,11 +65,16 @@ export function isNotes(section: Section | undefined): boolean {
 
 // Without the number, emoji, emphasis or colon that people put around a heading's words.
 function labelOf({ text }: Block): string {
-	const words = unwrap(text.slice(0, 200)).toLowerCase().replace(/\([^()]*\)$/, '').match(/\p{L}+/gu);
+	const words = unwrap(text.slice(0, 200))
+		.toLowerCase()
+		.replace(/\([^()]*\)$/, '')
+		.match(/\p{L}+/gu);
 	return words?.join(' ') ?? '';
 }
 
 function laneOf({ text }: Block): Lane | undefined {
-	const name = /^[^\p{L}]*([a-z]+(?:[-/][a-z]+)?)[\]*_\\]*(?: (?:tasks|lane|work))?\s*(?:$|[(:—–]|- )/iu.exec(text.slice(0, 200));
+	const name = /^[^\p{L}]*([a-z]+(?:[-/][a-z]+)?)[\]*_\\]*(?: (?:tasks|lane|work))?\s*(?:$|[(:—–]|- )/iu.exec(
+		text.slice(0, 200),
+	);
 	return name?.[1] ? readLane(name[1]) : undefined;
 }

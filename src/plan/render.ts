@@ -35,16 +35,25 @@ export function renderPlan({ title, id, mode, created, body = '', criteria = [],
 
 /** A task or criterion as lines. Fields at their defaults are left out. */
 export function renderItem(item: ItemDraft): string[] {
-	const changed = (['priority', 'complexity', 'type', 'lane'] as const).filter((name) => (item[name] ?? taskDefaults[name]) !== taskDefaults[name]);
-	const list = (name: string, values: string[] = []): string[] => (values.length > 0 ? [`- ${name}: ${values.join(', ')}`] : []);
+	const changed = (['priority', 'complexity', 'type', 'lane'] as const).filter(
+		(name) => (item[name] ?? taskDefaults[name]) !== taskDefaults[name],
+	);
+	const list = (name: string, values: string[] = []): string[] =>
+		values.length > 0 ? [`- ${name}: ${values.join(', ')}`] : [];
 	const description = item.description?.trim() ? ['', ...escapeDescription(item.description), ''] : [];
 	const below = [
 		...list('after', item.after),
 		...list('covers', item.covers),
-		...list('files', item.files?.map(({ path, isNew }) => `${codeSpan(oneLine(path))}${isNew ? ' (new)' : ''}`)),
+		...list(
+			'files',
+			item.files?.map(({ path, isNew }) => `${codeSpan(oneLine(path))}${isNew ? ' (new)' : ''}`),
+		),
 		...(item.verify ?? []).flatMap(renderVerify),
 		...changed.map((name) => `- ${name}: ${item[name]}`),
-		...list('labels', item.labels?.map((label) => (/^[\p{L}\d][\p{L}\d:/.-]*$/u.test(label) ? label : codeSpan(oneLine(label))))),
+		...list(
+			'labels',
+			item.labels?.map((label) => (/^[\p{L}\d][\p{L}\d:/.-]*$/u.test(label) ? label : codeSpan(oneLine(label)))),
+		),
 		...description,
 	];
 	const title = escapeHeadline(item.title);
@@ -54,13 +63,19 @@ export function renderItem(item: ItemDraft): string[] {
 
 /** For the text of a plan's title line. */
 export function escapeTitle(title: string): string {
-	return escapeText(title).replace(/\((e-[0-9a-f]{6})\)$/i, '($1\\)').replace(/(^| )(#+)$/, '$1\\$2');
+	return escapeText(title)
+		.replace(/\((e-[0-9a-f]{6})\)$/i, '($1\\)')
+		.replace(/(^| )(#+)$/, '$1\\$2');
 }
 
 /** Keeps an item's text from being read as a lane or as inline fields. A key has to be written before text that starts like one. */
 function escapeHeadline(title: string): string {
-	const text = escapeText(title).replace(/( (?:--|—|–|\|) ?(?:DoD|Deps?|P)):/gi, '$1\\:').replace(/^\*\*/, '\\*\\*');
-	return startsWithKey(text) ? text : text.replace(/^(\[?(?:back-?end|front-?end|qa|qa\/audit|audit|librarian|docs|documentation))([:\]])/i, '$1\\$2');
+	const text = escapeText(title)
+		.replace(/( (?:--|—|–|\|) ?(?:DoD|Deps?|P)):/gi, '$1\\:')
+		.replace(/^\*\*/, '\\*\\*');
+	return startsWithKey(text)
+		? text
+		: text.replace(/^(\[?(?:back-?end|front-?end|qa|qa\/audit|audit|librarian|docs|documentation))([:\]])/i, '$1\\$2');
 }
 
 function escapeText(text: string): string {
@@ -77,10 +92,14 @@ function renderVerify(command: string): string[] {
 // A bullet such as "- type: string" in a description is prose, and must not become a field.
 function escapeDescription(description: string): string[] {
 	let fence: string | undefined;
-	return description.replaceAll('\0', '').trim().split(/\r\n?|\n/).map((line) => {
-		const marks = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
-		if (marks && (!fence || (marks.startsWith(fence) && line.trim() === marks))) fence = fence ? undefined : marks;
-		const bullet = fence ? undefined : /^ {0,3}(?:[-*+]|\d+[.)])\s+/.exec(line)?.[0];
-		return bullet && fieldPattern.test(line.slice(bullet.length)) ? line.replace(':', '\\:') : line;
-	});
+	return description
+		.replaceAll('\0', '')
+		.trim()
+		.split(/\r\n?|\n/)
+		.map((line) => {
+			const marks = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
+			if (marks && (!fence || (marks.startsWith(fence) && line.trim() === marks))) fence = fence ? undefined : marks;
+			const bullet = fence ? undefined : /^ {0,3}(?:[-*+]|\d+[.)])\s+/.exec(line)?.[0];
+			return bullet && fieldPattern.test(line.slice(bullet.length)) ? line.replace(':', '\\:') : line;
+		});
 }

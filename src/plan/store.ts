@@ -44,7 +44,8 @@ export function readPlanFile(project: Project, path: string): PlanFile {
 		}
 		const stats = statSync(path);
 		if (stats.isDirectory()) return unreadable(path, 'it is a folder');
-		if (stats.size > limits.planBytes) return unreadable(path, `a plan may have at most ${limits.planBytes / 2 ** 20} MB`);
+		if (stats.size > limits.planBytes)
+			return unreadable(path, `a plan may have at most ${limits.planBytes / 2 ** 20} MB`);
 		return planFileOf(path, readFileSync(path));
 	} catch (error) {
 		const explained = explainError(error);
@@ -70,7 +71,9 @@ export function sortPlans(files: readonly PlanFile[]): PlanFile[] {
 		created ? Date.parse(/T[\d:.]+$/.test(created) ? `${created}Z` : created) : Number.MAX_SAFE_INTEGER;
 	// Accepting renames a file, which must not move it.
 	const name = ({ path }: PlanFile): string => basename(path).replace(/^draft-|(-e-[0-9a-f]{6})?\.md$/gi, '');
-	return files.toSorted((left, right) => age(left) - age(right) || (name(left) < name(right) ? -1 : Number(name(left) > name(right))));
+	return files.toSorted(
+		(left, right) => age(left) - age(right) || (name(left) < name(right) ? -1 : Number(name(left) > name(right))),
+	);
 }
 
 /** The epic that a file belongs to: the id in its title, or else in its name. A draft has none. */
@@ -86,7 +89,9 @@ export function idInName(path: string): string | undefined {
 export function findEpicPlan(project: Project, epic: { id: string; planFile: string }): PlanFile | undefined {
 	const recorded = join(project.root, epic.planFile);
 	if (existsSync(recorded)) return readPlanFile(project, recorded);
-	return readPlanFiles(project).find((file) => (file.path.includes(epic.id) || file.text.includes(epic.id)) && epicIdOf(file) === epic.id);
+	return readPlanFiles(project).find(
+		(file) => (file.path.includes(epic.id) || file.text.includes(epic.id)) && epicIdOf(file) === epic.id,
+	);
 }
 
 /** Takes a path, a file name, a number of `fuel plan list`, a title or an epic's id. */
@@ -97,10 +102,15 @@ export function findPlan(project: Project, reference: string, cwd: string): Plan
 }
 
 export function lookUpPlan(project: Project, reference: string, cwd: string): PlanFile | undefined {
-	const paths = [resolve(cwd, reference), ...[reference, `${reference}.md`, `draft-${reference}.md`].map((name) => join(project.plansDir, name))];
+	const paths = [
+		resolve(cwd, reference),
+		...[reference, `${reference}.md`, `draft-${reference}.md`].map((name) => join(project.plansDir, name)),
+	];
 	const fileAmong = (candidates: string[]): PlanFile | undefined => {
 		const path = candidates.find((candidate) => existsSync(candidate) && !statSync(candidate).isDirectory());
-		return path === undefined ? undefined : readPlanFile(project, isInside(project.plansDir, path) ? path : ownPath(project, path));
+		return path === undefined
+			? undefined
+			: readPlanFile(project, isInside(project.plansDir, path) ? path : ownPath(project, path));
 	};
 	const named = /[/\\.]/.test(reference) ? fileAmong(paths) : undefined;
 	if (named) return named;
@@ -132,7 +142,12 @@ export function epicPlanPath(project: Project, title: string, id: string): strin
 
 /** Letters and digits of any script, short enough for every file system. */
 export function slugOf(title: string): string {
-	const words = title.slice(0, 400).normalize('NFKC').toLowerCase().match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
+	const words =
+		title
+			.slice(0, 400)
+			.normalize('NFKC')
+			.toLowerCase()
+			.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
 	return Array.from(words.join('-')).slice(0, 48).join('').replace(/-$/, '') || 'plan';
 }
 

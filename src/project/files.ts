@@ -48,7 +48,10 @@ export function listFolder(path: string): string[] {
 
 /** Resolves links in as much of the path as exists. */
 export function realPath(path: string): string {
-	return unlessAbsent(() => realpathSync(path)) ?? (dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)));
+	return (
+		unlessAbsent(() => realpathSync(path)) ??
+		(dirname(path) === path ? path : join(realPath(dirname(path)), basename(path)))
+	);
 }
 
 export function sameBytes(left: Buffer | undefined, right: Buffer | undefined): boolean {

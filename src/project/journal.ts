@@ -41,7 +41,11 @@ export function transact<T>(db: Database, journalDir: string, work: (files: Stag
 		const files = new StagedFiles();
 		result = work(files);
 		entries = [...files.changes]
-			.map(([path, after]) => ({ path, before: readIfPresent(path)?.toString('base64'), after: after?.toString('base64') }))
+			.map(([path, after]) => ({
+				path,
+				before: readIfPresent(path)?.toString('base64'),
+				after: after?.toString('base64'),
+			}))
 			.filter(({ before, after }) => before !== after);
 		if (entries.length > 0) {
 			db.prepare('INSERT INTO committed_journals (id) VALUES (?)').run(id);
@@ -80,7 +84,8 @@ function recover(db: Database, journalDir: string): void {
 function undo(entries: JournalEntry[]): void {
 	for (const { path, before, after } of entries.toReversed()) {
 		// A file that holds anything else was either not reached, or has been edited since.
-		if (sameBytes(readIfPresent(path), after === undefined ? undefined : Buffer.from(after, 'base64'))) put(path, before);
+		if (sameBytes(readIfPresent(path), after === undefined ? undefined : Buffer.from(after, 'base64')))
+			put(path, before);
 	}
 }
 

@@ -21,7 +21,10 @@ export function foldCase(text: string): string {
 export function closest(typed: string, candidates: readonly string[]): string | undefined {
 	if (typed.length > 100) return undefined;
 	const ranked = candidates
-		.map((candidate) => ({ candidate, cost: typed.length > 2 && candidate.startsWith(typed) ? 1.5 : distance(typed, candidate) }))
+		.map((candidate) => ({
+			candidate,
+			cost: typed.length > 2 && candidate.startsWith(typed) ? 1.5 : distance(typed, candidate),
+		}))
 		.filter(({ cost }) => cost <= (typed.length > 4 ? 2 : 1.5))
 		.sort((left, right) => left.cost - right.cost);
 	return ranked[0]?.candidate;

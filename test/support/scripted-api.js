@@ -117,7 +117,10 @@ async function sendMessage(response, request, reply) {
 			}
 		} else {
 			emit('content_block_start', { index, content_block: { ...block, input: {} } });
-			emit('content_block_delta', { index, delta: { type: 'input_json_delta', partial_json: JSON.stringify(block.input) } });
+			emit('content_block_delta', {
+				index,
+				delta: { type: 'input_json_delta', partial_json: JSON.stringify(block.input) },
+			});
 		}
 		if (!reply.hang) emit('content_block_stop', { index });
 	}

@@ -23,7 +23,10 @@ export function parseArguments(command: CommandSpec, argv: string[]): ParsedArgu
 		strict: false,
 		tokens: true,
 		options: Object.fromEntries(
-			[...specs].map(([name, { value, short }]) => [name, { type: value ? 'string' : 'boolean', ...(short && { short }) }]),
+			[...specs].map(([name, { value, short }]) => [
+				name,
+				{ type: value ? 'string' : 'boolean', ...(short && { short }) },
+			]),
 		),
 	});
 
@@ -52,11 +55,14 @@ export function parseArguments(command: CommandSpec, argv: string[]): ParsedArgu
 	const args: Record<string, Value> = {};
 	if (options.help) return { args, options };
 	for (const [name, spec] of Object.entries(command.args ?? {})) {
-		const values = positionals.splice(0, spec.multiple ? positionals.length : 1).map((text) => convert(name.toUpperCase(), spec, text));
+		const values = positionals
+			.splice(0, spec.multiple ? positionals.length : 1)
+			.map((text) => convert(name.toUpperCase(), spec, text));
 		if (values.length === 0 && !spec.optional) throw wrong(`\`fuel ${command.name}\` needs ${name.toUpperCase()}.`);
 		args[name] = spec.multiple ? values : values[0];
 	}
-	if (positionals.length > 0) throw wrong(`Unexpected argument "${positionals[0]}". Put quotes around text that has spaces.`);
+	if (positionals.length > 0)
+		throw wrong(`Unexpected argument "${positionals[0]}". Put quotes around text that has spaces.`);
 	return { args, options };
 }
 

@@ -29,7 +29,8 @@ export async function runCli(argv: string[]): Promise<number> {
 		const cwd = resolve(String(options.cwd ?? '.'));
 		if (command.writes && !options['dry-run']) refuseInsideRun(command.name, '.', cwd);
 		project = findProject(cwd);
-		if (pendingJournals(project.journalDir).length > 0) (await import('../../tracker/recover.ts')).recoverJournals(project);
+		if (pendingJournals(project.journalDir).length > 0)
+			(await import('../../tracker/recover.ts')).recoverJournals(project);
 		// The parser built these from the same definition that gives the command its types.
 		const invocation = { args, options, project, cwd, json: options.json } as never;
 		return (await (await command.load()).run(invocation)) ?? 0;
@@ -56,7 +57,10 @@ function findCommand([first = '', ...rest]: string[]): CommandSpec {
 			throw usageError(`\`fuel ${name}\` needs one of: ${choices}.`, 'See `fuel --help`.');
 		}
 	}
-	const guess = closest(words[0] ?? '', commands.filter(({ group }) => group).map(({ name }) => name));
+	const guess = closest(
+		words[0] ?? '',
+		commands.filter(({ group }) => group).map(({ name }) => name),
+	);
 	throw usageError(`Unknown command "${first}".`, guess ? `Did you mean \`fuel ${guess}\`?` : 'See `fuel --help`.');
 }
 

@@ -10,7 +10,9 @@ export function overview(commands: readonly CommandSpec[]): string[] {
 		...groups.flatMap((group) =>
 			section(
 				group,
-				commands.filter((command) => command.group === group).map(({ name, summary }) => `${name.padEnd(width)}  ${summary}`),
+				commands
+					.filter((command) => command.group === group)
+					.map(({ name, summary }) => `${name.padEnd(width)}  ${summary}`),
 			),
 		),
 		...section('Examples', [

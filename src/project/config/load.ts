@@ -16,7 +16,11 @@ export function loadConfig(project: Project): Config {
 	const text = bytes ? decodeText(bytes).text.replace(/\r\n?/g, '\n') : '';
 	const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
 	const failure = (offset: number, problem: string, hint = 'Fix the file and try again.'): FuelError =>
-		new FuelError('bad_config', `${projectPath(project, project.configFile)}:${lineCounter.linePos(offset).line}: ${problem}`, { hint });
+		new FuelError(
+			'bad_config',
+			`${projectPath(project, project.configFile)}:${lineCounter.linePos(offset).line}: ${problem}`,
+			{ hint },
+		);
 
 	const [syntax] = document.errors;
 	if (syntax) throw failure(syntax.pos[0], syntax.message);
@@ -74,7 +78,9 @@ function validKeys(path: Path): string[] {
 	};
 	let nodes = branches(z.toJSONSchema(configSchema, { io: 'input' }));
 	for (const key of path) {
-		nodes = nodes.flatMap((node) => branches(node.properties?.[String(key)] ?? node.items ?? node.additionalProperties));
+		nodes = nodes.flatMap((node) =>
+			branches(node.properties?.[String(key)] ?? node.items ?? node.additionalProperties),
+		);
 	}
 	return [...new Set(nodes.flatMap((node) => Object.keys(node.properties ?? {})))];
 }

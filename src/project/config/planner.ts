@@ -5,7 +5,11 @@ export const defaultModel = 'claude-opus-4-5-20251101';
 export const plannerSettings = {
 	planner: z
 		.strictObject({
-			model: z.string().min(1).default(defaultModel).describe('The model of `fuel plan`: a full id, or an alias such as opus.'),
+			model: z
+				.string()
+				.min(1)
+				.default(defaultModel)
+				.describe('The model of `fuel plan`: a full id, or an alias such as opus.'),
 			silence_seconds: z
 				.number()
 				.positive()

@@ -1,0 +1,218 @@
+import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { errorCode, errorMessage } from '../../project/errors.ts';
+import { type Child, findProgram, startProcess } from '../../project/processes.ts';
+import type { Failure } from '../agent.ts';
+import { readLines } from '../json-lines.ts';
+import { answerControl, type Handlers, serverName } from './control.ts';
+import { died, missingProgram, silent, tooOld } from './failures.ts';
+import { type ControlRequest, type Message, parseMessage } from './messages.ts';
+import { type ClaudeEvent, type Guards, Turn, type TurnResult } from './turn.ts';
+
+export interface ClaudeOptions extends Handlers, Guards {
+	/** In place of FUEL_CLAUDE_BIN or `claude`. */
+	program?: string;
+	/** Beyond those that open the stream. */
+	args: readonly string[];
+	cwd: string;
+	env: NodeJS.ProcessEnv;
+	systemPrompt?: string;
+	appendSystemPrompt?: string;
+	/** Draft 7. */
+	jsonSchema?: object;
+	/** How long it may say nothing while Fuel waits for it. */
+	silenceMs?: number;
+	log?(stream: 'stdout' | 'stderr', text: string): void;
+}
+
+export interface ClaudeInfo {
+	version: string | undefined;
+	/** What pays. Undefined when nobody is logged in. */
+	payer: string | undefined;
+}
+
+export type Start = { info: ClaudeInfo; failure?: undefined } | { failure: Failure };
+
+const streamArgs =
+	'--print --verbose --input-format stream-json --output-format stream-json --include-partial-messages --permission-prompt-tool stdio --no-session-persistence';
+const startLimitMs = 60_000;
+
+/** One Claude Code process, which takes one message after another. A failure is a value: no method rejects. */
+export class ClaudeClient {
+	readonly started: Promise<Start>;
+	private readonly options: ClaudeOptions;
+	private readonly child: Child | undefined;
+	private readonly waiting = new Map<string, AbortController>();
+	private onStart: ((start: Start) => void) | undefined;
+	private current: { turn: Turn; resolve(result: TurnResult): void } | undefined;
+	private ended: Failure | undefined;
+	private timer: NodeJS.Timeout | undefined;
+	private totalCost = 0;
+	private stderr = '';
+
+	constructor(options: ClaudeOptions) {
+		this.options = options;
+		this.started = new Promise((resolve) => {
+			this.onStart = resolve;
+		});
+		const { cwd, model, tools, systemPrompt, appendSystemPrompt, jsonSchema } = options;
+		const name = options.program ?? (options.env.FUEL_CLAUDE_BIN || 'claude');
+		const program = findProgram(name, options.env);
+		if (!program) {
+			this.end(missingProgram(name));
+			return;
+		}
+		// CLAUDECODE would make it refuse to start from a shell that another Claude Code opened.
+		const env = { ...options.env, CLAUDECODE: undefined };
+		this.child = startProcess(
+			program,
+			[...streamArgs.split(' '), ...(model ? ['--model', model] : []), ...options.args],
+			{ cwd, env },
+		);
+		void this.readOutput(this.child);
+		this.request('initialize', {
+			sdkMcpServers: tools?.length ? [serverName] : [],
+			systemPrompt,
+			appendSystemPrompt,
+			jsonSchema,
+		});
+		this.watchSilence();
+	}
+
+	get pid(): number | undefined {
+		return this.child?.pid;
+	}
+
+	get isAlive(): boolean {
+		return this.ended === undefined;
+	}
+
+	/** Resolves when the turn ends. One at a time. */
+	send(content: string | ContentBlockParam[], onEvent: (event: ClaudeEvent) => void): Promise<TurnResult> {
+		return new Promise((resolve) => {
+			this.current = { turn: new Turn(this.options, onEvent), resolve };
+			if (this.ended) return this.end(this.ended);
+			this.write({ type: 'user', message: { role: 'user', content } });
+			return this.watchSilence();
+		});
+	}
+
+	/** Ends the turn with an `aborted` failure. The process takes the next message. */
+	interrupt(): void {
+		for (const controller of this.waiting.values()) controller.abort();
+		if (this.current) this.request('interrupt');
+	}
+
+	/** Resolves when the process is gone. */
+	async close(): Promise<void> {
+		this.end({ kind: 'aborted', message: 'Stopped.' });
+		await this.child?.exited;
+	}
+
+	private async readOutput(child: Child): Promise<void> {
+		child.stderr.setEncoding('utf8').on('data', (text: string) => {
+			this.stderr = (this.stderr + text).slice(-4000);
+			this.options.log?.('stderr', text);
+		});
+		try {
+			for await (const line of readLines(child.stdout)) {
+				const message = parseMessage(line);
+				// The deltas only repeat the whole messages that follow them.
+				if (message?.type !== 'stream_event') this.options.log?.('stdout', `${line}\n`);
+				if (this.ended) continue;
+				if (message) this.handle(message);
+				this.watchSilence(message?.type === 'system' && message.subtype === 'api_retry' ? message.retry_delay_ms : 0);
+			}
+		} catch (error) {
+			// A pipe that closes early is explained by the exit.
+			if (errorCode(error) !== 'ERR_STREAM_PREMATURE_CLOSE' && child.pid !== undefined) {
+				this.end({
+					kind: 'crashed',
+					message: `Claude Code's output could not be handled: ${errorMessage(error)}.`,
+					hint: 'Try again.',
+				});
+			}
+		}
+		this.end(died(await child.exited, this.stderr));
+	}
+
+	private handle(message: Message): void {
+		if (message.type === 'control_request') void this.answer(message.request_id, message.request);
+		else if (message.type === 'control_cancel_request') this.waiting.get(message.request_id)?.abort();
+		else if (message.type === 'control_response') {
+			if (message.response.request_id !== 'initialize') return;
+			const { claude_code_version: version, account } = message.response.response ?? {};
+			const old = tooOld(version);
+			if (old) return this.end(old);
+			this.onStart?.({ info: { version, payer: payerOf(account) } });
+			this.onStart = undefined;
+		} else if (message.type === 'result') {
+			const { current, totalCost } = this;
+			this.current = undefined;
+			this.totalCost = message.total_cost_usd ?? totalCost;
+			current?.resolve(current.turn.finish(message, totalCost));
+		} else {
+			const failure = this.current?.turn.read(message);
+			if (failure) this.end(failure);
+		}
+	}
+
+	private async answer(request_id: string, request: ControlRequest | undefined): Promise<void> {
+		const controller = new AbortController();
+		this.waiting.set(request_id, controller);
+		try {
+			if (!request) throw new Error('Fuel does not know this request.');
+			const response = await answerControl(request, this.options, controller.signal);
+			this.write({ type: 'control_response', response: { subtype: 'success', request_id, response } });
+		} catch (error) {
+			this.write({ type: 'control_response', response: { subtype: 'error', request_id, error: errorMessage(error) } });
+		}
+		this.waiting.delete(request_id);
+		this.watchSilence();
+	}
+
+	// Time that the user takes to answer, or that a retry announces, is not silence.
+	private watchSilence(extraMs = 0): void {
+		clearTimeout(this.timer);
+		const { silenceMs } = this.options;
+		const limit = this.onStart ? Math.min(silenceMs ?? startLimitMs, startLimitMs) : this.current && silenceMs;
+		if (this.ended || !limit || this.waiting.size > 0) return;
+		this.timer = setTimeout(() => this.end(silent(limit)), Math.min(limit + extraMs, 2 ** 31 - 1));
+	}
+
+	private end(failure: Failure): void {
+		if (!this.ended) void this.child?.stop();
+		this.ended ??= failure;
+		clearTimeout(this.timer);
+		for (const controller of this.waiting.values()) controller.abort();
+		this.onStart?.({ failure: this.ended });
+		this.current?.resolve({
+			text: '',
+			output: undefined,
+			usage: { costUsd: 0, inputTokens: 0, outputTokens: 0 },
+			failure: this.ended,
+		});
+		[this.onStart, this.current] = [undefined, undefined];
+	}
+
+	private request(subtype: 'initialize' | 'interrupt', fields: object = {}): void {
+		this.write({
+			type: 'control_request',
+			request_id: subtype === 'initialize' ? subtype : `${subtype}-${performance.now()}`,
+			request: { subtype, ...fields },
+		});
+	}
+
+	private write(message: object): void {
+		if (!this.ended) this.child?.stdin.write(`${JSON.stringify(message)}\n`);
+	}
+}
+
+function payerOf(
+	account: { tokenSource?: string; apiKeySource?: string; apiProvider?: string } | undefined,
+): string | undefined {
+	const { tokenSource, apiKeySource, apiProvider = 'firstParty' } = account ?? {};
+	if (apiProvider !== 'firstParty') return `your ${apiProvider} account`;
+	if (apiKeySource && apiKeySource !== 'none') return `an API key (${apiKeySource})`;
+	if (tokenSource === 'ANTHROPIC_AUTH_TOKEN' || tokenSource === 'apiKeyHelper') return `an API key (${tokenSource})`;
+	return tokenSource === 'none' ? undefined : 'your Claude login';
+}

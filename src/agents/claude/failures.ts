@@ -1,0 +1,111 @@
+// Words every way in which Claude Code fails.
+import type { Exit } from '../../project/processes.ts';
+import { oneLine } from '../../project/words.ts';
+import type { Failure } from '../agent.ts';
+import type { ResultMessage } from './messages.ts';
+
+const oldestVersion = '2.1.42';
+const update = `Fuel needs Claude Code ${oldestVersion} or later: run \`claude update\`.`;
+
+/** What earlier lines of the turn said about an error. */
+export interface ErrorClues {
+	code?: string;
+	resetsAt?: number;
+}
+
+export function missingProgram(name: string): Failure {
+	return {
+		kind: 'unavailable',
+		message: name === 'claude' ? 'Claude Code was not found on PATH.' : `Claude Code was not found at ${name}.`,
+		hint: 'Install it with `npm install -g @anthropic-ai/claude-code`, or name the program in FUEL_CLAUDE_BIN.',
+	};
+}
+
+export function tooOld(version: string | undefined): Failure | undefined {
+	const isOld =
+		version !== undefined && /^\d/.test(version) && version.localeCompare(oldestVersion, 'en', { numeric: true }) < 0;
+	return isOld ? { kind: 'unavailable', message: `Claude Code ${version} is too old.`, hint: update } : undefined;
+}
+
+export function notLoggedIn(detail = ''): Failure {
+	return {
+		kind: 'login',
+		message: `Claude Code is not logged in, or its key was refused${detail ? `: ${brief(detail)}` : '.'}`,
+		hint: 'Run `claude` and log in, or set a valid ANTHROPIC_API_KEY.',
+	};
+}
+
+export function wrongModel(asked: string, answered: string | undefined): Failure {
+	return {
+		kind: 'model',
+		message: `Fuel asked for ${asked}, but ${answered ?? 'another model'} answered, so it stopped.`,
+		hint: 'Check any proxy or provider setting that maps models, or name another model.',
+	};
+}
+
+export function silent(milliseconds: number): Failure {
+	return {
+		kind: 'silent',
+		message: `Claude Code said nothing for ${milliseconds / 1000} seconds, so Fuel stopped it.`,
+		hint: 'Try again.',
+	};
+}
+
+export function died({ exitCode, signal, startError }: Exit, stderr: string): Failure {
+	if (startError)
+		return {
+			kind: 'unavailable',
+			message: `Claude Code could not be started (${startError}).`,
+			hint: 'Check that `claude --version` works.',
+		};
+	const said = brief(stderr.trim().split('\n').slice(-3).join(' '));
+	if (/unknown option|option '.*' argument/.test(stderr))
+		return { kind: 'unavailable', message: `This Claude Code does not take Fuel's options: ${said}`, hint: update };
+	const how = signal ? `was ended by ${signal}` : `exited with code ${exitCode}`;
+	return {
+		kind: 'crashed',
+		message: `Claude Code ${how}${said ? `: ${said}` : '.'}`,
+		hint: 'Try again. If it repeats, check that `claude` works on its own.',
+	};
+}
+
+/** Undefined for a turn that ended well. `subtype` alone does not say: it is "success" for most errors. */
+export function failureOf(result: ResultMessage, clues: ErrorClues, model: string | undefined): Failure | undefined {
+	const { subtype = '', terminal_reason: reason = '', api_error_status: status } = result;
+	if (reason.startsWith('aborted')) return { kind: 'aborted', message: 'Stopped.' };
+	if (!result.is_error && !subtype.startsWith('error')) return undefined;
+	// The caller sees a missing output, and asks again.
+	if (subtype === 'error_max_structured_output_retries') return undefined;
+	const said = brief(result.result ?? result.errors?.join(' ') ?? subtype);
+	if (subtype.startsWith('error_max_')) return { kind: 'budget', message: `Claude Code reached its limit: ${said}` };
+	if (clues.code === 'authentication_failed' || status === 401) return notLoggedIn(said);
+	if (clues.code === 'billing_error')
+		return {
+			kind: 'login',
+			message: `The account cannot pay: ${said}`,
+			hint: 'Add credit, or use another key or login.',
+		};
+	if (clues.code === 'model_not_found' || status === 404) {
+		return {
+			kind: 'model',
+			message: `The model ${model ?? 'that Claude Code chose'} is not offered to this account.`,
+			hint: 'Name another model, such as `opus`.',
+		};
+	}
+	if (reason === 'prompt_too_long' || reason === 'blocking_limit' || status === 413)
+		return { kind: 'too_long', message: 'The conversation is too long for the model.' };
+	if (clues.code === 'rate_limit' || status === 429) {
+		const when = clues.resetsAt ? `after ${new Date(clues.resetsAt).toLocaleString()}` : 'later';
+		return {
+			kind: 'usage_limit',
+			message: `A usage limit was reached: ${said}`,
+			hint: `Try again ${when}.`,
+			resetsAt: clues.resetsAt,
+		};
+	}
+	return { kind: 'api', message: `The request failed: ${said}`, hint: 'Check the connection and try again.' };
+}
+
+function brief(text: string): string {
+	return oneLine(text.slice(0, 600));
+}

@@ -1,0 +1,107 @@
+// What Claude Code writes, as far as Fuel reads it. New types and fields appear in most releases, and are ignored.
+import * as z from 'zod';
+import { parseJson } from '../json-lines.ts';
+
+const optional = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> =>
+	schema.optional().catch(undefined);
+const text = optional(z.string());
+const number = optional(z.number());
+const fields = z.record(z.string(), z.unknown());
+
+const controlRequest = z.discriminatedUnion('subtype', [
+	z.object({ subtype: z.literal('can_use_tool'), tool_name: z.string(), input: fields }),
+	z.object({
+		subtype: z.literal('mcp_message'),
+		message: z.object({
+			id: optional(z.union([z.string(), z.number()])),
+			method: z.string(),
+			params: optional(z.object({ name: text, protocolVersion: text, arguments: z.unknown().optional() })),
+		}),
+	}),
+]);
+
+const system = z.discriminatedUnion('subtype', [
+	// A list of tools that cannot be read must not pass for an empty one.
+	z.object({
+		type: z.literal('system'),
+		subtype: z.literal('init'),
+		tools: z.array(z.string()).catch(['(unreadable)']),
+		model: text,
+		claude_code_version: text,
+	}),
+	z.object({
+		type: z.literal('system'),
+		subtype: z.literal('api_retry'),
+		attempt: number,
+		max_retries: number,
+		retry_delay_ms: number,
+		error_status: number,
+	}),
+	z.object({ type: z.literal('system'), subtype: z.literal('model_fallback'), fallback_model: text }),
+]);
+
+const result = z.object({
+	type: z.literal('result'),
+	subtype: text,
+	is_error: optional(z.boolean()),
+	result: text,
+	errors: optional(z.array(z.string())),
+	terminal_reason: text,
+	api_error_status: number,
+	structured_output: z.unknown().optional(),
+	total_cost_usd: number,
+	usage: optional(
+		z.object({
+			input_tokens: number,
+			output_tokens: number,
+			cache_creation_input_tokens: number,
+			cache_read_input_tokens: number,
+		}),
+	),
+});
+
+const message = z.discriminatedUnion('type', [
+	system,
+	result,
+	z.object({
+		type: z.literal('stream_event'),
+		event: z.object({
+			type: z.string(),
+			message: optional(z.object({ model: text })),
+			content_block: optional(z.object({ type: text, name: text })),
+			delta: optional(z.object({ text })),
+		}),
+	}),
+	z.object({
+		type: z.literal('assistant'),
+		error: text,
+		message: z.object({
+			model: text,
+			content: z.array(z.object({ type: z.string(), text, name: text, input: optional(fields) })).catch([]),
+		}),
+	}),
+	z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),
+	z.object({ type: z.literal('control_request'), request_id: z.string(), request: optional(controlRequest) }),
+	z.object({ type: z.literal('control_cancel_request'), request_id: z.string() }),
+	z.object({
+		type: z.literal('control_response'),
+		response: z.object({
+			request_id: z.string(),
+			error: text,
+			response: optional(
+				z.object({
+					claude_code_version: text,
+					account: optional(z.object({ tokenSource: text, apiKeySource: text, apiProvider: text })),
+				}),
+			),
+		}),
+	}),
+]);
+
+export type Message = z.output<typeof message>;
+export type ResultMessage = z.output<typeof result>;
+export type ControlRequest = z.output<typeof controlRequest>;
+
+export function parseMessage(line: string): Message | undefined {
+	return message.safeParse(parseJson(line)).data;
+}

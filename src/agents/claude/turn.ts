@@ -1,0 +1,114 @@
+import type { Failure, Usage } from '../agent.ts';
+import { type ErrorClues, failureOf, notLoggedIn, tooOld, wrongModel } from './failures.ts';
+import type { Message, ResultMessage } from './messages.ts';
+import { isSameModel } from './model.ts';
+
+export type ClaudeEvent =
+	/** A piece of the reply, as it streams. */
+	| { type: 'text'; text: string }
+	/** A finished block of the reply, with the whole of its text. */
+	| { type: 'text_end'; text: string }
+	/** The model has begun to write a tool's input. */
+	| { type: 'tool_start'; name: string }
+	| { type: 'tool'; name: string; input: Record<string, unknown> }
+	| { type: 'retry'; attempt: number; limit: number; delayMs: number; status: number | undefined };
+
+export interface TurnResult {
+	/** The last message. */
+	text: string;
+	/** The structured output, if there was one. */
+	output: unknown;
+	usage: Usage;
+	failure: Failure | undefined;
+}
+
+export interface Guards {
+	/** When set, it is passed explicitly, and an answer from any other model stops the process. */
+	model?: string;
+	/** When set, a turn that is offered any other tool stops the process. */
+	onlyTools?: readonly string[];
+}
+
+/** Reads the lines of one turn. */
+export class Turn {
+	private readonly clues: ErrorClues = {};
+	private readonly guards: Guards;
+	private readonly emit: (event: ClaudeEvent) => void;
+
+	constructor(guards: Guards, emit: (event: ClaudeEvent) => void) {
+		this.guards = guards;
+		this.emit = emit;
+	}
+
+	/** Gives a failure if the process must not go on. */
+	read(message: Message): Failure | undefined {
+		if (message.type === 'system') return this.readSystem(message);
+		if (message.type === 'rate_limit_event') {
+			const { status, resetsAt } = message.rate_limit_info;
+			if (status === 'rejected' && resetsAt) this.clues.resetsAt = resetsAt * 1000;
+		} else if (message.type === 'stream_event') {
+			const { message: start, content_block: block, delta } = message.event;
+			if (delta?.text) this.emit({ type: 'text', text: delta.text });
+			if (block?.type === 'tool_use' && block.name) this.emit({ type: 'tool_start', name: block.name });
+			return this.checkModel(start?.model);
+		} else if (message.type === 'assistant') {
+			this.clues.code = message.error;
+			// Claude Code words its own errors as replies of this model. The result repeats them.
+			if (message.message.model === '<synthetic>') return undefined;
+			const failure = this.checkModel(message.message.model);
+			for (const { type, text, name, input } of failure ? [] : message.message.content) {
+				if (type === 'text' && text) this.emit({ type: 'text_end', text });
+				if (type === 'tool_use' && name) this.emit({ type: 'tool', name, input: input ?? {} });
+			}
+			return failure;
+		}
+		return undefined;
+	}
+
+	/** `costBefore` is the process's total before this turn. */
+	finish(result: ResultMessage, costBefore: number): TurnResult {
+		const {
+			input_tokens = 0,
+			cache_creation_input_tokens = 0,
+			cache_read_input_tokens = 0,
+			output_tokens = 0,
+		} = result.usage ?? {};
+		return {
+			text: result.result ?? '',
+			output: result.structured_output,
+			usage: {
+				costUsd: Math.max(0, (result.total_cost_usd ?? 0) - costBefore),
+				inputTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
+				outputTokens: output_tokens,
+			},
+			failure: failureOf(result, this.clues, this.guards.model),
+		};
+	}
+
+	private readSystem(message: Extract<Message, { type: 'system' }>): Failure | undefined {
+		const { model, onlyTools } = this.guards;
+		if (message.subtype === 'model_fallback')
+			return model === undefined ? undefined : wrongModel(model, message.fallback_model);
+		if (message.subtype === 'api_retry') {
+			const { attempt = 1, max_retries: limit = 0, retry_delay_ms: delayMs = 0, error_status: status } = message;
+			// One retry lets an expired token be renewed. Nine more would only take minutes to say the same.
+			if (status === 401 && attempt > 1) return notLoggedIn();
+			this.emit({ type: 'retry', attempt, limit, delayMs, status });
+			return undefined;
+		}
+		const extra = message.tools.filter((tool) => onlyTools && !onlyTools.includes(tool));
+		if (extra.length === 0) return tooOld(message.claude_code_version);
+		return {
+			kind: 'unavailable',
+			message: `Claude Code offered tools that are not read-only (${extra.join(', ')}), so Fuel stopped it.`,
+			hint: 'Check for a wrapper around `claude` or managed settings that add tools, and upgrade Fuel.',
+		};
+	}
+
+	private checkModel(answered: string | undefined): Failure | undefined {
+		const { model } = this.guards;
+		return model === undefined || answered === undefined || isSameModel(model, answered)
+			? undefined
+			: wrongModel(model, answered);
+	}
+}

@@ -1,0 +1,3 @@
+import type { CommandSpec } from '../support/spec.ts';
+
+export const agentCommands: CommandSpec[] = [];

@@ -1,0 +1,103 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, isAbsolute, join, resolve } from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { execa, execaSync } from 'execa';
+import { onExit } from 'signal-exit';
+
+const isWindows = process.platform === 'win32';
+const graceMs = 3000;
+
+export interface Exit {
+	exitCode: number | undefined;
+	signal: string | undefined;
+	/** Set when the program could not be started. */
+	startError: string | undefined;
+}
+
+export interface Child {
+	pid: number | undefined;
+	stdin: Writable;
+	stdout: Readable;
+	stderr: Readable;
+	/** Resolves when its output has ended too. Whatever it left running in its group is ended. */
+	exited: Promise<Exit>;
+	/** Asks it and its group to end, and kills them if they don't. */
+	stop(): Promise<Exit>;
+}
+
+interface StartOptions {
+	cwd: string;
+	/** The whole environment. */
+	env: NodeJS.ProcessEnv;
+	/** For a command line that the user wrote, such as a verify command. */
+	shell?: boolean;
+}
+
+/** Starts a program in a process group of its own, which a Ctrl+C in the terminal does not reach and Fuel's exit ends. */
+export function startProcess(
+	program: string,
+	args: readonly string[],
+	{ cwd, env, shell = false }: StartOptions,
+): Child {
+	const child = execa(program, args, {
+		cwd,
+		env,
+		shell,
+		extendEnv: false,
+		detached: !isWindows,
+		buffer: false,
+		reject: false,
+		windowsHide: true,
+	});
+	const { pid, stdin, stdout, stderr } = child;
+	const forget = onExit(() => signalGroup(pid, 'SIGTERM'));
+	// A write to a child that has died shows as its exit.
+	stdin.on('error', () => undefined);
+	child.once('exit', () => {
+		signalGroup(pid, 'SIGKILL');
+		// A daemon that left the group may hold the pipes open.
+		setTimeout(() => [stdout, stderr].map((stream) => stream.destroy()), graceMs).unref();
+	});
+	const exited = child.then((result): Exit => {
+		forget();
+		return {
+			exitCode: result.exitCode,
+			signal: result.signal,
+			startError: pid === undefined ? (result.code ?? result.shortMessage) : undefined,
+		};
+	});
+	const stop = async (): Promise<Exit> => {
+		const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
+		if (isRunning()) signalGroup(pid, 'SIGTERM');
+		const timer = setTimeout(() => isRunning() && signalGroup(pid, 'SIGKILL'), graceMs);
+		return exited.finally(() => clearTimeout(timer));
+	};
+	return { pid, stdin, stdout, stderr, exited, stop };
+}
+
+export function signalGroup(pid: number | undefined, signal: 'SIGTERM' | 'SIGKILL'): void {
+	if (pid === undefined) return;
+	try {
+		if (isWindows) execaSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' });
+		else process.kill(-pid, signal);
+	} catch {
+		// It has ended already.
+	}
+}
+
+/** The absolute path of a program. Relative entries of PATH are skipped, as they would find one in the repository. */
+export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
+	const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(isAbsolute);
+	const places = /[/\\]/.test(name) ? [resolve(name)] : folders.map((folder) => join(folder, name));
+	const endings = isWindows ? [...(env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : [''];
+	return places.flatMap((place) => endings.map((ending) => place + ending)).find(isProgram);
+}
+
+function isProgram(path: string): boolean {
+	try {
+		accessSync(path, constants.X_OK);
+		return statSync(path).isFile();
+	} catch {
+		return false;
+	}
+}

@@ -1,0 +1,68 @@
+import { count, listSome } from '../project/words.ts';
+import type { AcceptanceSummary, TaskChange } from '../tracker/accept/summary.ts';
+import { findingLines } from './findings.ts';
+import { shapeLine, waveLines } from './shape.ts';
+import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
+import { cleanLine, reveal } from './text.ts';
+
+const paints: Record<TaskChange['change'], Paint> = {
+	add: green,
+	update: yellow,
+	reopen: yellow,
+	close: green,
+	cancel: red,
+	keep: dim,
+};
+
+/** All that the user agrees to by accepting: the work, the changes, the warnings and every command. */
+export function acceptanceLines(summary: AcceptanceSummary): string[] {
+	const { kind, title, mode, epic_id, criteria, waves } = summary;
+	const criterionLines = criteria.map(({ key, text, met }) => `  ${key} ${cleanLine(text)}${met ? dim(' (met)') : ''}`);
+	const alreadyDone = summary.changes
+		.filter(({ change, detail }) => change === 'add' && detail !== '')
+		.map(({ key }) => key ?? '');
+	const parts = [
+		[`${bold(cleanLine(title))} ${dim(`(${[epic_id, mode].filter(Boolean).join(', ')})`)}`],
+		mode === 'pre-planned' && waves.length > 0 ? [...waveLines(summary), `  ${dim(shapeLine(summary))}`] : [],
+		mode === 'self-guided' ? section('One task, which takes these criteria in turn:', criterionLines) : [],
+		kind !== 'update' && alreadyDone.length > 0
+			? [`${count(alreadyDone.length, 'task')} ticked as done: ${listSome(alreadyDone)}`]
+			: [],
+		kind === 'update' ? section('Changes:', changeLines(summary)) : [],
+		findingLines(summary.plan_file, summary.findings),
+		section('Fuel will run these commands to verify the work:', commandLines(summary)),
+	];
+	return parts.filter(({ length }) => length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+}
+
+export function changeLines({ changes, criteria, removed_criteria, reworded }: AcceptanceSummary): string[] {
+	const row = (change: TaskChange['change'], text: string, detail = ''): string =>
+		`  ${paints[change](change.padEnd(6))}  ${cleanLine(text)}${detail ? dim(` (${detail})`) : ''}`;
+	const lines = [
+		...changes.map(({ change, id, key, title, detail }) =>
+			row(change, `${key ?? id} ${title}`, change === 'keep' ? `${detail}, so it stays as it is` : detail),
+		),
+		...criteria.flatMap(({ key, text, change }) =>
+			change ? row(change === 'met' ? 'close' : change, `${key} ${text}`) : [],
+		),
+		...removed_criteria.map((key) => row('cancel', key, 'no longer in the plan')),
+	];
+	return reworded && lines.length === changes.filter(({ change }) => change === 'keep').length
+		? [row('update', "the plan's text"), ...lines]
+		: lines;
+}
+
+// Never cut, and with hidden characters spelled out: these run with the user's rights.
+function commandLines({ verify }: AcceptanceSummary): string[] {
+	return verify.flatMap(({ command, keys }) =>
+		reveal(command)
+			.split('\n')
+			.map((line, index) =>
+				index === 0 ? `  $ ${cyan(line)}  ${dim(`# ${listSome(keys, 4)}`)}` : `    ${cyan(line)}`,
+			),
+	);
+}
+
+function section(heading: string, lines: string[]): string[] {
+	return lines.length > 0 ? [heading, ...lines] : [];
+}

@@ -1,0 +1,198 @@
+import { firstError } from '../../plan/check.ts';
+import { describeCycle, findCycle } from '../../plan/graph.ts';
+import type { TaskSpec } from '../../plan/specs.ts';
+import { FuelError } from '../../project/errors.ts';
+import { realPath, sameBytes } from '../../project/files.ts';
+import type { StagedFiles } from '../../project/journal.ts';
+import { isInside, projectPath } from '../../project/project.ts';
+import { type Epic, getEpic } from '../epics.ts';
+import { newId } from '../ids.ts';
+import { isRunning } from '../statuses.ts';
+import {
+	blockerIds,
+	deleteDependency,
+	insertDependency,
+	insertTask,
+	type TaskFields,
+	writeFields,
+	writeStatus,
+} from '../task-rows.ts';
+import type { Tracker } from '../tracker.ts';
+import { dependencyChanges, type TaskUpdate } from './changes.ts';
+import { stagePlanFile } from './plan-file.ts';
+import { type Acceptance, previewAcceptance, resolveReference } from './preview.ts';
+
+export interface ApplyOptions {
+	/** Holds the epic. One that is paused already stays so either way. */
+	paused: boolean;
+}
+
+const tickedInPlan = { reason: 'ticked in the plan' };
+
+/**
+ * Applies what was previewed, rows and files, in one transaction. Throws `stale_preview` if the file or the tracker has
+ * changed in a way that gives another result. The file need not be on disk yet if it is staged in an outer `change`.
+ */
+export function applyAcceptances(tracker: Tracker, previews: readonly Acceptance[], { paused }: ApplyOptions): Epic[] {
+	return tracker.change((files) => {
+		const written = previews.map((preview) => {
+			const acceptance = confirm(tracker, files, preview);
+			return { acceptance, id: writeEpic(tracker, files, acceptance, paused) };
+		});
+		// After every task exists, as plans that are accepted together may wait for each other.
+		for (const { acceptance, id } of written) writeDependencies(tracker, id, acceptance);
+		if (written.length > 1)
+			refuseCycle(
+				tracker,
+				written.map(({ id }) => id),
+			);
+		return written.map(({ id }) => getEpic(tracker, id));
+	});
+}
+
+export function applyAcceptance(tracker: Tracker, preview: Acceptance, options: ApplyOptions): Epic {
+	const [epic] = applyAcceptances(tracker, [preview], options);
+	if (!epic) throw new Error('Accepting gave no epic.');
+	return epic;
+}
+
+/** Throws the plan's first error, if it has one. */
+export function requireAcceptable({ findings }: Pick<Acceptance, 'findings'>): void {
+	const error = firstError(findings);
+	if (!error) return;
+	throw new FuelError(
+		'bad_plan',
+		`Failed to parse draft plan: line ${error.line}: ${error.message.replace(/\s+/g, ' ')}`,
+		{
+			hint: 'Fix the plan file and try again.',
+		},
+	);
+}
+
+function confirm(tracker: Tracker, files: StagedFiles, preview: Acceptance): Acceptance {
+	const { file, options } = preview;
+	requireAcceptable(preview);
+	const current = previewAcceptance(tracker, file, options);
+	if (!sameBytes(files.read(file.path), file.bytes) || summary(current) !== summary(preview)) {
+		throw new FuelError(
+			'stale_preview',
+			`${projectPath(tracker.project, file.path)} or its tasks changed since the preview.`,
+			{
+				hint: 'Nothing was changed. Try again.',
+			},
+		);
+	}
+	requireAcceptable(current);
+	return current;
+}
+
+function summary({ kind, added, updated, closed, cancelled, criteria }: Acceptance): string {
+	const updates = updated.map(({ task, fields, reopens }) => [task.id, fields, reopens]);
+	return JSON.stringify([
+		kind,
+		added.map(({ key }) => key),
+		updates,
+		[closed, cancelled].map((tasks) => tasks.map(({ id }) => id)),
+		criteria,
+	]);
+}
+
+function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance, paused: boolean): string {
+	const { project } = tracker;
+	const { plan, file, criteria } = acceptance;
+	const id = acceptance.epicId ?? newId(tracker, 'epic');
+	const { path, text } = stagePlanFile(project, files, acceptance, id);
+	tracker.run(
+		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, plan_markdown) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET title = excluded.title, paused = max(paused, excluded.paused), self_guided = excluded.self_guided,
+			plan_file = excluded.plan_file, plan_markdown = excluded.plan_markdown`,
+		id,
+		plan.title,
+		Number(paused),
+		Number(plan.mode === 'self-guided'),
+		projectPath(project, path),
+		isInside(project.plansDir, file.path) ? null : projectPath(project, realPath(file.path)),
+		new Date().toISOString(),
+		text,
+	);
+	tracker.run('DELETE FROM criteria WHERE epic_id = ?', id);
+	for (const [position, { key, text: words, description, verify, met }] of criteria.all.entries()) {
+		tracker.run(
+			'INSERT INTO criteria VALUES (?, ?, ?, ?, ?, ?, ?)',
+			id,
+			key,
+			position,
+			words,
+			description,
+			JSON.stringify(verify),
+			Number(met),
+		);
+	}
+	writeTasks(tracker, id, acceptance);
+	writeBases(tracker, id, acceptance);
+	return id;
+}
+
+function writeTasks(tracker: Tracker, epicId: string, { epic, added, updated, closed, cancelled }: Acceptance): void {
+	for (const spec of added) {
+		// A finished task that once had this key gives it up.
+		if (epic) tracker.run('UPDATE tasks SET plan_key = NULL WHERE epic_id = ? AND plan_key = ?', epicId, spec.key);
+		const id = insertTask(tracker, { ...spec, epicId, planKey: spec.key });
+		if (spec.done) writeStatus(tracker, id, 'done', tickedInPlan);
+	}
+	for (const update of updated) {
+		writeFields(tracker, update.task.id, mergedFields(update));
+		if (update.reopens) writeStatus(tracker, update.task.id, 'open');
+	}
+	for (const { id } of closed) writeStatus(tracker, id, 'done', tickedInPlan);
+	for (const { id } of cancelled) writeStatus(tracker, id, 'cancelled', { reason: 'removed from the plan' });
+}
+
+function mergedFields({ task, base, spec, fields }: TaskUpdate): Partial<TaskFields> {
+	const merged: Partial<TaskFields> = Object.fromEntries(fields.map((field) => [field, spec[field]]));
+	if (!merged.labels || !base) return merged;
+	const kept = task.labels.filter((label) => spec.labels.includes(label) || !base.labels.includes(label));
+	return { ...merged, labels: [...new Set([...kept, ...spec.labels.filter((label) => !base.labels.includes(label))])] };
+}
+
+// A running task keeps its base, so that what changed for it is applied by a later accept.
+function writeBases(tracker: Tracker, epicId: string, { specs, tasks }: Acceptance): void {
+	const running = new Set(tasks.filter(({ status }) => isRunning(status)).flatMap(({ plan_key }) => plan_key ?? []));
+	tracker.run(
+		'DELETE FROM planned WHERE epic_id = ? AND key NOT IN (SELECT value FROM json_each(?))',
+		epicId,
+		JSON.stringify([...running]),
+	);
+	for (const spec of specs)
+		tracker.run('INSERT OR IGNORE INTO planned VALUES (?, ?, ?)', epicId, spec.key, JSON.stringify(spec));
+}
+
+function writeDependencies(tracker: Tracker, epicId: string, { added, updated }: Acceptance): void {
+	const idsOf = (references: string[]): string[] =>
+		references.flatMap((reference) => resolveReference(tracker, epicId, reference) ?? []);
+	const changes: { base: TaskSpec | undefined; spec: TaskSpec }[] = [
+		...added.map((spec) => ({ base: undefined, spec })),
+		...updated,
+	];
+	for (const change of changes) {
+		const [id = ''] = idsOf([change.spec.key]);
+		const { add, remove } = dependencyChanges(change);
+		for (const blocker of change.base ? idsOf(remove) : blockerIds(tracker, id)) deleteDependency(tracker, id, blocker);
+		for (const blocker of idsOf(add)) insertDependency(tracker, id, blocker);
+	}
+}
+
+function refuseCycle(tracker: Tracker, epicIds: string[]): void {
+	const ids = tracker.column<string>(
+		'SELECT id FROM tasks WHERE epic_id IN (SELECT value FROM json_each(?))',
+		JSON.stringify(epicIds),
+	);
+	const cycle = findCycle(ids, (id) => blockerIds(tracker, id));
+	if (!cycle) return;
+	const names = cycle.flatMap((id) =>
+		tracker.column<string>("SELECT coalesce(epic_id || '/' || plan_key, id) FROM tasks WHERE id = ?", id),
+	);
+	throw new FuelError('cycle', `These plans wait for each other: ${describeCycle(names)}.`, {
+		hint: 'Fix the plan files and try again.',
+	});
+}

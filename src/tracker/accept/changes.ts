@@ -1,0 +1,121 @@
+// The rules for accepting a plan again: what changed in the file since the last time is applied, and nothing else.
+import type { KeyedPlan } from '../../plan/keys.ts';
+import { goalKey } from '../../plan/model.ts';
+import { changedFields, type SpecField, sameWording, specFields, type TaskSpec } from '../../plan/specs.ts';
+import type { Criterion } from '../epics.ts';
+import { isFinished, isRunning } from '../statuses.ts';
+import type { Task } from '../tasks.ts';
+
+export interface TaskUpdate {
+	task: Task;
+	/** As last accepted; undefined for a task that comes back into the plan. */
+	base: TaskSpec | undefined;
+	spec: TaskSpec;
+	fields: SpecField[];
+	reopens: boolean;
+}
+
+export interface KeptTask {
+	task: Task;
+	reason: 'done' | 'running' | 'cancelled' | 'added by hand';
+}
+
+export interface TaskChanges {
+	added: TaskSpec[];
+	updated: TaskUpdate[];
+	/** Ticked in the file, and unfinished here. */
+	closed: Task[];
+	cancelled: Task[];
+	/** Those that stay as they are although the file says otherwise, or says nothing. */
+	kept: KeptTask[];
+}
+
+export interface CriteriaChanges {
+	/** As they will be stored. */
+	all: Criterion[];
+	added: string[];
+	rewritten: string[];
+	removed: string[];
+	/** Ticked in the file, and unmet here. */
+	met: string[];
+}
+
+export function compareCriteria(stored: readonly Criterion[], plan: KeyedPlan): CriteriaChanges {
+	const before = new Map(stored.map((criterion) => [criterion.key, criterion]));
+	const changes: CriteriaChanges = { all: [], added: [], rewritten: [], removed: [], met: [] };
+	for (const { key, title, description, verify, done } of plan.criteria) {
+		const old = before.get(key);
+		before.delete(key);
+		const isSame =
+			old &&
+			sameWording(old.text + old.description, title + description) &&
+			old.verify.join('\0') === verify.join('\0');
+		if (!old) changes.added.push(key);
+		else if (!isSame) changes.rewritten.push(key);
+		if (old && done && !old.met) changes.met.push(key);
+		// What was proved of the old wording is not proved of the new.
+		changes.all.push({ key, text: title, description, verify, met: old?.met ? isSame === true : done });
+	}
+	changes.removed = [...before.keys()];
+	return changes;
+}
+
+export function compareTasks(
+	specs: readonly TaskSpec[],
+	bases: ReadonlyMap<string, TaskSpec>,
+	tasks: readonly Task[],
+	criteria: CriteriaChanges,
+): TaskChanges {
+	const changes: TaskChanges = { added: [], updated: [], closed: [], cancelled: [], kept: [] };
+	const byKey = new Map(tasks.map((task) => [task.plan_key, task]));
+	const rewritten = new Set(criteria.rewritten);
+	for (const written of specs) {
+		const spec = written.key === goalKey ? { ...written, done: criteria.all.every(({ met }) => met) } : written;
+		const [task, base] = [byKey.get(spec.key), bases.get(spec.key)];
+		const fields = base ? changedFields(base, spec) : [...specFields];
+		const isKeyReused = task?.status === 'done' && !base && !sameWording(task.title, spec.title);
+		if (!task || isKeyReused) {
+			// One that was removed by hand stays away until it is rewritten.
+			if (fields.length > 0) changes.added.push(spec);
+			continue;
+		}
+		const reason = reasonToKeep(task, base, spec);
+		if (reason) {
+			if ((base && fields.length > 0) || (reason === 'running' && spec.done)) changes.kept.push({ task, reason });
+			continue;
+		}
+		const isRewritten = fields.length > 0 || spec.covers.some((key) => rewritten.has(key));
+		const reopens = !spec.done && (isFinished(task.status) || (task.status === 'failed' && isRewritten));
+		if (fields.length > 0 || reopens) changes.updated.push({ task, base, spec, fields, reopens });
+		if (spec.done) changes.closed.push(task);
+	}
+
+	const wanted = new Set(specs.map(({ key }) => key));
+	for (const task of tasks) {
+		if (task.plan_key === null) {
+			if (!isFinished(task.status)) changes.kept.push({ task, reason: 'added by hand' });
+		} else if (!wanted.has(task.plan_key) && bases.has(task.plan_key) && task.status !== 'cancelled') {
+			if (task.status === 'done') changes.kept.push({ task, reason: 'done' });
+			else if (isRunning(task.status)) changes.kept.push({ task, reason: 'running' });
+			else changes.cancelled.push(task);
+		}
+	}
+	return changes;
+}
+
+function reasonToKeep(task: Task, base: TaskSpec | undefined, spec: TaskSpec): KeptTask['reason'] | undefined {
+	if (isRunning(task.status)) return 'running';
+	// With no base it was cancelled by leaving the plan, and is now back.
+	if (task.status === 'cancelled') return base ? 'cancelled' : undefined;
+	// A self-guided task has more to do whenever a criterion is unmet.
+	return task.status === 'done' && (spec.key !== goalKey || spec.done) ? 'done' : undefined;
+}
+
+/** The blockers that an update adds and removes, by their references in the plan. */
+export function dependencyChanges({ base, spec }: Pick<TaskUpdate, 'base' | 'spec'>): {
+	add: string[];
+	remove: string[];
+} {
+	const [before, after] = [new Set(base?.after), new Set(spec.after)];
+	return { add: [...after].filter((key) => !before.has(key)), remove: [...before].filter((key) => !after.has(key)) };
+}

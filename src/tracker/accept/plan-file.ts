@@ -1,0 +1,71 @@
+// What accepting does to files: the plan gets its id, keys and ticks, and a draft takes its epic's name.
+import { basename, join } from 'node:path';
+import { appendNotes, notesIn, stampPlan } from '../../plan/edit.ts';
+import { type ItemPosition, noteSections } from '../../plan/model.ts';
+import { epicIdOf, epicPlanPath, findEpicPlan } from '../../plan/store.ts';
+import { encodeText } from '../../project/encoding.ts';
+import { FuelError } from '../../project/errors.ts';
+import type { StagedFiles } from '../../project/journal.ts';
+import { isInside, type Project, projectPath } from '../../project/project.ts';
+import type { Acceptance } from './preview.ts';
+
+/** Where the conversation about an epic, or about the draft at a path, is stored. */
+export function conversationFile(project: Project, epicIdOrPath: string): string {
+	return join(project.conversationsDir, `${basename(epicIdOrPath).replace(/\.md$/i, '')}.json`);
+}
+
+export function stagePlanFile(
+	project: Project,
+	files: StagedFiles,
+	acceptance: Acceptance,
+	id: string,
+): { path: string; text: string } {
+	const { file, epic, plan } = acceptance;
+	let text = stampedText(acceptance, id);
+	let path = file.path;
+	if (!isInside(project.plansDir, file.path)) {
+		const copy = epic && findEpicPlan(project, { id, planFile: epic.plan_file });
+		for (const name of noteSections) text = appendNotes(text, name, copy ? notesIn(copy.text, name) : []);
+		path = copy?.path ?? freePath(project, files, plan.title, id);
+	} else if (epicIdOf(file) === undefined || basename(file.path).startsWith('draft-')) {
+		// A plan with no date is listed by its file name, which therefore stays.
+		path = freePath(project, files, plan.created ? plan.title : basename(file.path).replace(/^draft-|\.md$/gi, ''), id);
+		files.remove(file.path);
+		const conversation = files.read(conversationFile(project, file.path));
+		if (conversation) {
+			files.write(conversationFile(project, id), conversation);
+			files.remove(conversationFile(project, file.path));
+		}
+	}
+	files.write(path, text === file.text ? file.bytes : encodeText(text, file.encoding));
+	return { path, text };
+}
+
+/** The file's text as accepting writes it. */
+export function stampedText(
+	{ file, plan, tasks, added, criteria }: Omit<Acceptance, 'isReworded'>,
+	id: string,
+): string {
+	const keys = new Map<ItemPosition, string>();
+	const ticks = new Map<ItemPosition, boolean>();
+	const addedKeys = new Set(added.map(({ key }) => key));
+	const done = new Set(tasks.filter(({ status }) => status === 'done').map(({ plan_key }) => plan_key));
+	for (const [index, task] of plan.tasks.entries()) {
+		if (file.plan.tasks[index]?.key === undefined) keys.set(task, task.key);
+		if (done.has(task.key) && !addedKeys.has(task.key)) ticks.set(task, true);
+	}
+	for (const [index, criterion] of plan.criteria.entries()) {
+		if (file.plan.criteria[index]?.key === undefined) keys.set(criterion, criterion.key);
+		ticks.set(criterion, criteria.all[index]?.met ?? false);
+	}
+	const mode = plan.mode === file.plan.mode ? undefined : plan.mode;
+	return stampPlan(file.text, file.plan, { id, keys, ticks, mode, created: plan.created });
+}
+
+function freePath(project: Project, files: StagedFiles, name: string, id: string): string {
+	const path = epicPlanPath(project, name, id);
+	if (files.read(path) === undefined) return path;
+	throw new FuelError('plan_exists', `${projectPath(project, path)} is already a plan of ${id}.`, {
+		hint: 'Accept that file, or remove it.',
+	});
+}

@@ -1,0 +1,180 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { checkPlan, firstError } from '../../plan/check.ts';
+import { describeCycle, findCycle } from '../../plan/graph.ts';
+import { forChecking, type KeyedPlan, withKeys } from '../../plan/keys.ts';
+import { type Finding, isCrossEpic, type Mode } from '../../plan/model.ts';
+import { parsePlan } from '../../plan/parse.ts';
+import { specsOf, type TaskSpec } from '../../plan/specs.ts';
+import { epicIdOf, findEpicPlan, type PlanFile, planFileOf } from '../../plan/store.ts';
+import { isUntouchedTemplate } from '../../plan/template.ts';
+import { realPath } from '../../project/files.ts';
+import { isInside, projectPath } from '../../project/project.ts';
+import { acceptedPlan, criteriaOf, type Epic, lookUpEpic } from '../epics.ts';
+import { blockerIds } from '../task-rows.ts';
+import { listTasks, type Task, taskIdByKey } from '../tasks.ts';
+import type { Tracker } from '../tracker.ts';
+import { type CriteriaChanges, compareCriteria, compareTasks, dependencyChanges, type TaskChanges } from './changes.ts';
+import { stampedText } from './plan-file.ts';
+
+export interface AcceptOptions {
+	/** In place of the plan's own. */
+	mode?: Mode;
+	/** For a plan that is only being checked, or an epic that starts empty. */
+	mayBeEmpty?: boolean;
+	/** Plans accepted in the same transaction, whose tasks this one may come after. */
+	together?: readonly PlanFile[];
+}
+
+/** What accepting a file would do. It is what the user is shown, and what `applyAcceptance` applies. */
+export interface Acceptance extends TaskChanges {
+	file: PlanFile;
+	options: AcceptOptions;
+	/** `adopt` is for a plan with an id that this database does not know. */
+	kind: 'create' | 'adopt' | 'update';
+	epicId: string | undefined;
+	epic: Epic | undefined;
+	plan: KeyedPlan;
+	/** With an error among them, the plan cannot be accepted and the changes are empty. */
+	findings: Finding[];
+	/** Every task that the plan asks for. */
+	specs: TaskSpec[];
+	/** The epic's tasks as they are now. */
+	tasks: Task[];
+	criteria: CriteriaChanges;
+	/** Whether the title, the mode or any text outside the notes differs from what was accepted. */
+	isReworded: boolean;
+}
+
+/** Reads only. */
+export function previewAcceptance(tracker: Tracker, file: PlanFile, options: AcceptOptions = {}): Acceptance {
+	return tracker.snapshot(() => {
+		const epicId = epicIdOf(file) ?? copiedEarlier(tracker, file);
+		const epic = epicId === undefined ? undefined : lookUpEpic(tracker, epicId);
+		const tasks = epic ? listTasks(tracker, { epicId }) : [];
+		const stored = epic ? criteriaOf(tracker, epic.id) : [];
+		const bases = plannedSpecs(tracker, epic?.id);
+		const known = new Map([
+			...tasks.flatMap(({ plan_key, title }) => (plan_key === null ? [] : [[plan_key, title] as const])),
+			...[...bases].map(([key, { title }]) => [key, title] as const),
+			...stored.map(({ key, text }) => [key, text] as const),
+		]);
+		const accepted = epic && planFileOf(file.path, Buffer.from(acceptedPlan(tracker, epic.id)));
+		const isCopied = !isInside(tracker.project.plansDir, file.path);
+		const created = file.plan.created ?? (isCopied ? (accepted?.plan.created ?? new Date().toISOString()) : undefined);
+		const read = { ...file.plan, id: epicId, created, mode: options.mode ?? file.plan.mode };
+		const plan = withKeys(read, known);
+		const needsWork = !options.mayBeEmpty && tasks.length === 0;
+		const findings = checkPlan(forChecking(read, plan), {
+			needsWork,
+			fileExists: (path) => existsSync(resolve(tracker.project.root, path)),
+			taskExists: (reference) =>
+				resolveReference(tracker, epicId, reference) !== undefined || isAmong(options.together, reference),
+		});
+		findings.unshift(...checkFile(tracker, file, epic, needsWork));
+
+		const specs = specsOf(plan);
+		const criteria = compareCriteria(stored, plan);
+		let changes = compareTasks(specs, bases, tasks, criteria);
+		if (epic && !firstError(findings)) findings.unshift(...checkCycle(tracker, plan, tasks, changes));
+		if (firstError(findings)) changes = { added: [], updated: [], closed: [], cancelled: [], kept: [] };
+		const kind = epic ? 'update' : epicId ? 'adopt' : 'create';
+		const result = { ...changes, file, options, kind, epicId, epic, plan, findings, specs, tasks, criteria } as const;
+		return { ...result, isReworded: epic && accepted ? differsInWords(accepted, stampedText(result, epic.id)) : false };
+	});
+}
+
+/** The findings of `fuel plan check`. A plan that is still being written may have nothing to do yet. */
+export function checkPlanFile(tracker: Tracker, file: PlanFile): Finding[] {
+	return previewAcceptance(tracker, file, { mayBeEmpty: true }).findings;
+}
+
+export function hasChanges({ kind, added, updated, closed, cancelled, criteria, isReworded }: Acceptance): boolean {
+	const lists = [added, updated, closed, cancelled, criteria.added, criteria.rewritten, criteria.removed, criteria.met];
+	return kind !== 'update' || isReworded || lists.some(({ length }) => length > 0);
+}
+
+/** The id of the task that `T2` or `e-3fa9c1/T2` names, seen from an epic. */
+export function resolveReference(tracker: Tracker, epicId: string | undefined, reference: string): string | undefined {
+	const [owner, key = ''] = isCrossEpic(reference) ? reference.split('/') : [epicId, reference];
+	return owner === undefined ? undefined : taskIdByKey(tracker, owner, key === 'goal' ? 'GOAL' : key);
+}
+
+function plannedSpecs(tracker: Tracker, epicId: string | undefined): Map<string, TaskSpec> {
+	const rows = tracker.column<string>('SELECT spec FROM planned WHERE epic_id = ? ORDER BY rowid', epicId ?? null);
+	return new Map(rows.map((row): TaskSpec => JSON.parse(row)).map((spec) => [spec.key, spec]));
+}
+
+// A file from elsewhere never gets an id, so it is known again by its path and title.
+function copiedEarlier(tracker: Tracker, { path, plan }: PlanFile): string | undefined {
+	if (isInside(tracker.project.plansDir, path)) return undefined;
+	return tracker.column<string>(
+		'SELECT id FROM epics WHERE source = ? AND title = ?',
+		projectPath(tracker.project, realPath(path)),
+		plan.title,
+	)[0];
+}
+
+function isAmong(files: readonly PlanFile[] | undefined, reference: string): boolean {
+	const [owner, key] = reference.split('/');
+	const file = files?.find((candidate) => epicIdOf(candidate) === owner);
+	return file?.plan.mode === 'self-guided'
+		? key === 'goal'
+		: (file?.plan.tasks.some((task) => task.key === key) ?? false);
+}
+
+function differsInWords(accepted: PlanFile, text: string): boolean {
+	return accepted.text !== text && accepted.plan.wording !== parsePlan(text).wording;
+}
+
+function* checkFile(tracker: Tracker, file: PlanFile, epic: Epic | undefined, needsWork: boolean): Generator<Finding> {
+	const { project } = tracker;
+	const error = (code: string, message: string): Finding => ({
+		severity: 'error',
+		code,
+		line: file.plan.titleAt?.line ?? 1,
+		message,
+	});
+	if (needsWork && isUntouchedTemplate(project, file.plan))
+		yield error('nothing_to_do', 'nothing to do: the plan still has only the items of the template');
+	const home = epic && findEpicPlan(project, { id: epic.id, planFile: epic.plan_file });
+	if (!epic || !home || home.path === file.path) return;
+	const homePath = projectPath(project, home.path);
+	if (isInside(project.plansDir, file.path)) {
+		yield error('duplicate_id', `${homePath} is the plan of ${epic.id}; take the id out of this copy's title and name`);
+	} else if (home.plan.wording !== parsePlan(acceptedPlan(tracker, epic.id)).wording) {
+		yield error('edited_copy', `its copy ${homePath} has changes that are not accepted; accept or undo those first`);
+	}
+}
+
+// The plan's own edges are checked already. This adds those made by hand, and those of other epics.
+function* checkCycle(
+	tracker: Tracker,
+	plan: KeyedPlan,
+	tasks: Task[],
+	{ added, updated }: TaskChanges,
+): Generator<Finding> {
+	const addedKeys = new Set(added.map(({ key }) => key));
+	const nodeOf = (reference: string): string[] =>
+		addedKeys.has(reference) ? [reference] : [resolveReference(tracker, plan.id, reference) ?? []].flat();
+	const edges = new Map(added.map(({ key, after }) => [key, after.flatMap(nodeOf)]));
+	for (const update of updated) {
+		const { add, remove } = dependencyChanges(update);
+		const removed = new Set(remove.flatMap(nodeOf));
+		edges.set(update.task.id, [
+			...(update.base ? update.task.blocked_by : []).filter((id) => !removed.has(id)),
+			...add.flatMap(nodeOf),
+		]);
+	}
+	const cycle = findCycle(edges.keys(), (node) => edges.get(node) ?? blockerIds(tracker, node));
+	if (!cycle) return;
+	const keys = new Map(tasks.map(({ id, plan_key }) => [id, plan_key]));
+	const names = cycle.map((node) => keys.get(node) ?? node);
+	const line = plan.tasks.find(({ key }) => names.includes(key))?.line ?? 1;
+	yield {
+		severity: 'error',
+		code: 'cycle',
+		line,
+		message: `dependency cycle, with dependencies from outside this plan: ${describeCycle(names)}`,
+	};
+}

@@ -1,0 +1,126 @@
+import { existsSync, linkSync, renameSync, rmSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import Sqlite, { type Database } from 'better-sqlite3';
+import { errorCode, errorMessage, FuelError } from '../project/errors.ts';
+import { randomHex } from '../project/files.ts';
+import { packagePath } from '../project/package.ts';
+import { ensureSharedDir, type Project, projectPath } from '../project/project.ts';
+import { damaged, keepOrphanedLog } from './damage.ts';
+import { migrations } from './schema.ts';
+import { Tracker } from './tracker.ts';
+
+const busyTimeoutMs = 60_000;
+
+/** For a command that writes. Creates the database if there is none. */
+export function openTracker(project: Project): Tracker {
+	if (!existsSync(project.databaseFile)) create(project);
+	return openExisting(project);
+}
+
+/** Creates nothing: with no database yet, it gives an empty one in memory. */
+export function readTracker(project: Project): Tracker {
+	if (existsSync(project.databaseFile)) return openExisting(project);
+	const db = connect(':memory:');
+	migrate(db);
+	return new Tracker(db, project);
+}
+
+/** For a long-lived caller, which must see a database that appears later and hold none open. */
+export function withTracker<T>(tracker: Tracker, use: (tracker: Tracker) => T): T {
+	try {
+		return use(tracker);
+	} finally {
+		tracker.close();
+	}
+}
+
+function openExisting(project: Project): Tracker {
+	// SQLite takes an empty file for a new database, and would delete the log beside it.
+	if (statSync(project.databaseFile).size === 0) throw damaged();
+	const db = connect(project.databaseFile, true);
+	try {
+		const version = versionOf(db);
+		if (version === 0) throw damaged();
+		if (version > migrations.length) {
+			const file = projectPath(project, project.databaseFile);
+			throw new FuelError(
+				'newer_database',
+				`${file} was written by a newer Fuel (format ${version}; this one reads up to ${migrations.length}).`,
+				{
+					hint: 'Upgrade Fuel. The database was not changed.',
+				},
+			);
+		}
+		if (version < migrations.length) migrate(db);
+		// A commit decides whether journalled files stay, so it has to be on disk before the journal goes.
+		db.pragma('synchronous = FULL');
+		return new Tracker(db, project);
+	} catch (error) {
+		db.close();
+		throw error;
+	}
+}
+
+// Built beside its place and linked in, so that no process ever sees a half-made database.
+function create(project: Project): void {
+	ensureSharedDir(project);
+	const temporary = `${project.databaseFile}.${process.pid}-${randomHex()}.tmp`;
+	try {
+		const db = connect(temporary);
+		try {
+			db.pragma('journal_mode = MEMORY');
+			migrate(db);
+			db.pragma('journal_mode = WAL');
+		} finally {
+			db.close();
+		}
+		keepOrphanedLog(project);
+		putInPlace(temporary, project.databaseFile);
+	} finally {
+		rmSync(temporary, { force: true });
+	}
+}
+
+function putInPlace(temporary: string, target: string): void {
+	try {
+		linkSync(temporary, target);
+	} catch (error) {
+		// Another process was first, or the file system has no hard links.
+		if (errorCode(error) !== 'EEXIST' && !existsSync(target)) renameSync(temporary, target);
+	}
+}
+
+function migrate(db: Database): void {
+	db.transaction(() => {
+		for (const migration of migrations.slice(versionOf(db))) db.exec(migration);
+		db.pragma(`user_version = ${migrations.length}`);
+	}).immediate();
+}
+
+function versionOf(db: Database): number {
+	return Number(db.pragma('user_version', { simple: true }));
+}
+
+function connect(file: string, fileMustExist = false): Database {
+	try {
+		return new Sqlite(file, { nativeBinding: bindingPath(), timeout: busyTimeoutMs, fileMustExist });
+	} catch (error) {
+		if (!['ERR_DLOPEN_FAILED', 'MODULE_NOT_FOUND'].includes(errorCode(error) ?? '')) throw error;
+		const cause = errorMessage(error).includes('NODE_MODULE_VERSION')
+			? 'was built for another version of Node'
+			: 'is not built for this system';
+		throw new FuelError('native_module', `Fuel's SQLite module ${cause} (this is Node ${process.versions.node}).`, {
+			hint: `Run \`npm rebuild better-sqlite3\` in ${packagePath()}, or install Fuel again.`,
+			cause: error,
+		});
+	}
+}
+
+// Naming the file spares better-sqlite3's search for it, and lets its JavaScript be bundled.
+function bindingPath(): string {
+	const binding = join('build', 'Release', 'better_sqlite3.node');
+	const nested = packagePath('node_modules', 'better-sqlite3', binding);
+	if (existsSync(nested)) return nested;
+	return join(dirname(createRequire(packagePath('package.json')).resolve('better-sqlite3/package.json')), binding);
+}

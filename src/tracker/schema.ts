@@ -1,0 +1,96 @@
+// A released migration never changes: a new one goes at the end. `PRAGMA user_version` counts those applied.
+
+const finished = "('done', 'cancelled')";
+
+const work = `
+CREATE TABLE identity (token TEXT NOT NULL);
+INSERT INTO identity VALUES (lower(hex(randomblob(8))));
+CREATE TABLE committed_journals (id TEXT PRIMARY KEY);
+
+CREATE TABLE epics (
+	seq INTEGER PRIMARY KEY,
+	id TEXT NOT NULL UNIQUE,
+	title TEXT NOT NULL,
+	paused INTEGER NOT NULL,
+	self_guided INTEGER NOT NULL,
+	plan_file TEXT NOT NULL,
+	source TEXT, -- the file outside .fuel/plans that the plan was copied from
+	created_at TEXT NOT NULL,
+	plan_markdown TEXT NOT NULL -- as last accepted; last, so that listing epics does not read it
+);
+
+CREATE TABLE criteria (
+	epic_id TEXT NOT NULL REFERENCES epics (id) ON DELETE CASCADE,
+	key TEXT NOT NULL,
+	position INTEGER NOT NULL,
+	text TEXT NOT NULL,
+	description TEXT NOT NULL,
+	verify TEXT NOT NULL,
+	met INTEGER NOT NULL,
+	PRIMARY KEY (epic_id, key)
+) WITHOUT ROWID;
+
+-- Each task as its plan last gave it: the base against which a changed plan is compared.
+CREATE TABLE planned (
+	epic_id TEXT NOT NULL REFERENCES epics (id) ON DELETE CASCADE,
+	key TEXT NOT NULL,
+	spec TEXT NOT NULL,
+	PRIMARY KEY (epic_id, key)
+);
+
+CREATE TABLE tasks (
+	seq INTEGER PRIMARY KEY,
+	id TEXT NOT NULL UNIQUE,
+	epic_id TEXT REFERENCES epics (id),
+	plan_key TEXT, -- null for a task added by hand
+	status TEXT NOT NULL CHECK (status IN ('open', 'in_progress', 'review', 'paused', 'failed', 'done', 'cancelled')),
+	waiting INTEGER NOT NULL DEFAULT 0, -- unfinished blockers, kept by the triggers below
+	priority INTEGER NOT NULL CHECK (priority BETWEEN 0 AND 4),
+	type TEXT NOT NULL,
+	complexity TEXT NOT NULL,
+	lane TEXT NOT NULL,
+	verified INTEGER NOT NULL DEFAULT 0,
+	title TEXT NOT NULL,
+	labels TEXT NOT NULL,
+	verify TEXT NOT NULL,
+	files TEXT NOT NULL,
+	covers TEXT NOT NULL,
+	close_reason TEXT,
+	commit_hash TEXT,
+	stop_reason TEXT,
+	created_at TEXT NOT NULL,
+	updated_at TEXT NOT NULL,
+	description TEXT NOT NULL
+);
+CREATE UNIQUE INDEX tasks_by_key ON tasks (epic_id, plan_key);
+CREATE INDEX tasks_by_status ON tasks (epic_id, status);
+CREATE INDEX tasks_ready ON tasks (priority, seq) WHERE status = 'open' AND waiting = 0;
+
+CREATE TABLE dependencies (
+	task_id TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+	blocker_id TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+	PRIMARY KEY (task_id, blocker_id)
+) WITHOUT ROWID;
+CREATE INDEX dependencies_by_blocker ON dependencies (blocker_id);
+
+CREATE TRIGGER dependency_added AFTER INSERT ON dependencies
+WHEN (SELECT status NOT IN ${finished} FROM tasks WHERE id = new.blocker_id)
+BEGIN UPDATE tasks SET waiting = waiting + 1 WHERE id = new.task_id; END;
+
+CREATE TRIGGER dependency_removed AFTER DELETE ON dependencies
+WHEN (SELECT status NOT IN ${finished} FROM tasks WHERE id = old.blocker_id)
+BEGIN UPDATE tasks SET waiting = waiting - 1 WHERE id = old.task_id; END;
+
+CREATE TRIGGER blocker_changed AFTER UPDATE OF status ON tasks
+WHEN (old.status IN ${finished}) <> (new.status IN ${finished})
+BEGIN
+	UPDATE tasks SET waiting = waiting + iif(new.status IN ${finished}, -1, 1)
+	WHERE id IN (SELECT task_id FROM dependencies WHERE blocker_id = new.id);
+END;
+
+-- Ahead of the cascade, while the blocker's status can still be read.
+CREATE TRIGGER blocker_removed BEFORE DELETE ON tasks
+BEGIN DELETE FROM dependencies WHERE blocker_id = old.id; END;
+`;
+
+export const migrations: readonly string[] = [work];

@@ -1,0 +1,19 @@
+export const taskStatuses = ['open', 'in_progress', 'review', 'paused', 'failed', 'done', 'cancelled'] as const;
+export const epicStatuses = ['paused', 'open', 'in_progress', 'done', 'cancelled'] as const;
+
+export type TaskStatus = (typeof taskStatuses)[number];
+export type EpicStatus = (typeof epicStatuses)[number];
+
+/** The label that keeps a task from agents. */
+export const needsHuman = 'needs-human';
+
+/** A finished task blocks nothing. */
+export function isFinished(status: TaskStatus | EpicStatus): boolean {
+	return status === 'done' || status === 'cancelled';
+}
+
+export function isRunning(status: TaskStatus): boolean {
+	return status === 'in_progress' || status === 'review';
+}
+
+export const unfinishedStatuses = taskStatuses.filter((status) => !isFinished(status));

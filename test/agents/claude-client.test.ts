@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { ClaudeClient } from '../../src/agents/claude/client.ts';
+import { isSameModel, normalizeModel } from '../../src/agents/claude/model.ts';
+import { readOnlyLaunch } from '../../src/agents/claude/read-only.ts';
+import { project } from '../support/project.js';
+import { isAlive } from '../support/sandbox.js';
+import { call, inOrder } from '../support/scripted-api.js';
+
+const model = 'claude-opus-4-5-20251101';
+
+test('one process takes several turns, calls tools in this process, and is gone after close', async () => {
+	const repo = project();
+	const api = await repo.script(inOrder(call('mcp__fuel__echo', { word: 'hi' }), 'Echoed.', 'Again.'));
+	const echo = {
+		name: 'echo',
+		description: 'Echoes',
+		inputSchema: { type: 'object' },
+		call: ({ word }) => ({ text: `${word}!` }),
+	};
+	const client = new ClaudeClient({
+		...readOnlyLaunch(['Read'], repo.env),
+		cwd: repo.root,
+		model,
+		systemPrompt: 'Be brief.',
+		tools: [echo],
+	});
+	repo.defer(() => client.close());
+	expect(await client.started).toEqual({ info: { version: '2.1.358', payer: 'an API key (ANTHROPIC_API_KEY)' } });
+
+	const events = [];
+	const first = await client.send('One', (event) => events.push(event.type));
+	const second = await client.send('Two', () => {});
+	expect(events).toEqual(['tool_start', 'tool', 'text', 'text_end']);
+	expect(api.requests[1].results).toEqual([{ text: 'hi!', isError: false }]);
+	expect([first.text, second.text]).toEqual(['Echoed.', 'Again.']);
+	expect(second.usage.costUsd).toBeCloseTo(first.usage.costUsd / 2);
+
+	await client.close();
+	expect(isAlive(client.pid)).toBe(false);
+});
+
+test.each([
+	[model, model, true],
+	['claude-opus-4-5', model, true],
+	['opus', 'claude-opus-5', true],
+	['us.anthropic.claude-opus-4-5-20251101-v1:0', model, true],
+	['claude-opus-4-5@20251101', model, true],
+	['opus', 'claude-sonnet-4-5', false],
+	['claude-opus-4', model, false],
+	[model, 'claude-opus-4-5-20260101', false],
+])('asking for %s and hearing from %s is the same model: %s', (asked, answered, isSame) => {
+	expect(isSameModel(asked, answered)).toBe(isSame);
+});
+
+test('the spelling opus-4-5-20250101 means Opus 4.5', () => {
+	expect(normalizeModel('opus-4-5-20250101')).toBe(model);
+});

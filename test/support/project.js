@@ -1,0 +1,9 @@
+import { onTestFinished } from 'vitest';
+import { Sandbox } from './sandbox.js';
+
+/** A sandbox that is removed when the test ends. */
+export function project(files, options) {
+	const sandbox = new Sandbox(files, options);
+	onTestFinished(() => sandbox.remove());
+	return sandbox;
+}
