@@ -14,6 +14,8 @@ export interface AgentRequest {
 	/** `read` may look at the workspace; `write` may edit and run there. */
 	access: 'read' | 'write';
 	cwd: string;
+	/** The paths that Fuel linked into the workspace (`workspace.link`), from `cwd`. Only these may lead out of it. */
+	links: readonly string[];
 	systemPrompt: string;
 	prompt: string;
 	/** The contract of the answer, as JSON Schema draft 7. The caller validates the answer again. */

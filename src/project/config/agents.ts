@@ -1,0 +1,83 @@
+import * as z from 'zod';
+
+const text = z.string().trim().min(1);
+const model = text.describe('The model, as its provider spells it.');
+// The message never repeats the value, which may be a key.
+const keyVariable = z
+	.string()
+	.regex(
+		/^[A-Z_][A-Z0-9_]*$/,
+		'expected the name of a variable in capitals, such as OPENAI_API_KEY, not the key itself',
+	);
+
+const connection = {
+	base_url: z
+		.url({ protocol: /^https?$/, error: 'expected an address that starts with http:// or https://' })
+		.optional()
+		.describe("The address of the API, in place of the provider's own."),
+	api_key_env: keyVariable.optional().describe('The name of the environment variable that holds the key.'),
+};
+
+const program = {
+	model: model.optional().describe("The model. Without it, the program's own default."),
+	program: text.optional().describe('A name on PATH, or a path, in place of the usual program.'),
+	args: z.array(z.coerce.string()).default([]).describe("More arguments, passed after Fuel's own."),
+	...connection,
+};
+
+const agent = z.discriminatedUnion('type', [
+	z.strictObject({
+		type: z.literal('claude').describe('Claude Code.'),
+		...program,
+		tools: z
+			.array(z.string().regex(/^\w+(\(.+\))?$/, 'expected a tool or a rule, such as Edit or Bash(npm test:*)'))
+			.min(1)
+			.default(['Read', 'Grep', 'Glob', 'Edit', 'Write', 'NotebookEdit', 'Bash'])
+			.describe('The tools of the do step. A rule such as Bash(npm test:*) allows only those commands.'),
+		sandbox: z.boolean().default(false).describe("Runs the do step's commands in Claude Code's sandbox."),
+	}),
+]);
+
+const agentName = text;
+
+export const agentSettings = {
+	agents: z
+		.record(z.string(), agent)
+		.default({})
+		.describe('The agents that can take a role, by a name of your choice.'),
+	routing: z
+		.strictObject({
+			default: agentName.default('claude').describe('The agent of every role that is not named.'),
+			plan: agentName.optional().describe('The agent of the plan step.'),
+			do: z
+				.union([
+					agentName,
+					z.strictObject({
+						default: agentName.optional().describe('The agent of every complexity that is not named.'),
+						trivial: agentName.optional().describe('The agent of trivial tasks.'),
+						simple: agentName.optional().describe('The agent of simple tasks.'),
+						moderate: agentName.optional().describe('The agent of moderate tasks.'),
+						complex: agentName.optional().describe('The agent of complex tasks.'),
+					}),
+				])
+				.optional()
+				.describe("The agent of the do step, or one for each of a task's complexities."),
+			check: agentName.optional().describe('The agent of the check step.'),
+			act: agentName.optional().describe('The agent of the act step.'),
+		})
+		.prefault({})
+		.describe('Which agent takes which role of `fuel go` and `fuel consume`.'),
+};
+
+export type AgentSettings<Type = string> = z.output<typeof agent> & { type: Type };
+type Agents = Record<string, AgentSettings>;
+
+/** A configured agent, or a type that needs no more settings. */
+export function findAgent(agents: Agents, name: string): AgentSettings | undefined {
+	return Object.hasOwn(agents, name) ? agents[name] : agent.safeParse({ type: name }).data;
+}
+
+export function agentNames(agents: Agents): string[] {
+	const types = agent.options.map(({ shape }) => shape.type.value);
+	return [...new Set([...Object.keys(agents), ...types])].filter((name) => findAgent(agents, name));
+}
