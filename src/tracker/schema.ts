@@ -1,4 +1,5 @@
 // A released migration never changes: a new one goes at the end. `PRAGMA user_version` counts those applied.
+import { runTables } from './run-schema.ts';
 
 const finished = "('done', 'cancelled')";
 
@@ -93,4 +94,4 @@ CREATE TRIGGER blocker_removed BEFORE DELETE ON tasks
 BEGIN DELETE FROM dependencies WHERE blocker_id = old.id; END;
 `;
 
-export const migrations: readonly string[] = [work];
+export const migrations: readonly string[] = [work + runTables];

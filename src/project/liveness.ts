@@ -1,0 +1,62 @@
+// A process id alone is reused, so what is stored is a mark: the id with the moment at which the process began.
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { errorCode } from './errors.ts';
+
+let own: string | undefined;
+
+export function ownMark(): string {
+	own ??= markOf(process.pid) ?? `${process.pid}:`;
+	return own;
+}
+
+/** Undefined when no such process runs. */
+export function markOf(pid: number): string | undefined {
+	const start = startOf(pid);
+	return start === undefined ? undefined : `${pid}:${start}`;
+}
+
+export function pidOf(mark: string): number {
+	return Number.parseInt(mark, 10);
+}
+
+export function isAlive(mark: string): boolean {
+	return mark === ownMark() || markOf(pidOf(mark)) === mark;
+}
+
+/** False where the system gave no start time: such a mark may stand for a stranger, which must not be signalled. */
+export function isCertain(mark: string): boolean {
+	return !mark.endsWith(':');
+}
+
+function startOf(pid: number): string | undefined {
+	try {
+		process.kill(pid, 0);
+	} catch (error) {
+		if (errorCode(error) !== 'EPERM') return undefined;
+	}
+	if (process.platform === 'win32') return '';
+	try {
+		const [state, start] = process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
+		return state.startsWith('Z') ? undefined : start;
+	} catch {
+		return undefined;
+	}
+}
+
+function fromProc(pid: number): [state: string, start: string] {
+	const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+	// The program's name comes before these fields, and may hold anything.
+	const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+	const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8);
+	return [fields[0] ?? '', `${boot}-${fields[19]}`];
+}
+
+function fromPs(pid: number): [state: string, start: string] {
+	const line = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], {
+		encoding: 'utf8',
+		env: { LC_ALL: 'C', TZ: 'UTC' },
+	});
+	const [state = '', ...start] = line.trim().split(/\s+/);
+	return [state, start.join('-')];
+}
