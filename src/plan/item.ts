@@ -20,7 +20,7 @@ export function isCheckboxItem({ type, children: [first] }: Block): boolean {
 }
 
 export function startsWithKey(text: string): boolean {
-	return keyPatterns.task.test(text);
+	return keyPatterns.task.test(text) || keyPatterns.criterion.test(text);
 }
 
 /** Reads a checkbox item: its first paragraph, its fields, and whatever is left as its description. */
@@ -119,6 +119,7 @@ function readHeadline(
 			else setField(name, value.trim());
 		}
 	}
+	text = text.replace(/^&#(\d{2,3});/, (_, code: string) => String.fromCharCode(Number(code)));
 	item.title = unescapeText(text.trim().replace(/^\*\*([^*]+)\*\*$/, '$1')).replace(/\s+/g, ' ');
 	return doneWhen;
 }

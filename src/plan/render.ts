@@ -56,9 +56,14 @@ export function renderItem(item: ItemDraft): string[] {
 		),
 		...description,
 	];
-	const title = escapeHeadline(item.title);
+	const title = escapeHeadline(item);
 	const key = item.key ? `${item.key}${/^[-–—] /.test(title) ? ':' : ''} ` : '';
 	return [`- [${item.done ? 'x' : ' '}] ${key}${title}`, ...below.map((line) => (line === '' ? '' : `  ${line}`))];
+}
+
+/** A title as a plan can hold it: one line, with no control characters or halves of a surrogate pair. */
+export function plainLine(text: string): string {
+	return oneLine(text.replace(/\p{Cc}/gu, ' ').replace(/\p{Cs}/gu, '\uFFFD'));
 }
 
 /** For the text of a plan's title line. */
@@ -68,18 +73,22 @@ export function escapeTitle(title: string): string {
 		.replace(/(^| )(#+)$/, '$1\\$2');
 }
 
-/** Keeps an item's text from being read as a lane or as inline fields. A key has to be written before text that starts like one. */
-function escapeHeadline(title: string): string {
+/** Keeps an item's text from being read as a key, a lane or inline fields. */
+function escapeHeadline({ key, title }: ItemDraft): string {
 	const text = escapeText(title)
 		.replace(/( (?:--|—|–|\|) ?(?:DoD|Deps?|P)):/gi, '$1\\:')
-		.replace(/^\*\*/, '\\*\\*');
-	return startsWithKey(text)
-		? text
-		: text.replace(/^(\[?(?:back-?end|front-?end|qa|qa\/audit|audit|librarian|docs|documentation))([:\]])/i, '$1\\$2');
+		.replace(/^\*\*/, '\\*\\*')
+		.replace(/^&#/, '\\&#');
+	// A letter has no backslash escape, but every Markdown viewer shows its entity as the letter.
+	if (!key && startsWithKey(text)) return `&#${text.charCodeAt(0)};${text.slice(1)}`;
+	return text.replace(
+		/^(\[?(?:back-?end|front-?end|qa|qa\/audit|audit|librarian|docs|documentation))([:\]])/i,
+		'$1\\$2',
+	);
 }
 
 function escapeText(text: string): string {
-	const spans = splitSpans(oneLine(text.replace(/[\0-\x1f\x7f-\x9f]/g, ' ')));
+	const spans = splitSpans(plainLine(text));
 	return spans.map(({ isCode, raw }) => (isCode ? raw : raw.replace(/\\(?=[!-/:-@[-`{-~]|$)/g, '\\\\'))).join('');
 }
 

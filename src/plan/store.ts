@@ -62,18 +62,19 @@ export function readPlanFiles(project: Project): PlanFile[] {
 
 /** In the order that `fuel plan list` numbers: oldest first, and those without a date last, by file name. */
 export function listPlans(project: Project): PlanFile[] {
-	return sortPlans(readPlanFiles(project));
+	return readPlanFiles(project).sort(comparePlans);
 }
 
-export function sortPlans(files: readonly PlanFile[]): PlanFile[] {
-	const age = ({ plan: { created } }: PlanFile): number =>
-		// A time without a zone is UTC, so that every clone agrees.
-		created ? Date.parse(/T[\d:.]+$/.test(created) ? `${created}Z` : created) : Number.MAX_SAFE_INTEGER;
+export function comparePlans(left: PlanFile, right: PlanFile): number {
 	// Accepting renames a file, which must not move it.
-	const name = ({ path }: PlanFile): string => basename(path).replace(/^draft-|(-e-[0-9a-f]{6})?\.md$/gi, '');
-	return files.toSorted(
-		(left, right) => age(left) - age(right) || (name(left) < name(right) ? -1 : Number(name(left) > name(right))),
-	);
+	const name = ({ path }: PlanFile): string =>
+		slugOf(basename(path).replace(/^(plan-(?=draft))|^draft-|(-e-[0-9a-f]{6})?\.md$/gi, ''));
+	return createdAt(left) - createdAt(right) || (name(left) < name(right) ? -1 : Number(name(left) > name(right)));
+}
+
+/** A plan without a date counts as the newest. A time without a zone is UTC, so that every clone agrees. */
+export function createdAt({ plan: { created } }: PlanFile): number {
+	return created ? Date.parse(/T[\d:.]+$/.test(created) ? `${created}Z` : created) : Number.MAX_SAFE_INTEGER;
 }
 
 /** The epic that a file belongs to: the id in its title, or else in its name. A draft has none. */

@@ -54,11 +54,7 @@ export function previewAcceptance(tracker: Tracker, file: PlanFile, options: Acc
 		const tasks = epic ? listTasks(tracker, { epicId }) : [];
 		const stored = epic ? criteriaOf(tracker, epic.id) : [];
 		const bases = plannedSpecs(tracker, epic?.id);
-		const known = new Map([
-			...tasks.flatMap(({ plan_key, title }) => (plan_key === null ? [] : [[plan_key, title] as const])),
-			...[...bases].map(([key, { title }]) => [key, title] as const),
-			...stored.map(({ key, text }) => [key, text] as const),
-		]);
+		const known = new Map([...usedKeys(tracker, epic?.id), ...stored.map(({ key, text }) => [key, text] as const)]);
 		const accepted = epic && planFileOf(file.path, Buffer.from(acceptedPlan(tracker, epic.id)));
 		const isCopied = !isInside(tracker.project.plansDir, file.path);
 		const created = file.plan.created ?? (isCopied ? (accepted?.plan.created ?? new Date().toISOString()) : undefined);
@@ -98,6 +94,16 @@ export function hasChanges({ kind, added, updated, closed, cancelled, criteria, 
 export function resolveReference(tracker: Tracker, epicId: string | undefined, reference: string): string | undefined {
 	const [owner, key = ''] = isCrossEpic(reference) ? reference.split('/') : [epicId, reference];
 	return owner === undefined ? undefined : taskIdByKey(tracker, owner, key === 'goal' ? 'GOAL' : key);
+}
+
+/** The titles of the task keys that an epic has had, as its plan last gave them. */
+export function usedKeys(tracker: Tracker, epicId: string | undefined): Map<string, string> {
+	const rows = tracker.all<{ key: string; title: string }>(
+		`SELECT plan_key AS key, title FROM tasks WHERE epic_id = @id AND plan_key IS NOT NULL
+		UNION ALL SELECT key, spec ->> 'title' FROM planned WHERE epic_id = @id`,
+		{ id: epicId ?? null },
+	);
+	return new Map(rows.map(({ key, title }) => [key, title]));
 }
 
 function plannedSpecs(tracker: Tracker, epicId: string | undefined): Map<string, TaskSpec> {

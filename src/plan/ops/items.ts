@@ -1,0 +1,43 @@
+// Takes tasks out of a plan's text and puts new ones in, touching no other line.
+import { LineEditor } from '../lines.ts';
+import type { Plan, PlanTask } from '../model.ts';
+import { isNotes } from '../outline.ts';
+import { type ItemDraft, renderItem } from '../render.ts';
+
+/** `plan` is the parse of `text`. New tasks follow the last one, in its style. */
+export function editItems(text: string, plan: Plan, removed: ReadonlySet<PlanTask>, added: ItemDraft[]): string {
+	const editor = new LineEditor(text);
+	for (const [index, task] of plan.tasks.entries()) {
+		if (!removed.has(task)) continue;
+		editor.remove(task.line, task.endLine);
+		// Only a list that starts at 1 may follow a paragraph's text directly.
+		const opensList = plan.tasks[index - 1]?.endLine !== task.line - 1 && !editor.isBlank(task.line - 1);
+		const followsText = opensList && !/^#|^$/.test(editor.get(task.line - 1));
+		if (followsText && /^\s*1[.)]/.test(editor.get(task.line))) editor.insertAfter(task.line - 1, ['']);
+	}
+	const lines = added.flatMap(renderItem);
+	const last = plan.tasks.at(-1);
+	if (last) continueList(editor, last, lines);
+	else if (lines.length > 0) startList(editor, plan, lines);
+	return editor.toString();
+}
+
+function continueList(editor: LineEditor, last: PlanTask, lines: string[]): void {
+	const lead = editor.get(last.box.line).slice(0, last.box.column);
+	const marker = lead.trim() === '' ? `${editor.get(last.line).trimEnd()} ` : lead;
+	const markerAt = (offset: number): string => marker.replace(/\d+/, (number) => String(Number(number) + offset + 1));
+	editor.insertAfter(
+		last.endLine,
+		lines.map((line, offset) => markerAt(offset) + line.slice('- '.length)),
+	);
+}
+
+function startList(editor: LineEditor, { sections }: Plan, lines: string[]): void {
+	const section = sections.findLast(({ name }) => name === 'Tasks');
+	const notes = sections.find(isNotes);
+	const heading = section ? [] : [`${'#'.repeat((notes ?? sections[0])?.level ?? 2)} Tasks`, ''];
+	let end = section?.endLine ?? (notes ? notes.line - 1 : editor.length);
+	if (section && end + 2 <= editor.length && editor.isBlank(end + 1) && editor.isBlank(end + 2)) end++;
+	const gapAt = (line: number): string[] => (editor.isBlank(line) ? [] : ['']);
+	editor.insertAfter(end, [...gapAt(end), ...heading, ...lines, ...gapAt(end + 1)]);
+}
