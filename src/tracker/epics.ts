@@ -92,7 +92,7 @@ function toEpic(row: EpicRow): Epic {
 
 function statusOf({ paused, tasks_done, tasks_total, running, cancelled }: EpicRow): EpicStatus {
 	if (tasks_total > 0 && tasks_done === tasks_total) return 'done';
-	if (paused) return 'paused';
 	if (tasks_total === 0 && cancelled > 0) return 'cancelled';
+	if (paused) return 'paused';
 	return tasks_done + running > 0 ? 'in_progress' : 'open';
 }

@@ -17,8 +17,11 @@ CREATE TABLE epics (
 	plan_file TEXT NOT NULL,
 	source TEXT, -- the file outside .fuel/plans that the plan was copied from
 	created_at TEXT NOT NULL,
+	has_deferred INTEGER NOT NULL DEFAULT 0, -- the accepted text changes a task that was running, and is yet to be applied to it
 	plan_markdown TEXT NOT NULL -- as last accepted; last, so that listing epics does not read it
 );
+
+CREATE INDEX epics_by_file ON epics (plan_file);
 
 CREATE TABLE criteria (
 	epic_id TEXT NOT NULL REFERENCES epics (id) ON DELETE CASCADE,

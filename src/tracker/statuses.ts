@@ -7,6 +7,9 @@ export type EpicStatus = (typeof epicStatuses)[number];
 /** The label that keeps a task from agents. */
 export const needsHuman = 'needs-human';
 
+/** The reason recorded for a task that accepting cancels. */
+export const leftThePlan = 'removed from the plan';
+
 /** A finished task blocks nothing. */
 export function isFinished(status: TaskStatus | EpicStatus): boolean {
 	return status === 'done' || status === 'cancelled';

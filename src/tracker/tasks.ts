@@ -1,7 +1,7 @@
 // Reading tasks.
 import type { Complexity, Lane, TaskType } from '../plan/model.ts';
 import { FuelError } from '../project/errors.ts';
-import { needsHuman, type TaskStatus } from './statuses.ts';
+import { needsHuman, type TaskStatus, taskStatuses } from './statuses.ts';
 import type { Tracker } from './tracker.ts';
 
 /** As `--json` prints it. */
@@ -53,6 +53,7 @@ const from = 'tasks t LEFT JOIN epics e ON e.id = t.epic_id';
 const isHeld = "(t.status = 'open' AND e.paused IS 1)";
 const shownStatus = `iif(${isHeld}, 'paused', t.status)`;
 const isReady = "t.status = 'open' AND t.waiting = 0 AND e.paused IS NOT 1";
+const isBlocked = `(t.waiting > 0 AND t.status NOT IN ('done', 'cancelled') OR t.status = 'failed' AND t.stop_reason LIKE '%blocked')`;
 const hasLabel = 'EXISTS (SELECT 1 FROM json_each(t.labels) WHERE value = ?)';
 // One JSON text a row crosses from SQLite to JavaScript several times faster than twenty columns.
 const select = `SELECT json_object(
@@ -81,6 +82,30 @@ export function listTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
 /** Open, not paused, in no paused epic, and with every blocker finished. By priority, then age. */
 export function readyTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
 	return filtered(tracker, filter, isReady, 't.priority, t.seq');
+}
+
+/** Unfinished, and either waiting for another task or stopped by a run as blocked. Oldest first. */
+export function waitingTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
+	return filtered(tracker, filter, isBlocked, 't.seq');
+}
+
+export interface TaskCounts extends Record<TaskStatus, number> {
+	total: number;
+	ready: number;
+	blocked: number;
+}
+
+/** By status as it is shown. `ready` and `blocked` are the lengths of those lists. */
+export function countTasks(tracker: Tracker): TaskCounts {
+	const tests = [
+		...taskStatuses.map((status) => [status, `${shownStatus} = '${status}'`]),
+		['ready', isReady],
+		['blocked', isBlocked],
+	];
+	const columns = tests.map(([name, test]) => `count(*) FILTER (WHERE ${test}) AS ${name}`);
+	const counts = tracker.get<TaskCounts>(`SELECT count(*) AS total, ${columns.join(', ')} FROM ${from}`);
+	if (!counts) throw new Error('Counting gave no row.');
+	return counts;
 }
 
 export function blockersOf(tracker: Tracker, id: string): Task[] {

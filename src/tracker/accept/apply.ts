@@ -1,5 +1,6 @@
 import { firstError } from '../../plan/check.ts';
 import { describeCycle, findCycle } from '../../plan/graph.ts';
+import type { Finding } from '../../plan/model.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
 import { FuelError } from '../../project/errors.ts';
 import { realPath, sameBytes } from '../../project/files.ts';
@@ -7,7 +8,7 @@ import type { StagedFiles } from '../../project/journal.ts';
 import { isInside, projectPath } from '../../project/project.ts';
 import { type Epic, getEpic } from '../epics.ts';
 import { newId } from '../ids.ts';
-import { isRunning } from '../statuses.ts';
+import { isRunning, leftThePlan } from '../statuses.ts';
 import {
 	blockerIds,
 	deleteDependency,
@@ -59,14 +60,15 @@ export function applyAcceptance(tracker: Tracker, preview: Acceptance, options: 
 /** Throws the plan's first error, if it has one. */
 export function requireAcceptable({ findings }: Pick<Acceptance, 'findings'>): void {
 	const error = firstError(findings);
-	if (!error) return;
-	throw new FuelError(
-		'bad_plan',
-		`Failed to parse draft plan: line ${error.line}: ${error.message.replace(/\s+/g, ' ')}`,
-		{
-			hint: 'Fix the plan file and try again.',
-		},
-	);
+	if (error) throw unacceptable(error);
+}
+
+/** `path` is for when the user named no one file. */
+export function unacceptable({ line, message }: Finding, path?: string): FuelError {
+	const reason = `${path ? `${path}, ` : ''}line ${line}: ${message}`.replace(/\s+/g, ' ');
+	return new FuelError('bad_plan', `Failed to parse draft plan: ${reason}`, {
+		hint: 'Fix the plan file and try again.',
+	});
 }
 
 function confirm(tracker: Tracker, files: StagedFiles, preview: Acceptance): Acceptance {
@@ -103,9 +105,10 @@ function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance,
 	const id = acceptance.epicId ?? newId(tracker, 'epic');
 	const { path, text } = stagePlanFile(project, files, acceptance, id);
 	tracker.run(
-		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, plan_markdown) VALUES (?, ?, ?, ?, ?, ?, ?, ?)
+		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, has_deferred, plan_markdown)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET title = excluded.title, paused = max(paused, excluded.paused), self_guided = excluded.self_guided,
-			plan_file = excluded.plan_file, plan_markdown = excluded.plan_markdown`,
+			plan_file = excluded.plan_file, has_deferred = excluded.has_deferred, plan_markdown = excluded.plan_markdown`,
 		id,
 		plan.title,
 		Number(paused),
@@ -113,6 +116,7 @@ function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance,
 		projectPath(project, path),
 		isInside(project.plansDir, file.path) ? null : projectPath(project, realPath(file.path)),
 		new Date().toISOString(),
+		Number(acceptance.kept.some(({ reason }) => reason === 'running')),
 		text,
 	);
 	tracker.run('DELETE FROM criteria WHERE epic_id = ?', id);
@@ -145,7 +149,7 @@ function writeTasks(tracker: Tracker, epicId: string, { epic, added, updated, cl
 		if (update.reopens) writeStatus(tracker, update.task.id, 'open');
 	}
 	for (const { id } of closed) writeStatus(tracker, id, 'done', tickedInPlan);
-	for (const { id } of cancelled) writeStatus(tracker, id, 'cancelled', { reason: 'removed from the plan' });
+	for (const { id } of cancelled) writeStatus(tracker, id, 'cancelled', { reason: leftThePlan });
 }
 
 function mergedFields({ task, base, spec, fields }: TaskUpdate): Partial<TaskFields> {

@@ -1,0 +1,15 @@
+import { relative } from 'node:path';
+import { writeDraft } from '../plan/draft.ts';
+import { realPath } from '../project/files.ts';
+import { projectPath } from '../project/project.ts';
+import { note, print, printJson } from '../terminal/output.ts';
+import { requireTitle } from '../tracker/add.ts';
+import type { draftPlan } from './catalog/tracker.ts';
+import type { Invocation } from './support/spec.ts';
+
+export function run({ args, project, cwd, json }: Invocation<typeof draftPlan>): void {
+	const { path, title } = writeDraft(project, args.title === undefined ? undefined : requireTitle(args.title));
+	if (json) return printJson({ title, plan_file: projectPath(project, path) });
+	print(relative(realPath(cwd), path));
+	note('Write its tasks, then load them with `fuel accept-plan`.');
+}

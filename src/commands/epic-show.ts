@@ -1,0 +1,9 @@
+import { findEpic } from '../tracker/ids.ts';
+import type { epicShow } from './catalog/tracker.ts';
+import type { Invocation } from './support/spec.ts';
+import { showEpic } from './support/show-epic.ts';
+import { withWork } from './support/work.ts';
+
+export function run({ args, project, json }: Invocation<typeof epicShow>): void {
+	withWork(project, (tracker) => showEpic(tracker, findEpic(tracker, args.epic), json));
+}

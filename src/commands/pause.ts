@@ -1,0 +1,10 @@
+import { pauseWork } from '../tracker/pause.ts';
+import type { pause } from './catalog/tracker.ts';
+import type { Invocation } from './support/spec.ts';
+import { printResults, withWork } from './support/work.ts';
+
+export function run(invocation: Invocation<typeof pause>): void {
+	const { args, project } = invocation;
+	const results = withWork(project, (tracker) => pauseWork(tracker, args.ids));
+	printResults(results, { verb: 'Paused', already: 'Already paused:' }, invocation);
+}

@@ -1,0 +1,10 @@
+import { reopenWork } from '../tracker/finish.ts';
+import type { reopen } from './catalog/tracker.ts';
+import type { Invocation } from './support/spec.ts';
+import { printResults, withWork } from './support/work.ts';
+
+export function run(invocation: Invocation<typeof reopen>): void {
+	const { args, project } = invocation;
+	const results = withWork(project, (tracker) => reopenWork(tracker, args.ids));
+	printResults(results, { verb: 'Reopened', already: 'Already open:' }, invocation);
+}

@@ -1,0 +1,13 @@
+import { claimTask } from '../tracker/claim.ts';
+import { findTask } from '../tracker/ids.ts';
+import type { start } from './catalog/tracker.ts';
+import type { Invocation } from './support/spec.ts';
+import { printTask, withWork } from './support/work.ts';
+
+export function run({ args, project, json }: Invocation<typeof start>): void {
+	printTask(
+		withWork(project, (tracker) => claimTask(tracker, findTask(tracker, args.id).id)),
+		'Started',
+		json,
+	);
+}

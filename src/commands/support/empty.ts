@@ -1,0 +1,61 @@
+import type { Project } from '../../project/project.ts';
+import { count } from '../../project/words.ts';
+import { restoreHint } from '../../tracker/damage.ts';
+import { findDrift } from '../../tracker/drift.ts';
+import { listEpics } from '../../tracker/epics.ts';
+import { countTasks, type TaskCounts } from '../../tracker/tasks.ts';
+import type { Tracker } from '../../tracker/tracker.ts';
+import { withWork } from './work.ts';
+
+export type ListName = 'tasks' | 'ready' | 'blocked' | 'epics';
+
+/** Why a list is empty, and what to do next. */
+export function explainEmpty(project: Project, list: ListName): string[] {
+	return withWork(project, (tracker) => {
+		if (list === 'epics') {
+			const { length } = listEpics(tracker);
+			return length > 0 ? noMatch('epic', 'fuel epics') : nothingYet(tracker, 'epics', 'fuel epic:add "Title"');
+		}
+		const counts = countTasks(tracker);
+		if (counts.total === 0) return nothingYet(tracker, 'tasks', 'fuel add "Title"');
+		if (counts.total === counts.done + counts.cancelled) {
+			return [
+				`Every task is finished: ${tally(counts)}.`,
+				'See them with `fuel tasks --all`, or plan more with `fuel plan`.',
+			];
+		}
+		if (list === 'tasks') return noMatch('task', 'fuel tasks --all');
+		if (counts[list] > 0) return noMatch(`${list} task`, `fuel ${list}`);
+		if (list === 'blocked') return ['No task is blocked.', 'See what can start with `fuel ready`.'];
+		return [`No task is ready: ${tally(counts)}.`, wayForward(tracker, counts)];
+	});
+}
+
+function noMatch(noun: string, command: string): string[] {
+	return [`No ${noun} matches these filters.`, `See them all with \`${command}\`.`];
+}
+
+function nothingYet(tracker: Tracker, nouns: string, byHand: string): string[] {
+	const drift = findDrift(tracker);
+	const unknown = drift.filter(({ state }) => state === 'unknown').length;
+	if (unknown > 0) return [`No ${nouns}: the database lacks ${count(unknown, 'plan')} in .fuel/plans.`, restoreHint];
+	if (drift.length > 0) return [`No ${nouns} yet, but a plan is waiting.`, 'Load it with `fuel accept-plan`.'];
+	return [`No ${nouns} yet.`, `Plan some with \`fuel plan\` or \`fuel draft-plan\`, or run \`${byHand}\`.`];
+}
+
+function tally({ open, in_progress, review, paused, failed, done, cancelled }: TaskCounts): string {
+	const parts = { 'in progress': in_progress, 'in review': review, paused, failed, blocked: open, done, cancelled };
+	return Object.entries(parts)
+		.filter(([, amount]) => amount > 0)
+		.map(([word, amount]) => `${amount} ${word}`)
+		.join(', ');
+}
+
+function wayForward(tracker: Tracker, { paused, failed, review }: TaskCounts): string {
+	const held = listEpics(tracker).filter(({ status, tasks_total }) => status === 'paused' && tasks_total > 0);
+	if (held.length > 0) return `Release a paused epic with \`fuel unpause ${held[0]?.id}\`.`;
+	if (failed > 0) return 'See `fuel tasks --status failed`, then `fuel retry ID`.';
+	if (review > 0) return 'See `fuel tasks --status review`, then `fuel land ID`.';
+	if (paused > 0) return 'See `fuel tasks --status paused`, then `fuel unpause ID`.';
+	return 'Finish what is in progress with `fuel done ID`, or watch it with `fuel board`.';
+}

@@ -1,0 +1,104 @@
+// Tasks and epics, as lists and one at a time.
+import type { Criterion, Epic } from '../tracker/epics.ts';
+import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/statuses.ts';
+import type { Task } from '../tracker/tasks.ts';
+import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
+import { table } from './table.ts';
+import { clean, cleanLine, reveal } from './text.ts';
+
+export const statusPaints: Partial<Record<TaskStatus | EpicStatus, Paint>> = {
+	in_progress: cyan,
+	review: yellow,
+	paused: yellow,
+	failed: red,
+	done: green,
+	cancelled: dim,
+};
+
+export function taskLines(tasks: readonly Task[], indent = ''): string[] {
+	const isWaiting = ({ status, ready }: Task): boolean => status === 'open' && !ready;
+	return table(
+		tasks,
+		[
+			{ text: ({ id }) => id, paint: () => dim },
+			{ text: ({ status }) => status, paint: ({ status }) => statusPaints[status] },
+			{
+				text: (task) => (isWaiting(task) ? 'waits' : task.labels.includes(needsHuman) ? needsHuman : ''),
+				paint: () => dim,
+			},
+			{ text: ({ priority }) => `P${priority}` },
+			{ text: ({ lane }) => lane, paint: () => dim },
+			{ text: ({ plan_key }) => plan_key ?? '', paint: () => dim },
+			{ text: ({ title }) => title },
+		],
+		indent,
+	);
+}
+
+export function epicLines(epics: readonly Epic[]): string[] {
+	return table(epics, [
+		{ text: ({ id }) => id, paint: () => dim },
+		{ text: ({ status }) => status, paint: ({ status }) => statusPaints[status] },
+		{ text: ({ tasks_done, tasks_total }) => `${tasks_done}/${tasks_total}` },
+		{ text: ({ self_guided }) => (self_guided ? 'self-guided' : ''), paint: () => dim },
+		{ text: ({ title }) => title },
+	]);
+}
+
+export function taskDetails(task: Task, epic: Epic | undefined, blockers: Task[], dependents: Task[]): string[] {
+	const facts = factLines({
+		Status: [describeStatus(task)],
+		Epic: epic ? [`${epic.id} ${epic.title} (${task.plan_key ?? 'added by hand'})`] : [],
+		Kind: [`${task.type}, ${task.complexity}, ${task.lane}, priority ${task.priority}`],
+		Labels: [task.labels.join(', ')],
+		Covers: [task.covers.join(', ')],
+		Files: task.files,
+		Verify: task.verify.flatMap((command) => reveal(command).split('\n')),
+		Reason: [task.close_reason ?? ''],
+		Commit: [task.commit ?? ''],
+		Created: [task.created_at],
+	});
+	return paragraphs([
+		[heading(task), ...facts],
+		task.description ? [clean(task.description)] : [],
+		titled('Comes after', taskLines(blockers, '  ')),
+		titled('Comes before', taskLines(dependents, '  ')),
+	]);
+}
+
+export function epicDetails(epic: Epic, criteria: Criterion[], tasks: Task[]): string[] {
+	const facts = factLines({
+		Status: [`${epic.status}, ${epic.tasks_done} of ${epic.tasks_total} done`],
+		Mode: [epic.self_guided ? 'self-guided' : 'pre-planned'],
+		Plan: [epic.plan_file],
+		Created: [epic.created_at],
+	});
+	const boxes = criteria.map(({ key, text, met }) => `  [${met ? 'x' : ' '}] ${key} ${cleanLine(text)}`);
+	return paragraphs([[heading(epic), ...facts], titled('Criteria', boxes), titled('Tasks', taskLines(tasks, '  '))]);
+}
+
+/** The id and the title. */
+export function heading({ id, title }: Pick<Task, 'id' | 'title'>): string {
+	return `${id} ${bold(cleanLine(title))}`;
+}
+
+function describeStatus({ status, ready, paused_by, verified, stop_reason }: Task): string {
+	if (status === 'open') return ready ? 'open, ready' : 'open, waiting for other tasks';
+	if (status === 'done') return verified ? 'done, verified' : 'done, unverified';
+	if (paused_by === 'epic') return 'paused with its epic';
+	return stop_reason ? `${status} (${stop_reason})` : status;
+}
+
+function factLines(facts: Record<string, string[]>): string[] {
+	return Object.entries(facts).flatMap(([name, values]) =>
+		values.filter(Boolean).map((value, index) => `  ${dim((index === 0 ? name : '').padEnd(8))} ${cleanLine(value)}`),
+	);
+}
+
+function titled(title: string, lines: string[]): string[] {
+	return lines.length > 0 ? [title].concat(lines) : [];
+}
+
+export function paragraphs(parts: string[][]): string[] {
+	return parts.filter(({ length }) => length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+}

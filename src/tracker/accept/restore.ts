@@ -1,0 +1,34 @@
+import { firstError } from '../../plan/check.ts';
+import { comparePlans } from '../../plan/store.ts';
+import { FuelError } from '../../project/errors.ts';
+import { projectPath } from '../../project/project.ts';
+import type { PlanStanding } from '../drift.ts';
+import type { Tracker } from '../tracker.ts';
+import { unacceptable } from './apply.ts';
+import { type Acceptance, previewAcceptance } from './preview.ts';
+
+/**
+ * Previews the plans that have an id which this database lacks, oldest first. Each was accepted once, somewhere.
+ * Drafts and changed plans never were, and are left for the user to accept one by one.
+ */
+export function previewRestore(tracker: Tracker, drift: readonly PlanStanding[]): Acceptance[] {
+	const together = drift
+		.filter(({ state }) => state === 'unknown')
+		.map(({ file }) => file)
+		.sort(comparePlans);
+	const homes = new Map<string | undefined, string>();
+	return together.map((file) => {
+		const acceptance = previewAcceptance(tracker, file, { mayBeEmpty: true, together });
+		const path = projectPath(tracker.project, file.path);
+		const error = firstError(acceptance.findings);
+		if (error) throw unacceptable(error, path);
+		const twin = homes.get(acceptance.epicId);
+		if (twin) {
+			throw new FuelError('duplicate_id', `${twin} and ${path} are both plans of ${acceptance.epicId}.`, {
+				hint: "Remove one, or take the id out of the copy's title and name.",
+			});
+		}
+		homes.set(acceptance.epicId, path);
+		return acceptance;
+	});
+}

@@ -1,0 +1,72 @@
+// How the plan files stand to the database. Drift is only ever shown: it never blocks, and never changes what runs.
+import { type Finding, noteSections } from '../plan/model.ts';
+import { epicIdOf, type PlanFile, readPlanFiles } from '../plan/store.ts';
+import { projectPath } from '../project/project.ts';
+import { hasChanges, previewAcceptance } from './accept/preview.ts';
+import type { Tracker } from './tracker.ts';
+
+export interface PlanStanding {
+	file: PlanFile;
+	/** `unknown` has an epic's id that this database lacks, as in a fresh clone. */
+	state: 'accepted' | 'changed' | 'draft' | 'unknown';
+	epicId: string | undefined;
+	/** What would keep it from being accepted, apart from having nothing to do yet. */
+	errors: Finding[];
+}
+
+/** Every file in .fuel/plans, by name. One that only Fuel has touched since it was accepted is not parsed. */
+export function planStandings(tracker: Tracker): PlanStanding[] {
+	return tracker.snapshot(() => {
+		const files = readPlanFiles(tracker.project).map((file) => ({ file, epicId: untouchedEpic(tracker, file) }));
+		const together = files.filter(({ epicId }) => epicId === undefined).map(({ file }) => file);
+		return files.map(({ file, epicId }): PlanStanding => {
+			if (epicId !== undefined) return { file, state: 'accepted', epicId, errors: [] };
+			const acceptance = previewAcceptance(tracker, file, { mayBeEmpty: true, together });
+			const errors = acceptance.findings.filter(({ severity }) => severity === 'error');
+			const known = hasChanges(acceptance) ? 'changed' : 'accepted';
+			const state = ({ create: 'draft', adopt: 'unknown', update: known } as const)[acceptance.kind];
+			return { file, state, epicId: epicIdOf(file), errors };
+		});
+	});
+}
+
+/** The files that accepting would do something for. */
+export function findDrift(tracker: Tracker): PlanStanding[] {
+	return planStandings(tracker).filter(({ state }) => state !== 'accepted');
+}
+
+const notesHeading = new RegExp(`^#{1,6} (?:${noteSections.join('|')})[ \\t]*$`, 'gm');
+const mayLeaveNotes = /^[ \t]*(?:[#<>]|```|~~~|[=-]+[ \t]*$)|\0/m;
+const tick = /\[[xX]\](?=[ \t*_[(`]*((?:T|AC)\d+[a-z]?(?:\.\d+)*))/g;
+
+/** The epic whose accepted text this is, apart from notes and ticks that agree. In any doubt, none. */
+function untouchedEpic(tracker: Tracker, { path, text }: PlanFile): string | undefined {
+	const epic = tracker.get<{ id: string; plan_markdown: string }>(
+		'SELECT id, plan_markdown FROM epics WHERE plan_file = ? AND NOT has_deferred',
+		projectPath(tracker.project, path),
+	);
+	if (!epic) return undefined;
+	let finished: Set<string> | undefined;
+	const unticked = withoutNotes(text).replace(tick, (box, key: string) => {
+		finished ??= finishedKeys(tracker, epic.id);
+		return finished.has(key) ? '[ ]' : box;
+	});
+	return unticked === withoutNotes(epic.plan_markdown).replace(tick, '[ ]') ? epic.id : undefined;
+}
+
+function withoutNotes(text: string): string {
+	const start = text.search(notesHeading);
+	const endsInNotes = start >= 0 && !mayLeaveNotes.test(text.slice(start).replace(notesHeading, ''));
+	return (endsInNotes ? text.slice(0, start) : text).trimEnd();
+}
+
+function finishedKeys(tracker: Tracker, epicId: string): Set<string> {
+	return new Set(
+		tracker.column<string>(
+			`SELECT plan_key FROM tasks WHERE epic_id = ? AND status = 'done'
+			UNION ALL SELECT key FROM criteria WHERE epic_id = ? AND met`,
+			epicId,
+			epicId,
+		),
+	);
+}

@@ -1,0 +1,45 @@
+import { basename, join } from 'node:path';
+import { findEpicPlan } from '../plan/store.ts';
+import { FuelError } from '../project/errors.ts';
+import type { StagedFiles } from '../project/journal.ts';
+import { projectPath } from '../project/project.ts';
+import { count } from '../project/words.ts';
+import { conversationFile } from './accept/plan-file.ts';
+import { findEach } from './each.ts';
+import type { Epic } from './epics.ts';
+import type { Work } from './ids.ts';
+import { isRunning } from './statuses.ts';
+import type { Tracker } from './tracker.ts';
+
+/** Gives what was removed, as it was. An epic's `plan_file` is where its plan now lies. */
+export function removeWork(tracker: Tracker, references: readonly string[], { force = false } = {}): Work[] {
+	return tracker.change((files) =>
+		findEach(tracker, references).map((work) => {
+			if (work.kind === 'epic') return { ...work, epic: removeEpic(tracker, files, work.epic, force) };
+			if (isRunning(work.task.status) && !force) throw needsForce(work.task.id, 'is under way');
+			tracker.run('DELETE FROM tasks WHERE id = ?', work.task.id);
+			return work;
+		}),
+	);
+}
+
+function removeEpic(tracker: Tracker, files: StagedFiles, epic: Epic, force: boolean): Epic {
+	const { project } = tracker;
+	const tasks = tracker.run('DELETE FROM tasks WHERE epic_id = ?', epic.id);
+	if (tasks > 0 && !force) throw needsForce(epic.id, `has ${count(tasks, 'task')}`);
+	tracker.run('DELETE FROM epics WHERE id = ?', epic.id);
+	files.remove(conversationFile(project, epic.id));
+	const plan = findEpicPlan(project, { id: epic.id, planFile: epic.plan_file });
+	if (!plan || plan.problem) return epic;
+	// Left among the plans it would ask to be accepted, and deleting it could lose text that git never saw.
+	const kept = join(project.fuelDir, 'removed', basename(plan.path));
+	files.write(kept, plan.bytes);
+	files.remove(plan.path);
+	return { ...epic, plan_file: projectPath(project, kept) };
+}
+
+function needsForce(id: string, cause: string): FuelError {
+	return new FuelError('needs_force', `${id} ${cause}, so nothing was removed.`, {
+		hint: `Add --force to remove it anyway, or keep the record with \`fuel cancel ${id}\`.`,
+	});
+}
