@@ -5,7 +5,7 @@ import { count, listSome } from '../project/words.ts';
 import { acceptanceLines } from '../terminal/acceptance.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { cleanLine } from '../terminal/text.ts';
-import { heading, paragraphs } from '../terminal/work.ts';
+import { driftWords, heading, paragraphs } from '../terminal/work.ts';
 import { applyAcceptances, requireAcceptable } from '../tracker/accept/apply.ts';
 import { type Acceptance, previewAcceptance } from '../tracker/accept/preview.ts';
 import { previewRestore } from '../tracker/accept/restore.ts';
@@ -50,8 +50,7 @@ function onlyCandidate(tracker: Tracker): PlanFile {
 	const drift = findDrift(tracker);
 	if (!drift[0]) throw new FuelError('no_draft', 'No draft plan found. Use /draft-plan to create one first.');
 	if (drift.length === 1) return drift[0].file;
-	const words = { draft: 'draft', changed: 'changed', unknown: 'not in this database', accepted: 'accepted' };
-	const lines = drift.map(({ file, state }) => `\n  ${projectPath(tracker.project, file.path)} (${words[state]})`);
+	const lines = drift.map(({ file, state }) => `\n  ${projectPath(tracker.project, file.path)} (${driftWords[state]})`);
 	const restore = drift.some(({ state }) => state === 'unknown') ? `\n${restoreHint}` : '';
 	throw new FuelError('ambiguous_plan', `${drift.length} plans could be accepted:${lines.join('')}`, {
 		hint: `Name one: \`fuel accept-plan FILE\`.${restore}`,

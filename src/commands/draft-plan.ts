@@ -8,7 +8,7 @@ import type { draftPlan } from './catalog/tracker.ts';
 import type { Invocation } from './support/spec.ts';
 
 export function run({ args, project, cwd, json }: Invocation<typeof draftPlan>): void {
-	const { path, title } = writeDraft(project, args.title === undefined ? undefined : requireTitle(args.title));
+	const { path, title } = writeDraft(project, args.title.length === 0 ? undefined : requireTitle(args.title.join(' ')));
 	if (json) return printJson({ title, plan_file: projectPath(project, path) });
 	print(relative(realPath(cwd), path));
 	note('Write its tasks, then load them with `fuel accept-plan`.');

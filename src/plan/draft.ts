@@ -32,12 +32,6 @@ const builtInTemplate = `# Epic: Untitled plan
   - after: T1
   - covers: AC1
 -->
-
-## Progress Log
-
-## Implementation Notes
-
-## Interfaces Created
 `;
 
 /** Writes a new draft from the project's template or the built-in one. It never overwrites. */

@@ -1,4 +1,5 @@
 // Tasks and epics, as lists and one at a time.
+import type { PlanStanding } from '../tracker/drift.ts';
 import type { Criterion, Epic } from '../tracker/epics.ts';
 import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/statuses.ts';
 import type { Task } from '../tracker/tasks.ts';
@@ -14,6 +15,21 @@ export const statusPaints: Partial<Record<TaskStatus | EpicStatus, Paint>> = {
 	done: green,
 	cancelled: dim,
 };
+
+export const driftWords: Record<PlanStanding['state'], string> = {
+	draft: 'draft',
+	changed: 'changed since it was accepted',
+	unknown: 'not in this database',
+	accepted: 'accepted',
+};
+
+/** Counts by status in words, without the zeros. */
+export function tally(counts: Record<string, number>): string {
+	return Object.entries(counts)
+		.filter(([, amount]) => amount > 0)
+		.map(([status, amount]) => `${amount} ${status === 'review' ? 'in review' : status.replace('_', ' ')}`)
+		.join(', ');
+}
 
 export function taskLines(tasks: readonly Task[], indent = ''): string[] {
 	const isWaiting = ({ status, ready }: Task): boolean => status === 'open' && !ready;

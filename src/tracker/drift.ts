@@ -1,7 +1,7 @@
 // How the plan files stand to the database. Drift is only ever shown: it never blocks, and never changes what runs.
 import { type Finding, noteSections } from '../plan/model.ts';
 import { epicIdOf, type PlanFile, readPlanFiles } from '../plan/store.ts';
-import { projectPath } from '../project/project.ts';
+import { type Project, projectPath } from '../project/project.ts';
 import { hasChanges, previewAcceptance } from './accept/preview.ts';
 import type { Tracker } from './tracker.ts';
 
@@ -33,6 +33,19 @@ export function planStandings(tracker: Tracker): PlanStanding[] {
 /** The files that accepting would do something for. */
 export function findDrift(tracker: Tracker): PlanStanding[] {
 	return planStandings(tracker).filter(({ state }) => state !== 'accepted');
+}
+
+/** A plan file that is waiting to be accepted, as `--json` prints it. */
+export interface DriftEntry {
+	plan_file: string;
+	state: PlanStanding['state'];
+	epic_id: string | null;
+}
+
+export function listDrift(project: Project, standings: readonly PlanStanding[]): DriftEntry[] {
+	return standings
+		.filter(({ state }) => state !== 'accepted')
+		.map(({ file, state, epicId }) => ({ plan_file: projectPath(project, file.path), state, epic_id: epicId ?? null }));
 }
 
 const notesHeading = new RegExp(`^#{1,6} (?:${noteSections.join('|')})[ \\t]*$`, 'gm');

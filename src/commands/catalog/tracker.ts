@@ -9,7 +9,7 @@ const labels = { value: 'A,B', multiple: true } as const;
 const workIds = { ids: { multiple: true, complete: 'work' } } as const;
 const edge = { task: { complete: 'task' }, blockers: { multiple: true, complete: 'task' } } as const;
 
-export const taskFilters = {
+const taskFilters = {
 	epic: { ...epic, help: 'Only those of this epic' },
 	lane: { value: 'LANE', choices: lanes, help: 'Only this lane' },
 	type: { value: 'TYPE', choices: taskTypes, help: 'Only this type' },
@@ -34,7 +34,7 @@ export const draftPlan = command({
 	group: 'Plan',
 	summary: 'Write a draft plan from a template, to fill in yourself',
 	details: 'The template is .fuel/plan-template.md if the project has one. No file is ever overwritten.',
-	args: { title: { optional: true } },
+	args: { title: { optional: true, multiple: true } },
 	examples: ['fuel draft-plan "Rate limit the API"', '$EDITOR "$(fuel draft-plan)"'],
 	writes: true,
 	load: (): Promise<CommandModule> => import('../draft-plan.ts'),
@@ -56,6 +56,42 @@ export const acceptPlan = command({
 	examples: ['fuel accept-plan', 'fuel accept-plan notes/plan.md --dry-run', 'fuel accept-plan --all --paused'],
 	writes: true,
 	load: (): Promise<CommandModule> => import('../accept-plan.ts'),
+});
+
+export const board = command({
+	name: 'board',
+	group: 'See the work',
+	summary: 'Watch the epics and lanes live, and type slash commands',
+	details: 'Any command runs from its prompt with a slash, as in /go. In a pipe the board prints once.',
+	options: { once: { help: 'Print once, also in a terminal' } },
+	examples: ['fuel board', 'fuel board --json'],
+	writes: false,
+	load: (): Promise<CommandModule> => import('../board.ts'),
+});
+
+export const status = command({
+	name: 'status',
+	group: 'See the work',
+	summary: 'Count the tasks and epics, and name the plans that wait to be accepted',
+	examples: ['fuel status --json'],
+	writes: false,
+	load: (): Promise<CommandModule> => import('../status.ts'),
+});
+
+export const tree = command({
+	name: 'tree',
+	group: 'See the work',
+	summary: 'Draw the tasks under those that they wait for',
+	details: 'ID is an epic, or a task with all that comes before and after it.',
+	args: { id: { optional: true, complete: 'work' } },
+	options: {
+		epic: taskFilters.epic,
+		all: { short: 'a', help: 'Include finished epics, and finished tasks that are in none' },
+		mermaid: { help: 'Print a Mermaid block, to paste into a pull request' },
+	},
+	examples: ['fuel tree', 'fuel tree e-3fa9c1 --mermaid'],
+	writes: false,
+	load: (): Promise<CommandModule> => import('../tree.ts'),
 });
 
 export const ready = command({
@@ -273,9 +309,12 @@ export const depRemove = command({
 export const trackerCommands: CommandSpec[] = [
 	draftPlan,
 	acceptPlan,
+	board,
+	status,
 	ready,
 	tasks,
 	blocked,
+	tree,
 	epics,
 	show,
 	epicShow,

@@ -1,5 +1,6 @@
 import type { Project } from '../../project/project.ts';
 import { count } from '../../project/words.ts';
+import { tally } from '../../terminal/work.ts';
 import { restoreHint } from '../../tracker/damage.ts';
 import { findDrift } from '../../tracker/drift.ts';
 import { listEpics } from '../../tracker/epics.ts';
@@ -7,7 +8,7 @@ import { countTasks, type TaskCounts } from '../../tracker/tasks.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { withWork } from './work.ts';
 
-export type ListName = 'tasks' | 'ready' | 'blocked' | 'epics';
+export type ListName = 'tasks' | 'ready' | 'blocked' | 'epics' | 'tree';
 
 /** Why a list is empty, and what to do next. */
 export function explainEmpty(project: Project, list: ListName): string[] {
@@ -18,16 +19,17 @@ export function explainEmpty(project: Project, list: ListName): string[] {
 		}
 		const counts = countTasks(tracker);
 		if (counts.total === 0) return nothingYet(tracker, 'tasks', 'fuel add "Title"');
-		if (counts.total === counts.done + counts.cancelled) {
+		const { total, open, ready: _ready, blocked: _blocked, ...others } = counts;
+		if (total === counts.done + counts.cancelled) {
 			return [
-				`Every task is finished: ${tally(counts)}.`,
-				'See them with `fuel tasks --all`, or plan more with `fuel plan`.',
+				`Every task is finished: ${tally(others)}.`,
+				`See them with \`fuel ${list === 'tree' ? list : 'tasks'} --all\`, or plan more with \`fuel plan\`.`,
 			];
 		}
-		if (list === 'tasks') return noMatch('task', 'fuel tasks --all');
+		if (list === 'tasks' || list === 'tree') return noMatch('task', 'fuel tasks --all');
 		if (counts[list] > 0) return noMatch(`${list} task`, `fuel ${list}`);
 		if (list === 'blocked') return ['No task is blocked.', 'See what can start with `fuel ready`.'];
-		return [`No task is ready: ${tally(counts)}.`, wayForward(tracker, counts)];
+		return [`No task is ready: ${tally({ blocked: open, ...others })}.`, wayForward(tracker, counts)];
 	});
 }
 
@@ -41,14 +43,6 @@ function nothingYet(tracker: Tracker, nouns: string, byHand: string): string[] {
 	if (unknown > 0) return [`No ${nouns}: the database lacks ${count(unknown, 'plan')} in .fuel/plans.`, restoreHint];
 	if (drift.length > 0) return [`No ${nouns} yet, but a plan is waiting.`, 'Load it with `fuel accept-plan`.'];
 	return [`No ${nouns} yet.`, `Plan some with \`fuel plan\` or \`fuel draft-plan\`, or run \`${byHand}\`.`];
-}
-
-function tally({ open, in_progress, review, paused, failed, done, cancelled }: TaskCounts): string {
-	const parts = { 'in progress': in_progress, 'in review': review, paused, failed, blocked: open, done, cancelled };
-	return Object.entries(parts)
-		.filter(([, amount]) => amount > 0)
-		.map(([word, amount]) => `${amount} ${word}`)
-		.join(', ');
 }
 
 function wayForward(tracker: Tracker, { paused, failed, review }: TaskCounts): string {

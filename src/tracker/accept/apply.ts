@@ -60,7 +60,11 @@ export function applyAcceptance(tracker: Tracker, preview: Acceptance, options: 
 /** Throws the plan's first error, if it has one. */
 export function requireAcceptable({ findings }: Pick<Acceptance, 'findings'>): void {
 	const error = firstError(findings);
-	if (error) throw unacceptable(error);
+	if (!error) return;
+	// A plan that seems empty usually has tasks in the wrong form or place.
+	const missed = findings.find(({ code }) => code === 'not_an_item' || code === 'stray_checkbox');
+	const isExplained = error.code === 'nothing_to_do' && missed;
+	throw unacceptable(isExplained ? { ...missed, message: `nothing to do: ${missed.message}` } : error);
 }
 
 /** `path` is for when the user named no one file. */
