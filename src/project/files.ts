@@ -37,6 +37,18 @@ export function writeFileAtomic(path: string, content: string | Buffer, mode?: n
 	}
 }
 
+/** Removes what `writeFileAtomic` left in a folder when its process was killed. */
+export function removeAbandonedWrites(folder: string): void {
+	for (const name of listFolder(folder)) {
+		const writer = /^\.(\d+)-[0-9a-f]{6}\.tmp$/.exec(name)?.[1];
+		try {
+			if (writer) process.kill(Number(writer), 0);
+		} catch (error) {
+			if (errorCode(error) === 'ESRCH') rmSync(join(folder, name), { force: true });
+		}
+	}
+}
+
 /** Undefined when the file is absent. Any other failure is thrown. */
 export function readIfPresent(path: string): Buffer | undefined {
 	return unlessAbsent(() => readFileSync(path));

@@ -1,9 +1,17 @@
 // Makes a change to several files and the database whole. The files' old bytes are journalled before any is written,
 // and the database's commit decides the outcome: a journal whose id was not committed is undone by the next command.
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import type { Database } from 'better-sqlite3';
-import { listFolder, randomHex, readIfPresent, sameBytes, writeFileAtomic } from './files.ts';
+import {
+	listFolder,
+	randomHex,
+	readIfPresent,
+	realPath,
+	removeAbandonedWrites,
+	sameBytes,
+	writeFileAtomic,
+} from './files.ts';
 
 /** File changes that are written together with the transaction. Reads see the changes staged so far. */
 export class StagedFiles {
@@ -24,6 +32,7 @@ export class StagedFiles {
 
 /** Contents are in base64; one that is left out stands for no file. */
 interface JournalEntry {
+	/** Stored from the journal's folder, so that a project which was moved or copied mends its own files. */
 	path: string;
 	before?: string;
 	after?: string;
@@ -49,7 +58,11 @@ export function transact<T>(db: Database, journalDir: string, work: (files: Stag
 			.filter(({ before, after }) => before !== after);
 		if (entries.length > 0) {
 			db.prepare('INSERT INTO committed_journals (id) VALUES (?)').run(id);
-			writeFileAtomic(journal, JSON.stringify(entries), 0o600);
+			writeFileAtomic(
+				journal,
+				JSON.stringify(entries.map((entry) => ({ ...entry, path: relative(journalDir, entry.path) }))),
+				0o600,
+			);
 			for (const { path, after } of entries) put(path, after);
 		}
 		db.exec('COMMIT');
@@ -63,19 +76,29 @@ export function transact<T>(db: Database, journalDir: string, work: (files: Stag
 		if (db.inTransaction) db.exec('ROLLBACK');
 		throw error;
 	}
-	if (entries.length > 0) rmSync(journal, { force: true });
+	try {
+		if (entries.length > 0) rmSync(journal, { force: true });
+	} catch {
+		// The change has happened, and must not be reported as failed. The next command clears the journal.
+	}
 	return result;
 }
 
+/** Also one whose writing was cut short. */
 export function pendingJournals(journalDir: string): string[] {
-	return listFolder(journalDir).filter((name) => name.endsWith('.json'));
+	return listFolder(journalDir).filter((name) => /\.(json|tmp)$/.test(name));
 }
 
 function recover(db: Database, journalDir: string): void {
 	for (const id of pendingJournals(journalDir)) {
 		const bytes = readIfPresent(join(journalDir, id));
 		const isCommitted = db.prepare('SELECT 1 FROM committed_journals WHERE id = ?').get(id) !== undefined;
-		if (bytes && !isCommitted && id.startsWith(journalPrefix(db))) undo(JSON.parse(bytes.toString()));
+		if (bytes && !isCommitted && id.startsWith(journalPrefix(db))) {
+			const stored: JournalEntry[] = JSON.parse(bytes.toString());
+			const entries = stored.map((entry) => ({ ...entry, path: resolve(journalDir, entry.path) }));
+			undo(entries);
+			for (const folder of new Set(entries.map(({ path }) => dirname(realPath(path))))) removeAbandonedWrites(folder);
+		}
 		rmSync(join(journalDir, id), { force: true });
 	}
 	db.exec('DELETE FROM committed_journals WHERE true');
