@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
-import { blockersAmong, describeCycle, findCycle, shapeOf } from './graph.ts';
-import { type Finding, isCrossEpic, itemName, type Plan, type PlanTask } from './model.ts';
+import { blockersAmong, describeCycle, findCycle, shapeOf, unorderedPairs } from './graph.ts';
+import { withLocalKeys } from './keys.ts';
+import { type Finding, isCrossEpic, itemName, mentionOf, type Plan, type PlanTask } from './model.ts';
 
 /** What the check needs to know from outside the document. */
 export interface PlanFacts {
@@ -22,7 +23,7 @@ export function checkPlan(plan: Plan, facts: PlanFacts): Finding[] {
 		...checkDependencies(plan, facts),
 		...checkProof(plan),
 	];
-	if (plan.mode === 'pre-planned') for (const finding of checkFiles(plan.tasks, facts)) findings.push(finding);
+	if (plan.mode === 'pre-planned') for (const finding of checkFiles(plan, facts)) findings.push(finding);
 	return findings.sort((left, right) => left.severity.localeCompare(right.severity) || left.line - right.line);
 }
 
@@ -70,22 +71,34 @@ function* checkKeys(plan: Plan): Generator<Finding> {
 	}
 }
 
-function* checkDependencies({ tasks, id }: Plan, facts: PlanFacts): Generator<Finding> {
+/** The line of the field that names a key or a file. */
+function lineOf({ mentions, id }: Plan, task: PlanTask, field: 'after' | 'covers' | 'files', value: string): number {
+	return (
+		mentions.get(mentionOf(task, field, value)) ?? mentions.get(mentionOf(task, field, `${id}/${value}`)) ?? task.line
+	);
+}
+
+function* checkDependencies(plan: Plan, facts: PlanFacts): Generator<Finding> {
+	const tasks = plan.tasks.map((task) => withLocalKeys(task, plan));
 	const keys = new Set(tasks.map(({ key }) => key));
 	for (const task of tasks) {
-		for (const reference of task.after) {
-			const key = reference.replace(`${id}/`, '');
-			if (key === task.key) yield error('self_dependency', task.line, `${key} depends on itself`);
+		for (const key of task.after) {
+			if (key === task.key)
+				yield error('self_dependency', lineOf(plan, task, 'after', key), `${key} depends on itself`);
 			else if (!(isCrossEpic(key) ? facts.taskExists(key) : keys.has(key))) {
-				yield error('unknown_dependency', task.line, `${itemName(task)} comes after unknown task ${reference}`);
+				const message = `${itemName(task)} comes after unknown task ${key}`;
+				yield error('unknown_dependency', lineOf(plan, task, 'after', key), message);
 			}
 		}
 	}
 	const cycle = findCycle(tasks, blockersAmong(tasks));
-	if (cycle?.[0]) yield error('cycle', cycle[0].line, `dependency cycle: ${describeCycle(cycle.map(itemName))}`);
+	if (!cycle?.[0]) return;
+	const line = lineOf(plan, cycle[0], 'after', cycle[1]?.key ?? '');
+	yield error('cycle', line, `dependency cycle: ${describeCycle(cycle.map(itemName))}`);
 }
 
-function* checkProof({ mode, tasks, criteria }: Plan): Generator<Finding> {
+function* checkProof(plan: Plan): Generator<Finding> {
+	const { mode, tasks, criteria } = plan;
 	if (mode === 'self-guided') {
 		for (const criterion of criteria.filter(({ done, verify }) => !done && verify.length === 0)) {
 			yield warning('no_verify', criterion.line, `${itemName(criterion)} has no verify command`);
@@ -99,7 +112,11 @@ function* checkProof({ mode, tasks, criteria }: Plan): Generator<Finding> {
 	}
 	for (const task of tasks) {
 		for (const key of task.covers.filter((key) => !byKey.has(key))) {
-			yield warning('unknown_criterion', task.line, `${itemName(task)} covers unknown criterion ${key}`);
+			yield warning(
+				'unknown_criterion',
+				lineOf(plan, task, 'covers', key),
+				`${itemName(task)} covers unknown criterion ${key}`,
+			);
 		}
 		if (!task.done && task.verify.length === 0 && !task.covers.some((key) => byKey.get(key)?.verify.length)) {
 			yield warning(
@@ -111,43 +128,38 @@ function* checkProof({ mode, tasks, criteria }: Plan): Generator<Finding> {
 	}
 }
 
-function* checkFiles(tasks: PlanTask[], facts: PlanFacts): Generator<Finding> {
+function* checkFiles(plan: Plan, facts: PlanFacts): Generator<Finding> {
+	const tasks = plan.tasks.map((task) => withLocalKeys(task, plan));
 	const created = new Set(
 		tasks.flatMap(({ files }) => files.filter(({ isNew }) => isNew).map(({ path }) => posix.normalize(path))),
 	);
 	const blockersOf = blockersAmong(tasks);
-	const { waves } = shapeOf(tasks, blockersOf);
-	const depths = new Map(waves.flatMap((wave, depth) => wave.map((task) => [task, depth] as const)));
-	const comesAfter = (task: PlanTask, earlier: PlanTask): boolean => {
-		const reached = new Set([task]);
-		for (const current of reached) {
-			for (const blocker of blockersOf(current)) {
-				if (blocker === earlier) return true;
-				if ((depths.get(blocker) ?? 0) > (depths.get(earlier) ?? 0)) reached.add(blocker);
-			}
-		}
-		return false;
-	};
+	const order = shapeOf(tasks, blockersOf).waves.flat();
+	const isOrdered = new Set(order);
 	// In wave order, a file's tasks are all ordered exactly when each comes after the one before it.
 	const lastToTouch = new Map<string, PlanTask>();
-	for (const task of waves.flat().filter(({ done }) => !done)) {
-		for (const path of new Set(task.files.map((file) => posix.normalize(file.path)))) {
-			if (!created.has(path) && !path.includes('*') && !facts.fileExists(path)) {
+	const shared: { pair: readonly [PlanTask, PlanTask]; path: string; line: number }[] = [];
+	for (const task of [...new Set([...order, ...tasks])].filter(({ done }) => !done)) {
+		for (const [path, written] of new Map(task.files.map((file) => [posix.normalize(file.path), file.path]))) {
+			const line = lineOf(plan, task, 'files', written);
+			if (!created.has(path) && !path.includes('*') && !facts.fileExists(path))
 				yield warning(
 					'missing_file',
-					task.line,
+					line,
 					`${itemName(task)} names ${path}, which does not exist and is not marked (new)`,
 				);
-			}
 			const earlier = lastToTouch.get(path);
-			if (earlier && !comesAfter(task, earlier)) {
-				yield warning(
-					'unordered_file',
-					task.line,
-					`${itemName(earlier)} and ${itemName(task)} both change ${path}, and neither comes after the other`,
-				);
-			}
+			if (earlier && isOrdered.has(task)) shared.push({ pair: [earlier, task], path, line });
 			lastToTouch.set(path, task);
 		}
+	}
+	const unordered = unorderedPairs(
+		order,
+		blockersOf,
+		shared.map(({ pair }) => pair),
+	);
+	for (const { pair, path, line } of shared.filter((entry) => unordered.has(entry.pair))) {
+		const names = pair.map(itemName).join(' and ');
+		yield warning('unordered_file', line, `${names} both change ${path}, and neither comes after the other`);
 	}
 }

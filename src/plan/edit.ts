@@ -20,7 +20,7 @@ export function stampPlan(text: string, plan: Plan, { id, created, mode, keys, t
 	const editor = new LineEditor(text);
 	for (const [{ box }, isTicked] of ticks ?? []) {
 		const line = editor.get(box.line);
-		if ((line[box.column + 1] !== ' ') === isTicked) continue;
+		if (/x/i.test(line.charAt(box.column + 1)) === isTicked) continue;
 		editor.set(box.line, `${line.slice(0, box.column + 1)}${isTicked ? 'x' : ' '}${line.slice(box.column + 2)}`);
 	}
 	for (const [{ box }, key] of keys ?? []) {

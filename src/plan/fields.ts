@@ -1,9 +1,11 @@
 import { splitSpans, unescapeText } from './inline.ts';
 import { complexities, type FileMention, type Lane, lanes, type TaskContent, taskTypes } from './model.ts';
 
+export const fieldNames =
+	'after|depends\\son|blocked\\sby|deps?|covers|files?|verify|priority|complexity|type|labels?|lane';
+
 /** A field's name, plain or bold, at the start of a line. */
-export const fieldPattern =
-	/^[*_]{0,2}(after|depends on|blocked by|deps?|covers|files?|verify|priority|complexity|type|labels?|lane)[*_]{0,2} ?:(?:[*_]{1,2}(?=\s|$))?/i;
+export const fieldPattern = new RegExp(`^[*_]{0,2}(${fieldNames})[*_]{0,2} ?[:：](?:[*_]{1,2}(?=\\s|$))?`, 'i');
 
 const laneAliases: Record<string, Lane> = {
 	docs: 'librarian',
@@ -34,11 +36,11 @@ export function normalizeKey(key: string): string {
 		.replace(/(^|\/)(t|ac)-?(?=\d)/, (_, slash: string, kind: string) => slash + kind.toUpperCase());
 }
 
-/** Puts one field's value on the task, or says what is wrong with it. */
-export function applyField(task: TaskContent, field: string, value: string): string | undefined {
-	const name = field.toLowerCase();
+/** Puts one field's value on the task, or says what is wrong with it. `name` is in lower case. */
+export function applyField(task: TaskContent, name: string, value: string): string | undefined {
 	const word = value.replace(/[`*_]/g, '').trim().toLowerCase();
-	if (nothing.test(word)) return undefined;
+	// In backticks, `none` is a name like any other.
+	if (nothing.test(word) && !(value.startsWith('`') && /^(verify|file|label)/.test(name))) return undefined;
 	const choose = <T extends string>(
 		choices: readonly T[],
 		choice: T | undefined,
@@ -50,18 +52,18 @@ export function applyField(task: TaskContent, field: string, value: string): str
 	};
 	switch (name) {
 		case 'verify':
-			task.verify.push(...readCommands(value));
+			for (const command of readCommands(value)) task.verify.push(command);
 			return undefined;
 		case 'file':
 		case 'files':
-			task.files = task.files.concat(readFiles(value));
+			for (const file of readFiles(value)) task.files.push(file);
 			return undefined;
 		case 'covers':
-			task.covers = [...new Set([...task.covers, ...readKeys(word)])];
+			for (const key of readKeys(word)) task.covers.push(key);
 			return undefined;
 		case 'label':
 		case 'labels':
-			task.labels = [...new Set([...task.labels, ...readList(value)])];
+			for (const label of readList(value)) task.labels.push(label);
 			return undefined;
 		case 'p':
 		case 'priority': {
@@ -93,7 +95,7 @@ export function applyField(task: TaskContent, field: string, value: string): str
 				task.lane = choice;
 			});
 		default:
-			task.after = [...new Set([...task.after, ...readKeys(word)])];
+			for (const key of readKeys(word)) task.after.push(key);
 			return undefined;
 	}
 }
@@ -114,7 +116,8 @@ function readList(text: string): string[] {
 // Only the code spans that lead are commands: in "`npm test` prints `ok`", the second is not to be run.
 function readCommands(value: string): string[] {
 	const spans = splitSpans(value.replace(/^run:? (?=`)/i, ''));
-	if (!spans[0]?.isCode) return [value];
+	// Outside backticks, a formatter escapes these two.
+	if (!spans[0]?.isCode) return [value.replace(/\\([_*])/g, '$1')];
 	const end = spans.findIndex(({ isCode, text }) => !isCode && !/^[\s,;&]*(?:(?:and|then)\s+){0,2}$/.test(text));
 	return spans
 		.slice(0, end === -1 ? undefined : end)

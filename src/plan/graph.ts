@@ -67,6 +67,34 @@ export function findCycle<Node>(nodes: Iterable<Node>, blockersOf: BlockersOf<No
 	return undefined;
 }
 
+/** Of pairs of nodes, those whose second does not wait for the first. In `order`, blockers come before what they block. */
+export function unorderedPairs<Node>(
+	order: readonly Node[],
+	blockersOf: BlockersOf<Node>,
+	pairs: readonly (readonly [Node, Node])[],
+): Set<readonly [Node, Node]> {
+	const places = new Map(order.map((node, place) => [node, place]));
+	const blockers = order.map((node) => blockersOf(node).flatMap((blocker) => places.get(blocker) ?? []));
+	const open = pairs
+		.map((pair) => ({ pair, from: places.get(pair[0]) ?? 0, to: places.get(pair[1]) ?? 0 }))
+		.sort((left, right) => left.from - right.from);
+	const unordered = new Set<readonly [Node, Node]>();
+	// One sweep answers 32 pairs, a bit each: a search for every pair would be quadratic on a long chain.
+	const reached = new Int32Array(order.length);
+	for (let start = 0; start < open.length; start += 32) {
+		const group = open.slice(start, start + 32);
+		const first = group[0]?.from ?? 0;
+		const last = Math.max(...group.flatMap(({ from, to }) => [from, to]));
+		for (const [bit, { from }] of group.entries()) reached[from] = (reached[from] ?? 0) | (1 << bit);
+		for (let place = first; place <= last; place++) {
+			for (const blocker of blockers[place] ?? []) reached[place] = (reached[place] ?? 0) | (reached[blocker] ?? 0);
+		}
+		for (const [bit, { pair, to }] of group.entries()) if (!((reached[to] ?? 0) & (1 << bit))) unordered.add(pair);
+		reached.fill(0, first, last + 1);
+	}
+	return unordered;
+}
+
 /** The edges among a plan's own tasks. */
 export function blockersAmong<Task extends { key: string | undefined; after: string[] }>(
 	tasks: readonly Task[],

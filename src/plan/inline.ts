@@ -9,20 +9,19 @@ export interface Span {
 
 export function splitSpans(source: string): Span[] {
 	const spans: Span[] = [];
-	const unclosed = new Set<string>();
+	if (!source.includes('`')) return source ? [{ isCode: false, text: source, raw: source }] : [];
+	const lastRuns = new Map<number, number>();
+	for (const run of source.matchAll(/`+/g)) lastRuns.set(run[0].length, run.index);
 	const marks = /\\.|`+/g;
 	let start = 0;
 	for (let mark = marks.exec(source); mark; mark = marks.exec(source)) {
 		const [ticks] = mark;
-		if (ticks.startsWith('\\') || unclosed.has(ticks)) continue;
+		if (ticks.startsWith('\\') || (lastRuns.get(ticks.length) ?? 0) <= mark.index) continue;
 		const runs = /`+/g;
 		runs.lastIndex = marks.lastIndex;
 		let close = runs.exec(source);
 		while (close && close[0] !== ticks) close = runs.exec(source);
-		if (!close) {
-			unclosed.add(ticks);
-			continue;
-		}
+		if (!close) continue;
 		const before = source.slice(start, mark.index);
 		if (before) spans.push({ isCode: false, text: before, raw: before });
 		spans.push({
@@ -36,15 +35,22 @@ export function splitSpans(source: string): Span[] {
 	return spans;
 }
 
+/** The same length, with the inside of each code span blanked out. */
+export function maskCode(text: string): string {
+	return splitSpans(text)
+		.map(({ isCode, raw }) => (isCode ? '`'.repeat(raw.length) : raw))
+		.join('');
+}
+
+// Chinese and Japanese are written without spaces, so a formatter breaks them between any two characters.
+const unspaced = '[\\u3001-\\u30ff\\u3400-\\u9fff\\uf900-\\ufaff\\uff01-\\uff60]';
+const breakInWord = new RegExp(`(?<=${unspaced})\\n(?=${unspaced})`, 'g');
+
 /** Undoes a formatter's line wrapping. */
 export function unwrap(text: string): string {
-	return text.includes('\n')
-		? text
-				.split('\n')
-				.map((line) => line.trim())
-				.join(' ')
-				.trim()
-		: text.trim();
+	if (!text.includes('\n')) return text.trim();
+	const lines = text.split('\n').map((line) => line.trim());
+	return lines.join('\n').replace(breakInWord, '').replaceAll('\n', ' ').trim();
 }
 
 export function unescapeText(text: string): string {
@@ -66,7 +72,8 @@ export function longestBacktickRun(text: string): number {
 /** What is left of text when everything that a formatter may change is taken out. */
 export function essence(text: string): string {
 	return text
-		.replace(/^[ \t>]*(?:[-*+]|\d+[.)])[ \t]/gm, '')
+		.replace(/^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t])?/gm, '')
+		.replace(/^[-=_*~`|: \t]{3,}$|^(?:```|~~~)/gm, '')
 		.replace(/\[[xX]\]/g, '[]')
 		.replace(/[\s*_\\]/g, '');
 }

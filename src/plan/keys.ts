@@ -1,5 +1,5 @@
 import { foldCase } from '../project/words.ts';
-import type { ItemContent, Plan, PlanCriterion, PlanTask } from './model.ts';
+import { type ItemContent, isCrossEpic, type Plan, type PlanCriterion, type PlanTask } from './model.ts';
 
 export type Keyed<Item> = Item & { key: string };
 
@@ -13,11 +13,9 @@ export interface KeyedPlan extends Plan {
  * an item that lost its key gets it back by its title, and a new item never takes an old one's.
  */
 export function withKeys(plan: Plan, known: ReadonlyMap<string, string> = new Map()): KeyedPlan {
-	const tasks = giveKeys(plan.tasks, 'T', known);
-	const own = `${plan.id}/`;
 	return {
 		...plan,
-		tasks: tasks.map((task) => ({ ...task, after: [...new Set(task.after.map((key) => key.replace(own, '')))] })),
+		tasks: giveKeys(plan.tasks, 'T', known).map((task) => withLocalKeys(task, plan)),
 		criteria: giveKeys(plan.criteria, 'AC', known),
 	};
 }
@@ -32,6 +30,12 @@ export function forChecking(plan: Plan, keyed: KeyedPlan = withKeys(plan)): Plan
 	};
 }
 
+/** In its own plan, `e-3fa9c1/T2` is `T2`. */
+export function withLocalKeys<Task extends PlanTask>(task: Task, { id }: Plan): Task {
+	if (!task.after.some(isCrossEpic)) return task;
+	return { ...task, after: [...new Set(task.after.map((key) => key.replace(`${id}/`, '')))] };
+}
+
 function giveKeys<Item extends ItemContent>(
 	items: readonly Item[],
 	letters: string,
@@ -40,8 +44,10 @@ function giveKeys<Item extends ItemContent>(
 	const written = new Set(items.flatMap(({ key }) => key ?? []));
 	const free = new Map<string, string[]>();
 	for (const [key, title] of known) {
-		if (key.startsWith(letters) && !written.has(key))
-			free.set(foldCase(title), [...(free.get(foldCase(title)) ?? []), key]);
+		if (!key.startsWith(letters) || written.has(key)) continue;
+		const keys = free.get(foldCase(title)) ?? [];
+		keys.push(key);
+		free.set(foldCase(title), keys);
 	}
 	const numberOf = (key: string): number =>
 		key.startsWith(letters) ? Number.parseInt(key.slice(letters.length, letters.length + 12), 10) || 0 : 0;

@@ -15,7 +15,7 @@ export const taskDefaults = { type: 'task', priority: 2, complexity: 'simple', l
 /** The key of a self-guided epic's one task, which has no checkbox of its own. */
 export const goalKey = 'GOAL';
 
-export const limits = { planBytes: 16 * 1024 * 1024, items: 50_000, nesting: 30 };
+export const limits = { planBytes: 16 * 1024 * 1024, items: 50_000, nesting: 30, lines: 500_000, blocks: 600_000 };
 
 export interface Finding {
 	severity: 'error' | 'warning';
@@ -84,6 +84,8 @@ export interface Plan {
 	sections: Section[];
 	/** What was wrong or doubtful while reading. `checkPlan` includes these. */
 	findings: Finding[];
+	/** The line on which a task's field names a key or a file, by `mentionOf`. */
+	mentions: Map<string, number>;
 	/** The text without its notes, ticks and formatting. */
 	wording: string;
 }
@@ -91,6 +93,10 @@ export interface Plan {
 /** How messages name an item. */
 export function itemName({ key, title }: Pick<ItemContent, 'key' | 'title'>): string {
 	return key ?? `"${title}"`;
+}
+
+export function mentionOf({ line }: LineRange, field: 'after' | 'covers' | 'files', value: string): string {
+	return `${line} ${field} ${value}`;
 }
 
 export function isCrossEpic(reference: string): boolean {

@@ -39,16 +39,20 @@ export function readOutline(blocks: Block[]): Outline {
 
 	const sections: Section[] = [];
 	let section: Section | undefined;
+	// The Tasks section goes on after a subsection of it, such as one phase's criteria.
+	let outer: Section | undefined;
 	let lane: { name: Lane; level: number } | undefined;
 	const placed = blocks.map((block) => {
 		if (block.type === 'heading' && block !== title) {
 			const { level, line, endLine } = block;
 			const name = sectionNames.get(labelOf(block));
 			const laneName = laneOf(block);
+			if (outer && section && level <= section.level) [section, outer] = [outer, undefined];
 			const isDeeper = section !== undefined && level > section.level;
 			if (lane && level <= lane.level) lane = undefined;
 			if (laneName) lane = { name: laneName, level };
 			if (name && !(isDeeper && isNotes(section))) {
+				if (isDeeper && section?.name === 'Tasks') outer ??= section;
 				section = { name, level, line, endLine };
 				sections.push(section);
 			} else if (!isDeeper && !(laneName && section?.name === 'Tasks')) section = undefined;

@@ -1,13 +1,13 @@
-import { type Block, flatten, isList, parseBlocks } from './blocks.ts';
+import { type Block, flatten, parseBlocks } from './blocks.ts';
 import { essence, unescapeText, unwrap } from './inline.ts';
 import { isCheckboxItem, readItem } from './item.ts';
-import { type Finding, limits, type Mode, type Plan } from './model.ts';
+import { type Finding, limits, type Mode, modes, type Plan } from './model.ts';
+import { nearMissesIn, nearMissesUnder, notAnItem } from './near-misses.ts';
 import { isNotes, type PlacedBlock, readOutline } from './outline.ts';
 
 export const modePattern =
 	/(^|\s)([*_]{0,2}Mode[*_]{0,2}:[*_]{0,2}\s*[`*_]*)(pre[- ]?planned|self[- ]?guided|[^\s`*_]+)/i;
 const createdPattern = /(?:^|\s)[*_]{0,2}Created[*_]{0,2}:[*_]{0,2}\s*(\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)/i;
-const checkboxLine = /^[ \t>]*(?:[-*+•–]|\d+[.)])?[ \t\u00a0]*\\?\[[^\]\n]?\\?\](?![([:])[ \t\u00a0]*\S/;
 
 /** Reads a plan. It never throws: what is wrong becomes a finding. */
 export function parsePlan(text: string): Plan {
@@ -22,6 +22,7 @@ export function parsePlan(text: string): Plan {
 		criteria: [],
 		sections: [],
 		findings: [],
+		mentions: new Map(),
 		wording: '',
 	};
 	const refuse = (code: string, line: number, message: string): Plan => ({
@@ -39,8 +40,8 @@ export function parsePlan(text: string): Plan {
 			'this is not text: it has a NUL byte',
 		);
 	}
-	const { blocks, lines, tooDeepAt } = parseBlocks(text);
-	if (tooDeepAt) return refuse('unreadable', tooDeepAt, `lists and quotes may nest at most ${limits.nesting} deep`);
+	const { blocks, lines, excess } = parseBlocks(text);
+	if (excess) return refuse('unreadable', excess.line, excess.message);
 
 	const { title, sections, placed } = readOutline(blocks);
 	plan.sections = sections;
@@ -68,7 +69,9 @@ function readTitle(plan: Plan, heading: Block): void {
 	plan.title = unescapeText(
 		text
 			.slice(0, id?.index)
-			.replace(/^epic\s*[:：]/i, '')
+			.trim()
+			.replace(/^\*\*([^*]+)\*\*$/, '$1')
+			.replace(/^(\*\*)?epic\s*(?:[:：]\1|\1[:：])/i, '')
 			.trim(),
 	).replace(/\s+/g, ' ');
 	plan.titleAt = { line: heading.line, endLine: heading.textEndLine };
@@ -76,26 +79,25 @@ function readTitle(plan: Plan, heading: Block): void {
 
 // The header is what stands before the first section. A formatter may have joined its lines.
 function readHeader(plan: Plan, blocks: Block[], title: Block | undefined): Mode | undefined {
+	const isHeaderText = /^[*_]{0,2}(Mode|Created)[*_]{0,2}:/i;
 	let mode: Mode | undefined;
 	for (const top of blocks) {
-		const isHeaderText = /^[*_]{0,2}(Mode|Created)[*_]{0,2}:/im;
+		// A rule right below the header makes a heading of it.
 		if (top.type === 'heading' && top !== title && !isHeaderText.test(top.text)) break;
 		for (const block of flatten(top)) {
-			if (block === title || !['paragraph', 'heading'].includes(block.type) || !isHeaderText.test(block.text)) continue;
+			if (block === title || !['paragraph', 'heading'].includes(block.type)) continue;
 			const created = createdPattern.exec(block.text)?.[1];
 			if (created && !Number.isNaN(Date.parse(created))) plan.created ??= created;
-			const value = modePattern.exec(block.text)?.[3];
-			if (value === undefined || plan.modeAt) continue;
+			const match = modePattern.exec(block.text);
+			if (!match || plan.modeAt) continue;
+			const { 1: space = '', 3: value = '', index } = match;
+			mode = modes.find((name) => name.replace('-', '') === value.toLowerCase().replace(/[-\s]/, ''));
+			// In a sentence, "dark mode: on" is not this field.
+			if (!mode && !isHeaderText.test(block.text)) continue;
 			plan.modeAt = { line: block.line, endLine: block.textEndLine };
-			if (/^pre[- ]?planned$/i.test(value)) mode = 'pre-planned';
-			else if (/^self[- ]?guided$/i.test(value)) mode = 'self-guided';
-			else
-				plan.findings.push({
-					severity: 'error',
-					code: 'bad_field',
-					line: block.line,
-					message: `Mode is pre-planned or self-guided, not "${value}"`,
-				});
+			const line = block.line + block.text.slice(0, index + space.length).split('\n').length - 1;
+			const message = `Mode is pre-planned or self-guided, not "${value}"`;
+			if (!mode) plan.findings.push({ severity: 'error', code: 'bad_field', line, message });
 		}
 	}
 	return mode;
@@ -112,11 +114,14 @@ function collectItems(
 	const warn = (code: string, line: number, message: string): void => {
 		plan.findings.push({ severity: 'warning', code, line, message });
 	};
-	const visit = (block: Block, isTopItem: boolean): void => {
+	const report = (findings: Finding[]): void => {
+		for (const finding of findings) plan.findings.push(finding);
+	};
+	const visit = (block: Block): void => {
 		if (isCheckboxItem(block)) {
 			if (!holdsItems)
 				return warn('stray_checkbox', block.line, 'this checkbox is outside the Tasks section, so it is not a task');
-			const item = readItem(block, { kind, lane, lines, findings: plan.findings });
+			const item = readItem(block, { kind, lane, lines, plan });
 			const { key, title, description, done, verify, line, endLine, box } = item;
 			if (title === '' && key === undefined && endLine === line)
 				warn('empty_item', line, `this empty checkbox is not a ${kind}`);
@@ -124,49 +129,24 @@ function collectItems(
 				plan.findings.push({ severity: 'error', code: 'empty_item', line, message: `this ${kind} has no text` });
 			else if (kind === 'task') plan.tasks.push(item);
 			else plan.criteria.push({ key, title, description, done, verify, line, endLine, box });
-			return undefined;
+			return report(nearMissesUnder(block, kind, lines));
 		}
-		if (holdsItems) {
-			const isPlainBullet = isTopItem && section && !flatten(block).some(isCheckboxItem);
-			if (isPlainBullet)
-				return warn('not_an_item', block.line, `this line has no "[ ]" checkbox, so it is not a ${kind}`);
-		}
-		if (holdsItems || block.type === 'fence') {
-			const offset = hiddenCheckbox(block, lines);
-			if (offset >= 0)
-				warn(
-					'not_an_item',
-					block.line + offset,
-					`this looks like a ${kind} but is not read as one: ${whyHidden(block)}`,
-				);
-		}
-		for (const child of block.children) visit(child, block === top && isList(block));
+		if (holdsItems && section && block.type === 'list_item' && !flatten(block).some(isCheckboxItem))
+			return report([notAnItem(block.line, `this line has no "[ ]" checkbox, so it is not a ${kind}`)]);
+		// An open fence or comment in another section may have swallowed the items.
+		if (holdsItems || block.type === 'fence' || block.type === 'html_block')
+			report(nearMissesIn(block, kind, lines, holdsItems && section !== undefined));
+		for (const child of block.children) visit(child);
 		return undefined;
 	};
-	visit(top, false);
-}
-
-/** The offset of a checkbox that Markdown reads as something else, unless it was fenced or commented out on purpose. */
-function hiddenCheckbox(block: Block, lines: string[]): number {
-	const source = block.text === '' ? [] : lines.slice(block.line - 1, block.endLine);
-	const isClosedFence =
-		block.type === 'fence' && source.length > 1 && /^[\s>]*(```+|~~~+)\s*$/.test(source.at(-1) ?? '');
-	const isComment = block.type === 'html_block' && /^\s*<!--/.test(block.text) && block.text.includes('-->');
-	return isClosedFence || isComment ? -1 : source.findIndex((line) => checkboxLine.test(line.slice(0, 200)));
-}
-
-function whyHidden({ type, line }: Block): string {
-	if (type === 'fence') return `the code fence on line ${line} is never closed`;
-	if (type === 'html_block') return `the HTML on line ${line} needs to end, or a blank line after it`;
-	return type === 'code_block' ? 'it is indented as code' : 'write it as "- [ ] text"';
+	visit(top);
 }
 
 // A fenced example may quote markers.
 function conflictMarkers(blocks: Block[], lines: string[]): Finding[] {
-	const fences = blocks.filter(({ type }) => type === 'fence');
-	const index = lines.findIndex(
-		(text, at) => /^(<{7}|>{7})( |$)/.test(text) && !fences.some(({ line, endLine }) => line <= at && at < endLine - 1),
-	);
+	const fenced = new Uint8Array(lines.length);
+	for (const block of blocks) if (block.type === 'fence') fenced.fill(1, block.line, block.endLine - 1);
+	const index = lines.findIndex((text, at) => !fenced[at] && /^(<{7}|>{7})( |$)/.test(text));
 	return index < 0
 		? []
 		: [{ severity: 'error', code: 'conflict_markers', line: index + 1, message: 'unresolved merge conflict markers' }];

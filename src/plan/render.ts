@@ -1,8 +1,9 @@
 // Writes plans and items that `parsePlan` reads back as they were given, whatever their text holds.
 import { oneLine } from '../project/words.ts';
-import { fieldPattern } from './fields.ts';
-import { codeSpan, longestBacktickRun, splitSpans } from './inline.ts';
-import { startsWithKey } from './item.ts';
+import { parseBlocks } from './blocks.ts';
+import { leadingKey, readHeadline } from './headline.ts';
+import { codeSpan, longestBacktickRun, splitSpans, unescapeText } from './inline.ts';
+import { fieldsBelow } from './item.ts';
 import { type ItemContent, type Mode, noteSections, type TaskContent, taskDefaults } from './model.ts';
 
 export type ItemDraft = Pick<TaskContent, 'title'> & Partial<TaskContent>;
@@ -52,13 +53,13 @@ export function renderItem(item: ItemDraft): string[] {
 		...changed.map((name) => `- ${name}: ${item[name]}`),
 		...list(
 			'labels',
-			item.labels?.map((label) => (/^[\p{L}\d][\p{L}\d:/.-]*$/u.test(label) ? label : codeSpan(oneLine(label)))),
+			item.labels?.map((label) =>
+				/^(?!none|nothing|n\/a)[\p{L}\d][\p{L}\d:/.-]*$/iu.test(label) ? label : codeSpan(oneLine(label)),
+			),
 		),
 		...description,
 	];
-	const title = escapeHeadline(item);
-	const key = item.key ? `${item.key}${/^[-–—] /.test(title) ? ':' : ''} ` : '';
-	return [`- [${item.done ? 'x' : ' '}] ${key}${title}`, ...below.map((line) => (line === '' ? '' : `  ${line}`))];
+	return [`- [${item.done ? 'x' : ' '}] ${headline(item)}`, ...below.map((line) => (line === '' ? '' : `  ${line}`))];
 }
 
 /** A title as a plan can hold it: one line, with no control characters or halves of a surrogate pair. */
@@ -68,28 +69,34 @@ export function plainLine(text: string): string {
 
 /** For the text of a plan's title line. */
 export function escapeTitle(title: string): string {
-	return escapeText(title)
+	const text = plainLine(title);
+	return (unescapeText(text) === text ? text : escapeAll(text))
 		.replace(/\((e-[0-9a-f]{6})\)$/i, '($1\\)')
 		.replace(/(^| )(#+)$/, '$1\\$2');
 }
 
-/** Keeps an item's text from being read as a key, a lane or inline fields. */
-function escapeHeadline({ key, title }: ItemDraft): string {
-	const text = escapeText(title)
-		.replace(/( (?:--|—|–|\|) ?(?:DoD|Deps?|P)):/gi, '$1\\:')
-		.replace(/^\*\*/, '\\*\\*')
-		.replace(/^&#/, '\\&#');
-	// A letter has no backslash escape, but every Markdown viewer shows its entity as the letter.
-	if (!key && startsWithKey(text)) return `&#${text.charCodeAt(0)};${text.slice(1)}`;
-	return text.replace(
-		/^(\[?(?:back-?end|front-?end|qa|qa\/audit|audit|librarian|docs|documentation))([:\]])/i,
-		'$1\\$2',
+/** The key and the title, with no more escapes than it takes to keep the title from being read as anything else. */
+function headline({ key, title }: ItemDraft): string {
+	const text = plainLine(title);
+	const withKey = (escaped: string): string => {
+		if (key) return `${key}${/^[-–—]( |$)/.test(escaped) ? ':' : ''} ${escaped}`;
+		// A letter has no backslash escape, but every Markdown viewer shows its entity as the letter.
+		const readsAsKey = leadingKey(escaped, 'task') ?? leadingKey(escaped, 'criterion');
+		return readsAsKey ? `&#${escaped.charCodeAt(0)};${escaped.slice(1)}` : escaped;
+	};
+	const readsBack = (line: string): boolean =>
+		readHeadline(line, /^AC/.test(key ?? '') ? 'criterion' : 'task').title === text;
+	if (readsBack(withKey(text))) return withKey(text);
+	const outsideCode = withKey(
+		splitSpans(text)
+			.map(({ isCode, raw }) => (isCode ? raw : escapeAll(raw)))
+			.join(''),
 	);
+	return readsBack(outsideCode) ? outsideCode : withKey(escapeAll(text));
 }
 
-function escapeText(text: string): string {
-	const spans = splitSpans(plainLine(text));
-	return spans.map(({ isCode, raw }) => (isCode ? raw : raw.replace(/\\(?=[!-/:-@[-`{-~]|$)/g, '\\\\'))).join('');
+function escapeAll(text: string): string {
+	return text.replace(/[\\`*:\]]|^&/g, '\\$&');
 }
 
 function renderVerify(command: string): string[] {
@@ -100,15 +107,16 @@ function renderVerify(command: string): string[] {
 
 // A bullet such as "- type: string" in a description is prose, and must not become a field.
 function escapeDescription(description: string): string[] {
-	let fence: string | undefined;
-	return description
+	const lines = description
 		.replaceAll('\0', '')
 		.trim()
-		.split(/\r\n?|\n/)
-		.map((line) => {
-			const marks = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})/.exec(line)?.[1];
-			if (marks && (!fence || (marks.startsWith(fence) && line.trim() === marks))) fence = fence ? undefined : marks;
-			const bullet = fence ? undefined : /^ {0,3}(?:[-*+]|\d+[.)])\s+/.exec(line)?.[0];
-			return bullet && fieldPattern.test(line.slice(bullet.length)) ? line.replace(':', '\\:') : line;
-		});
+		.split(/\r\n?|\n/);
+	if (!/[:：]/.test(description)) return lines;
+	const item = parseBlocks(['- item', '', ...lines.map((line) => `  ${line}`)].join('\n')).blocks[0]?.children[0];
+	for (const { line } of item ? fieldsBelow(item, 'task') : []) {
+		let index = line - 3;
+		while (!/[:：]/.test(lines[index] ?? ':')) index++;
+		lines[index] = lines[index]?.replace(/[:：]/, '\\$&') ?? '';
+	}
+	return lines;
 }

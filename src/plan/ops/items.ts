@@ -7,14 +7,7 @@ import { type ItemDraft, renderItem } from '../render.ts';
 /** `plan` is the parse of `text`. New tasks follow the last one, in its style. */
 export function editItems(text: string, plan: Plan, removed: ReadonlySet<PlanTask>, added: ItemDraft[]): string {
 	const editor = new LineEditor(text);
-	for (const [index, task] of plan.tasks.entries()) {
-		if (!removed.has(task)) continue;
-		editor.remove(task.line, task.endLine);
-		// Only a list that starts at 1 may follow a paragraph's text directly.
-		const opensList = plan.tasks[index - 1]?.endLine !== task.line - 1 && !editor.isBlank(task.line - 1);
-		const followsText = opensList && !/^#|^$/.test(editor.get(task.line - 1));
-		if (followsText && /^\s*1[.)]/.test(editor.get(task.line))) editor.insertAfter(task.line - 1, ['']);
-	}
+	for (const { line, endLine } of removed) editor.remove(line, endLine);
 	const lines = added.flatMap(renderItem);
 	const last = plan.tasks.at(-1);
 	if (last) continueList(editor, last, lines);

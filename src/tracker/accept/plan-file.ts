@@ -28,8 +28,13 @@ export function stagePlanFile(
 		for (const name of noteSections) text = appendNotes(text, name, copy ? notesIn(copy.text, name) : []);
 		path = copy?.path ?? freePath(project, files, plan.title, id);
 	} else if (epicIdOf(file) === undefined || basename(file.path).startsWith('draft-')) {
-		// A plan with no date is listed by its file name, which therefore stays.
-		path = freePath(project, files, plan.created ? plan.title : basename(file.path).replace(/^draft-|\.md$/gi, ''), id);
+		// Without a time of day to order it, a plan is listed by its file name, which therefore stays.
+		path = freePath(
+			project,
+			files,
+			plan.created?.includes('T') ? plan.title : basename(file.path).replace(/^draft-|\.md$/gi, ''),
+			id,
+		);
 		files.remove(file.path);
 		const conversation = files.read(conversationFile(project, file.path));
 		if (conversation) {
