@@ -85,7 +85,7 @@ function headline({ key, title }: ItemDraft): string {
 		return readsAsKey ? `&#${escaped.charCodeAt(0)};${escaped.slice(1)}` : escaped;
 	};
 	const readsBack = (line: string): boolean =>
-		readHeadline(line, /^AC/.test(key ?? '') ? 'criterion' : 'task').title === text;
+		readHeadline(line, key?.startsWith('AC') ? 'criterion' : 'task').title === text;
 	if (readsBack(withKey(text))) return withKey(text);
 	const outsideCode = withKey(
 		splitSpans(text)

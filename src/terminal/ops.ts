@@ -5,6 +5,7 @@ import { type Project, projectPath } from '../project/project.ts';
 import { diffLines } from './diff.ts';
 import { bold, dim, yellow } from './style.ts';
 import { clean, cleanLine } from './text.ts';
+import { paragraphs } from './work.ts';
 
 /** A batch as every front end shows it, and as `--json` prints it. */
 export interface OpsJson {
@@ -55,5 +56,5 @@ export function opsLines({ files, commentary, warnings }: OpsJson): string[] {
 		files.length === 0 ? ['No plan changes.'] : [],
 		warnings.map((text) => `${yellow('warning')}: ${cleanLine(text)}`),
 	];
-	return parts.filter(({ length }) => length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+	return paragraphs(parts);
 }

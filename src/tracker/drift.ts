@@ -2,7 +2,7 @@
 import { type Finding, noteSections } from '../plan/model.ts';
 import { epicIdOf, type PlanFile, readPlanFiles } from '../plan/store.ts';
 import { type Project, projectPath } from '../project/project.ts';
-import { hasChanges, previewAcceptance } from './accept/preview.ts';
+import { previewAcceptance, stateOf } from './accept/preview.ts';
 import type { Tracker } from './tracker.ts';
 
 export interface PlanStanding {
@@ -23,9 +23,7 @@ export function planStandings(tracker: Tracker): PlanStanding[] {
 			if (epicId !== undefined) return { file, state: 'accepted', epicId, errors: [] };
 			const acceptance = previewAcceptance(tracker, file, { mayBeEmpty: true, together });
 			const errors = acceptance.findings.filter(({ severity }) => severity === 'error');
-			const known = hasChanges(acceptance) ? 'changed' : 'accepted';
-			const state = ({ create: 'draft', adopt: 'unknown', update: known } as const)[acceptance.kind];
-			return { file, state, epicId: epicIdOf(file), errors };
+			return { file, state: stateOf(acceptance), epicId: epicIdOf(file), errors };
 		});
 	});
 }

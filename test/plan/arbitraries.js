@@ -2,7 +2,18 @@ import fc from 'fast-check';
 
 export const settings = (numRuns) => ({ seed: 20260302, numRuns });
 
-const marks = [...'\\`*_[]()#:|-&<>,!', '**', '``', ' ', ' ', ' ', '\n', '\t', '\r\n', '\u00a0', '\x1b', '\ud800'];
+const marks = [
+	...'\\ ` * _ [ ] ( ) # : | - & < > , ! ** ``'.split(' '),
+	' ',
+	' ',
+	' ',
+	'\n',
+	'\t',
+	'\r\n',
+	'\u00a0',
+	'\x1b',
+	'\ud800',
+];
 const syntax = ['T1', 'AC2', 't3.1', 'Frontend', 'qa:', 'Epic:', '(e-3fa9c1)', '(new)', 'none', '&#84;', '<!--', '-->'];
 const fields = [' -- DoD:', ' | Dep:', ' | P:', ' after: T1', 'verify: `x`', 'type: bug', '- [ ] ', '## Tasks', '```'];
 
@@ -26,20 +37,9 @@ const starts = [
 	'# ',
 	'### ',
 ];
-const wholeLines = [
-	...[
-		'',
-		'',
-		'# Epic: P',
-		'## Tasks',
-		'## Acceptance Criteria',
-		'## Progress Log',
-		'### QA',
-		'Mode: self-guided',
-		'---',
-	],
-	...['- [ ] Plain', '  - after: T1', '  - verify:', '- files: a', 'after: T2', '```', '  ```', '<!--', '-->', '<div>'],
-];
+const headings = ['# Epic: P', '## Tasks', '## Acceptance Criteria', '## Progress Log', '### QA', 'Mode: self-guided'];
+const itemLines = ['- [ ] Plain', '  - after: T1', '  - verify:', '- files: a', 'after: T2'];
+const wholeLines = ['', '', ...headings, '---', ...itemLines, '```', '  ```', '<!--', '-->', '<div>'];
 
 /** Lines that may or may not add up to a plan. */
 export const soup = fc

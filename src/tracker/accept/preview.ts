@@ -6,7 +6,7 @@ import { forChecking, type KeyedPlan, withKeys } from '../../plan/keys.ts';
 import { type Finding, isCrossEpic, type Mode } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { specsOf, type TaskSpec } from '../../plan/specs.ts';
-import { epicIdOf, findEpicPlan, type PlanFile, planFileOf } from '../../plan/store.ts';
+import { epicIdOf, findEpicPlan, type PlanFile, planFileOf, readPlanFiles } from '../../plan/store.ts';
 import { isUntouchedTemplate } from '../../plan/template.ts';
 import { realPath } from '../../project/files.ts';
 import { isInside, projectPath } from '../../project/project.ts';
@@ -80,9 +80,21 @@ export function previewAcceptance(tracker: Tracker, file: PlanFile, options: Acc
 	});
 }
 
-/** The findings of `fuel plan check`. A plan that is still being written may have nothing to do yet. */
+/** For looking at a plan. It may have nothing to do yet, and in a fresh clone may come after plans that are not loaded. */
+export function previewAlone(tracker: Tracker, file: PlanFile): Acceptance {
+	const others = file.plan.tasks.some(({ after }) => after.some(isCrossEpic)) ? readPlanFiles(tracker.project) : [];
+	const together = others.filter((other) => !lookUpEpic(tracker, epicIdOf(other) ?? ''));
+	return previewAcceptance(tracker, file, { mayBeEmpty: true, together });
+}
+
+/** The findings of `fuel plan check`. */
 export function checkPlanFile(tracker: Tracker, file: PlanFile): Finding[] {
-	return previewAcceptance(tracker, file, { mayBeEmpty: true }).findings;
+	return previewAlone(tracker, file).findings;
+}
+
+export function stateOf(acceptance: Acceptance): 'draft' | 'unknown' | 'changed' | 'accepted' {
+	if (acceptance.kind === 'update') return hasChanges(acceptance) ? 'changed' : 'accepted';
+	return acceptance.kind === 'create' ? 'draft' : 'unknown';
 }
 
 export function hasChanges({ kind, added, updated, closed, cancelled, criteria, isReworded }: Acceptance): boolean {
