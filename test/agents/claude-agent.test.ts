@@ -62,7 +62,12 @@ test('the tools of the do step can be narrowed', async () => {
 
 test('an abort ends what Bash started, and still reports the cost', async () => {
 	const repo = project();
-	await repo.script(inOrder(call('Bash', { command: 'sleep 60 & echo $! > pid; wait' })));
+	await repo.script(
+		inOrder(
+			call('Bash', { command: 'sleep 60 >/dev/null 2>&1 & echo $! > left' }),
+			call('Bash', { command: 'sleep 60 & echo $! > pid; wait' }),
+		),
+	);
 	const controller = new AbortController();
 	const asking = ask(repo, agentOf(), { access: 'write', signal: controller.signal });
 	await until(() => repo.exists('pid') && repo.read('pid'));
@@ -71,7 +76,7 @@ test('an abort ends what Bash started, and still reports the cost', async () => 
 
 	expect(result.failure.kind).toBe('aborted');
 	expect(result.usage.costUsd).toBeGreaterThan(0);
-	expect([...pids, Number(repo.read('pid'))].map(isAlive)).toEqual([false, false]);
+	expect([...pids, Number(repo.read('pid')), Number(repo.read('left'))].map(isAlive)).toEqual([false, false, false]);
 });
 
 test('a dollar limit and an answer from another model are failures of their own kinds', async () => {

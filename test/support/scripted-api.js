@@ -6,13 +6,16 @@ export const say = (text) => ({ type: 'text', text });
 export const call = (name, input = {}) => ({ type: 'tool_use', name, input });
 export const httpError = (status, type, message, headers) => ({ status, error: { type, message }, headers });
 
+const messagesApi = { path: /^\/v1\/messages$/, describe: describeRequest, send: sendMessage };
+
 /**
  * `script(request)` returns, or resolves to, one of:
  * - a string, a block, or a list of blocks;
  * - `{content, model, stopReason, usage, chunkDelayMs, hang}`, where `hang` leaves the stream open after the content;
  * - `httpError(…)`.
+ * `dialect` makes it speak another vendor's API: see test/agents/support/dialects.js.
  */
-export async function startScriptedApi(script) {
+export async function startScriptedApi(script, dialect = messagesApi) {
 	const requests = [];
 	const failures = [];
 	const server = createServer((incoming, response) => {
@@ -25,14 +28,14 @@ export async function startScriptedApi(script) {
 	async function answer(incoming, response) {
 		const chunks = [];
 		for await (const chunk of incoming) chunks.push(chunk);
-		if (incoming.method !== 'POST' || incoming.url.split('?')[0] !== '/v1/messages') {
-			return sendError(response, httpError(404, 'not_found_error', 'Only POST /v1/messages is scripted.'));
+		if (incoming.method !== 'POST' || !dialect.path.test(incoming.url.split('?')[0])) {
+			return sendError(response, httpError(404, 'not_found_error', `${incoming.method} ${incoming.url} is not scripted.`));
 		}
-		const request = describeRequest(Buffer.concat(chunks), incoming.headers);
+		const request = dialect.describe(Buffer.concat(chunks), incoming.headers);
 		requests.push(request);
 		const reply = await script(request);
 		if (reply.error) return sendError(response, reply);
-		return sendMessage(response, request, reply.content ? reply : { content: reply });
+		return dialect.send(response, request, reply.content ? reply : { content: reply });
 	}
 
 	await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
