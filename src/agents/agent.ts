@@ -5,10 +5,12 @@ export interface Agent {
 	/** Answers one prompt in a fresh context. An expected failure is a result, not an exception. */
 	run(request: AgentRequest): Promise<AgentResult>;
 	/** Checks the program, its version and its login, without spending tokens. */
-	inspect(context: { cwd: string; env: NodeJS.ProcessEnv }): Promise<AgentReport>;
+	inspect(context: AgentContext): Promise<AgentReport>;
 	/** False when a dollar budget cannot be enforced. */
 	readonly reportsCost: boolean;
 }
+
+export type AgentContext = Pick<AgentRequest, 'cwd' | 'env'>;
 
 export interface AgentRequest {
 	/** `read` may look at the workspace; `write` may edit and run there. */
@@ -25,11 +27,11 @@ export interface AgentRequest {
 	signal: AbortSignal;
 	maxCostUsd?: number;
 	/** The raw output, for the step's logs. It never holds a key. */
-	log(stream: 'stdout' | 'stderr', text: string): void;
+	log: (stream: 'stdout' | 'stderr', text: string) => void;
 	/** A short line for the user: a tool call, or a retry. */
-	onActivity(text: string): void;
+	onActivity: (text: string) => void;
 	/** Each process group that the agent starts, so that one which outlives a killed Fuel can be found. */
-	onSpawn?(pid: number): void;
+	onSpawn?: (pid: number) => void;
 }
 
 export interface Usage {

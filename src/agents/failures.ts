@@ -1,4 +1,5 @@
 // The failures that all agents share.
+import { oneLine } from '../project/words.ts';
 import type { Failure, Usage } from './agent.ts';
 
 export const stopped: Failure = { kind: 'aborted', message: 'Stopped.' };
@@ -11,4 +12,30 @@ export function missingKey(variable: string | undefined, env: NodeJS.ProcessEnv)
 		message: `The variable ${variable} is not set.`,
 		hint: `Set ${variable} to the key, or name another variable in the agent's api_key_env.`,
 	};
+}
+
+/** Sorts an API's error by its status, or by its words where the status is missing or says too little. */
+export function apiFailure(who: string, status: number | undefined, text: string, loginHint: string): Failure {
+	const said = brief(text);
+	if (status === 401 || /api key not valid|invalid api key|log ?in again|sign in again/i.test(text))
+		return { kind: 'login', message: `${who} is not logged in, or its key was refused: ${said}`, hint: loginHint };
+	if (status === 402 || /insufficient_quota|credit balance|^quota exceeded\. check your plan/i.test(text))
+		return { kind: 'login', message: `The account cannot pay: ${said}`, hint: 'Add credit, or use another key.' };
+	if (status === 403 || status === 404 || /model_not_found|ModelNotFound/.test(text)) {
+		return {
+			kind: 'model',
+			message: `${who} was refused this model, or found none at this address: ${said}`,
+			hint: "Check the agent's model and base_url in .fuel/config.yaml.",
+		};
+	}
+	if (status === 429 || /usage limit|RESOURCE_EXHAUSTED|exhausted your/i.test(text))
+		return { kind: 'usage_limit', message: `A usage limit was reached: ${said}`, hint: 'Try again later.' };
+	if (status === 413 || /context.(length|window|size)|prompt is too long/i.test(text))
+		return { kind: 'too_long', message: `The conversation is too long for the model: ${said}` };
+	return { kind: 'api', message: `The request failed: ${said}`, hint: 'Check the connection and try again.' };
+}
+
+/** One short line. It is cut between words, as half of a key would escape redaction. */
+export function brief(text: string): string {
+	return oneLine(text.length > 600 ? `${text.slice(0, 600).replace(/[\w-]*$/, '')}…` : text);
 }

@@ -1,10 +1,16 @@
-import type { Complexity } from '../plan/model.ts';
+import { type Complexity, complexities } from '../plan/model.ts';
 import { type AgentSettings, agentNames, findAgent } from '../project/config/agents.ts';
 import type { Config } from '../project/config/schema.ts';
 import { usageError } from '../project/errors.ts';
 import type { Agent } from './agent.ts';
 import { claudeAgent } from './claude/agent.ts';
 import { withoutKeys } from './keys.ts';
+import { anthropicAgent } from './native/anthropic.ts';
+import { openaiAgent } from './native/openai.ts';
+import { codexAgent } from './programs/codex.ts';
+import { geminiAgent } from './programs/gemini.ts';
+import { opencodeAgent } from './programs/opencode.ts';
+import { withoutStrays } from './strays.ts';
 
 export type Role = 'plan' | 'do' | 'check' | 'act';
 
@@ -28,7 +34,7 @@ export function chooseAgent(config: Config, { role, complexity, override }: Choi
 export function agentsInUse(config: Config, override?: string): NamedAgent[] {
 	const names = [
 		route(config, 'plan'),
-		...([undefined, 'trivial', 'simple', 'moderate', 'complex'] as const).map((level) => route(config, 'do', level)),
+		...complexities.map((level) => route(config, 'do', level)),
 		route(config, 'check'),
 		route(config, 'act'),
 	];
@@ -41,7 +47,7 @@ function route({ routing }: Config, role: Role, complexity?: Complexity | null):
 	return name ?? routing.default;
 }
 
-function namedAgent(config: Config, name: string): NamedAgent {
+export function namedAgent(config: Config, name: string): NamedAgent {
 	const settings = findAgent(config.agents, name);
 	if (!settings) {
 		throw usageError(
@@ -49,9 +55,22 @@ function namedAgent(config: Config, name: string): NamedAgent {
 			`Choose one of ${agentNames(config.agents).join(', ')}, or add it with a type and a model under \`agents\` in .fuel/config.yaml.`,
 		);
 	}
-	return { name, agent: withoutKeys(createAgent(settings), config) };
+	return { name, agent: withoutKeys(withoutStrays(createAgent(settings)), config) };
 }
 
 function createAgent(settings: AgentSettings): Agent {
-	return claudeAgent(settings);
+	switch (settings.type) {
+		case 'claude':
+			return claudeAgent(settings);
+		case 'codex':
+			return codexAgent(settings);
+		case 'gemini':
+			return geminiAgent(settings);
+		case 'opencode':
+			return opencodeAgent(settings);
+		case 'openai':
+			return openaiAgent(settings);
+		case 'anthropic':
+			return anthropicAgent(settings);
+	}
 }

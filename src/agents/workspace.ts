@@ -1,4 +1,5 @@
 // What an agent may see and change of its workspace.
+import { lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { realPath } from '../project/files.ts';
 import { projectInstructions } from '../project/instructions.ts';
@@ -14,7 +15,9 @@ export function pathRefusal({ cwd, links }: Place, path: string, use: 'read' | '
 	const top = workspaceTop(cwd);
 	const [named, real] = [resolve(cwd, path), realPath(resolve(cwd, path))];
 	const folders = use === 'read' ? [top, ...links.map((link) => realPath(resolve(cwd, link)))] : [top];
-	if (!folders.some((folder) => isInside(folder, real)) || isInside(join(top, '.git'), real))
+	// A link that is left after resolving leads to a file that does not exist yet, anywhere.
+	const isDangling = lstatSync(real, { throwIfNoEntry: false })?.isSymbolicLink();
+	if (isDangling || !folders.some((folder) => isInside(folder, real)) || isInside(join(top, '.git'), real))
 		return prompt('agents#outside', { path });
 	return use === 'read' && [named, real].some(isSecretFile) ? prompt('agents#secret', { path }) : undefined;
 }
@@ -25,7 +28,7 @@ export function withInstructions({ cwd, systemPrompt }: AgentRequest): string {
 	return files ? `${systemPrompt}\n\n${prompt('agents#instructions', { files })}` : systemPrompt;
 }
 
-// The project may be one folder of its repository.
-function workspaceTop(cwd: string): string {
+/** The project may be one folder of its repository. */
+export function workspaceTop(cwd: string): string {
 	return findProject(cwd).gitRoot ?? realPath(cwd);
 }

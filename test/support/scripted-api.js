@@ -29,7 +29,10 @@ export async function startScriptedApi(script, dialect = messagesApi) {
 		const chunks = [];
 		for await (const chunk of incoming) chunks.push(chunk);
 		if (incoming.method !== 'POST' || !dialect.path.test(incoming.url.split('?')[0])) {
-			return sendError(response, httpError(404, 'not_found_error', `${incoming.method} ${incoming.url} is not scripted.`));
+			return sendError(
+				response,
+				httpError(404, 'not_found_error', `${incoming.method} ${incoming.url} is not scripted.`),
+			);
 		}
 		const request = dialect.describe(Buffer.concat(chunks), incoming.headers);
 		requests.push(request);

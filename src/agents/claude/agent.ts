@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { prompt } from '../../project/prompts.ts';
 import { describeCall } from '../activity.ts';
-import type { Agent, AgentReport, AgentRequest, AgentResult } from '../agent.ts';
+import type { Agent, AgentContext, AgentReport, AgentRequest, AgentResult } from '../agent.ts';
 import { missingKey, noUsage, stopped } from '../failures.ts';
 import { pathRefusal, withInstructions } from '../workspace.ts';
 import { ClaudeClient } from './client.ts';
@@ -45,7 +45,7 @@ async function run(settings: Settings, request: AgentRequest): Promise<AgentResu
 		[access === 'read' ? 'systemPrompt' : 'appendSystemPrompt']: withInstructions(request),
 		jsonSchema: request.schema,
 		permit: (tool, input) => permit(request, tool, input),
-		log: (stream, text) => request.log(stream, text),
+		log: request.log,
 	});
 	if (client.pid !== undefined) request.onSpawn?.(client.pid);
 
@@ -70,7 +70,7 @@ async function run(settings: Settings, request: AgentRequest): Promise<AgentResu
 }
 
 // The handshake names the version and the account before any message is sent.
-async function inspect(settings: Settings, context: { cwd: string; env: NodeJS.ProcessEnv }): Promise<AgentReport> {
+async function inspect(settings: Settings, context: AgentContext): Promise<AgentReport> {
 	const launch = readOnlyLaunch(readTools, environment(settings, context.env));
 	const client = new ClaudeClient({
 		program: settings.program,

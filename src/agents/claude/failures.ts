@@ -1,7 +1,7 @@
 // Words every way in which Claude Code fails.
 import type { Exit } from '../../project/processes.ts';
-import { oneLine } from '../../project/words.ts';
 import type { Failure } from '../agent.ts';
+import { brief } from '../failures.ts';
 import type { ResultMessage } from './messages.ts';
 
 const oldestVersion = '2.1.42';
@@ -104,8 +104,4 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 		};
 	}
 	return { kind: 'api', message: `The request failed: ${said}`, hint: 'Check the connection and try again.' };
-}
-
-function brief(text: string): string {
-	return oneLine(text.slice(0, 600));
 }

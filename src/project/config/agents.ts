@@ -1,7 +1,6 @@
 import * as z from 'zod';
 
 const text = z.string().trim().min(1);
-const model = text.describe('The model, as its provider spells it.');
 // The message never repeats the value, which may be a key.
 const keyVariable = z
 	.string()
@@ -19,10 +18,17 @@ const connection = {
 };
 
 const program = {
-	model: model.optional().describe("The model. Without it, the program's own default."),
+	model: text.optional().describe("The model. Without it, the program's own default."),
 	program: text.optional().describe('A name on PATH, or a path, in place of the usual program.'),
 	args: z.array(z.coerce.string()).default([]).describe("More arguments, passed after Fuel's own."),
 	...connection,
+};
+
+const api = {
+	model: z.string({ error: 'expected the name of a model' }).trim().min(1).describe('The model, as the API spells it.'),
+	...connection,
+	max_turns: z.int().positive().default(100).describe('The most requests that one step may make.'),
+	max_output_tokens: z.int().positive().optional().describe('The longest reply to one request.'),
 };
 
 const agent = z.discriminatedUnion('type', [
@@ -36,6 +42,20 @@ const agent = z.discriminatedUnion('type', [
 			.describe('The tools of the do step. A rule such as Bash(npm test:*) allows only those commands.'),
 		sandbox: z.boolean().default(false).describe("Runs the do step's commands in Claude Code's sandbox."),
 	}),
+	z.strictObject({
+		type: z.literal('codex').describe('The Codex CLI.'),
+		...program,
+		sandbox: z.boolean().default(true).describe("Runs commands in Codex's sandbox, which has no network."),
+	}),
+	z.strictObject({ type: z.literal('gemini').describe('The Gemini CLI.'), ...program }),
+	z
+		.strictObject({ type: z.literal('opencode').describe('OpenCode.'), ...program })
+		.refine(({ model, base_url, api_key_env }) => (model ? model.includes('/') : !base_url && !api_key_env), {
+			path: ['model'],
+			error: 'expected provider/model, such as anthropic/claude-opus-4-5 or local/qwen3-coder',
+		}),
+	z.strictObject({ type: z.literal('openai').describe('The OpenAI API, or a compatible server.'), ...api }),
+	z.strictObject({ type: z.literal('anthropic').describe('The Anthropic API.'), ...api }),
 ]);
 
 const agentName = text;
@@ -80,4 +100,15 @@ export function findAgent(agents: Agents, name: string): AgentSettings | undefin
 export function agentNames(agents: Agents): string[] {
 	const types = agent.options.map(({ shape }) => shape.type.value);
 	return [...new Set([...Object.keys(agents), ...types])].filter((name) => findAgent(agents, name));
+}
+
+/** Reports each route that names no agent. */
+export function checkRoutes(config: { agents: Agents; routing: object }, context: z.RefinementCtx): void {
+	const visit = (value: unknown, path: string[]): void => {
+		if (typeof value === 'string' && !findAgent(config.agents, value))
+			context.addIssue({ code: 'invalid_value', path, values: agentNames(config.agents), input: value });
+		if (typeof value === 'object' && value !== null)
+			for (const [key, child] of Object.entries(value)) visit(child, [...path, key]);
+	};
+	visit(config.routing, ['routing']);
 }

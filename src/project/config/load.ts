@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { decodeText } from '../encoding.ts';
@@ -5,6 +6,7 @@ import { errorMessage, FuelError } from '../errors.ts';
 import { readIfPresent } from '../files.ts';
 import { type Project, projectPath } from '../project.ts';
 import { closest } from '../words.ts';
+import { checkRoutes } from './agents.ts';
 import { type Config, configSchema } from './schema.ts';
 
 type Path = readonly PropertyKey[];
@@ -30,16 +32,18 @@ export function loadConfig(project: Project): Config {
 	} catch (error) {
 		throw failure(0, errorMessage(error));
 	}
-	const result = configSchema.safeParse(data, { reportInput: true });
-	if (result.success) return result.data;
+	const result = configSchema.superRefine(checkRoutes).safeParse(data, { reportInput: true });
+	if (result.success) return withProgramsFrom(project.root, result.data);
 
-	const [issue] = result.error.issues;
+	// A misspelt key explains a missing one.
+	const issues = result.error.issues.flatMap(withinUnion);
+	const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
 	if (issue?.code !== 'unrecognized_keys') {
 		const path = issue?.path ?? [];
 		throw failure(offsetOf(document, path), `${path.join('.') || 'the file'}: ${describe(issue)}`);
 	}
 	const key = issue.keys[0] ?? '';
-	const valid = validKeys(issue.path);
+	const valid = validKeys(issue.path, document.getIn([...issue.path, 'type']));
 	const guess = closest(key, valid);
 	throw failure(
 		offsetOf(document, [...issue.path, key]),
@@ -48,9 +52,32 @@ export function loadConfig(project: Project): Config {
 	);
 }
 
+// A relative path means the same from every folder of the project.
+function withProgramsFrom(root: string, config: Config): Config {
+	for (const agent of Object.values(config.agents)) {
+		if ('program' in agent && agent.program && /[/\\]/.test(agent.program))
+			agent.program = resolve(root, agent.program);
+	}
+	return config;
+}
+
+/** The complaints of the one branch whose shape the value has, in place of "invalid input". */
+function withinUnion(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+	if (issue.code !== 'invalid_union') return [issue];
+	const fitting = issue.errors.find((branch) =>
+		branch.every(({ code, path }) => code !== 'invalid_type' || path.length > 0),
+	);
+	return fitting?.flatMap((inner) => withinUnion({ ...inner, path: [...issue.path, ...inner.path] })) ?? [issue];
+}
+
 function describe(issue: z.core.$ZodIssue | undefined): string {
-	if (issue?.code !== 'invalid_value') return issue?.message ?? 'not valid';
-	return `expected one of ${issue.values.join(', ')}, got ${JSON.stringify(issue.input) ?? 'nothing'}`;
+	const oneOf = (choices: readonly unknown[], got: unknown): string =>
+		`expected one of ${choices.join(', ')}, got ${JSON.stringify(got) ?? 'nothing'}`;
+	if (issue?.code === 'invalid_value') return oneOf(issue.values, issue.input);
+	if (issue?.code !== 'invalid_union') return issue?.message ?? 'not valid';
+	if ('options' in issue && issue.options) return oneOf(issue.options, Object(issue.input)[issue.discriminator ?? '']);
+	const shapes = issue.errors.flat().flatMap((inner) => (inner.code === 'invalid_type' ? [inner.expected] : []));
+	return `expected ${shapes.join(' or ')}`;
 }
 
 // A key whose lines are all commented out reads as null, and means the default.
@@ -70,7 +97,8 @@ function offsetOf(document: Document, path: Path): number {
 	return isNode(node) && node.range ? node.range[0] : offsetOf(document, path.slice(0, -1));
 }
 
-function validKeys(path: Path): string[] {
+/** `type` picks one shape where a section has several. */
+function validKeys(path: Path, type: unknown): string[] {
 	const branches = (schema: unknown): z.core.JSONSchema.JSONSchema[] => {
 		if (typeof schema !== 'object' || schema === null) return [];
 		const node: z.core.JSONSchema.JSONSchema = { ...schema };
@@ -82,5 +110,6 @@ function validKeys(path: Path): string[] {
 			branches(node.properties?.[String(key)] ?? node.items ?? node.additionalProperties),
 		);
 	}
-	return [...new Set(nodes.flatMap((node) => Object.keys(node.properties ?? {})))];
+	const chosen = nodes.filter((node) => branches(node.properties?.type).every((own) => own.const === type));
+	return [...new Set(chosen.flatMap((node) => Object.keys(node.properties ?? {})))];
 }

@@ -73,7 +73,10 @@ export const geminiApi = {
 	})),
 	send(response, _, reply) {
 		const { text, calls } = split(reply);
-		const parts = [...(text ? [{ text }] : []), ...calls.map(({ name, input }) => ({ functionCall: { name, args: input } }))];
+		const parts = [
+			...(text ? [{ text }] : []),
+			...calls.map(({ name, input }) => ({ functionCall: { name, args: input } })),
+		];
 		sendEvents(response, [
 			{
 				candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
@@ -123,5 +126,7 @@ function sendJson(response, value) {
 
 function sendEvents(response, events) {
 	response.writeHead(200, { 'content-type': 'text/event-stream' });
-	response.end(events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join(''));
+	response.end(
+		events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join(''),
+	);
 }

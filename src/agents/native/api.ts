@@ -1,0 +1,87 @@
+// An agent that is nothing but an API and Fuel's own tool loop.
+import * as z from 'zod';
+import { errorMessage } from '../../project/errors.ts';
+import type { Agent, Failure, Usage } from '../agent.ts';
+import { apiFailure, missingKey, noUsage, stopped } from '../failures.ts';
+import { runToolLoop } from './tool-loop.ts';
+import type { Api, Connection } from './types.ts';
+
+const sdkError = z.object({
+	status: z.number().optional().catch(undefined),
+	code: z.string().optional().catch(undefined),
+	headers: z.instanceof(Headers).optional().catch(undefined),
+});
+
+interface Endpoint {
+	variable: string;
+	address: string | undefined;
+	key: string | undefined;
+	problem: Failure | undefined;
+}
+
+export function apiAgent(api: Api): Agent {
+	// A local server takes any key, but the SDKs refuse to start without one.
+	const connect = ({ key, address }: Endpoint): Promise<Connection> => api.connect(key ?? 'none', address);
+	return {
+		reportsCost: false,
+		async run(request) {
+			const endpoint = endpointOf(api, request.env);
+			if (endpoint.problem) return { status: 'failed', failure: endpoint.problem, usage: noUsage };
+			const connection = await connect(endpoint);
+			const usage: Usage = { ...noUsage, costUsd: null };
+			// The model's commands have no use for its key.
+			const env = { ...request.env, [endpoint.variable]: undefined };
+			try {
+				return { ...(await runToolLoop(connection, { ...request, env }, api.settings.max_turns, usage)), usage };
+			} catch (error) {
+				const failure = request.signal.aborted ? stopped : explain(api, endpoint, connection, error);
+				request.log('stderr', `${failure.message}\n`);
+				return { status: 'failed', failure, usage };
+			}
+		},
+		async inspect({ env }) {
+			const endpoint = endpointOf(api, env);
+			const connection = await connect(endpoint);
+			const { program } = connection;
+			if (endpoint.problem) return { program, payer: 'nobody', problem: endpoint.problem };
+			const payer = endpoint.key ? `an API key (${endpoint.variable})` : `the server at ${hostOf(endpoint.address)}`;
+			try {
+				await connection.probe({ timeout: 15_000, maxRetries: 1 });
+				return { program, payer };
+			} catch (error) {
+				// Not every server lists its models, and not every key may.
+				const failure = explain(api, endpoint, connection, error);
+				const isReal = failure.kind === 'unavailable' || (failure.kind === 'login' && !/scope/.test(failure.message));
+				return { program, payer, problem: isReal ? failure : undefined };
+			}
+		},
+	};
+}
+
+function endpointOf({ settings, variables }: Api, env: NodeJS.ProcessEnv): Endpoint {
+	const variable = settings.api_key_env ?? variables.key;
+	const address = settings.base_url ?? (env[variables.address] || undefined);
+	const problem = missingKey(address ? settings.api_key_env : variable, env);
+	return { variable, address, key: env[variable]?.trim() || undefined, problem };
+}
+
+function explain({ title }: Api, { variable, address }: Endpoint, connection: Connection, error: unknown): Failure {
+	if (connection.isUnreachable(error)) {
+		return {
+			kind: 'unavailable',
+			message: `${address ? `The server at ${hostOf(address)}` : title} could not be reached.`,
+			hint: address ? "Start the server, or check the agent's base_url." : 'Check the connection.',
+		};
+	}
+	const { status, code, headers } = sdkError.safeParse(error).data ?? {};
+	const said = code ? `${errorMessage(error)} (${code})` : errorMessage(error);
+	const failure = apiFailure(title, status, said, `Set ${variable} to a valid key.`);
+	const seconds = Number(headers?.get('retry-after'));
+	return failure.kind === 'usage_limit' && seconds > 0
+		? { ...failure, resetsAt: Date.now() + seconds * 1000 }
+		: failure;
+}
+
+function hostOf(address = ''): string {
+	return URL.canParse(address) ? new URL(address).host : address;
+}

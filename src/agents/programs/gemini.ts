@@ -1,0 +1,105 @@
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import * as z from 'zod';
+import type { AgentSettings } from '../../project/config/agents.ts';
+import { readIfPresent, writeFileAtomic } from '../../project/files.ts';
+import { describeCall } from '../activity.ts';
+import type { Agent, AgentReport, AgentRequest } from '../agent.ts';
+import { loggedOut } from './inspect.ts';
+import { programAgent } from './program.ts';
+import type { Program, Transcript } from './types.ts';
+
+type Settings = AgentSettings<'gemini'>;
+
+const loginHint = 'Run `gemini` and log in, or set a valid GEMINI_API_KEY.';
+// Its plan mode is denied too: without a terminal it approves itself, and then everything is allowed.
+const notForReading = ['enter_plan_mode', 'invoke_agent', 'run_shell_command', 'write_file', 'replace', 'mcp_*'];
+
+const events = z.discriminatedUnion('type', [
+	z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
+	z.object({
+		type: z.literal('tool_use'),
+		tool_name: z.string(),
+		parameters: z.record(z.string(), z.unknown()).catch({}),
+	}),
+	z.object({ type: z.literal('error'), message: z.string() }),
+	z.object({
+		type: z.literal('result'),
+		status: z.string(),
+		error: z.object({ message: z.string() }).optional().catch(undefined),
+		stats: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined),
+	}),
+]);
+
+export function geminiAgent(settings: Settings): Agent {
+	return programAgent({
+		title: 'Gemini CLI',
+		command: 'gemini',
+		tested: { name: '@google/gemini-cli', version: '0.72.0' },
+		help: { args: ['--help'], flags: ['stream-json', '--skip-trust', '--approval-mode', '--policy'] },
+		settings,
+		loginHint,
+		loginExitCode: 41,
+		launch: (request, scratch) => launch(settings, request, scratch),
+		read,
+		statusIn: (stderr) => Number([...stderr.matchAll(/^\s+(?:status|code): (\d{3})\b/gm)].at(-1)?.[1]) || undefined,
+		login: async ({ env }) => login(settings, env),
+	});
+}
+
+function launch(settings: Settings, { access, env }: AgentRequest, scratch: string): ReturnType<Program['launch']> {
+	const policy = join(scratch, 'read.toml');
+	writeFileAtomic(policy, `[[rule]]\ntoolName = ${JSON.stringify(notForReading)}\ndecision = "deny"\npriority = 999\n`);
+	return {
+		args: [
+			['--output-format', 'stream-json', '--skip-trust'],
+			access === 'read' ? ['--approval-mode', 'default', '--policy', policy] : ['--approval-mode', 'yolo'],
+			settings.model ? ['--model', settings.model] : [],
+			settings.args,
+		].flat(),
+		// NO_BROWSER makes an expired login fail, where it would wait for a browser.
+		env: { ...env, ...keyEnvironment(settings, env, scratch), GEMINI_CLI_NO_RELAUNCH: 'true', NO_BROWSER: 'true' },
+	};
+}
+
+// Only its settings file can choose a key over a login, or allow another address, so it gets a home of its own.
+function keyEnvironment(settings: Settings, env: NodeJS.ProcessEnv, home: string): NodeJS.ProcessEnv {
+	const { base_url, api_key_env } = settings;
+	if (!base_url && !api_key_env) return {};
+	const own = { security: { auth: { selectedType: 'gemini-api-key' } }, privacy: { usageStatisticsEnabled: false } };
+	writeFileAtomic(join(home, '.gemini', 'settings.json'), JSON.stringify(own));
+	return {
+		GEMINI_CLI_HOME: home,
+		GEMINI_API_KEY: env[api_key_env ?? 'GEMINI_API_KEY'] || 'none',
+		...(base_url && { GOOGLE_GEMINI_BASE_URL: base_url }),
+	};
+}
+
+function read(line: unknown, transcript: Transcript, { onActivity, cwd }: AgentRequest): void {
+	const event = events.safeParse(line).data;
+	if (event?.type === 'message') transcript.text += event.content;
+	else if (event?.type === 'error') transcript.error = event;
+	else if (event?.type === 'tool_use') {
+		transcript.text = '';
+		onActivity(describeCall(event.tool_name, event.parameters, cwd));
+	} else if (event?.type === 'result') {
+		const { input_tokens: inputTokens = 0, output_tokens: outputTokens = 0 } = event.stats ?? {};
+		transcript.usage = { costUsd: null, inputTokens, outputTokens };
+		transcript.isFinished = event.status === 'success';
+		transcript.error = event.error ?? transcript.error;
+	}
+}
+
+// It has no command that tells, so this looks where it would. A login that has expired shows at the first step.
+function login({ base_url, api_key_env }: Settings, env: NodeJS.ProcessEnv): Omit<AgentReport, 'program'> {
+	if (api_key_env) return { payer: `an API key (${api_key_env})` };
+	if (base_url) return { payer: `the server at ${new URL(base_url).host}` };
+	const folder = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), '.gemini');
+	const chosen = /"selectedType"\s*:\s*"([\w-]+)"/.exec(String(readIfPresent(join(folder, 'settings.json'))))?.[1];
+	const usesGoogle = env.GOOGLE_GENAI_USE_GCA === 'true' || env.GOOGLE_GENAI_USE_VERTEXAI === 'true';
+	if (chosen ? chosen !== 'gemini-api-key' : usesGoogle) return { payer: 'your Google account' };
+	if (env.GEMINI_API_KEY) return { payer: 'an API key (GEMINI_API_KEY)' };
+	if (chosen || existsSync(join(folder, '.env'))) return { payer: 'the key that Gemini CLI keeps' };
+	return loggedOut('Gemini CLI is not logged in.', loginHint);
+}

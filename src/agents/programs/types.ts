@@ -1,0 +1,36 @@
+import type { AgentSettings } from '../../project/config/agents.ts';
+import type { AgentContext, AgentReport, AgentRequest, Usage } from '../agent.ts';
+
+/** What one command-line agent does differently from the others. */
+export interface Program {
+	title: string;
+	command: string;
+	/** Its npm package, and the version that Fuel is tested with. A later major version is refused. */
+	tested: { name: string; version: string };
+	/** The arguments that print its help, and the flags which that help must name. */
+	help: { args: string[]; flags: string[] };
+	settings: AgentSettings<'codex' | 'gemini' | 'opencode'>;
+	loginHint: string;
+	loginExitCode?: number;
+	/** `scratch` is an empty folder that lasts as long as the process. */
+	launch(request: AgentRequest, scratch: string): { args: string[]; env: NodeJS.ProcessEnv };
+	/** Adds one line of its output to the transcript. The event is not yet validated. */
+	read(event: unknown, transcript: Transcript, request: AgentRequest): void;
+	/** The HTTP status of an error whose event has none. */
+	statusIn?(stderr: string): number | undefined;
+	/** Undoes what `launch` did to the schema. */
+	restore?(output: unknown, schema: AgentRequest['schema']): unknown;
+	login(context: AgentContext, ask: Ask): Promise<Omit<AgentReport, 'program'>>;
+}
+
+/** Runs the program for a short answer, and gives both of its streams. */
+export type Ask = (args: string[], env?: NodeJS.ProcessEnv) => Promise<{ isOk: boolean; text: string }>;
+
+export interface Transcript {
+	/** The last message. */
+	text: string;
+	/** Whether an event said that it ended well. */
+	isFinished: boolean;
+	error?: { message: string; status?: number };
+	usage: Usage;
+}

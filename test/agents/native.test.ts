@@ -1,0 +1,152 @@
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { project } from '../support/project.js';
+import { call, httpError, inOrder } from '../support/scripted-api.js';
+import { agentOf, ask } from './support/ask.js';
+import { key, serve } from './support/vendors.js';
+
+const answer = call('answer', { word: 'done' });
+
+/** What the model hears back from each call. */
+async function useTools(repo, calls, request) {
+	const { api, settings } = await serve(repo, 'openai', inOrder(calls, answer));
+	await ask(repo, agentOf(settings), { access: 'write', ...request });
+	return api.requests[1].results.map(({ text }) => text.trim());
+}
+
+test('the tools read, search, list, write, edit and run', async () => {
+	const repo = project({ 'src/a.js': 'one\r\ntwo\r\n', '.gitignore': 'out\n', 'out/b.js': 'two', '.env': 'two' });
+	const results = await useTools(repo, [
+		call('list', { path: 'src' }),
+		call('search', { pattern: 't(w|x)o' }),
+		call('read', { path: 'src/a.js', from_line: 2 }),
+		call('edit', { path: 'src/a.js', old: 'one\ntwo', new: '$&\nthree' }),
+		call('write', { path: 'new/b.txt', content: 'aa' }),
+		call('edit', { path: 'new/b.txt', old: 'a', new: 'b' }),
+		call('run', { command: 'cat new/b.txt; exit 3' }),
+	]);
+	const twice = expect.stringContaining('more than once');
+	expect(results).toEqual(['a.js', 'src/a.js:2: two', 'two', 'Saved.', 'Saved.', twice, 'Exit code: 3\naa']);
+	expect(repo.read('src/a.js')).toBe('$&\r\nthree\r\n');
+});
+
+test('file tools stay in the workspace, through links too, and only read the folders that Fuel linked', async () => {
+	const repo = project({ '.env': 'A=hidden' });
+	for (const name of ['modules', 'private']) {
+		mkdirSync(join(repo.top, name));
+		writeFileSync(join(repo.top, name, 'x.txt'), `text of ${name}`);
+		symlinkSync(join(repo.top, name), repo.path(name));
+	}
+	symlinkSync(join(repo.top, 'absent'), repo.path('dangling'));
+	symlinkSync('.env', repo.path('harmless.txt'));
+	const refused = [
+		...['private/x.txt', '../private/x.txt', join(repo.top, 'private/x.txt')].map((path) => call('read', { path })),
+		call('list', { path: 'private' }),
+		call('search', { pattern: 'text', path: 'private' }),
+		call('edit', { path: 'private/x.txt', old: 'text', new: 'mine' }),
+		...['modules/x.txt', 'private/new/y', 'dangling', '.git/config'].map((path) =>
+			call('write', { path, content: '' }),
+		),
+	];
+	const others = [
+		call('read', { path: 'harmless.txt' }),
+		call('search', { pattern: 'text|hidden' }),
+		call('read', { path: 'modules/x.txt' }),
+		call('search', { pattern: 'text', path: 'modules' }),
+	];
+	expect(await useTools(repo, [...refused, ...others], { links: ['modules'] })).toEqual([
+		...refused.map(() => expect.stringContaining('is outside')),
+		expect.stringContaining('may hold secrets'),
+		'[Nothing.]',
+		'text of modules',
+		'modules/x.txt:1: text of modules',
+	]);
+	expect(readFileSync(join(repo.top, 'private/x.txt'), 'utf8')).toBe('text of private');
+});
+
+test('output and time are bounded, and commands do not get the key', async () => {
+	const repo = project({ 'long.txt': 'line\n'.repeat(2000) });
+	const [flood, slow, long, env] = await useTools(repo, [
+		call('run', { command: 'seq 200000' }),
+		call('run', { command: 'sleep 200', timeout_seconds: 0.1 }),
+		call('read', { path: 'long.txt' }),
+		call('run', { command: 'env' }),
+	]);
+	expect(flood.length).toBeLessThan(41_000);
+	expect(flood).toMatch(/^Exit code: 0\n1\n2\n.*left out.*\n200000$/s);
+	expect(slow).toContain('Stopped after 0.1 seconds');
+	expect(long).toContain('from_line 501');
+	expect(env).not.toContain(key);
+});
+
+test('a bad call is explained to the model', async () => {
+	const calls = [
+		call('read', '{"path": '),
+		call('read', { file: 'a' }),
+		call('fly'),
+		call('search', { pattern: '(' }),
+		answer,
+	];
+	const explanations = ['not a JSON object', 'at path', 'no tool fly', 'Unmatched', 'on its own'];
+	expect(await useTools(project(), calls)).toEqual(explanations.map((text) => expect.stringContaining(text)));
+});
+
+describe.each(['openai', 'anthropic'])('%s', (type) => {
+	async function converse(script, more) {
+		const repo = project();
+		const { api, settings } = await serve(repo, type, script);
+		return { repo, api, ...(await ask(repo, agentOf({ ...settings, ...more }), { access: 'write' })) };
+	}
+	const cutOff = { content: ['So', call('write', { path: 'half.txt', content: 'ha' })], stopReason: 'max_tokens' };
+
+	test('the call of a truncated reply is not run, and the model goes on', async () => {
+		const { repo, api, result } = await converse(inOrder(cutOff, answer));
+		expect(api.requests[1].last).toContain('cut off');
+		expect([result.output, repo.exists('half.txt')]).toEqual([{ word: 'done' }, false]);
+	});
+
+	test('endless truncation, a refusal and too many turns each end the step', async () => {
+		expect((await converse(() => cutOff)).result.failure.kind).toBe('too_long');
+		const refusal = await converse(() => ({ content: 'I will not.', stopReason: 'refusal' }));
+		expect(refusal.result.failure.message).toBe('The model refused: I will not.');
+		const { api, result } = await converse(() => call('list'), { max_turns: 3 });
+		expect(result).toMatchObject({ failure: { kind: 'budget' }, usage: { inputTokens: 3000 } });
+		expect(api.requests.at(-1).last).toContain('one reply left');
+	});
+
+	test('the SDK retries, and an answer given as text is taken', async () => {
+		const busy = httpError(503, 'overloaded_error', 'Busy', { 'retry-after-ms': '1' });
+		expect((await converse(inOrder(busy, 'So: {"word": "done"}'))).result.output).toEqual({ word: 'done' });
+	});
+
+	test('a rate limit says when it lifts', async () => {
+		const headers = { 'retry-after': '3600', 'x-should-retry': 'false' };
+		const { failure } = (await converse(() => httpError(429, 'rate_limit_error', 'Slow down', headers))).result;
+		expect(failure.kind).toBe('usage_limit');
+		expect(failure.resetsAt).toBeGreaterThan(Date.now());
+	});
+
+	test('a server that is down is told before any step', async () => {
+		const repo = project();
+		const { api, settings } = await serve(repo, type, inOrder());
+		await api.close();
+		const { problem } = await agentOf(settings).inspect({ cwd: repo.root, env: repo.env });
+		expect(problem).toMatchObject({ kind: 'unavailable', message: expect.stringContaining('could not be reached') });
+	});
+});
+
+test('Anthropic caches the system prompt and the conversation up to its last block', async () => {
+	const repo = project();
+	const { api, settings } = await serve(repo, 'anthropic', inOrder(call('list'), call('list'), answer));
+	await ask(repo, agentOf(settings));
+	const { system, messages } = api.requests[2].body;
+	const marked = [...system, ...messages.flatMap(({ content }) => content)].filter((block) => block.cache_control);
+	expect(marked).toEqual([system[0], messages.at(-1).content[0]]);
+});
+
+test('a local server needs no key', async () => {
+	const repo = project();
+	const { settings } = await serve(repo, 'openai', inOrder(answer));
+	expect((await ask(repo, agentOf({ ...settings, api_key_env: undefined }))).result.status).toBe('answered');
+});

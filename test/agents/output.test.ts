@@ -1,0 +1,43 @@
+import { expect, test } from 'vitest';
+import * as z from 'zod';
+import { finalJson } from '../../src/agents/final-json.ts';
+import { keyRedactor, redactLines } from '../../src/agents/keys.ts';
+import { strictSchema, withoutPlaceholders } from '../../src/agents/programs/strict-schema.ts';
+import { configSchema } from '../../src/project/config/schema.ts';
+
+test.each([
+	['{"a": {"b": 1}}', { a: { b: 1 } }],
+	['First {"a": 0}, then:\n```json\n{"a": "} \\" ```"}\n```\nDone {really}.', { a: '} " ```' }],
+	['An open { brace, then {"a": 1}', { a: 1 }],
+	['No JSON here', undefined],
+])('the JSON of the message %j is found', (text, value) => {
+	expect(finalJson(text)).toEqual(value);
+});
+
+test('a key is redacted when it is split between pieces of a stream, or escaped in JSON', () => {
+	const config = configSchema.parse({ agents: { a: { type: 'codex', api_key_env: 'MINE' } } });
+	const env = {
+		MINE: 'quoted"0123456789',
+		GH_TOKEN: 'ghp_0123456789',
+		OPENAI_API_KEY: 'ollama',
+		HOME: '/home/somebody',
+	};
+	let written = '';
+	const stream = redactLines(keyRedactor(config, env), (text) => (written += text));
+	for (const character of `${env.MINE}\n${JSON.stringify(Object.values(env))}`) stream.write(character);
+	stream.end();
+	expect(written).toBe('[redacted MINE]\n["[redacted MINE]","[redacted GH_TOKEN]","ollama","/home/somebody"]');
+});
+
+test("a schema takes OpenAI's strict form, and its answer comes back to the original", () => {
+	const contract = z.object({
+		steps: z.array(z.object({ id: z.string().nullable(), note: z.string().min(1).optional() })),
+	});
+	const schema = z.toJSONSchema(contract, { target: 'draft-7', io: 'input' });
+	expect(strictSchema(schema).properties.steps.items).toMatchObject({
+		properties: { note: { anyOf: [{ type: 'string' }, { type: 'null' }] } },
+		required: ['id', 'note'],
+		additionalProperties: false,
+	});
+	expect(withoutPlaceholders({ steps: [{ id: null, note: null }] }, schema)).toEqual({ steps: [{ id: null }] });
+});
