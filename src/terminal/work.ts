@@ -105,13 +105,13 @@ function describeStatus({ status, ready, paused_by, verified, stop_reason }: Tas
 	return stop_reason ? `${status} (${stop_reason})` : status;
 }
 
-function factLines(facts: Record<string, string[]>): string[] {
+export function factLines(facts: Record<string, string[]>): string[] {
 	return Object.entries(facts).flatMap(([name, values]) =>
 		values.filter(Boolean).map((value, index) => `  ${dim((index === 0 ? name : '').padEnd(8))} ${cleanLine(value)}`),
 	);
 }
 
-function titled(title: string, lines: string[]): string[] {
+export function titled(title: string, lines: string[]): string[] {
 	return lines.length > 0 ? [title].concat(lines) : [];
 }
 

@@ -83,6 +83,15 @@ const select = `SELECT r.id, task_id, title, r.status, r.stop_reason, message, t
 	${overSteps('total(output_tokens)')} AS output_tokens, started_at, ended_at, owner
 	FROM runs r JOIN tasks t ON t.id = task_id`;
 
+export function addCost(left: Cost, right: Cost): Cost {
+	return {
+		cost_usd:
+			left.cost_usd === null || right.cost_usd === null ? null : Number((left.cost_usd + right.cost_usd).toFixed(6)),
+		input_tokens: left.input_tokens + right.input_tokens,
+		output_tokens: left.output_tokens + right.output_tokens,
+	};
+}
+
 /** The latest step of each run whose process is alive. */
 export function activeSteps(tracker: Tracker): ActiveStep[] {
 	return tracker

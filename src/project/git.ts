@@ -1,0 +1,113 @@
+import { devNull } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { execa } from 'execa';
+import { FuelError } from './errors.ts';
+import { findProgram } from './processes.ts';
+import { oneLine } from './words.ts';
+
+export interface GitResult {
+	ok: boolean;
+	stdout: string;
+	stderr: string;
+}
+
+interface GitOptions {
+	input?: string;
+	onSpawn?: (pid: number) => void;
+}
+
+// Git sets these for a hook or an alias. They would point every call at that repository's index.
+const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
+// Another git holds a lock, or is halfway through adding a worktree.
+const passingFailure = /\.lock': File exists|worktrees\/[^/]+\/(commondir|locked)/;
+const quietSettings = [`core.hooksPath=${devNull}`, 'gc.auto=0', 'maintenance.auto=false', 'rerere.enabled=false'];
+
+export function withoutGitPlace(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+	return Object.fromEntries(Object.entries(env).filter(([name]) => !placeVariable.test(name)));
+}
+
+export function gitProgram(): string {
+	const program = findProgram('git', process.env);
+	if (program) return program;
+	throw new FuelError('no_git', 'Git was not found on PATH.', { hint: 'Install git, and try again.' });
+}
+
+/** Git in one checkout, with no hooks. It runs outside Fuel's process group, so that no signal cuts it short. */
+export class Git {
+	readonly cwd: string;
+	private readonly leading: readonly string[];
+
+	constructor(cwd: string, leading: readonly string[] = quietSettings.flatMap((setting) => ['-c', setting])) {
+		this.cwd = cwd;
+		this.leading = leading;
+	}
+
+	/** Tied to one worktree: git would otherwise fall back on the checkout above it if its `.git` went missing. */
+	boundTo(gitDir: string): Git {
+		return new Git(this.cwd, [...this.leading, `--git-dir=${gitDir}`, `--work-tree=${this.cwd}`]);
+	}
+
+	async attempt(args: readonly string[], { input = '', onSpawn }: GitOptions = {}): Promise<GitResult> {
+		for (let tries = 1; ; tries++) {
+			const child = execa(gitProgram(), [...this.leading, ...args], {
+				cwd: this.cwd,
+				env: { ...withoutGitPlace(process.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
+				extendEnv: false,
+				detached: process.platform !== 'win32',
+				input,
+				reject: false,
+				windowsHide: true,
+			});
+			if (child.pid !== undefined) onSpawn?.(child.pid);
+			const { exitCode, stdout, stderr, shortMessage = '' } = await child;
+			const ok = exitCode === 0;
+			if (ok || tries === 6 || !passingFailure.test(stderr))
+				return { ok, stdout, stderr: exitCode === undefined ? shortMessage : stderr };
+			await sleep(tries * 100);
+		}
+	}
+
+	/** Its output, without the last newline. */
+	async run(args: readonly string[], options?: GitOptions): Promise<string> {
+		const result = await this.attempt(args, options);
+		if (result.ok) return result.stdout;
+		throw gitFailure(args[0], result);
+	}
+
+	/** The fields of a command that was given `-z`. */
+	async fields(args: readonly string[]): Promise<string[]> {
+		return (await this.run(args)).split('\0').filter(Boolean);
+	}
+
+	async isAncestor(older: string, newer: string): Promise<boolean> {
+		return (await this.attempt(['merge-base', '--is-ancestor', older, newer])).ok;
+	}
+
+	/** The full hash of a commit, or undefined if the repository has none of that name. */
+	async commitOf(name: string): Promise<string | undefined> {
+		const { ok, stdout } = await this.attempt(['rev-parse', '--verify', '-q', '--end-of-options', `${name}^{commit}`]);
+		return ok ? stdout : undefined;
+	}
+
+	/** Where a branch stands, and the checkout that is on it, if any. */
+	async branch(name: string): Promise<{ commit: string; checkout: string | undefined } | undefined> {
+		const ref = `refs/heads/${name}`;
+		const output = await this.run(['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ref]);
+		const [found, commit = '', checkout] = output.split('\0');
+		return found === ref ? { commit, checkout: checkout || undefined } : undefined;
+	}
+}
+
+export function gitFailure(command: string | undefined, { stderr }: GitResult): FuelError {
+	return new FuelError('git', `git ${command} failed: ${oneLine(stderr).slice(0, 600)}`, {
+		hint: 'No work was lost. Fix the cause, and run the command again.',
+	});
+}
+
+export function literalPath(path: string): string {
+	return `:(literal)${path}`;
+}
+
+export function shortHash(commit: string): string {
+	return commit.slice(0, 7);
+}

@@ -1,0 +1,51 @@
+import type { RunStatus } from '../tracker/runs.ts';
+import type { Task } from '../tracker/tasks.ts';
+import type { StopReason } from './contracts.ts';
+
+export interface Ending {
+	status: Exclude<RunStatus, 'running'>;
+	stopReason?: StopReason;
+	message: string;
+	/** The next step. */
+	hint?: string;
+}
+
+/** Unwinds a run from wherever it is. Only `driveRun` records the ending. */
+export class RunEnded extends Error {
+	readonly ending: Ending;
+
+	constructor(ending: Ending) {
+		super(ending.message);
+		this.ending = ending;
+	}
+}
+
+export function stop(stopReason: StopReason, message: string, hint?: string): RunEnded {
+	return new RunEnded({ status: 'stop', stopReason, message, hint });
+}
+
+export function fail(message: string, hint?: string): RunEnded {
+	return new RunEnded({ status: 'error', message, hint });
+}
+
+/** The run can go on later from its last finished step. */
+export function interrupt(message: string, hint?: string): RunEnded {
+	return new RunEnded({ status: 'interrupted', message, hint });
+}
+
+/** What the user can do about a task that stopped. */
+export function adviceFor({ id, epic_id }: Pick<Task, 'id' | 'epic_id'>, stopReason: StopReason | undefined): string {
+	const retry = `\`fuel retry ${id}\``;
+	switch (stopReason) {
+		case 'replan_required':
+			return epic_id === null
+				? `Rewrite it with \`fuel update ${id} --description TEXT\`, then run ${retry}.`
+				: `Rework it with \`fuel plan discuss ${epic_id}\`, or edit the plan and run \`fuel accept-plan ${epic_id}\`.`;
+		case 'verify_missing':
+			return `Give it a check that runs here (\`fuel update ${id} --verify COMMAND\`, or \`verify\` and \`workspace.setup\` in .fuel/config.yaml), then run ${retry}.`;
+		case 'dependency_blocked':
+			return `Provide what it waits for, then run ${retry}.`;
+		default:
+			return `Try again with a fresh budget: \`fuel retry ${id} [--note TEXT]\`.`;
+	}
+}

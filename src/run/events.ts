@@ -1,0 +1,48 @@
+// What a run tells its front end. `--json` prints each event as it is, one a line.
+import type { Limits } from '../project/config/run.ts';
+import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../tracker/runs.ts';
+import type { StopReason } from './contracts.ts';
+
+export interface AgentInUse {
+	name: string;
+	program: string;
+	payer: string;
+	reports_cost: boolean;
+}
+
+export interface Totals extends Cost {
+	landed: number;
+	review: number;
+	stopped: number;
+	/** Set when the budget of the whole command ran out. */
+	stop_reason: 'budget_exceeded' | null;
+}
+
+export type TaskEvent =
+	| { type: 'run_started'; title: string; resumed: boolean }
+	| { type: 'step_started'; number: number; role: StepRole; iteration: number; criterion: string | null; agent: string }
+	/** A tool call, a setup command or a check that begins. */
+	| { type: 'activity'; text: string }
+	| { type: 'check_finished'; command: string; passed: boolean; result: string }
+	| ({ type: 'step_finished' } & StepRecord)
+	| { type: 'waiting'; message: string; until: string }
+	| { type: 'landing'; branch: string }
+	/** What Fuel itself found, such as a conflict. It is in the task's journal too. */
+	| { type: 'finding'; message: string }
+	| { type: 'landed'; commit: string; branch: string; criterion: string | null }
+	| ({
+			type: 'run_finished';
+			title: string;
+			status: RunStatus;
+			stop_reason: StopReason | null;
+			message: string;
+			hint: string | null;
+	  } & Pick<RunRecord, 'iterations' | 'seconds' | keyof Cost>);
+
+export type RunEvent =
+	| { type: 'started'; branch: string; jobs: number; agents: AgentInUse[]; budget: { task: Limits; consume: Limits } }
+	| { type: 'warning'; message: string }
+	/** Nothing is ready. */
+	| { type: 'idle'; message: string; hint: string | null; watching: boolean }
+	| ({ task_id: string; run_id: string } & TaskEvent)
+	| ({ type: 'finished' } & Totals);

@@ -1,0 +1,63 @@
+// Where a run stands. It is stored with every finished step, and is all that another process needs to go on.
+import * as z from 'zod';
+import { noteSections } from '../plan/model.ts';
+import { nothingSpent, spentSchema } from './budget.ts';
+
+const texts = z.array(z.string());
+const discoveries = z.array(z.object({ section: z.enum(noteSections), text: z.string() }));
+
+/** The task's work is the difference from `base`, a commit of the target branch, to `tip`. */
+const work = z.object({ base: z.string(), tip: z.string(), discoveries });
+
+const delivery = z.object({
+	commit: z.string(),
+	isPlanInCommit: z.boolean(),
+	/** False for a criterion of a self-guided task that has more. */
+	closesTask: z.boolean(),
+	/** The epic's criteria that it proves. */
+	met: texts,
+	summary: z.string(),
+	notes: discoveries,
+});
+
+const progress = z.object({
+	next: z.enum(['plan', 'do', 'check', 'act', 'land']),
+	iteration: z.number(),
+	/** The criterion that a self-guided task is working on. */
+	criterion: z.string().nullable(),
+	spent: spentSchema,
+	work,
+	/** The work as the open iteration found it, for a rollback. Null between iterations. */
+	before: work.nullable(),
+	/** The task as the plan step saw it. */
+	planned: z.string(),
+	/** What the last check step covered: the commit, the approved criteria and the commands. */
+	checked: z.object({ tip: z.string(), criteria: texts, commands: texts, unrunnable: texts }).nullable(),
+	/** Files that were left with conflict markers. */
+	conflicts: texts,
+	/** Written before the target branch moves. It counts once that branch holds its commit. */
+	delivery: delivery.nullable(),
+});
+
+export type Progress = z.output<typeof progress>;
+export type Delivery = z.output<typeof delivery>;
+
+/** A new run takes over the work that an earlier one left on the task's branch. */
+export function freshProgress(earlier?: Progress): Progress {
+	return {
+		next: 'plan',
+		iteration: 0,
+		criterion: null,
+		spent: nothingSpent(),
+		work: earlier?.work ?? { base: '', tip: '', discoveries: [] },
+		before: null,
+		planned: '',
+		checked: null,
+		conflicts: earlier?.conflicts ?? [],
+		delivery: null,
+	};
+}
+
+export function readProgress(stored: string): Progress {
+	return progress.parse(JSON.parse(stored));
+}

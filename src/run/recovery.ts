@@ -1,0 +1,97 @@
+// Clears up after a Fuel that was killed.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { shortHash } from '../project/git.ts';
+import { isAlive, isCertain, pidOf } from '../project/liveness.ts';
+import { signalGroup } from '../project/processes.ts';
+import { orphans } from '../tracker/holdings.ts';
+import { addJournalEntry, type RunRow, runsWithStatus, takeRun } from '../tracker/run-rows.ts';
+import { stepsOf } from '../tracker/runs.ts';
+import { getTask } from '../tracker/tasks.ts';
+import type { Tracker } from '../tracker/tracker.ts';
+import { deleteBranch } from './branch.ts';
+import { releaseRun } from './claim.ts';
+import { recordDelivery } from './delivery.ts';
+import type { Ending } from './ending.ts';
+import type { RunEvent } from './events.ts';
+import { readProgress } from './progress.ts';
+import { stepDir } from './records.ts';
+import { openRepository, type Repository } from './repository.ts';
+import { setAsideUnfinished } from './unfinished.ts';
+import { gitDirsWithin, removeWorkspaces, Workspace } from './workspace.ts';
+
+const graceMs = 3000;
+const landingMs = 60_000;
+
+export async function recoverRuns(tracker: Tracker, emit: (event: RunEvent) => void): Promise<void> {
+	await endOrphans(tracker);
+	const findDead = (): RunRow[] => runsWithStatus(tracker, 'running').filter(({ owner }) => !isAlive(owner));
+	if (findDead().length === 0) return;
+	const repository = await openRepository(tracker.project);
+	// Owning them keeps a second Fuel from recovering the same runs.
+	const dead = tracker.change(() => {
+		const rows = findDead();
+		for (const { id } of rows) takeRun(tracker, id);
+		return rows;
+	});
+	for (const row of dead) {
+		const ending = await recover(tracker, repository, row);
+		tracker.change(() => releaseRun(tracker, row, ending));
+		emit({ type: 'warning', message: `Recovered ${row.task_id} (${row.id}). ${ending.message}` });
+	}
+}
+
+async function endOrphans(tracker: Tracker): Promise<void> {
+	const ending = orphans(tracker)
+		.filter(({ mark }) => isCertain(mark))
+		.map(async ({ mark, mustFinish }) => {
+			if (mustFinish) return untilEnded(mark, landingMs);
+			for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+				if (isAlive(mark)) signalGroup(pidOf(mark), signal);
+				await untilEnded(mark, graceMs);
+			}
+		});
+	await Promise.all(ending);
+}
+
+async function untilEnded(mark: string, limitMs: number): Promise<void> {
+	for (const start = Date.now(); isAlive(mark) && Date.now() - start < limitMs; ) await sleep(25);
+}
+
+async function recover(tracker: Tracker, repository: Repository, row: RunRow): Promise<Ending> {
+	const { id, task_id, target } = row;
+	const progress = readProgress(row.progress);
+	const runDir = join(tracker.project.runsDir, id);
+	const finding = await saveEdits(tracker, repository, id, progress.work.tip);
+	const entry = { run_id: id, iteration: progress.iteration, details: [] };
+	if (finding) tracker.change(() => addJournalEntry(tracker, task_id, { ...entry, author: 'fuel', summary: finding }));
+	await removeWorkspaces(repository, runDir);
+
+	const { delivery } = progress;
+	if (delivery && (await repository.git.isAncestor(delivery.commit, `refs/heads/${target}`))) {
+		await deleteBranch(repository, task_id);
+		recordDelivery(tracker, { id, target, progress, task: getTask(tracker, task_id) }, delivery);
+	}
+	const { status, commit } = getTask(tracker, task_id);
+	if (status === 'done' && commit !== null && commit === progress.work.tip)
+		return { status: 'landed', message: `It had landed on ${target} as ${shortHash(commit)}.` };
+	return { status: 'interrupted', message: `Fuel was killed during its run. ${finding ?? ''}`.trim() };
+}
+
+async function saveEdits(
+	tracker: Tracker,
+	repository: Repository,
+	runId: string,
+	tip: string,
+): Promise<string | undefined> {
+	const runDir = join(tracker.project.runsDir, runId);
+	const step = stepsOf(tracker, runId).at(-1);
+	const [gitDir] = gitDirsWithin(repository, runDir);
+	if (step?.role !== 'do' || step.status !== 'running' || gitDir === undefined) return undefined;
+	const dir = stepDir(runDir, step);
+	const path = join(dir, 'workspace');
+	return existsSync(path)
+		? setAsideUnfinished(new Workspace(repository, { gitDir, path, head: tip }), tip, dir)
+		: undefined;
+}

@@ -1,0 +1,108 @@
+// Hands ready tasks to the loop, up to `jobs` at once.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { errorCode, FuelError } from '../project/errors.ts';
+import type { RunRow } from '../tracker/run-rows.ts';
+import { candidates, whyIdle } from './choice.ts';
+import { claimRun } from './claim.ts';
+import type { Ending } from './ending.ts';
+import { driveRun } from './loop.ts';
+import { missingPlanWarning } from './preflight.ts';
+import { recoverRuns } from './recovery.ts';
+import { Run } from './run.ts';
+import type { Session } from './session.ts';
+
+export interface Schedule {
+	/** The branch that new runs land on. */
+	target: string;
+	jobs: number;
+	/** One task and no more: this one, or else the next that is ready. */
+	single?: { taskId: string | undefined };
+	epicId?: string;
+	watch?: boolean;
+}
+
+const pollMs = 500;
+// So that an outage does not mark every task as failed.
+const mostErrorsInARow = 3;
+
+/** Gives whether the command's budget ran out with work left. `halt` interrupts every run of the session. */
+export async function schedule(
+	session: Session,
+	plan: Schedule,
+	halt: () => void,
+): Promise<{ isOutOfBudget: boolean }> {
+	const { tracker, signal, budget, emit } = session;
+	const active = new Set<Promise<void>>();
+	const failures: unknown[] = [];
+	const warned = new Set<string | null>([null]);
+	let [taken, errorsInARow, isOutOfBudget, isIdle] = [0, 0, false, false];
+
+	const abandon = (error: unknown): void => {
+		failures.push(error);
+		halt();
+	};
+	const note = ({ status, stopReason }: Ending): void => {
+		isOutOfBudget ||= status === 'interrupted' && stopReason === 'budget_exceeded';
+		errorsInARow = status === 'error' ? errorsInARow + 1 : 0;
+	};
+	const start = (row: RunRow): void => {
+		const run = new Run(session, row);
+		const { epic_id } = run.task;
+		const message =
+			epic_id === null || warned.has(epic_id) ? undefined : missingPlanWarning(session, epic_id, run.target);
+		warned.add(epic_id);
+		if (message) emit({ type: 'warning', message });
+		const running: Promise<void> = driveRun(run)
+			.then(note, abandon)
+			.finally(() => active.delete(running));
+		active.add(running);
+		taken++;
+		isIdle = false;
+	};
+	const mayStart = (): boolean =>
+		!signal.aborted && !isOutOfBudget && errorsInARow < mostErrorsInARow && !(plan.single && taken > 0);
+
+	try {
+		while (mayStart()) {
+			await recoverRuns(tracker, emit);
+			while (mayStart() && active.size < plan.jobs) {
+				if (budget.exhaustedForIteration && candidates(tracker, plan.epicId).length > 0) isOutOfBudget = true;
+				const row = isOutOfBudget ? undefined : claimNext(session, plan);
+				if (!row) break;
+				start(row);
+			}
+			if (active.size === 0 && !(plan.watch && mayStart())) break;
+			if (active.size === 0 && !isIdle) {
+				const { message, hint } = whyIdle(tracker, plan.epicId);
+				emit({ type: 'idle', message, hint, watching: true });
+				isIdle = true;
+			}
+			await Promise.race([...active, sleep(pollMs, undefined, { ref: active.size === 0 })]);
+		}
+	} catch (error) {
+		abandon(error);
+	}
+	await Promise.all(active);
+	if (failures.length > 0) throw failures[0];
+	if (errorsInARow < mostErrorsInARow || candidates(tracker, plan.epicId).length === 0) return { isOutOfBudget };
+	throw new FuelError(
+		'repeated_errors',
+		`${errorsInARow} tasks in a row ended in an error, so the others were not started.`,
+		{
+			hint: 'See `fuel runs` for the cause.',
+		},
+	);
+}
+
+function claimNext({ tracker }: Session, { single, epicId, target }: Schedule): RunRow | undefined {
+	if (single?.taskId !== undefined) return claimRun(tracker, single.taskId, target);
+	for (const { id } of candidates(tracker, epicId)) {
+		try {
+			return claimRun(tracker, id, target);
+		} catch (error) {
+			// Another process was first.
+			if (errorCode(error) !== 'not_ready' && errorCode(error) !== 'not_found') throw error;
+		}
+	}
+	return undefined;
+}

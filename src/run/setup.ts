@@ -1,0 +1,47 @@
+// Gives a run its workspace, with the dependencies and settings that git does not hold.
+import { existsSync, lstatSync, mkdirSync, symlinkSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { FuelError } from '../project/errors.ts';
+import { type CommandResult, describeFailure, runCommand } from './commands.ts';
+import type { Run } from './run.ts';
+import { Workspace } from './workspace.ts';
+
+const manifest =
+	/(^|\/)(package\.json|[^/]*[.-]lock(\.json|\.yaml|b)?|requirements[^/]*\.txt|pyproject\.toml|Pipfile|go\.(mod|sum)|Cargo\.toml|Gemfile|composer\.json|mix\.exs|pubspec\.yaml|\.gitmodules)$/;
+
+export async function openWorkspace(run: Run, commit: string): Promise<void> {
+	const { repository, config, signal } = run.session;
+	run.workspace = await Workspace.create(repository, run.dir, commit);
+	for (const path of config.workspace.link) {
+		const [source, link] = [resolve(run.tracker.project.root, path), resolve(run.workspace.enter(), path)];
+		if (!existsSync(source) || lstatSync(link, { throwIfNoEntry: false })) continue;
+		mkdirSync(dirname(link), { recursive: true });
+		symlinkSync(source, link, 'junction');
+	}
+	const failure = await setUp(run, commit, signal);
+	if (!failure) return;
+	throw new FuelError('setup_failed', `The workspace could not be set up: ${describeFailure(failure)}`, {
+		hint: 'Fix `workspace.setup` in .fuel/config.yaml. It runs on committed files only.',
+	});
+}
+
+/** Runs the setup commands again if the task, or work that landed meanwhile, changed the dependencies. */
+export async function refreshSetup(run: Run, commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
+	if (run.session.config.workspace.setup.length === 0 || commit === run.setUpFor) return undefined;
+	const changed = await run.workspace.git.fields(['diff-tree', '-r', '-z', '--name-only', run.setUpFor, commit]);
+	return changed.some((path) => manifest.test(path)) ? setUp(run, commit, signal) : undefined;
+}
+
+/** Gives the command that failed, if one did. */
+async function setUp(run: Run, commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
+	const { setup, link } = run.session.config.workspace;
+	for (const command of setup) {
+		run.emit({ type: 'activity', text: `Setting up: ${command}` });
+		const result = await runCommand(run, command, signal);
+		if (!result.passed) return result;
+	}
+	run.setUpFor = commit;
+	if (setup.length + link.length > 0) await run.workspace.keepUntracked();
+	await run.workspace.reset(commit);
+	return undefined;
+}

@@ -1,0 +1,139 @@
+// Shows runs as they go: a line for each thing that happened and, in a terminal, a live line for each running task.
+import { shortHash } from '../project/git.ts';
+import type { Limits } from '../project/config/run.ts';
+import { count } from '../project/words.ts';
+import type { RunEvent, TaskEvent } from '../run/events.ts';
+import { addCost, type Cost } from '../tracker/runs.ts';
+import { isTerminal, note, print, write } from './output.ts';
+import { describeCost, describeStatus, describeTime, runPaints, stepOutcome } from './runs.ts';
+import { bold, dim, green, red, yellow } from './style.ts';
+import { clean, cleanLine, truncate } from './text.ts';
+import { tally } from './work.ts';
+
+interface Live {
+	step: string;
+	activity: string;
+	since: number;
+	cost: Cost;
+}
+
+export class RunView {
+	private readonly live = new Map<string, Live>();
+	private readonly isLive = isTerminal('stderr') && process.env.TERM !== 'dumb';
+	private readonly timer = this.isLive ? setInterval(() => this.redraw(), 1000).unref() : undefined;
+	private drawn = 0;
+
+	show(event: RunEvent): void {
+		this.redraw(() => {
+			if ('task_id' in event) {
+				this.track(event.task_id, event);
+				showTaskEvent(event.task_id, event, this.isLive);
+			} else showEvent(event);
+		});
+	}
+
+	close(): void {
+		clearInterval(this.timer);
+		this.live.clear();
+		this.redraw();
+	}
+
+	private track(id: string, event: TaskEvent): void {
+		const cost = { cost_usd: 0, input_tokens: 0, output_tokens: 0 };
+		const live = this.live.get(id) ?? { step: 'starting', activity: '', since: Date.now(), cost };
+		this.live.set(id, live);
+		live.activity = event.type === 'activity' ? event.text : '';
+		if (event.type === 'step_started')
+			live.step = `${event.role} (${event.criterion ?? `iteration ${event.iteration}`})`;
+		else if (event.type === 'landing') live.step = 'landing';
+		else if (event.type === 'waiting') live.activity = 'Waiting for the usage limit to reset';
+		else if (event.type === 'step_finished') live.cost = addCost(live.cost, event);
+		else if (event.type === 'run_finished') this.live.delete(id);
+	}
+
+	private redraw(above?: () => void): void {
+		if (this.drawn > 0) write('stderr', `\r\x1b[${this.drawn}A\x1b[J`);
+		this.drawn = 0;
+		above?.();
+		if (!this.isLive) return;
+		const [columns, rows] = [process.stderr.columns || 80, process.stderr.rows || 24];
+		const lines = [...this.live].slice(0, rows - 2).map(([id, { step, activity, since, cost }]) => {
+			const line = ['▸', id, step, describeTime((Date.now() - since) / 1000), describeCost(cost), activity].join('  ');
+			return dim(truncate(cleanLine(line), columns - 1));
+		});
+		note(lines);
+		this.drawn = lines.length;
+	}
+}
+
+function showEvent(event: Exclude<RunEvent, { task_id: string }>): void {
+	switch (event.type) {
+		case 'started':
+			return note([
+				...event.agents.map(({ name, program, payer }) => cleanLine(`Agent ${name}: ${program}, paid by ${payer}.`)),
+				`Budget: ${describeLimits(event.budget.task)} a task; ${describeLimits(event.budget.consume)} in all.`,
+				`Work lands on ${cleanLine(event.branch)}${event.jobs > 1 ? `, from up to ${event.jobs} tasks at once` : ''}.`,
+			]);
+		case 'warning':
+			return note(yellow(cleanLine(event.message)));
+		case 'idle':
+			return note(
+				[event.message, event.watching ? 'Waiting for more. Press Ctrl+C to stop.' : event.hint].filter(
+					(line) => line !== null,
+				),
+			);
+		case 'finished': {
+			const { landed, review, stopped, stop_reason } = event;
+			if (stop_reason) note(red(`Stopped (${stop_reason}): this command used its budget. Run it again to go on.`));
+			return print(`${tally({ landed, review, stopped }) || 'No task finished'}. Spent: ${describeCost(event)}.`);
+		}
+	}
+}
+
+function showTaskEvent(id: string, event: TaskEvent & { run_id: string }, isLive: boolean): void {
+	const line = (text: string): void => note(`${dim(id)}   ${text}`);
+	switch (event.type) {
+		case 'run_started':
+			return note(
+				`${id} ${bold(cleanLine(event.title))} ${dim(`(${event.resumed ? 'resuming ' : ''}${event.run_id})`)}`,
+			);
+		case 'step_started':
+			return isLive
+				? undefined
+				: line(
+						`${event.role.padEnd(5)} started, iteration ${event.iteration}${event.criterion ? `, ${event.criterion}` : ''}`,
+					);
+		case 'check_finished':
+			return line(
+				`${event.passed ? green('✓') : red('✗')} ${cleanLine(event.command)}${event.passed ? '' : ` (${event.result})`}`,
+			);
+		case 'step_finished': {
+			const { text, paint } = stepOutcome(event);
+			const summary = event.status === 'ok' ? ` ${truncate(cleanLine(event.summary ?? ''), 200)}` : '';
+			return line(
+				`${event.role.padEnd(5)} ${paint(text)} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}${summary}`,
+			);
+		}
+		case 'waiting':
+			return line(yellow(`${cleanLine(event.message)} Waiting until ${new Date(event.until).toLocaleString()}.`));
+		case 'finding':
+			return line(yellow(cleanLine(event.message)));
+		case 'landed':
+			return event.criterion === null
+				? undefined
+				: line(green(`${event.criterion} landed as ${shortHash(event.commit)}.`));
+		case 'run_finished': {
+			const paint = runPaints[event.status];
+			const message = clean(event.message);
+			const outcome = event.status === 'landed' ? paint(message) : `${paint(describeStatus(event))}: ${message}`;
+			print(`${id} ${outcome} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}`);
+			return note(event.hint === null ? [] : `${' '.repeat(id.length)} ${cleanLine(event.hint)}`);
+		}
+		default:
+			return undefined;
+	}
+}
+
+function describeLimits({ iterations, minutes, usd }: Limits): string {
+	return `${count(iterations, 'iteration')}, ${count(minutes, 'minute')} and $${usd}`;
+}
