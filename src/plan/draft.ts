@@ -55,14 +55,17 @@ export function writeDraft(project: Project, title: string | undefined): { path:
 
 // A template may be a copy of an old plan, whose id and date must not pass to the draft.
 function withTitle(template: string, title: string | undefined): string {
-	const plan = parsePlan(template);
-	const editor = new LineEditor(template.replace(/^Created: \d\S*[ \t]*(?:\r?\n|$)/m, '\n'));
-	const heading = `# Epic: ${escapeTitle(title ?? (plan.title || 'Untitled plan'))}`;
-	if (!plan.titleAt) editor.insertAfter(0, [heading, '']);
-	else if (title !== undefined || plan.id || !plan.title) {
-		const { line, endLine } = plan.titleAt;
-		if (!editor.get(line).trimStart().startsWith('#')) editor.remove(line + 1, endLine + 1);
+	const undated = template.replace(/^Created: \d\S*[ \t]*(?:\r?\n|$)/m, '');
+	const plan = parsePlan(undated);
+	const editor = new LineEditor(undated);
+	const { line = 0, endLine = 0 } = plan.titleAt ?? {};
+	const isUnderlined = !editor.get(line).trimStart().startsWith('#');
+	// In a template that has no title, the first section's heading is read as one.
+	const hasTitle = plan.titleAt && (isUnderlined || /^\s*(?:#\s|#+\s+epic\s*:)/i.test(editor.get(line)));
+	const heading = `# Epic: ${escapeTitle(title ?? ((hasTitle && plan.title) || 'Untitled plan'))}`;
+	if (hasTitle) {
 		editor.set(line, heading);
-	}
+		if (isUnderlined) editor.remove(line + 1, endLine + 1);
+	} else editor.insertAfter(0, [heading, '']);
 	return editor.toString();
 }

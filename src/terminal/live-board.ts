@@ -89,11 +89,12 @@ class Frame {
 
 	show(lines: string[]): void {
 		if (lines.join('\n') === this.lines.join('\n')) return;
-		// The prompt moves up by the rows of typed text before it draws itself.
-		const { rows } = this.input.getCursorPos();
-		write('stdout', `${this.erasure(rows)}${lines.join('\n')}\n${'\n'.repeat(rows)}`);
+		const { rows, cols } = this.input.getCursorPos();
+		// Drawn here, as readline loses count of its rows after a paste. The space makes a full row wrap.
+		const typed = `${prompt}${this.input.line} `;
+		const back = `${up(rowsOf([typed]) - 1 - rows)}\x1b[${cols + 1}G`;
+		write('stdout', `${this.erasure(rows)}${lines.join('\n')}\n${typed}${back}`);
 		this.lines = lines;
-		this.input.prompt(true);
 	}
 
 	erase(rowsBelow: number): void {
@@ -109,9 +110,12 @@ class Frame {
 	}
 
 	private erasure(rowsBelow: number): string {
-		const up = this.lines.length === 0 ? 0 : rowsOf(this.lines) + rowsBelow;
-		return `\r${up > 0 ? `\x1b[${up}A` : ''}\x1b[J`;
+		return `\r${up(this.lines.length === 0 ? 0 : rowsOf(this.lines) + rowsBelow)}\x1b[J`;
 	}
+}
+
+function up(rows: number): string {
+	return rows > 0 ? `\x1b[${rows}A` : '';
 }
 
 function screenSize(): { columns: number; rows: number } {

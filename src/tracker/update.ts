@@ -43,8 +43,9 @@ function moveTask(tracker: Tracker, { id, epic_id, plan_key }: Task, epicId: str
 
 function setStatus(tracker: Tracker, { id, status: current, paused_by }: Task, status: TaskStatus): void {
 	if (status === current && paused_by !== 'epic') return;
-	// By way of open, which clears the tick of a task that was done.
-	reopenTasks(tracker, [id]);
+	// By way of open, so that every status can be reached under the rules of its own command.
+	if (current === 'done') reopenTasks(tracker, [id]);
+	else writeStatus(tracker, id, 'open');
 	if (status === 'done') finishTasks(tracker, [id]);
 	else if (status === 'cancelled') cancelWork(tracker, [id]);
 	else if (status === 'paused') pauseWork(tracker, [id]);
