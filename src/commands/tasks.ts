@@ -1,14 +1,18 @@
+import { escapeJson, print } from '../terminal/output.ts';
 import { taskLines } from '../terminal/work.ts';
 import { unfinishedStatuses } from '../tracker/statuses.ts';
-import { listTasks } from '../tracker/tasks.ts';
+import { listTasks, listTasksAsJson, type TaskFilter } from '../tracker/tasks.ts';
+import type { Tracker } from '../tracker/tracker.ts';
 import type { tasks } from './catalog/tracker.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList, readFilter } from './support/lists.ts';
 import { withWork } from './support/work.ts';
 
-export function run(invocation: Invocation<typeof tasks>): Promise<void> {
-	const { options, project } = invocation;
+export async function run(invocation: Invocation<typeof tasks>): Promise<void> {
+	const { options, project, json } = invocation;
 	const statuses = options.status ?? (options.all ? undefined : unfinishedStatuses);
-	const found = withWork(project, (tracker) => listTasks(tracker, { ...readFilter(tracker, options), statuses }));
-	return printList('tasks', found, taskLines, invocation);
+	const read = <Row>(list: (tracker: Tracker, filter: TaskFilter) => Row[]): Row[] =>
+		withWork(project, (tracker) => list(tracker, { ...readFilter(tracker, options), statuses }));
+	if (json) print(escapeJson(`[${read(listTasksAsJson).join(',')}]`));
+	else await printList('tasks', read(listTasks), taskLines, invocation);
 }

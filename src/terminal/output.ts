@@ -22,7 +22,12 @@ export function printJson(value: unknown): void {
 
 /** One line of JSON, in which the controls that JSON allows raw are escaped too. */
 export function toJson(value: unknown): string {
-	return JSON.stringify(value).replace(
+	return escapeJson(JSON.stringify(value));
+}
+
+/** For JSON that is text already. */
+export function escapeJson(json: string): string {
+	return json.replace(
 		/[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
 		(character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
 	);

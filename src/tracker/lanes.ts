@@ -5,8 +5,8 @@ import { count } from '../project/words.ts';
 import { stuckTasks } from './blocked.ts';
 import type { PlanStanding } from './drift.ts';
 import { activeSteps } from './runs.ts';
-import { needsHuman } from './statuses.ts';
-import { getTask, listTasks, readyTasks } from './tasks.ts';
+import { needsHuman, type TaskStatus } from './statuses.ts';
+import { getTask, listTasks, readyTasks, type Task } from './tasks.ts';
 import type { Tracker } from './tracker.ts';
 
 export type Health = 'green' | 'yellow' | 'red';
@@ -95,7 +95,7 @@ function countLanes(tracker: Tracker): Record<Lane, LaneCounts> {
 
 /** What needs the user, worst first. */
 function trouble(tracker: Tracker, lane: Lane, stuck: readonly string[]): Verdict | undefined {
-	const [failed] = listTasks(tracker, { lane, statuses: ['failed'], limit: 1 });
+	const failed = firstWith(tracker, lane, 'failed');
 	if (failed) return { health: 'red', message: `${failed.stop_reason ? 'Stopped' : 'Failed'}: ${failed.title}` };
 	const [behind] = tracker.column<string>(
 		'SELECT t.title FROM json_each(?) s JOIN tasks t ON t.id = s.value WHERE t.lane = ? LIMIT 1',
@@ -103,7 +103,7 @@ function trouble(tracker: Tracker, lane: Lane, stuck: readonly string[]): Verdic
 		lane,
 	);
 	if (behind !== undefined) return { health: 'red', message: `Stuck behind a failure: ${behind}` };
-	const [inReview] = listTasks(tracker, { lane, statuses: ['review'], limit: 1 });
+	const inReview = firstWith(tracker, lane, 'review');
 	if (inReview) return yellow(`To review: ${inReview.title}`);
 	const [forHuman] = readyTasks(tracker, { lane, labels: [needsHuman], limit: 1 });
 	return forHuman && yellow(`Needs you: ${forHuman.title}`);
@@ -114,12 +114,21 @@ function progress(tracker: Tracker, lane: Lane): Verdict {
 		const task = getTask(tracker, task_id);
 		if (task.lane === lane) return green(`[${role} ${iteration}] ${task.title}`);
 	}
-	const [active] = listTasks(tracker, { lane, statuses: ['in_progress'], limit: 1 });
+	const active = firstWith(tracker, lane, 'in_progress');
 	if (active) return green(active.title);
 	const [next] = readyTasks(tracker, { lane, limit: 1 });
 	if (next) return green(`Ready: ${next.title}`);
 	const [paused] = listTasks(tracker, { lane, statuses: ['paused'], limit: 1 });
 	return paused ? yellow(`Paused: ${paused.title}`) : green('Waiting its turn');
+}
+
+function firstWith(tracker: Tracker, lane: Lane, status: TaskStatus): Task | undefined {
+	const [id] = tracker.column<string>(
+		'SELECT id FROM tasks WHERE status = ? AND lane = ? ORDER BY seq LIMIT 1',
+		status,
+		lane,
+	);
+	return id === undefined ? undefined : getTask(tracker, id);
 }
 
 function auditWork(counts: readonly LaneCounts[]): Audit {

@@ -68,7 +68,7 @@ CREATE TABLE tasks (
 );
 CREATE UNIQUE INDEX tasks_by_key ON tasks (epic_id, plan_key);
 CREATE INDEX tasks_by_status ON tasks (epic_id, status);
-CREATE INDEX tasks_ready ON tasks (priority, seq) WHERE status = 'open' AND waiting = 0;
+CREATE INDEX tasks_ready ON tasks (status, waiting, priority, seq);
 
 CREATE TABLE dependencies (
 	task_id TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,

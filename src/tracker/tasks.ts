@@ -76,17 +76,22 @@ export function getTask(tracker: Tracker, id: string): Task {
 
 /** Oldest first. */
 export function listTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
+	return listTasksAsJson(tracker, filter).map(toTask);
+}
+
+/** Each task as its JSON text. Printing ten thousand of these takes half the time of parsing them first. */
+export function listTasksAsJson(tracker: Tracker, filter: TaskFilter): string[] {
 	return filtered(tracker, filter, 'true', 't.seq');
 }
 
 /** Open, not paused, in no paused epic, and with every blocker finished. By priority, then age. */
 export function readyTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
-	return filtered(tracker, filter, isReady, 't.priority, t.seq');
+	return filtered(tracker, filter, isReady, 't.priority, t.seq').map(toTask);
 }
 
 /** Unfinished, and either waiting for another task or stopped by a run as blocked. Oldest first. */
 export function waitingTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
-	return filtered(tracker, filter, isBlocked, 't.seq');
+	return filtered(tracker, filter, isBlocked, 't.seq').map(toTask);
 }
 
 export interface TaskCounts extends Record<TaskStatus, number> {
@@ -128,7 +133,7 @@ export function taskIdByKey(tracker: Tracker, epicId: string, key: string): stri
 	return tracker.column<string>('SELECT id FROM tasks WHERE epic_id = ? AND plan_key = ?', epicId, key)[0];
 }
 
-function filtered(tracker: Tracker, filter: TaskFilter, condition: string, order: string): Task[] {
+function filtered(tracker: Tracker, filter: TaskFilter, condition: string, order: string): string[] {
 	const tests: [sql: string, value: unknown][] = [
 		[`${shownStatus} IN (SELECT value FROM json_each(?))`, filter.statuses && JSON.stringify(filter.statuses)],
 		['t.epic_id = ?', filter.epicId],
@@ -140,14 +145,17 @@ function filtered(tracker: Tracker, filter: TaskFilter, condition: string, order
 	];
 	const used = tests.filter(([, value]) => value !== undefined);
 	const where = [condition, ...used.map(([sql]) => sql)].join(' AND ');
-	return selectTasks(
-		tracker,
-		`WHERE ${where} ORDER BY ${order} LIMIT ?`,
+	return tracker.column<string>(
+		`${select} WHERE ${where} ORDER BY ${order} LIMIT ?`,
 		...used.map(([, value]) => value),
 		filter.limit ?? -1,
 	);
 }
 
 function selectTasks(tracker: Tracker, clause: string, ...values: unknown[]): Task[] {
-	return tracker.column<string>(`${select} ${clause}`, ...values).map((row): Task => JSON.parse(row));
+	return tracker.column<string>(`${select} ${clause}`, ...values).map(toTask);
+}
+
+function toTask(row: string): Task {
+	return JSON.parse(row);
 }

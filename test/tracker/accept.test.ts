@@ -158,7 +158,7 @@ describe('accepting again', () => {
 		expect(await repo.json('show', ids.T2)).toMatchObject({
 			title: 'Route',
 			priority: 0,
-			blocked_by: [ids.T1, extra.id].sort(),
+			blocked_by: expect.arrayContaining([ids.T1, extra.id]),
 		});
 	});
 

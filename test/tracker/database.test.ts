@@ -1,6 +1,9 @@
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import { findProject } from '../../src/project/project.ts';
+import { readTracker, withTracker } from '../../src/tracker/open.ts';
+import { readyTasks } from '../../src/tracker/tasks.ts';
 import { project } from '../support/project.js';
 import { accepted, plan, sql, titles } from './support.js';
 
@@ -84,4 +87,18 @@ test('ten tasks closed at once are all ticked', async () => {
 	const { repo, file, ids } = await accepted(plan('- [ ] Task\n'.repeat(10)));
 	await Promise.all(Object.values(ids).map((id) => repo.json('done', id)));
 	expect(repo.read(file).match(/\[x\]/g)).toHaveLength(10);
+});
+
+test('the first ready tasks come from an index, with no scan and no sort', () => {
+	withTracker(readTracker(findProject(project().root)), (tracker) => {
+		const query = vi.spyOn(tracker, 'column');
+		readyTasks(tracker, { lane: 'qa', limit: 20 });
+		const [statement, ...values] = query.mock.calls[0];
+		const steps = tracker
+			.all(`EXPLAIN QUERY PLAN ${statement}`, ...values)
+			.map(({ detail }) => detail)
+			.join();
+		expect(steps).toContain('INDEX tasks_ready');
+		expect(steps).not.toMatch(/SCAN|TEMP B-TREE/);
+	});
 });

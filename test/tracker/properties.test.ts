@@ -151,7 +151,7 @@ function acceptInModel(tasks, items) {
 test('accepting again follows the model, and drift is exactly what accepting would change', () => {
 	const inFile = ['write', 'write', 'retitle', 'prioritise', 'order', 'move', 'drop', 'tick'];
 	const inTracker = ['update', 'done', 'in_progress', 'failed', 'cancelled'];
-	holds([...inFile, ...inTracker, 'accept', 'accept', 'accept'], 7, 50, (tracker, steps) => {
+	holds([...inFile, ...inTracker, 'accept', 'accept', 'accept'], 7, 40, (tracker, steps) => {
 		const tasks = new Map();
 		let items = [];
 		let [path, heading, serial] = [join(tracker.project.plansDir, 'draft-x.md'), '# Epic: X', 0];

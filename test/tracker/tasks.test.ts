@@ -9,10 +9,8 @@ describe('adding and changing', () => {
 		const epic = await repo.json('epic:add', 'Billing');
 		const title = `'); DROP TABLE tasks; -- 日本語 "$HOME"`;
 		const flags = ['--type=bug', '--priority=0', '--complexity=complex', '--lane=qa', '--labels=a, b,a', '--labels=c'];
-		const { id } = await repo.json(
-			...['add', title, '-d', 'Two\nlines', ...flags, '--blocked-by', blocker.id.slice(2), '-e', epic.id],
-			...['--verify', 'test a,b', '--verify', ' ', '--paused'],
-		);
+		const links = ['--blocked-by', blocker.id.slice(2), '-e', epic.id, '--verify', 'test a,b', '--verify', ' '];
+		const { id } = await repo.json('add', title, '-d', 'Two\nlines', ...flags, ...links, '--paused');
 		expect(await repo.json('show', id)).toMatchObject({
 			title,
 			description: 'Two\nlines',
@@ -57,6 +55,7 @@ describe('adding and changing', () => {
 			'a\rb',
 		);
 		await repo.fuel('add', 'After', '--blocked-by', id);
+		expect((await repo.fuel('tasks', '--json')).stdout).toContain('\\u009bx');
 		for (const args of [
 			['tasks'],
 			['show', id],
