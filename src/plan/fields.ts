@@ -30,6 +30,13 @@ export function readLane(text: string): Lane | undefined {
 	return lanes.find((lane) => lane === name) ?? (Object.hasOwn(laneAliases, name) ? laneAliases[name] : undefined);
 }
 
+/** Takes a lower-case name such as `high`, or a number such as `1` or `p1`. */
+export function readPriority(word: string): number | undefined {
+	if (Object.hasOwn(priorityNames, word)) return priorityNames[word];
+	const digit = /^p?([0-4])(?: ?\(.*\))?$/.exec(word)?.[1];
+	return digit === undefined ? undefined : Number(digit);
+}
+
 export function normalizeKey(key: string): string {
 	return key
 		.toLowerCase()
@@ -67,11 +74,9 @@ export function applyField(task: TaskContent, name: string, value: string): stri
 			return undefined;
 		case 'p':
 		case 'priority': {
-			const priority = Object.hasOwn(priorityNames, word)
-				? priorityNames[word]
-				: /^p?([0-4])(?: ?\(.*\))?$/.exec(word)?.[1];
+			const priority = readPriority(word);
 			if (priority === undefined) return `priority is 0 (first) to 4, or critical, high, medium or low, not "${value}"`;
-			task.priority = Number(priority);
+			task.priority = priority;
 			return undefined;
 		}
 		case 'complexity':

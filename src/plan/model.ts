@@ -15,6 +15,9 @@ export const taskDefaults = { type: 'task', priority: 2, complexity: 'simple', l
 /** The key of a self-guided epic's one task, which has no checkbox of its own. */
 export const goalKey = 'GOAL';
 
+/** A checkbox has two states. With one of these labels, a ticked task is added as cancelled, an unticked one as paused. */
+export const statusLabels = { cancelled: 'status:cancelled', paused: 'status:paused' } as const;
+
 export const limits = { planBytes: 16 * 1024 * 1024, items: 50_000, nesting: 30, lines: 500_000, blocks: 600_000 };
 
 export interface Finding {

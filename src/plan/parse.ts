@@ -143,7 +143,7 @@ function collectItems(
 }
 
 // A fenced example may quote markers.
-function conflictMarkers(blocks: Block[], lines: string[]): Finding[] {
+export function conflictMarkers(blocks: Block[], lines: string[]): Finding[] {
 	const fenced = new Uint8Array(lines.length);
 	for (const block of blocks) if (block.type === 'fence') fenced.fill(1, block.line, block.endLine - 1);
 	const index = lines.findIndex((text, at) => !fenced[at] && /^(<{7}|>{7})( |$)/.test(text));

@@ -1,3 +1,40 @@
-import type { CommandSpec } from '../support/spec.ts';
+import { formats } from '../../plan/import/formats.ts';
+import { type CommandModule, type CommandSpec, command } from '../support/spec.ts';
 
-export const interopCommands: CommandSpec[] = [];
+const group = 'Connect and set up';
+
+export const importWork = command({
+	name: 'import',
+	group,
+	summary: "Turn another tool's tasks or a Markdown plan into a draft",
+	details:
+		"Reads Task Master's tasks.json, Beads' issues.jsonl, the tasks.md of Spec Kit, OpenSpec and Kiro, a plan\n" +
+		'whose steps are numbered headings, and `fuel export`. FILE may be - for a pipe. Importing it again\n' +
+		'updates the same plan.',
+	args: { file: { complete: 'file' } },
+	options: {
+		format: { value: 'FORMAT', choices: formats, help: 'In place of the one detected' },
+		accept: { help: 'Also create the work, paused' },
+		overwrite: { help: 'Replace a plan that was edited since it was imported' },
+	},
+	examples: ['fuel import .taskmaster/tasks/tasks.json', 'fuel import specs/001-login/tasks.md --accept'],
+	writes: true,
+	load: (): Promise<CommandModule> => import('../import.ts'),
+});
+
+export const exportWork = command({
+	name: 'export',
+	group,
+	summary: "Write every epic and task as Fuel's JSON or as Beads JSONL",
+	details: 'The format is fuel, unless the output file ends in .jsonl. `fuel import` reads both.',
+	options: {
+		format: { value: 'FORMAT', choices: ['fuel', 'beads'], help: 'The format' },
+		output: { short: 'o', value: 'FILE', complete: 'file', help: 'Write to FILE instead of stdout' },
+		force: { help: 'Replace FILE if it exists' },
+	},
+	examples: ['fuel export > backlog.json', 'fuel export --format beads -o issues.jsonl'],
+	writes: false,
+	load: (): Promise<CommandModule> => import('../export.ts'),
+});
+
+export const interopCommands: CommandSpec[] = [importWork, exportWork];

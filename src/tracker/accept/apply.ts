@@ -1,6 +1,6 @@
 import { firstError } from '../../plan/check.ts';
 import { describeCycle, findCycle } from '../../plan/graph.ts';
-import type { Finding } from '../../plan/model.ts';
+import { type Finding, statusLabels } from '../../plan/model.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
 import { FuelError } from '../../project/errors.ts';
 import { realPath, sameBytes } from '../../project/files.ts';
@@ -141,18 +141,26 @@ function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance,
 	return id;
 }
 
-function writeTasks(tracker: Tracker, epicId: string, { epic, added, updated, closed, cancelled }: Acceptance): void {
+function writeTasks(tracker: Tracker, epicId: string, acceptance: Acceptance): void {
+	const { epic, specs, added, updated, closed, cancelled } = acceptance;
+	const givenUp = new Set<string | null>(
+		specs.filter(({ labels }) => labels.includes(statusLabels.cancelled)).map(({ key }) => key),
+	);
+	const close = (id: string, key: string | null): void =>
+		writeStatus(tracker, id, givenUp.has(key) ? 'cancelled' : 'done', tickedInPlan);
 	for (const spec of added) {
 		// A finished task that once had this key gives it up.
 		if (epic) tracker.run('UPDATE tasks SET plan_key = NULL WHERE epic_id = ? AND plan_key = ?', epicId, spec.key);
-		const id = insertTask(tracker, { ...spec, epicId, planKey: spec.key });
-		if (spec.done) writeStatus(tracker, id, 'done', tickedInPlan);
+		const status = spec.labels.includes(statusLabels.paused) ? 'paused' : 'open';
+		const labels = spec.labels.filter((label) => label !== statusLabels.paused && label !== statusLabels.cancelled);
+		const id = insertTask(tracker, { ...spec, labels, status, epicId, planKey: spec.key });
+		if (spec.done) close(id, spec.key);
 	}
 	for (const update of updated) {
 		writeFields(tracker, update.task.id, mergedFields(update));
 		if (update.reopens) writeStatus(tracker, update.task.id, 'open');
 	}
-	for (const { id } of closed) writeStatus(tracker, id, 'done', tickedInPlan);
+	for (const { id, plan_key } of closed) close(id, plan_key);
 	for (const { id } of cancelled) writeStatus(tracker, id, 'cancelled', { reason: leftThePlan });
 }
 

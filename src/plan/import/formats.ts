@@ -1,0 +1,16 @@
+export const formatNames = {
+	'task-master': 'Task Master',
+	beads: 'Beads',
+	'spec-kit': 'Spec Kit',
+	openspec: 'OpenSpec',
+	kiro: 'Kiro',
+	markdown: 'Markdown',
+	fuel: 'Fuel',
+} as const;
+
+export type Format = keyof typeof formatNames;
+
+export const formats = Object.keys(formatNames) as Format[];
+
+/** What Fuel's own export starts with. */
+export const backlogFormat = { format: 'fuel', version: 1 } as const;

@@ -1,0 +1,100 @@
+// Which headings of a plan are its steps.
+import { oneLine } from '../../project/words.ts';
+import type { Block } from '../blocks.ts';
+import { unescapeText } from '../inline.ts';
+
+export interface StepHeading {
+	block: Block;
+	/** The word before the number, in lower case. Empty for `### 3. Title`. */
+	word: string;
+	number: string;
+	title: string;
+	isDone: boolean;
+	parent?: StepHeading;
+}
+
+const digits = String.raw`(?<number>\d{1,3}[a-z]?(?:\.\d{1,3}[a-z]?){0,5})`;
+const separator = String.raw`(?: ?[:.)、](?!\d)| [-–—]+(?= )|[–—]|$)`;
+const workWords = 'task|step|phase|stage|milestone|chunk';
+const patterns = [
+	`^(?<word>${workWords}) ?[#T]?${digits}(?:${separator}| )`,
+	`^(?<word>${workWords}|part) (?<number>[a-z]\\d{0,2}|[ivx]{2,5})${separator}`,
+	`^第 ?(?<number>\\d{1,3}|[一二三四五六七八九十]{1,3}) ?(?<word>步骤?|阶段|階段|段階|部分)(?:${separator})?`,
+	`^(?<word>\\p{Script=Han}{2})(?<number>[一二三四五六七八九十]{1,3})${separator}`,
+	`^${digits}(?<word>단계)(?:${separator}| )`,
+	`^(?<word>[\\p{L}\\p{M}]{1,20}) ?#?${digits}${separator}`,
+	`^${digits}(?:${separator}|(?<=\\.\\d{1,3}[a-z]?) )`,
+].map((pattern) => new RegExp(pattern, 'iu'));
+const notWork =
+	/^(options?|alternatives?|approach|risks?|questions?|q|examples?|figure|table|appendix|decisions?|version|v|scenario|case|note|finding|assumption|方案)$/;
+const aboutWork =
+	/^\W*((key |design |open |known |potential )*(decisions?|risks?|questions?|considerations?|findings?|assumptions?|alternatives?|trade-?offs?)\b.*|overview|summary|context|background|introduction|(non-)?goals?|problem( statement)?|current state|root causes?|out of scope|references|future .*)$/i;
+const doneMark =
+	/^\[x\] |[✅✓✔]\uFE0F?(?: ?\(?(?:done|completed?)\)?$)?|(?: [-–—] | [[(])(?:done|completed?)[\])]?$/giu;
+
+/** The steps in source order, and the numbered headings that are something else. */
+export function findSteps(blocks: readonly Block[]): { steps: StepHeading[]; others: Block[] } {
+	const headings = blocks.filter(({ type }) => type === 'heading');
+	const numbered = new Map(headings.map((block) => [block, readHeading(block)]));
+	const candidates: { step: StepHeading; above: Block[] }[] = [];
+	let above: Block[] = [];
+	for (const block of headings) {
+		above = above.filter(({ level }) => level < block.level);
+		const step = numbered.get(block);
+		const isAside = (heading: Block): boolean => {
+			const { word = '', title = heading.text.slice(0, 400) } = numbered.get(heading) ?? {};
+			return notWork.test(word) || (word === '' && heading.level > 1 && aboutWork.test(title));
+		};
+		const isWork = step && (isWorkWord(step.word) || ![...above, block].some(isAside));
+		if (isWork) candidates.push({ step, above });
+		above = [...above, block];
+	}
+	const words = leadingWords(candidates.map(({ step }) => step));
+	const steps = new Map<Block, StepHeading>();
+	const others: Block[] = [];
+	for (const { step, above: outer } of candidates) {
+		const parent = outer.map((block) => steps.get(block)).findLast(Boolean);
+		// The small steps of one task ("write the test", "run it") are its description.
+		const isDetail = parent?.word === 'task' && !step.number.startsWith(`${parent.number}.`);
+		if (parent ? !isDetail : words.has(step.word)) steps.set(step.block, Object.assign(step, { parent }));
+		else if (!parent) others.push(step.block);
+	}
+	return { steps: [...steps.values()], others };
+}
+
+// "Step 1", "Step 2" outrank bare numbers, which often number a document's chapters. A lone "OAuth 2: …" is no series.
+function leadingWords(steps: readonly StepHeading[]): Set<string> {
+	const counts = new Map<string, number>();
+	for (const { word } of steps) counts.set(word, (counts.get(word) ?? 0) + 1);
+	const series = [...counts].filter(([, amount]) => amount > 1).map(([word]) => word);
+	const lone = [...counts.keys()].filter(isWorkWord);
+	const isSeriesTitle = (word: string): boolean =>
+		counts.get(word) === 1 && steps[0]?.word === word && steps[0].block.level === 1;
+	const known = lone.filter((word) => !isSeriesTitle(word));
+	if (series.some(isWorkWord)) return new Set(known);
+	if (series.some(Boolean)) return new Set(series.filter(Boolean));
+	return new Set(series.length > 0 || known.length === 0 ? [''] : known);
+}
+
+function isWorkWord(word: string): boolean {
+	return workWords.split('|').includes(word);
+}
+
+function readHeading(block: Block): StepHeading | undefined {
+	const raw = oneLine(block.text.slice(0, 400));
+	const unmarked = raw.replace(doneMark, '');
+	const text = unescapeText(unmarked.replace(/^\[ \]|\*\*/g, ''))
+		.replace(/[０-９：．）]/g, (wide) => wide.normalize('NFKC'))
+		.replace(/(\d)\uFE0F?\u20E3/, '$1.')
+		.replace(/^[^\p{L}\p{N}]+/u, '')
+		.trim();
+	const match = patterns.map((pattern) => pattern.exec(text)).find(Boolean);
+	if (!match) return undefined;
+	return {
+		block,
+		word: match.groups?.word?.toLowerCase() ?? '',
+		number: match.groups?.number?.toLowerCase() ?? '',
+		title: text.slice(match[0].length).trim() || text,
+		isDone: unmarked !== raw,
+	};
+}
