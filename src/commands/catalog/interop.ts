@@ -37,4 +37,39 @@ export const exportWork = command({
 	load: (): Promise<CommandModule> => import('../export.ts'),
 });
 
-export const interopCommands: CommandSpec[] = [importWork, exportWork];
+export const mcp = command({
+	name: 'mcp',
+	group,
+	summary: 'Serve the tracker to Claude Code, Codex or an editor over MCP',
+	details:
+		'Its tools list ready work, read a task with its plan, claim it, finish it and check a plan.\n' +
+		'None accepts a plan or releases an epic.',
+	examples: ['claude mcp add fuel -- fuel mcp', 'codex mcp add fuel -- fuel mcp'],
+	// Its writing tools refuse for themselves, so that the reading ones work inside a run.
+	writes: false,
+	load: (): Promise<CommandModule> => import('../mcp.ts'),
+});
+
+export const completion = command({
+	name: 'completion',
+	group,
+	summary: 'Print a script that completes commands, flags and ids',
+	args: { shell: { choices: ['bash', 'zsh', 'fish'] } },
+	examples: [
+		'eval "$(fuel completion bash)"    # in ~/.bashrc',
+		'eval "$(fuel completion zsh)"     # in ~/.zshrc',
+		'fuel completion fish > ~/.config/fish/completions/fuel.fish',
+	],
+	writes: false,
+	load: (): Promise<CommandModule> => import('../completion.ts'),
+});
+
+export const complete = command({
+	name: '__complete',
+	summary: 'List what may follow a command line, for the completion scripts',
+	args: { line: {}, piece: { optional: true } },
+	writes: false,
+	load: (): Promise<CommandModule> => import('../completion/complete.ts'),
+});
+
+export const interopCommands: CommandSpec[] = [importWork, exportWork, mcp, completion, complete];

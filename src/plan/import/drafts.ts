@@ -128,7 +128,10 @@ function isEdited(file: PlanFile, origin: Origin): boolean {
 /** Whether an epic's own plan file has the work that its export has. */
 function holds({ plan }: PlanFile, source: SourcePlan, tasks: ItemDraft[]): boolean {
 	const shape = (items: readonly ItemDraft[]): string =>
-		JSON.stringify(items.map(({ key, title, done, after = [] }) => [key, title, done, after.toSorted()]).sort());
+		items
+			.map(({ key, title, done, after = [] }) => JSON.stringify([key, title, done, after.toSorted()]))
+			.sort()
+			.join('\n');
 	return (
 		shape([...plan.criteria, ...plan.tasks]) ===
 		shape([...(source.criteria ?? []), ...tasks.filter(({ key }) => key !== goalKey)])

@@ -19,9 +19,9 @@ const strengths = { implied: 0, inherited: 1, stated: 2, subtask: 3 };
 type Edges = Map<SourceTask, Map<SourceTask, number>>;
 
 export interface Links {
-	blockersOf(task: SourceTask): SourceTask[];
+	blockersOf: (task: SourceTask) => SourceTask[];
 	/** How many of them the file lists. */
-	statedBy(task: SourceTask): number;
+	statedBy: (task: SourceTask) => number;
 	notes: ImportNote[];
 }
 
