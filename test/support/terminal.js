@@ -18,9 +18,13 @@ export const keys = {
 };
 export const paste = (text) => `\x1b[200~${text}\x1b[201~`;
 
-export function openTerminal(sandbox, args, { columns = 100, rows = 40, env } = {}) {
+export function openTerminal(
+	sandbox,
+	args,
+	{ columns = 100, rows = 40, env, program = [process.execPath, fuelBin] } = {},
+) {
 	const emulator = new xterm.Terminal({ cols: columns, rows, scrollback: 20_000, allowProposedApi: true });
-	const child = spawn(onPath('python3'), [bridge, String(columns), String(rows), process.execPath, fuelBin, ...args], {
+	const child = spawn(onPath('python3'), [bridge, String(columns), String(rows), ...program, ...args], {
 		cwd: sandbox.root,
 		env: { ...sandbox.env, TERM: 'xterm-256color', ...env },
 	});

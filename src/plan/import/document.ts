@@ -16,10 +16,8 @@ export class SourceDocument {
 
 	constructor(file: SourceFile) {
 		if (file.text.length > limits.planBytes) throw tooMuch(`${limits.planBytes / 2 ** 20} MB of Markdown`);
-		// Text pasted from a web page or a word processor has these in place of spaces and list markers.
-		const text = file.text.replaceAll('\u00a0', ' ').replace(/^([ \t]*)[•–](?= +\[.?\])/gm, '$1-');
-		const { blocks, lines, tooDeepAt } = parseBlocks(text);
-		if (tooDeepAt) throw broken(file, tooDeepAt, `lists and quotes may nest at most ${limits.nesting} deep`);
+		const { blocks, lines, excess } = parseBlocks(file.text);
+		if (excess) throw broken(file, excess.line, excess.message);
 		const [conflict] = conflictMarkers(blocks, lines);
 		if (conflict) throw broken(file, conflict.line, conflict.message);
 		this.file = file;

@@ -1,12 +1,14 @@
 import { oneLine } from '../../project/words.ts';
 import { type Block, flatten, parseBlocks } from '../blocks.ts';
+import { longestBacktickRun } from '../inline.ts';
 import { isCheckboxItem } from '../item.ts';
 import { readOutline } from '../outline.ts';
 
 /** Fits any Markdown below `## Plan`: its headings go deeper, and nothing in it reads as a section or a task. */
 export function fitProse(prose: string): string {
 	// A leading rule must not be taken for front matter.
-	const { blocks, lines } = parseBlocks(`\n${prose.replaceAll('\0', '')}`);
+	const { blocks, lines, excess } = parseBlocks(`\n${prose.replaceAll('\0', '')}`);
+	if (excess) return fenced(lines.join('\n').trim());
 	for (const { children } of blocks.flatMap((block) => flatten(block)).filter(isCheckboxItem)) {
 		const index = (children[0]?.line ?? 0) - 1;
 		lines[index] = (lines[index] ?? '').replace(/\[([ xX])\]/, (_, mark) => (mark === ' ' ? '☐' : '☑'));
@@ -21,6 +23,11 @@ export function fitProse(prose: string): string {
 			return namesSection ? `**${text}**` : `${'#'.repeat(Math.min(6, block.level + 3 - shallowest))} ${text}`;
 		})
 		.join('\n\n');
+}
+
+export function fenced(text: string): string {
+	const fence = '`'.repeat(Math.max(3, longestBacktickRun(text) + 1));
+	return text.trim() === '' ? '' : `${fence}\n${text}\n${fence}`;
 }
 
 // A heading whose tasks were taken out has nothing left to say.

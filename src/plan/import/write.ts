@@ -1,11 +1,11 @@
 // Writes an imported plan, and reads it back to prove that none of its text has become structure.
 import { checkPlan, firstError } from '../check.ts';
-import { codeSpan, longestBacktickRun } from '../inline.ts';
+import { codeSpan } from '../inline.ts';
 import { limits, noteSections, type Plan, taskDefaults } from '../model.ts';
 import { parsePlan } from '../parse.ts';
 import { type ItemDraft, type PlanDraft, renderPlan } from '../render.ts';
 import { type Origin, originSlot, stateOf, writeOrigin } from './origin.ts';
-import { fitProse } from './prose.ts';
+import { fenced, fitProse } from './prose.ts';
 import { tooMuch } from './source.ts';
 
 /** `notesFrom` is a plan whose Progress Log and other notes the new one keeps. */
@@ -15,6 +15,7 @@ export function writeDraft(draft: PlanDraft, origin: Pick<Origin, 'from' | 'cont
 		renderPlan({ ...draft, ...parts, body: `${originSlot}\n\n${parts.body ?? body}` });
 	let text = render({});
 	if (Buffer.byteLength(text) > limits.planBytes * 0.99) throw tooMuch(`${limits.planBytes / 2 ** 20} MB in one plan`);
+	if (text.split('\n', limits.lines).length > limits.lines * 0.99) throw tooMuch(`${limits.lines} lines in one plan`);
 	let plan = parsePlan(text);
 	if (!readsBack(plan, draft)) {
 		const probe = { title: 'Probe', tasks: [{ key: 'T1', title: 'Probe' }] };
@@ -26,6 +27,7 @@ export function writeDraft(draft: PlanDraft, origin: Pick<Origin, 'from' | 'cont
 		plan = parsePlan(text);
 	}
 	const error = firstError(checkPlan(plan, { needsWork: false, fileExists: () => true, taskExists: () => true }));
+	if (error?.code === 'unreadable') throw tooMuch(`what one plan can hold (${error.message})`);
 	if (error) throw new Error(`the imported plan fails its check on line ${error.line}: ${error.message}`);
 	return writeOrigin(withNotes(text, notesFrom), { ...origin, ...stateOf(plan) });
 }
@@ -56,11 +58,6 @@ function readsBack(plan: Plan, { tasks = [], criteria = [] }: PlanDraft): boolea
 		plan.sections.length === noteSections.length + 2 &&
 		shapes([...plan.criteria, ...plan.tasks]) === shapes([...criteria, ...tasks])
 	);
-}
-
-function fenced(text: string): string {
-	const fence = '`'.repeat(Math.max(3, longestBacktickRun(text) + 1));
-	return text.trim() === '' ? '' : `${fence}\n${text}\n${fence}`;
 }
 
 function withNotes(text: string, earlier: string): string {

@@ -1,0 +1,143 @@
+import Sqlite from 'better-sqlite3';
+import { expect, test } from 'vitest';
+import { project } from '../support/project.js';
+import { lines } from './support.js';
+
+const api = lines(
+	'# Epic: API',
+	'## Plan',
+	'Why we do it.',
+	'## Acceptance Criteria',
+	'- [ ] AC1 It answers',
+	'## Tasks',
+	'- [x] T1 Route',
+	'- [ ] T2 Frontend: Page',
+	'  - after: T1',
+	'  - covers: AC1',
+	'  - files: `page.ts` (new)',
+	'  - verify: `npm test`',
+	'  - priority: 1',
+	'  - type: refactor',
+	'',
+	'  Two',
+	'  lines.',
+	'- [ ] T3 Dropped',
+	'- [ ] T4 Held',
+	'## Progress Log',
+	'- Began.',
+);
+const goal = lines(
+	'# Epic: Speed',
+	'## Acceptance Criteria',
+	'- [x] AC1 Quick',
+	'- [ ] AC2 Small',
+	'  - verify: `true`',
+);
+
+async function backlog() {
+	const repo = project({ 'api.md': api, 'goal.md': goal });
+	const [first, second] = [
+		await repo.json('accept-plan', 'api.md'),
+		await repo.json('accept-plan', 'goal.md', '--paused'),
+	];
+	const loose = await repo.json('add', 'Loose', '--blocked-by', `${first.id}/T2`, '--labels', 'needs-human');
+	await repo.json('add', 'By hand', '-e', first.id, '--blocked-by', `${loose.id},${second.id}/GOAL`);
+	await repo.json('dep:add', `${second.id}/GOAL`, `${first.id}/T3`);
+	await repo.json('cancel', `${first.id}/T3`);
+	await repo.json('pause', `${first.id}/T4`);
+	await repo.json('epic:add', 'Empty');
+	return repo;
+}
+
+async function workOf(repo) {
+	const tasks = await repo.json('tasks', '--all');
+	const titleOf = (id) => tasks.find((task) => task.id === id).title;
+	const entries = tasks.map(
+		({ title, description, status, blocked_by, type, priority, lane, labels, verify, files, covers }) => [
+			title,
+			{
+				description,
+				status,
+				type,
+				priority,
+				lane,
+				labels,
+				verify,
+				files,
+				covers,
+				after: new Set(blocked_by.map(titleOf)),
+			},
+		],
+	);
+	return Object.fromEntries(entries);
+}
+
+const release = async (repo) => repo.json('unpause', ...(await repo.json('epics')).map(({ id }) => id));
+
+test('export then import gives the same tasks, dependencies and states, in both formats', async () => {
+	const source = await backlog();
+	const files = {};
+	for (const format of ['fuel', 'beads']) files[format] = (await source.fuel('export', '--format', format)).stdout;
+	await release(source);
+	const expected = await workOf(source);
+	expect(Object.keys(expected)).toHaveLength(7);
+
+	for (const format of ['fuel', 'beads']) {
+		const copy = project({ backlog: files[format] });
+		expect(await copy.json('import', 'backlog')).toMatchObject({ format, notes: [{ code: 'needs_accept' }] });
+		expect((await copy.fuel('plan', 'check')).code).toBe(0);
+		await copy.json('import', 'backlog', '--accept');
+		expect((await copy.json('epics')).map(({ title, status, self_guided }) => [title, status, self_guided])).toEqual([
+			['API', 'paused', false],
+			['Speed', 'paused', true],
+			['Empty', 'paused', false],
+			['Tasks without an epic', 'paused', false],
+		]);
+		expect(copy.read(copy.plans()[0])).toMatch(/Why we do it\.[^]*`page.ts` \(new\)[^]*- Began\./);
+		await release(copy);
+		await copy.json('import', 'backlog', '--accept');
+		expect(await workOf(copy)).toEqual(expected);
+
+		const again = await source.json('import', '-', '--accept', { input: files[format] });
+		expect(again).toMatchObject({ plans: [], notes: [{ code: 'already_here' }] });
+	}
+	expect(await workOf(source)).toEqual(expected);
+});
+
+test('Beads issues have ids, parents, blockers and the loop state in notes', async () => {
+	const repo = project({ 'api.md': api });
+	const epic = await repo.json('accept-plan', 'api.md');
+	const [route, page] = await repo.json('tasks', '--all');
+	const entry = { author: 'user', summary: 'Try again', details: [] };
+	const db = new Sqlite(repo.path('.fuel/fuel.db'));
+	db.prepare('INSERT INTO journal_entries (task_id, entry) VALUES (?, ?)').run(page.id, JSON.stringify(entry));
+	db.close();
+
+	await repo.json('export', '-o', 'issues.jsonl');
+	const issues = repo
+		.read('issues.jsonl')
+		.trim()
+		.split('\n')
+		.map((line) => JSON.parse(line));
+	expect(issues.slice(0, 3)).toMatchObject([
+		{ id: epic.id, issue_type: 'epic', status: 'in_progress' },
+		{ id: route.id, status: 'closed', closed_at: route.updated_at },
+		{
+			id: page.id,
+			status: 'open',
+			dependencies: [
+				{ issue_id: page.id, depends_on_id: epic.id, type: 'parent-child' },
+				{ issue_id: page.id, depends_on_id: route.id, type: 'blocks' },
+			],
+		},
+	]);
+	expect(JSON.parse(issues[2].notes)).toEqual({ outputs: {}, journal: [entry] });
+	expect((await repo.fuel('export', '-o', 'issues.jsonl')).stderr).toContain('--force');
+	expect((await repo.fuel('export', '-o', '.fuel/fuel.db', '--force')).code).toBe(1);
+});
+
+test('exporting an empty project creates nothing', async () => {
+	const repo = project();
+	expect(await repo.json('export')).toEqual({ format: 'fuel', version: 1, epics: [], tasks: [], runs: [] });
+	expect(repo.exists('.fuel')).toBe(false);
+});
