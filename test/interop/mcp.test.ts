@@ -52,7 +52,8 @@ test('the real Claude Code lists, reads, claims and finishes a task, and checks 
 	const names = ['check_plan', 'claim_task', 'finish_task', 'list_ready', 'show_task'].map(
 		(name) => `mcp__fuel__${name}`,
 	);
-	expect(api.requests[0].tools.filter((name) => name.startsWith('mcp__')).sort()).toEqual(names);
+	// Claude Code names a server's tools in the first message, and sends their schemas only on demand.
+	expect(api.requests[0].all.match(/mcp__fuel__\w+/g)).toEqual(names);
 	const [ready, shown, claimed, , checked] = api.requests.slice(1).map(({ results }) => results[0].text);
 	expect(ready).toContain(`{"tasks":[{"id":"${id}","title":"Route"`);
 	expect(shown).toMatch(/Use GET\.[^]*Keep it small\./);

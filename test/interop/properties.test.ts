@@ -5,58 +5,12 @@ import { formats } from '../../src/plan/import/formats.ts';
 import { imported, jsonLines } from './support.js';
 
 const settings = { seed: 8, numRuns: 300 };
-const awkward = fc.constantFrom(
-	...[
-		'\n',
-		'\n\n',
-		'\n  ',
-		'\n\t',
-		'\n    ',
-		'\r',
-		' ',
-		'- ',
-		'- [ ] ',
-		'- [x] ',
-		'1. ',
-		'> ',
-		'```',
-		'~~~',
-		'`',
-		'<!--',
-		'-->',
-		'<pre>',
-	],
-	...[
-		'# ',
-		'## Tasks',
-		'## Progress Log',
-		'### Frontend',
-		'---',
-		'===',
-		'<<<<<<< ',
-		'Mode: x',
-		'(e-abcdef)',
-		'\\',
-		'**',
-		':',
-		'|',
-	],
-	...[
-		'after: T1',
-		'verify: x',
-		'priority: 9',
-		'type:',
-		'T1',
-		'AC1',
-		' -- Dep:T9',
-		'none',
-		'word',
-		'日本',
-		'\ud83d',
-		'\x1b[2J',
-		'\u2028',
-	],
-);
+const marks = [
+	'\n¦\n\n¦\n  ¦\n\t¦\n    ¦\r¦ ¦- ¦- [ ] ¦- [x] ¦1. ¦> ¦```¦~~~¦`¦<!--¦-->¦<pre>',
+	'# ¦## Tasks¦## Progress Log¦### Frontend¦---¦===¦<<<<<<< ¦Mode: x¦(e-abcdef)¦\\¦**¦:¦|',
+	'after: T1¦verify: x¦priority: 9¦type:¦T1¦AC1¦ -- Dep:T9¦none¦word¦日本¦\ud83d¦\x1b[2J¦\u2028',
+];
+const awkward = fc.constantFrom(...marks.flatMap((row) => row.split('¦')));
 const text = fc.array(awkward, { maxLength: 10 }).map((parts) => parts.join(''));
 const number = fc.integer({ min: 1, max: 5 });
 const id = fc.oneof(

@@ -50,7 +50,7 @@ export function positionIn(line: string, all: readonly CommandSpec[]): Position 
 		const range = value && 'range' in value ? value.range : undefined;
 		const numbers =
 			range?.max !== undefined && range.max < 10 && !range.fractional
-				? [...'0123456789'].slice(range.min, range.max + 1)
+				? '0123456789'.split('').slice(range.min, range.max + 1)
 				: [];
 		const choices = (value?.choices ?? numbers).map((choice) => ({ value: choice, title: '' }));
 		return { command, folder, lead, typed: current.slice(lead.length), value, candidates: [...more, ...choices] };
