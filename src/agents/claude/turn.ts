@@ -4,6 +4,8 @@ import type { Message, ResultMessage } from './messages.ts';
 import { isSameModel } from './model.ts';
 
 export type ClaudeEvent =
+	/** The model has begun a reply, so it has read every tool result so far. */
+	| { type: 'message_start' }
 	/** A piece of the reply, as it streams. */
 	| { type: 'text'; text: string }
 	/** A finished block of the reply, with the whole of its text. */
@@ -48,6 +50,7 @@ export class Turn {
 			if (status === 'rejected' && resetsAt) this.clues.resetsAt = resetsAt * 1000;
 		} else if (message.type === 'stream_event') {
 			const { message: start, content_block: block, delta } = message.event;
+			if (start) this.emit({ type: 'message_start' });
 			if (delta?.text) this.emit({ type: 'text', text: delta.text });
 			if (block?.type === 'tool_use' && block.name) this.emit({ type: 'tool_start', name: block.name });
 			return this.checkModel(start?.model);

@@ -1,0 +1,66 @@
+// Puts a session and a front end together, for every command that opens a conversation.
+import type { Mode } from '../../plan/model.ts';
+import type { PlanFile } from '../../plan/store.ts';
+import type { Project } from '../../project/project.ts';
+import type { Purpose } from '../../session/briefing.ts';
+import { PlanSession } from '../../session/plan-session.ts';
+import { plannerSettings } from '../../session/planner.ts';
+import { Chat } from '../../terminal/chat/chat.ts';
+import type { FrontEnd } from '../../terminal/chat/front-end.ts';
+import { openLineByLine } from '../../terminal/chat/line-by-line.ts';
+import { canChat } from '../../terminal/chat/opening.ts';
+import { openInEditor } from '../../terminal/editor.ts';
+import { isTerminal } from '../../terminal/output.ts';
+
+export interface ConversationOptions {
+	project: Project;
+	cwd: string;
+	json: boolean;
+	purpose: Purpose;
+	model: string | undefined;
+	file?: PlanFile;
+	mode?: Mode;
+	/** What to ask before the first message. */
+	opening?: string;
+	notices?: string[];
+	/** A slash command to begin with. */
+	firstCommand?: string;
+	firstMessage?: { text: string; preamble?: string };
+}
+
+/** Gives the exit code. */
+export async function holdConversation({
+	json,
+	model,
+	opening,
+	firstCommand,
+	firstMessage,
+	...options
+}: ConversationOptions): Promise<number> {
+	const { project, cwd } = options;
+	const settings = plannerSettings(project, model);
+	let isEditing = false;
+	const edit = async (path: string): Promise<void> => {
+		isEditing = true;
+		await frontEnd
+			.lend(() => openInEditor(path))
+			.finally(() => {
+				isEditing = false;
+			});
+	};
+	const session = new PlanSession({ ...options, settings, edit, isAttended: isTerminal('stdin') });
+	const view = { session, project, model: settings.model, opening };
+	const frontEnd: FrontEnd = canChat(json) ? new Chat(view, cwd) : openLineByLine(view, json);
+
+	// A Ctrl+C in the user's editor is the editor's.
+	process.on('SIGINT', () => isEditing || session.interrupt());
+	process.on('SIGHUP', () => session.terminate(129));
+	process.on('SIGTERM', () => session.terminate(143));
+	if (firstCommand) session.submit(firstCommand);
+	if (firstMessage) session.say(firstMessage.text, { isTyped: true, preamble: firstMessage.preamble });
+	try {
+		return (await session.run()).exit_code;
+	} finally {
+		await frontEnd.close();
+	}
+}

@@ -1,0 +1,49 @@
+// The part of `fuel plan` that is loaded after its question is on the screen.
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { decodeText } from '../../project/encoding.ts';
+import { FuelError } from '../../project/errors.ts';
+import { type Project, projectPath } from '../../project/project.ts';
+import { prompt } from '../../project/prompts.ts';
+import { reachOf } from '../../session/reads.ts';
+import { draftNotices, findResumable } from '../../session/resume.ts';
+import { openingQuestion } from '../../terminal/chat/opening.ts';
+import type { plan } from '../catalog/planning.ts';
+import { holdConversation } from './conversation.ts';
+import type { Invocation } from './spec.ts';
+
+const maxDocumentCharacters = 200_000;
+
+export function openPlanning({ args, options, project, cwd, json }: Invocation<typeof plan>): Promise<number> {
+	const preamble = options.from === undefined ? undefined : documentPreamble(project, resolve(cwd, options.from));
+	const text =
+		options.message ?? (options.from === undefined ? undefined : prompt('planner-notes#from', { name: options.from }));
+	const { file, notices } =
+		args.plan === undefined
+			? { file: undefined, notices: draftNotices(project) }
+			: findResumable(project, args.plan, cwd);
+	return holdConversation({
+		project,
+		cwd,
+		json,
+		file,
+		notices,
+		purpose: 'plan',
+		model: options.model,
+		mode: options.selfguided ? 'self-guided' : options.preplanned ? 'pre-planned' : undefined,
+		opening: file ? 'What would you like to change? /approve moves on, and /plan shows the plan.' : openingQuestion,
+		firstMessage: text === undefined ? undefined : { text, preamble },
+	});
+}
+
+function documentPreamble(project: Project, path: string): string {
+	const name = projectPath(project, path);
+	const refuse = (reason: string): FuelError =>
+		new FuelError('bad_document', `${name} ${reason}.`, { hint: 'Give --from a text file that describes the work.' });
+	if (reachOf(project, path).place === 'secret') throw refuse('may hold secrets');
+	const { text } = decodeText(readFileSync(path));
+	if (text.trim() === '' || text.includes('\0')) throw refuse(text.trim() === '' ? 'is empty' : 'is not text');
+	return text.length > maxDocumentCharacters
+		? prompt('planner-notes#long-document', { name })
+		: prompt('planner-notes#document', { name, text });
+}

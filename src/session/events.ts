@@ -1,0 +1,65 @@
+// What a conversation tells its front end. `fuel plan --json` prints these as they are, one a line.
+import type { Finding } from '../plan/model.ts';
+import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
+import type { Epic } from '../tracker/epics.ts';
+import type { OpsPreview } from '../tracker/plan-ops.ts';
+import type { CritiqueFinding } from './critique.ts';
+import type { Author } from './history.ts';
+import type { SessionState } from './states.ts';
+
+export interface Choice {
+	label: string;
+	description: string;
+}
+
+export interface Question {
+	id: number;
+	kind: 'mode' | 'create' | 'apply' | 'transition' | 'planner' | 'read' | 'critique' | 'quit';
+	text: string;
+	/** Empty for a question that takes yes or no. */
+	options: Choice[];
+	/** The index of the option that an empty line takes. */
+	recommended: number | null;
+	multiple: boolean;
+}
+
+export interface Ending {
+	reason: 'released' | 'quit' | 'interrupted' | 'terminated' | 'failed';
+	exit_code: number;
+	/** What became of the work, and the next step. */
+	message: string;
+	epic_id: string | null;
+	plan_file: string | null;
+}
+
+export type SessionEvent =
+	| { type: 'state'; state: SessionState }
+	/** Claude Code is up. `payer` is null when nobody is logged in. */
+	| { type: 'ready'; model: string; payer: string | null; claude_version: string | null }
+	/** The session takes a message. */
+	| { type: 'waiting' }
+	| { type: 'question'; question: Question }
+	/** The session is busy, and the last question is no longer open. */
+	| { type: 'working'; label: string }
+	/** The user's message, as it goes to the planner. */
+	| { type: 'message'; text: string }
+	/** A piece of the reply. `reply` follows with the whole. */
+	| { type: 'text'; text: string }
+	| { type: 'reply'; text: string }
+	/** A file read, or a search. */
+	| { type: 'activity'; text: string }
+	| { type: 'retry'; attempt: number; limit: number; delay_ms: number; status: number | null }
+	| { type: 'revision'; number: number; author: Author; summary: string; plan_file: string; findings: Finding[] }
+	| { type: 'plan'; plan_file: string; markdown: string }
+	| { type: 'diff'; patch: string }
+	| { type: 'findings'; plan_file: string; findings: Finding[] }
+	| { type: 'critique'; findings: CritiqueFinding[] }
+	| { type: 'preview'; preview: AcceptanceSummary }
+	/** `other_plans` are the files that it changes besides the one under discussion. */
+	| { type: 'ops_preview'; preview: OpsPreview; other_plans: string[] }
+	| { type: 'epic'; epic: Epic; created: boolean }
+	| { type: 'notice'; text: string }
+	| { type: 'error'; code: string; message: string; hint: string | null }
+	/** What Ctrl+C dropped. */
+	| { type: 'discarded'; markdown: string }
+	| ({ type: 'end' } & Ending);

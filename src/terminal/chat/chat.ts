@@ -1,0 +1,160 @@
+import type { Question, SessionEvent } from '../../session/events.ts';
+import type { PlanSession } from '../../session/plan-session.ts';
+import { bold, cyan, dim } from '../style.ts';
+import { cleanLine } from '../text.ts';
+import { type Completer, createCompleter } from './completion.ts';
+import { echoLines, headerLine } from './event-lines.ts';
+import type { FrontEnd, FrontEndOptions } from './front-end.ts';
+import { ChatLog } from './log.ts';
+import { createEditor, type Editor, editorLines, isKeyRelease, matchesKey } from './pi-tui.ts';
+import { Picker } from './picker.ts';
+import { Screen } from './screen.ts';
+
+const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const spinnerMs = 100;
+
+/** The conversation in a terminal. */
+export class Chat implements FrontEnd {
+	private readonly session: PlanSession;
+	private readonly screen = new Screen(
+		(width, height) => this.view(width, height),
+		(key) => this.handleKey(key),
+	);
+	private readonly log: ChatLog;
+	private readonly editor: Editor;
+	private readonly complete: Completer;
+	private readonly ticker = setInterval(() => this.work && this.screen.update(), spinnerMs);
+	/** Shown above the editor until they are final. */
+	private header: string | undefined;
+	private opening: string | undefined;
+	private work: { label: string; since: number } | undefined;
+	private asked: Question | undefined;
+	/** Set once the question is on the screen. */
+	private picker: Picker | undefined;
+	/** Whether the text in the editor was begun before the question appeared, and so cannot be its answer. */
+	private isTypedAhead = false;
+	private readonly queued: string[] = [];
+
+	constructor({ session, project, model, opening }: FrontEndOptions, cwd: string) {
+		this.session = session;
+		this.header = headerLine(model, dim('starting Claude Code'));
+		this.opening = opening;
+		this.log = new ChatLog(project, this.screen);
+		this.complete = createCompleter(session.commands, cwd);
+		this.editor = createEditor(this.screen.terminal, this.complete, () => this.screen.update());
+		this.editor.onSubmit = (text) => this.submit(text);
+		session.subscribe((event) => this.show(event));
+		const hangUp = (): void => session.terminate(129);
+		process.stdin.on('end', hangUp).on('error', hangUp);
+		process.stdout.on('error', hangUp);
+		this.screen.start();
+	}
+
+	async lend(use: () => Promise<void>): Promise<void> {
+		this.screen.stop();
+		await use().finally(() => this.screen.start());
+	}
+
+	async close(): Promise<void> {
+		clearInterval(this.ticker);
+		// Else a key's release, or the terminal's answer to a query, would reach the shell.
+		await this.screen.terminal.drainInput(300, 20);
+		this.screen.stop();
+	}
+
+	private show(event: SessionEvent): void {
+		if (event.type === 'question') return this.ask(event.question);
+		if (event.type === 'ready' || event.type === 'end') this.header = undefined;
+		if (event.type === 'message') {
+			if (this.opening) this.log.add('question', [bold(this.opening)]);
+			if (this.queued[0] === event.text) this.queued.shift();
+		}
+		if (['message', 'preview', 'end'].includes(event.type)) this.opening = undefined;
+		if (event.type === 'working') this.work = { label: event.label, since: this.work?.since ?? Date.now() };
+		if (event.type === 'waiting' || event.type === 'end') this.work = undefined;
+		if (['working', 'waiting', 'end'].includes(event.type)) [this.asked, this.picker] = [undefined, undefined];
+		this.log.show(event);
+		return this.screen.update();
+	}
+
+	private ask(question: Question): void {
+		[this.asked, this.picker, this.work, this.opening] = [question, undefined, undefined, undefined];
+		// Two turns of the event loop read every key that was pressed before now.
+		setImmediate(() =>
+			setImmediate(() => {
+				if (this.asked !== question || this.picker) return;
+				this.picker = new Picker(question);
+				this.isTypedAhead = this.editor.getText() !== '';
+				this.log.show({ type: 'question', question });
+				this.screen.paint();
+			}),
+		);
+	}
+
+	private handleKey(key: string): void {
+		if (isKeyRelease(key)) return;
+		const { editor, session } = this;
+		const isEmpty = editor.getText() === '';
+		if (isEmpty) this.isTypedAhead = false;
+		const { line, col } = editor.getCursor();
+		// Enter takes a suggestion, unless what is typed has outrun the list.
+		if (editor.isShowingAutocomplete() && matchesKey(key, 'enter') && !this.complete(editor.getLines(), line, col))
+			editor.handleInput('\x1b');
+
+		if (matchesKey(key, 'ctrl+c')) session.interrupt();
+		else if (matchesKey(key, 'ctrl+z')) this.suspend();
+		else if (matchesKey(key, 'escape') && !editor.isShowingAutocomplete()) session.stop();
+		else if (isEmpty && matchesKey(key, 'ctrl+d')) {
+			if (this.asked?.kind === 'quit') session.endInput();
+			else session.submit('/quit');
+		} else if (!(isEmpty && this.picker?.handleKey(key))) editor.handleInput(key);
+		this.screen.update();
+	}
+
+	private submit(text: string): void {
+		const picker = this.isTypedAhead ? undefined : this.picker;
+		const { answer, label } = picker && text === '' ? picker.choice : { answer: text, label: text };
+		if (picker || !this.session.isMessage(text)) this.log.add('answer', echoLines(label));
+		else this.queued.push(text);
+		if (!/^(y|yes|n|no|\d*)$/i.test(text)) this.editor.addToHistory(text);
+		this.session.submit(answer, picker?.question.id);
+	}
+
+	private suspend(): void {
+		if (process.platform === 'win32') return;
+		this.screen.stop();
+		// The whole job, as the terminal would. It returns once the shell resumes it.
+		process.kill(0, 'SIGTSTP');
+		this.screen.start();
+	}
+
+	private view(width: number, height: number): string[] {
+		const { header, opening, picker, work } = this;
+		const input = [...editorLines(this.editor, width), dim(this.hint())];
+		const queued = work ? this.queued.map((text) => dim(`Queued: ${cleanLine(text.slice(0, width))}`)) : [];
+		const above = [
+			header ?? [],
+			opening ? bold(opening) : [],
+			this.log.openLines(width),
+			picker?.lines(width, Math.max(1, height - input.length - 2)) ?? [],
+		];
+		if (!work) return [...above.flat(), ...input];
+		const elapsed = Date.now() - work.since;
+		const frame = spinner.charAt(Math.floor(elapsed / spinnerMs) % spinner.length);
+		return [
+			...above.flat(),
+			'',
+			`${cyan(frame)} ${work.label} ${dim(`${Math.floor(elapsed / 1000)}s`)}`,
+			...queued,
+			...input,
+		];
+	}
+
+	private hint(): string {
+		if (this.work) return 'Esc stops · what you send now is queued';
+		if (!this.picker) return 'Enter sends · Ctrl+J new line · @ attaches a file · /help';
+		return this.isTypedAhead && this.editor.getText() !== ''
+			? 'Typed before the question, so it goes as a message · Ctrl+U clears it'
+			: this.picker.hint;
+	}
+}

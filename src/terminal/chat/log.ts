@@ -1,0 +1,73 @@
+import type { Project } from '../../project/project.ts';
+import type { SessionEvent } from '../../session/events.ts';
+import { bold, dim } from '../style.ts';
+import { clean, cleanLine } from '../text.ts';
+import { eventLines } from './event-lines.ts';
+import { markdownLines, wrapTextWithAnsi } from './pi-tui.ts';
+import { StreamedReply } from './reply.ts';
+import type { Screen } from './screen.ts';
+
+/** Lines of these kinds stand together, with no blank line between them. */
+const asides: readonly string[] = ['activity', 'revision', 'retry'];
+const prose: readonly string[] = ['notice', 'error', 'critique', 'message'];
+
+/** The conversation so far, as it goes to the scrollback. */
+export class ChatLog {
+	private readonly project: Project;
+	private readonly screen: Screen;
+	private readonly reply = new StreamedReply();
+	private lastKind: string | undefined;
+
+	constructor(project: Project, screen: Screen) {
+		this.project = project;
+		this.screen = screen;
+	}
+
+	show(event: SessionEvent): void {
+		if (event.type === 'text') return this.addMarkdown(this.reply.add(event.text));
+		if (event.type === 'state' || event.type === 'working') return undefined;
+		// These can come in the middle of a reply, which then goes on below them.
+		if (!['ready', 'notice', 'plan', 'diff'].includes(event.type))
+			this.addMarkdown(this.reply.end(event.type === 'reply' ? event.text : undefined));
+		if (event.type === 'reply') return undefined;
+		if (event.type === 'plan')
+			return this.add('plan', [
+				dim(cleanLine(event.plan_file)),
+				'',
+				...markdownLines(event.markdown, this.screen.width),
+			]);
+		if (event.type === 'question')
+			return this.add('question', this.wrap(clean(event.question.text).split('\n')).map(bold));
+		const lines = eventLines(this.project, event);
+		return this.add(event.type, prose.includes(event.type) ? this.wrap(lines) : lines);
+	}
+
+	add(kind: string, lines: string[]): void {
+		if (lines.length === 0) return;
+		const follows = (before: string): boolean =>
+			(asides.includes(kind) && asides.includes(before)) ||
+			before === 'ready' ||
+			(before === 'question' && (kind === 'answer' || kind === 'message'));
+		this.screen.print(this.lastKind === undefined || follows(this.lastKind) ? lines : ['', ...lines]);
+		this.lastKind = kind;
+	}
+
+	/** The part of the reply that may still change. */
+	openLines(width: number): string[] {
+		const lines = this.reply.openLines(width);
+		return lines.length > 0 ? ['', ...lines] : [];
+	}
+
+	private addMarkdown(markdown: string): void {
+		if (markdown.trim() !== '') this.add('reply', markdownLines(markdown.trimEnd(), this.screen.width));
+	}
+
+	private wrap(lines: string[]): string[] {
+		return lines.flatMap((line) => {
+			const indent = /^ */.exec(line)?.[0].slice(0, 4) ?? '';
+			return wrapTextWithAnsi(line.slice(indent.length), this.screen.width - indent.length).map(
+				(part) => indent + part,
+			);
+		});
+	}
+}

@@ -1,0 +1,68 @@
+import type { Question } from '../../session/events.ts';
+import { cyan, dim } from '../style.ts';
+import { cleanLine } from '../text.ts';
+import { choiceLabel } from './event-lines.ts';
+import { matchesKey, wrapTextWithAnsi } from './pi-tui.ts';
+
+/** An open question's choices, for the arrow keys. */
+export class Picker {
+	readonly question: Question;
+	private cursor: number;
+	private readonly ticked = new Set<number>();
+
+	constructor(question: Question) {
+		this.question = question;
+		this.cursor = question.recommended ?? 0;
+	}
+
+	get hint(): string {
+		if (this.question.options.length === 0) return 'Type yes or no, or say what you would like instead';
+		return this.question.multiple
+			? '↑↓ move · Space ticks · Enter sends · or type an answer'
+			: '↑↓ move · Enter takes it · or type an answer';
+	}
+
+	/** What Enter on an empty line means. */
+	get choice(): { answer: string; label: string } {
+		const { options, multiple } = this.question;
+		const indexes =
+			multiple && this.ticked.size > 0 ? [...this.ticked].sort((left, right) => left - right) : [this.cursor];
+		const labels = indexes.flatMap((index) => options[index]?.label ?? []);
+		// An option may be labelled with another's number, or share its label.
+		const isLabelClear =
+			labels.length === 1 &&
+			options.filter(({ label }) => label === labels[0]).length === 1 &&
+			!labels[0]?.startsWith('/');
+		return {
+			answer: isLabelClear || labels.length === 0 ? labels.join('') : indexes.map((index) => index + 1).join(','),
+			label: labels.join(', '),
+		};
+	}
+
+	/** Gives whether the key was its own. */
+	handleKey(key: string): boolean {
+		const { length } = this.question.options;
+		if (length === 0) return false;
+		if (matchesKey(key, 'up')) this.cursor = (this.cursor + length - 1) % length;
+		else if (matchesKey(key, 'down')) this.cursor = (this.cursor + 1) % length;
+		else if (!this.question.multiple || !matchesKey(key, 'space')) return false;
+		else if (!this.ticked.delete(this.cursor)) this.ticked.add(this.cursor);
+		return true;
+	}
+
+	lines(width: number, height: number): string[] {
+		const { options, multiple, kind } = this.question;
+		const rows = options.map(({ description }, index) => {
+			const label = `${multiple ? `[${this.ticked.has(index) ? 'x' : ' '}] ` : ''}${choiceLabel(this.question, index)}`;
+			// A critique's findings stand in full just above.
+			const below =
+				description && kind !== 'critique'
+					? wrapTextWithAnsi(cleanLine(description), width - 5).map((line) => `     ${dim(line)}`)
+					: [];
+			return [index === this.cursor ? cyan(`❯ ${label}`) : `  ${label}`, ...below];
+		});
+		const cursorEnd = rows.slice(0, this.cursor + 1).flat().length;
+		const start = Math.min(Math.max(0, cursorEnd - height), cursorEnd - (rows[this.cursor]?.length ?? 0));
+		return rows.flat().slice(start, start + height);
+	}
+}

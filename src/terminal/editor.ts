@@ -1,0 +1,25 @@
+import { execa } from 'execa';
+import { FuelError } from '../project/errors.ts';
+import { findProgram } from '../project/processes.ts';
+import { isTerminal } from './output.ts';
+
+/** Opens a file in `$VISUAL` or `$EDITOR`, and waits for it to close. */
+export async function openInEditor(path: string): Promise<void> {
+	const command = process.env.VISUAL || process.env.EDITOR || (process.platform === 'win32' ? 'notepad' : 'vi');
+	// A path with spaces, or a program with arguments such as `code --wait`.
+	const words = findProgram(command, process.env)
+		? [command]
+		: [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
+	const program = findProgram(words[0] ?? '', process.env);
+	if (!program)
+		throw new FuelError('no_editor', `The editor "${command}" was not found.`, {
+			hint: 'Set VISUAL or EDITOR, or edit the plan file in any editor: Fuel notices.',
+		});
+	// Piped input and output belong to the conversation.
+	const stdio = [isTerminal('stdin') ? 'inherit' : 'ignore', isTerminal() ? 'inherit' : 2, 'inherit'] as const;
+	const { failed, exitCode, signal } = await execa(program, [...words.slice(1), path], { stdio, reject: false });
+	if (failed)
+		throw new FuelError('editor_failed', `The editor ended with ${signal ?? `exit code ${exitCode}`}.`, {
+			hint: 'Whatever it saved is kept.',
+		});
+}

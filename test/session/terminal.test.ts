@@ -1,0 +1,128 @@
+import { expect, test } from 'vitest';
+import { descendantsOf, isAlive, until } from '../support/sandbox.js';
+import { call, httpError } from '../support/scripted-api.js';
+import { keys, openTerminal, paste } from '../support/terminal.js';
+import { draft, proposal, propose, scripted, writePlan } from './planning.js';
+
+const options = ['By address', 'By key'].map((label) => ({ label, description: `Counts ${label}` }));
+const ask = call('AskUserQuestion', {
+	questions: [{ question: 'How is a client known?', header: 'Client', options, multiSelect: false }],
+});
+
+async function expectRestored(terminal, code) {
+	expect(await terminal.result).toEqual({ code, restored: true });
+	expect(terminal.emulator.modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true });
+	expect(terminal.raw.lastIndexOf('\x1b[?25h')).toBeGreaterThan(terminal.raw.lastIndexOf('\x1b[?25l'));
+}
+
+test('the whole flow in a terminal: a paste, streamed Markdown, arrow keys and two answers', async () => {
+	const reply = { content: ['I **read** it.\n\n- first point\n- second point\n\nOne question.', ask], chunkDelayMs: 5 };
+	const { repo, api } = await scripted([reply, ...proposal()]);
+	const terminal = openTerminal(repo, ['plan']);
+	await terminal.waitFor('What would you like to build?');
+	terminal.press(`${paste('Rate limit\rthe API')}${keys.newline}soon${keys.enter}`);
+
+	await terminal.waitFor('❯ 1. By address');
+	terminal.press(keys.down);
+	await terminal.waitFor('❯ 2. By key');
+	terminal.press(keys.enter);
+	await terminal.waitFor('❯ 2. pre-planned (recommended)');
+	terminal.press(keys.enter);
+	await terminal.waitFor('Create this epic, paused, with 2 tasks?');
+	await terminal.type('yes');
+	await terminal.waitFor('Move to execution?');
+	await terminal.type('y');
+
+	await expectRestored(terminal, 0);
+	expect(api.requests[0].last).toMatch(/Rate limit\nthe API\nsoon$/);
+	expect(api.requests[1].last).toContain('"How is a client known?"="By key"');
+	expect(terminal.text()).toContain('I read it.\n\n- first point\n- second point\n\nOne question.');
+	expect(terminal.text().split('What would you like to build?')).toHaveLength(2);
+	expect(terminal.text()).toMatch(/Planning complete! Run `fuel consume` to begin execution$/);
+	expect(await repo.json('ready')).toHaveLength(1);
+});
+
+test('a yes that was typed before the question appeared is only a message', async () => {
+	const gates = [];
+	const held = (reply) => () => new Promise((resolve) => gates.push(() => resolve(reply)));
+	const { repo, api } = await scripted([
+		[writePlan(), propose],
+		held('Ready.'),
+		propose,
+		held('Ready again.'),
+		'Noted.',
+	]);
+	const terminal = openTerminal(repo, ['plan', '--preplanned', '-m', 'Go']);
+	await until(() => gates.length === 1);
+	await terminal.type('yes');
+	await terminal.waitFor('Queued: yes');
+	gates[0]();
+
+	await until(() => gates.length === 2);
+	terminal.press('y');
+	await terminal.waitFor('\ny\n');
+	gates[1]();
+	await terminal.waitFor('Create this epic');
+	await terminal.type('es');
+	await terminal.waitFor('Noted.');
+	expect([2, 4].map((index) => api.requests[index].last.split('\n').at(-1))).toEqual(['yes', 'yes']);
+	expect(repo.exists('.fuel/fuel.db')).toBe(false);
+});
+
+test('Esc stops a reply, a failed one can be recalled and sent again, and names complete', async () => {
+	const failure = httpError(400, 'invalid_request_error', 'Broken');
+	const { repo, api } = await scripted([{ content: 'Let me think', hang: true }, failure, 'Got the file.'], {
+		'src/deep/bucket.js': 'tokens',
+	});
+	const terminal = openTerminal(repo, ['plan', '-m', 'Go'], { columns: 40 });
+	await terminal.waitFor('Let me think');
+	const [claude] = descendantsOf(terminal.pid());
+	terminal.press(keys.escape);
+	await terminal.waitFor('Stopped.');
+
+	terminal.press('See @buck');
+	await terminal.waitFor('src/deep/bucket.js');
+	terminal.press(keys.tab + keys.enter);
+	await terminal.waitFor('The request failed');
+	terminal.press(keys.up + keys.enter);
+	await terminal.waitFor('Got the file.');
+	expect(api.requests[2].last).toMatch(/tokens\n<\/file>\n\nSee @src\/deep\/bucket\.js$/);
+	expect(descendantsOf(terminal.pid())).toEqual([claude]);
+
+	terminal.press('/co');
+	await terminal.waitFor('/cost');
+	terminal.press(keys.enter);
+	await terminal.waitFor('at API prices');
+	terminal.press(keys.ctrlD);
+	await expectRestored(terminal, 0);
+});
+
+test('Ctrl+C prints the draft, restores the terminal and leaves nothing', async () => {
+	const { repo } = await scripted([writePlan(), 'Drafted \x1b]0;title\x07&#27;[2J here.']);
+	const before = repo.tree();
+	const terminal = openTerminal(repo, ['plan', '-m', 'Go']);
+	await terminal.waitFor('here.');
+	const children = descendantsOf(terminal.pid());
+	terminal.press(keys.ctrlC);
+	await expectRestored(terminal, 130);
+	expect(terminal.text()).toMatch(/- \[ \] T2 Apply it in the middleware[^]*The draft above was discarded/);
+	expect(terminal.raw).not.toMatch(/\x1b\]0;|\x1b\[2J/);
+	expect([repo.tree(), children.filter(isAlive)]).toEqual([before, []]);
+});
+
+test('a closed terminal keeps the draft and ends Claude Code', async () => {
+	const { repo } = await scripted([writePlan(), { content: 'Let me think', hang: true }]);
+	const terminal = openTerminal(repo, ['plan', '-m', 'Go']);
+	await terminal.waitFor('Let me think');
+	const children = descendantsOf(terminal.pid());
+	terminal.hangUp();
+	expect((await terminal.result).code).toBe(129);
+	expect([repo.exists(draft), children.filter(isAlive)]).toEqual([true, []]);
+});
+
+test('a failure at the start restores the terminal', async () => {
+	const { repo } = await scripted([], { '.fuel/config.yaml': 'planer: {}' });
+	const terminal = openTerminal(repo, ['plan']);
+	await expectRestored(terminal, 1);
+	expect(terminal.text()).toMatch(/^\.fuel\/config\.yaml:1: unknown key planer/);
+});
