@@ -1,3 +1,4 @@
+import { constants } from 'node:os';
 import { expect, test } from 'vitest';
 import { descendantsOf, isAlive, until } from '../support/sandbox.js';
 import { call, httpError } from '../support/scripted-api.js';
@@ -116,7 +117,7 @@ test('a closed terminal keeps the draft and ends Claude Code', async () => {
 	await terminal.waitFor('Let me think');
 	const children = descendantsOf(terminal.pid());
 	terminal.hangUp();
-	expect((await terminal.result).code).toBe(129);
+	expect((await terminal.result).code).toBe(-constants.signals.SIGHUP);
 	expect([repo.exists(draft), children.filter(isAlive)]).toEqual([true, []]);
 });
 

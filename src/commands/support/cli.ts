@@ -47,9 +47,9 @@ function splitLeadingOptions(argv: string[]): { leading: string[]; words: string
 
 function findCommand([first = '', ...rest]: string[]): CommandSpec {
 	const words = [first.replace(/^\//, ''), ...rest];
-	for (let length = 3; length > 0; length--) {
+	for (let length = Math.min(3, words.length); length > 0; length--) {
 		const name = words.slice(0, length).join(' ');
-		const command = commands.find((candidate) => candidate.name === name && name.split(' ').length === length);
+		const command = commands.find((candidate) => candidate.name === name);
 		if (command) return command;
 		const below = commands.filter((candidate) => candidate.name.startsWith(`${name} `));
 		if (below.length > 0) {

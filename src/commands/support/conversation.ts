@@ -56,6 +56,12 @@ export async function holdConversation({
 	process.on('SIGINT', () => isEditing || session.interrupt());
 	process.on('SIGHUP', () => session.terminate(129));
 	process.on('SIGTERM', () => session.terminate(143));
+	// Node aborts on its way out when it cannot restore a terminal that has gone, which ending by the signal avoids.
+	process.once(
+		'exit',
+		(code) =>
+			code === 129 && process.platform !== 'win32' && process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP'),
+	);
 	if (firstCommand) session.submit(firstCommand);
 	if (firstMessage) session.say(firstMessage.text, { isTyped: true, preamble: firstMessage.preamble });
 	try {
