@@ -128,7 +128,8 @@ export class PlanSession {
 			for (const text of [...notices, ...this.openingNotices]) this.dialogue.notice(text);
 			if (mode && !this.ending) chooseMode(this.conversation, mode);
 			while (!this.ending) {
-				await this.attempt((await this.dialogue.nextJob()) ?? (() => this.quit()));
+				const job = await this.dialogue.nextJob();
+				if (!this.ending) await this.attempt(job ?? (() => this.quit()));
 				if (!this.ending) this.settleState();
 			}
 			return this.ending;
@@ -191,7 +192,7 @@ export class PlanSession {
 
 	/** Takes in an edit that the user made to the file. */
 	refresh(): void {
-		this.conversation.document.refresh();
+		if (!this.ending) this.conversation.document.refresh();
 	}
 
 	preview(mode?: Mode): Preview | undefined {

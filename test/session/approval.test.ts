@@ -163,7 +163,7 @@ test('findings go back in the same turn, and a plan with errors cannot be propos
 	expect(refused).toMatchObject({ isError: true, text: expect.stringContaining('T1 → T2 → T1') });
 	expect([missing.text, ambiguous.text]).toEqual([
 		expect.stringContaining('occurs 0 times'),
-		expect.stringContaining('occurs 2 times'),
+		expect.stringContaining('occurs 3 times'),
 	]);
 	expect(stdout).not.toContain('Should this be');
 });

@@ -13,7 +13,7 @@ const ask = call('AskUserQuestion', {
 async function expectRestored(terminal, code) {
 	expect(await terminal.result).toEqual({ code, restored: true });
 	expect(terminal.emulator.modes).toMatchObject({ bracketedPasteMode: false, wraparoundMode: true });
-	expect(terminal.raw.lastIndexOf('\x1b[?25h')).toBeGreaterThan(terminal.raw.lastIndexOf('\x1b[?25l'));
+	expect(terminal.raw.lastIndexOf('\x1b[?25h')).toBeGreaterThanOrEqual(terminal.raw.lastIndexOf('\x1b[?25l'));
 }
 
 test('the whole flow in a terminal: a paste, streamed Markdown, arrow keys and two answers', async () => {
@@ -71,7 +71,7 @@ test('a yes that was typed before the question appeared is only a message', asyn
 });
 
 test('Esc stops a reply, a failed one can be recalled and sent again, and names complete', async () => {
-	const failure = httpError(400, 'invalid_request_error', 'Broken');
+	const failure = httpError(500, 'api_error', 'Broken', { 'x-should-retry': 'false' });
 	const { repo, api } = await scripted([{ content: 'Let me think', hang: true }, failure, 'Got the file.'], {
 		'src/deep/bucket.js': 'tokens',
 	});

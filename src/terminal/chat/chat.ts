@@ -3,7 +3,7 @@ import type { PlanSession } from '../../session/plan-session.ts';
 import { bold, cyan, dim } from '../style.ts';
 import { cleanLine } from '../text.ts';
 import { type Completer, createCompleter } from './completion.ts';
-import { echoLines, headerLine } from './event-lines.ts';
+import { echoLines } from './event-lines.ts';
 import type { FrontEnd, FrontEndOptions } from './front-end.ts';
 import { ChatLog } from './log.ts';
 import { createEditor, type Editor, editorLines, isKeyRelease, matchesKey } from './pi-tui.ts';
@@ -24,8 +24,7 @@ export class Chat implements FrontEnd {
 	private readonly editor: Editor;
 	private readonly complete: Completer;
 	private readonly ticker = setInterval(() => this.work && this.screen.update(), spinnerMs);
-	/** Shown above the editor until they are final. */
-	private header: string | undefined;
+	/** Shown above the editor until it is answered. */
 	private opening: string | undefined;
 	private work: { label: string; since: number } | undefined;
 	private asked: Question | undefined;
@@ -37,9 +36,8 @@ export class Chat implements FrontEnd {
 
 	constructor({ session, project, model, opening }: FrontEndOptions, cwd: string) {
 		this.session = session;
-		this.header = headerLine(model, dim('starting Claude Code'));
 		this.opening = opening;
-		this.log = new ChatLog(project, this.screen);
+		this.log = new ChatLog(project, this.screen, model);
 		this.complete = createCompleter(session.commands, cwd);
 		this.editor = createEditor(this.screen.terminal, this.complete, () => this.screen.update());
 		this.editor.onSubmit = (text) => this.submit(text);
@@ -64,7 +62,6 @@ export class Chat implements FrontEnd {
 
 	private show(event: SessionEvent): void {
 		if (event.type === 'question') return this.ask(event.question);
-		if (event.type === 'ready' || event.type === 'end') this.header = undefined;
 		if (event.type === 'message') {
 			if (this.opening) this.log.add('question', [bold(this.opening)]);
 			if (this.queued[0] === event.text) this.queued.shift();
@@ -129,13 +126,12 @@ export class Chat implements FrontEnd {
 	}
 
 	private view(width: number, height: number): string[] {
-		const { header, opening, picker, work } = this;
+		const { opening, picker, work } = this;
 		const input = [...editorLines(this.editor, width), dim(this.hint())];
 		const queued = work ? this.queued.map((text) => dim(`Queued: ${cleanLine(text.slice(0, width))}`)) : [];
 		const above = [
-			header ?? [],
-			opening ? bold(opening) : [],
 			this.log.openLines(width),
+			opening && !work ? bold(opening) : [],
 			picker?.lines(width, Math.max(1, height - input.length - 2)) ?? [],
 		];
 		if (!work) return [...above.flat(), ...input];

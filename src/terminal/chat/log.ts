@@ -2,13 +2,14 @@ import type { Project } from '../../project/project.ts';
 import type { SessionEvent } from '../../session/events.ts';
 import { bold, dim } from '../style.ts';
 import { clean, cleanLine } from '../text.ts';
-import { eventLines } from './event-lines.ts';
+import { eventLines, headerLine } from './event-lines.ts';
 import { markdownLines, wrapTextWithAnsi } from './pi-tui.ts';
 import { StreamedReply } from './reply.ts';
 import type { Screen } from './screen.ts';
 
 /** Lines of these kinds stand together, with no blank line between them. */
 const asides: readonly string[] = ['activity', 'revision', 'retry'];
+const staysHeld: readonly string[] = ['state', 'waiting', 'working', 'notice', 'message', 'activity'];
 const prose: readonly string[] = ['notice', 'error', 'critique', 'message'];
 
 /** The conversation so far, as it goes to the scrollback. */
@@ -16,14 +17,25 @@ export class ChatLog {
 	private readonly project: Project;
 	private readonly screen: Screen;
 	private readonly reply = new StreamedReply();
-	private lastKind: string | undefined;
+	private lastKind = 'ready';
+	/** The header, and what came after it, while the header still waits to hear who pays. */
+	private held: string[] | undefined;
 
-	constructor(project: Project, screen: Screen) {
+	constructor(project: Project, screen: Screen, model: string) {
+		this.held = [headerLine(model, dim('starting Claude Code'))];
 		this.project = project;
 		this.screen = screen;
 	}
 
 	show(event: SessionEvent): void {
+		if (this.held && !staysHeld.includes(event.type)) {
+			this.screen.print([
+				...(event.type === 'ready' ? this.wrap(eventLines(this.project, event)) : []),
+				...this.held.slice(1),
+			]);
+			this.held = undefined;
+			if (event.type === 'ready') return undefined;
+		}
 		if (event.type === 'text') return this.addMarkdown(this.reply.add(event.text));
 		if (event.type === 'state' || event.type === 'working') return undefined;
 		// These can come in the middle of a reply, which then goes on below them.
@@ -48,14 +60,16 @@ export class ChatLog {
 			(asides.includes(kind) && asides.includes(before)) ||
 			before === 'ready' ||
 			(before === 'question' && (kind === 'answer' || kind === 'message'));
-		this.screen.print(this.lastKind === undefined || follows(this.lastKind) ? lines : ['', ...lines]);
+		const spaced = follows(this.lastKind) ? lines : ['', ...lines];
+		if (this.held) this.held = this.held.concat(spaced);
+		else this.screen.print(spaced);
 		this.lastKind = kind;
 	}
 
-	/** The part of the reply that may still change. */
+	/** What may still change. */
 	openLines(width: number): string[] {
 		const lines = this.reply.openLines(width);
-		return lines.length > 0 ? ['', ...lines] : [];
+		return this.held ?? (lines.length > 0 ? ['', ...lines] : []);
 	}
 
 	private addMarkdown(markdown: string): void {
