@@ -20,7 +20,7 @@ export interface AgentRequest {
 	links: readonly string[];
 	systemPrompt: string;
 	prompt: string;
-	/** The contract of the answer, as JSON Schema draft 7. The caller validates the answer again. */
+	/** The contract of the answer, as JSON Schema draft 7 with no optional field. The caller validates the answer. */
 	schema: z.core.JSONSchema.BaseSchema;
 	env: NodeJS.ProcessEnv;
 	/** Aborting ends the agent and everything it started before `run` resolves. */

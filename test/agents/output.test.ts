@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
-import * as z from 'zod';
 import { finalJson } from '../../src/agents/final-json.ts';
 import { keyRedactor, redactLines } from '../../src/agents/keys.ts';
-import { strictSchema, withoutPlaceholders } from '../../src/agents/programs/strict-schema.ts';
 import { configSchema } from '../../src/project/config/schema.ts';
 
 test.each([
@@ -27,17 +25,4 @@ test('a key is redacted when it is split between pieces of a stream, or escaped 
 	for (const character of `${env.MINE}\n${JSON.stringify(Object.values(env))}`) stream.write(character);
 	stream.end();
 	expect(written).toBe('[redacted MINE]\n["[redacted MINE]","[redacted GH_TOKEN]","ollama","/home/somebody"]');
-});
-
-test("a schema takes OpenAI's strict form, and its answer comes back to the original", () => {
-	const contract = z.object({
-		steps: z.array(z.object({ id: z.string().nullable(), note: z.string().min(1).optional() })),
-	});
-	const schema = z.toJSONSchema(contract, { target: 'draft-7', io: 'input' });
-	expect(strictSchema(schema).properties.steps.items).toMatchObject({
-		properties: { note: { anyOf: [{ type: 'string' }, { type: 'null' }] } },
-		required: ['id', 'note'],
-		additionalProperties: false,
-	});
-	expect(withoutPlaceholders({ steps: [{ id: null, note: null }] }, schema)).toEqual({ steps: [{ id: null }] });
 });

@@ -54,7 +54,7 @@ test.each([
 	['routing:\n  do:\n    simple: openai', `3: routing.do.simple: expected one of ${routes}, got "openai"`],
 	['routing:\n  do:\n    hard: codex', '3: unknown key routing.do.hard Valid keys here: default, trivial, simple'],
 	['routing:\n  do:\n    simple: 3', '3: routing.do.simple: Invalid input: expected string'],
-	['routing:\n  do: [codex]', '2: routing.do: expected string or object'],
+	['routing:\n  do: [codex]', "2: routing.do: expected an agent's name"],
 ])('%j is an error with its line and the choices', (text, expected) => {
 	expect(complaint(text)).toContain(expected);
 });

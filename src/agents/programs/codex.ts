@@ -9,7 +9,6 @@ import type { Agent, AgentRequest } from '../agent.ts';
 import { brief } from '../failures.ts';
 import { loggedOut } from './inspect.ts';
 import { programAgent } from './program.ts';
-import { strictSchema, withoutPlaceholders } from './strict-schema.ts';
 import type { Program, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'codex'>;
@@ -42,7 +41,6 @@ export function codexAgent(settings: Settings): Agent {
 		loginHint,
 		launch: (request, scratch) => launch(settings, request, scratch),
 		read,
-		restore: withoutPlaceholders,
 		login: (context, ask) => login(settings, context, ask),
 	});
 }
@@ -54,7 +52,7 @@ function launch(
 ): ReturnType<Program['launch']> {
 	const { model, base_url, api_key_env } = settings;
 	const schemaFile = join(scratch, 'schema.json');
-	writeFileSync(schemaFile, JSON.stringify(strictSchema(schema)));
+	writeFileSync(schemaFile, JSON.stringify(schema));
 	const overrides = {
 		approval_policy: 'never',
 		// The prompt has the project's instructions already.

@@ -75,8 +75,7 @@ async function run(program: Program, path: string, scratch: string, request: Age
 	const { text, usage } = transcript;
 	const failure = interruption ?? judge(program, transcript, exit, stderr);
 	if (failure) return { status: 'failed', failure, usage };
-	const output = finalJson(text);
-	return { status: 'answered', output: program.restore?.(output, request.schema) ?? output, text, usage };
+	return { status: 'answered', output: finalJson(text), text, usage };
 }
 
 // The events decide. An exit code of 0 does not show that the work was finished.

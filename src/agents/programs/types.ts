@@ -18,8 +18,6 @@ export interface Program {
 	read(event: unknown, transcript: Transcript, request: AgentRequest): void;
 	/** The HTTP status of an error whose event has none. */
 	statusIn?(stderr: string): number | undefined;
-	/** Undoes what `launch` did to the schema. */
-	restore?(output: unknown, schema: AgentRequest['schema']): unknown;
 	login(context: AgentContext, ask: Ask): Promise<Omit<AgentReport, 'program'>>;
 }
 

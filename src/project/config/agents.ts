@@ -70,16 +70,19 @@ export const agentSettings = {
 			default: agentName.default('claude').describe('The agent of every role that is not named.'),
 			plan: agentName.optional().describe('The agent of the plan step.'),
 			do: z
-				.union([
-					agentName,
-					z.strictObject({
-						default: agentName.optional().describe('The agent of every complexity that is not named.'),
-						trivial: agentName.optional().describe('The agent of trivial tasks.'),
-						simple: agentName.optional().describe('The agent of simple tasks.'),
-						moderate: agentName.optional().describe('The agent of moderate tasks.'),
-						complex: agentName.optional().describe('The agent of complex tasks.'),
-					}),
-				])
+				.union(
+					[
+						agentName,
+						z.strictObject({
+							default: agentName.optional().describe('The agent of every complexity that is not named.'),
+							trivial: agentName.optional().describe('The agent of trivial tasks.'),
+							simple: agentName.optional().describe('The agent of simple tasks.'),
+							moderate: agentName.optional().describe('The agent of moderate tasks.'),
+							complex: agentName.optional().describe('The agent of complex tasks.'),
+						}),
+					],
+					{ error: "expected an agent's name, or one for each complexity" },
+				)
 				.optional()
 				.describe("The agent of the do step, or one for each of a task's complexities."),
 			check: agentName.optional().describe('The agent of the check step.'),

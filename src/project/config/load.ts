@@ -74,10 +74,9 @@ function describe(issue: z.core.$ZodIssue | undefined): string {
 	const oneOf = (choices: readonly unknown[], got: unknown): string =>
 		`expected one of ${choices.join(', ')}, got ${JSON.stringify(got) ?? 'nothing'}`;
 	if (issue?.code === 'invalid_value') return oneOf(issue.values, issue.input);
-	if (issue?.code !== 'invalid_union') return issue?.message ?? 'not valid';
-	if ('options' in issue && issue.options) return oneOf(issue.options, Object(issue.input)[issue.discriminator ?? '']);
-	const shapes = issue.errors.flat().flatMap((inner) => (inner.code === 'invalid_type' ? [inner.expected] : []));
-	return `expected ${shapes.join(' or ')}`;
+	if (issue?.code === 'invalid_union' && 'options' in issue && issue.options)
+		return oneOf(issue.options, Object(issue.input)[issue.discriminator ?? '']);
+	return issue?.message ?? 'not valid';
 }
 
 // A key whose lines are all commented out reads as null, and means the default.

@@ -1,0 +1,115 @@
+// The checks of `fuel doctor`. One that fails never hides the others.
+import { existsSync } from 'node:fs';
+import { execa } from 'execa';
+import { agentsInUse, type NamedAgent, namedAgent } from '../agents/routing.ts';
+import { loadConfig } from '../project/config/load.ts';
+import { type Config, configSchema } from '../project/config/schema.ts';
+import { errorMessage, explainError } from '../project/errors.ts';
+import { findProgram } from '../project/processes.ts';
+import { type Project, projectPath } from '../project/project.ts';
+import { count, listSome } from '../project/words.ts';
+import { damaged, isDamage, restoreHint } from '../tracker/damage.ts';
+import { planStandings } from '../tracker/drift.ts';
+import { readTracker, withTracker } from '../tracker/open.ts';
+
+export interface Health {
+	name: string;
+	status: 'ok' | 'warning' | 'error';
+	message: string;
+	/** How to fix it. */
+	hint?: string;
+}
+
+type Verdict = Omit<Health, 'name'>;
+
+const oldestNode = 20;
+const ok = (message: string): Verdict => ({ status: 'ok', message });
+const warning = (message: string, hint?: string): Verdict => ({ status: 'warning', message, hint });
+const error = (message: string, hint?: string): Verdict => ({ status: 'error', message, hint });
+
+export async function examine(project: Project, env: NodeJS.ProcessEnv): Promise<Health[]> {
+	let config = configSchema.parse({});
+	const configuration = await check('configuration', () => {
+		config = loadConfig(project);
+		return ok(
+			existsSync(project.configFile) ? projectPath(project, project.configFile) : 'No file: the defaults hold.',
+		);
+	});
+	const database = await check('database', () => checkDatabase(project));
+	const plans = await check('plans', () =>
+		database.status === 'ok' ? checkPlans(project) : warning('Not checked without the database.'),
+	);
+	const git = await check('git', () => checkGit(project, env));
+	const agents = await Promise.all(checkAgents(project, config, env));
+	return [await check('node', checkNode), git, database, configuration, plans, ...agents];
+}
+
+async function check(name: string, judge: () => Verdict | Promise<Verdict>): Promise<Health> {
+	try {
+		return { name, ...(await judge()) };
+	} catch (cause) {
+		if (isDamage(cause)) return { name, ...error(damaged().message, `Move .fuel/fuel.db away. ${restoreHint}`) };
+		const known = explainError(cause);
+		return { name, ...error(errorMessage(known ?? cause), known?.hint) };
+	}
+}
+
+function checkNode(): Verdict {
+	const version = process.versions.node;
+	if (Number.parseInt(version, 10) >= oldestNode) return ok(`Node ${version}`);
+	return error(`Node ${version} is too old.`, `Install Node ${oldestNode} or later.`);
+}
+
+async function checkGit(project: Project, env: NodeJS.ProcessEnv): Promise<Verdict> {
+	const program = findProgram('git', env);
+	if (!program) return error('git was not found on PATH.', 'Install git.');
+	const ask = async (...args: string[]): Promise<string | undefined> => {
+		const { failed, stdout } = await execa(program, args, { cwd: project.root, reject: false });
+		return failed ? undefined : stdout;
+	};
+	return ok((await ask('--version')) ?? '');
+}
+
+function checkDatabase(project: Project): Verdict {
+	return withTracker(readTracker(project), (tracker) => {
+		if (!existsSync(project.databaseFile)) return ok('None yet: the first change creates it.');
+		if (tracker.column<string>('PRAGMA quick_check').join() !== 'ok') throw damaged();
+		const [epics = 0, tasks = 0] = tracker.column<number>(
+			'SELECT count(*) FROM epics UNION ALL SELECT count(*) FROM tasks',
+		);
+		return ok(`${projectPath(project, project.databaseFile)}: ${count(epics, 'epic')}, ${count(tasks, 'task')}`);
+	});
+}
+
+// Never an error: a plan file has no effect until it is accepted.
+function checkPlans(project: Project): Verdict {
+	const plans = withTracker(readTracker(project), planStandings);
+	const faults = plans.flatMap(({ file, errors }) =>
+		errors.map(({ line, message }) => `${projectPath(project, file.path)}:${line}: ${message}`),
+	);
+	if (faults.length > 0)
+		return warning(listSome(faults, 5, '\n'), 'Fix these lines. `fuel plan check FILE` lists all of a file.');
+	const drifted = plans.filter(({ state }) => state === 'changed' || state === 'unknown');
+	if (drifted.length === 0) return ok(count(plans.length, 'plan'));
+	const names = listSome(
+		drifted.map(({ file }) => projectPath(project, file.path)),
+		3,
+	);
+	return warning(`Not accepted as they stand: ${names}`, 'Run `fuel accept-plan --all`.');
+}
+
+// Claude Code is always among them, as `fuel plan` runs on it.
+function checkAgents(project: Project, config: Config, env: NodeJS.ProcessEnv): Promise<Health>[] {
+	const routed = agentsInUse(config).map(({ name }) => name);
+	const judge = async ({ name, agent }: NamedAgent): Promise<Verdict> => {
+		const { program, payer, problem } = await agent.inspect({ cwd: project.root, env });
+		if (!problem) return ok(`${program}, paid by ${payer}${agent.reportsCost ? '' : '. Dollar budgets do not hold.'}`);
+		if (routed.includes(name)) return error(problem.message, problem.hint);
+		return warning(
+			`${problem.message} ${name === 'claude' ? '`fuel plan` needs it.' : 'No route uses it.'}`,
+			problem.hint,
+		);
+	};
+	const names = new Set(['claude', ...routed, ...Object.keys(config.agents)]);
+	return [...names].map((name) => check(`agent ${name}`, () => judge(namedAgent(config, name))));
+}
