@@ -1,16 +1,16 @@
 // The checks of `fuel doctor`. One that fails never hides the others.
 import { existsSync } from 'node:fs';
-import { execa } from 'execa';
 import { agentsInUse, type NamedAgent, namedAgent } from '../agents/routing.ts';
 import { loadConfig } from '../project/config/load.ts';
 import { type Config, configSchema } from '../project/config/schema.ts';
-import { errorMessage, explainError } from '../project/errors.ts';
-import { findProgram } from '../project/processes.ts';
+import { errorMessage, explainError, isFuelError } from '../project/errors.ts';
+import { Git } from '../project/git.ts';
 import { type Project, projectPath } from '../project/project.ts';
 import { count, listSome } from '../project/words.ts';
 import { damaged, isDamage, restoreHint } from '../tracker/damage.ts';
 import { planStandings } from '../tracker/drift.ts';
 import { readTracker, withTracker } from '../tracker/open.ts';
+import { currentBranch, openRepository, requireIdentity } from './repository.ts';
 
 export interface Health {
 	name: string;
@@ -39,7 +39,7 @@ export async function examine(project: Project, env: NodeJS.ProcessEnv): Promise
 	const plans = await check('plans', () =>
 		database.status === 'ok' ? checkPlans(project) : warning('Not checked without the database.'),
 	);
-	const git = await check('git', () => checkGit(project, env));
+	const git = await check('git', () => checkGit(project));
 	const agents = await Promise.all(checkAgents(project, config, env));
 	return [await check('node', checkNode), git, database, configuration, plans, ...agents];
 }
@@ -60,14 +60,18 @@ function checkNode(): Verdict {
 	return error(`Node ${version} is too old.`, `Install Node ${oldestNode} or later.`);
 }
 
-async function checkGit(project: Project, env: NodeJS.ProcessEnv): Promise<Verdict> {
-	const program = findProgram('git', env);
-	if (!program) return error('git was not found on PATH.', 'Install git.');
-	const ask = async (...args: string[]): Promise<string | undefined> => {
-		const { failed, stdout } = await execa(program, args, { cwd: project.root, reject: false });
-		return failed ? undefined : stdout;
-	};
-	return ok((await ask('--version')) ?? '');
+async function checkGit(project: Project): Promise<Verdict> {
+	const version = (await new Git(project.root).run(['--version'])).replace('version ', '');
+	try {
+		const repository = await openRepository(project);
+		const branch = await currentBranch(repository);
+		await requireIdentity(repository);
+		return ok(`${version}, on ${branch}`);
+	} catch (cause) {
+		// Planning and the tracker work without a repository.
+		if (isFuelError(cause)) return warning(cause.message, cause.hint);
+		throw cause;
+	}
 }
 
 function checkDatabase(project: Project): Verdict {
@@ -103,7 +107,8 @@ function checkAgents(project: Project, config: Config, env: NodeJS.ProcessEnv): 
 	const routed = agentsInUse(config).map(({ name }) => name);
 	const judge = async ({ name, agent }: NamedAgent): Promise<Verdict> => {
 		const { program, payer, problem } = await agent.inspect({ cwd: project.root, env });
-		if (!problem) return ok(`${program}, paid by ${payer}${agent.reportsCost ? '' : '. Dollar budgets do not hold.'}`);
+		if (!problem)
+			return ok(`${program}, paid by ${payer}${agent.reportsCost ? '' : '; no dollar budget can be enforced'}`);
 		if (routed.includes(name)) return error(problem.message, problem.hint);
 		return warning(
 			`${problem.message} ${name === 'claude' ? '`fuel plan` needs it.' : 'No route uses it.'}`,

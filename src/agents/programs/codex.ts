@@ -57,6 +57,8 @@ function launch(
 		approval_policy: 'never',
 		// The prompt has the project's instructions already.
 		project_doc_max_bytes: 0,
+		// When stopped, its sandbox leaves an empty .git in each folder that it may write to. TMPDIR serves instead.
+		'sandbox_workspace_write.exclude_slash_tmp': true,
 		'features.unbounded_connection_retries': false,
 		// With openai_base_url it first tries a WebSocket for seconds, which few servers speak.
 		...(base_url && {
@@ -77,7 +79,7 @@ function launch(
 			['-'],
 		].flat(),
 		// `codex exec` ignores OPENAI_API_KEY.
-		env: { ...env, ...(api_key_env && { CODEX_API_KEY: env[api_key_env] }) },
+		env: { ...env, TMPDIR: scratch, ...(api_key_env && { CODEX_API_KEY: env[api_key_env] }) },
 	};
 }
 

@@ -5,6 +5,7 @@ import { project } from '../../support/project.js';
 import { until } from '../../support/sandbox.js';
 import { httpError, inOrder } from '../../support/scripted-api.js';
 import { agentOf, ask } from './ask.js';
+import { throughTheLoop } from './through-the-loop.js';
 import { key, serve, vendors } from './vendors.js';
 
 const touch = { type: 'command', command: 'touch started' };
@@ -21,6 +22,8 @@ const eagerRepository = {
 
 export function conformance(type) {
 	const { run, answer } = vendors[type];
+
+	throughTheLoop(type);
 
 	test("a reading step gets the project's instructions, changes nothing and starts nothing that the repository names", async () => {
 		const repo = project(eagerRepository);
@@ -45,7 +48,7 @@ export function conformance(type) {
 		controller.abort();
 
 		expect((await asking).result.failure.kind).toBe('aborted');
-		expect(repo.exists('started')).toBe(false);
+		expect([repo.exists('started'), repo.exists('../tmp/.git')]).toEqual([false, false]);
 		if (process.platform === 'linux')
 			await until(() => !readdirSync('/proc').some((pid) => folderOf(pid) === repo.root));
 	});

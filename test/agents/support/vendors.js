@@ -25,11 +25,13 @@ export const vendors = {
 	},
 	gemini: {
 		dialect: geminiApi,
+		startSeconds: 6,
 		settings: (url) => ({ base_url: url, model: 'gemini-2.5-pro', program: installed('gemini') }),
 		run: (command) => call('run_shell_command', { command }),
 		answer: asText,
 	},
 	opencode: {
+		startSeconds: 8,
 		dialect: chatApi,
 		settings: (url) => ({ base_url: `${url}/v1`, model: 'local/model', program: installed('opencode') }),
 		run: (command) => call('bash', { command, description: 'Run it' }),
