@@ -77,7 +77,7 @@ test('the manual names every key of the configuration, and the versions that the
 	];
 	const keys = keysOf(z.toJSONSchema(configSchema, { io: 'input' }), []).map((key) => `\`${key}\``);
 	const pins = Object.entries(JSON.parse(read('programs/package.json')).dependencies);
-	const expected = [...keys, ...pins.map(([name, version]) => `\`${name}\` ${version}`)];
+	const expected = [...keys, ...pins.map(([name, version]) => `\`${name}\` ${String(version)}`)];
 	expect(keys).toContain('`max_turns`');
 	expect(expected.filter((text) => !read('../../docs/configuration.md').includes(text))).toEqual([]);
 });
