@@ -27,7 +27,7 @@ export function stampPlan(text: string, plan: Plan, { id, created, mode, keys, t
 		const line = editor.get(box.line);
 		const rest = line.slice(box.column + 3);
 		// A title that starts with a dash or a colon would lose it to the key.
-		const separator = /^\s*[-–—]\s/.test(rest) ? ':' : '';
+		const separator = /^\s*[-–—](\s|$)/.test(rest) ? ':' : '';
 		editor.set(box.line, `${line.slice(0, box.column + 3)} ${key}${separator}${/^\S/.test(rest) ? ' ' : ''}${rest}`);
 	}
 	if (id && plan.titleAt && plan.id !== id) {
@@ -71,9 +71,13 @@ export function appendNotes(text: string, name: NoteSection, notes: readonly str
 	if (bullets.length === 0) return text;
 	if (section) {
 		const continuesList = /^(?:- |\s+\S)/.test(editor.get(section.endLine));
+		let next = section.endLine + 1;
+		while (next < editor.length && editor.isBlank(next)) next++;
 		editor.insertAfter(section.endLine, [
 			...(continuesList ? [] : ['']),
 			...bullets,
+			// Without a break, an indented heading below would become part of the last bullet.
+			...(/^ {2,}\S/.test(editor.get(next)) ? ['', '<!-- -->'] : []),
 			...(editor.isBlank(section.endLine + 1) ? [] : ['']),
 		]);
 	} else {

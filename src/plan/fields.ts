@@ -121,8 +121,7 @@ function readList(text: string): string[] {
 // Only the code spans that lead are commands: in "`npm test` prints `ok`", the second is not to be run.
 function readCommands(value: string): string[] {
 	const spans = splitSpans(value.replace(/^run:? (?=`)/i, ''));
-	// Outside backticks, a formatter escapes these two.
-	if (!spans[0]?.isCode) return [value.replace(/\\([_*])/g, '$1')];
+	if (!spans[0]?.isCode) return [unformat(value)];
 	const end = spans.findIndex(({ isCode, text }) => !isCode && !/^[\s,;&]*(?:(?:and|then)\s+){0,2}$/.test(text));
 	return spans
 		.slice(0, end === -1 ? undefined : end)
@@ -130,11 +129,16 @@ function readCommands(value: string): string[] {
 		.map(({ text }) => text);
 }
 
+// Outside backticks, a formatter escapes `_` and `*`, and takes `__init__` for bold.
+function unformat(text: string): string {
+	return text.replace(/\*\*([a-z]\w{0,40})\*\*/g, '__$1__').replace(/\\([_*])/g, '$1');
+}
+
 function readFiles(value: string): FileMention[] {
 	const spans = splitSpans(value);
 	const isMarkedNew = (text = ''): boolean => /\((?:new|create)\b/i.test(text);
 	if (!spans.some(({ isCode }) => isCode)) {
-		const parts = readList(value).map((part) => ({
+		const parts = readList(unformat(value)).map((part) => ({
 			path: part.replace(/(?:^| )\([^()]*\)$/, '').trim(),
 			isNew: isMarkedNew(part),
 		}));

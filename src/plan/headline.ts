@@ -25,7 +25,12 @@ const label = new RegExp(
 	`(?<=^|\\s)(?:(--|[—–|])\\s{0,3}|([-*+])\\s)?[*_]{0,2}(${fieldNames}|dod|p)[*_]{0,2} ?:(?:[*_]{1,2}(?=\\s|$))?`,
 	'gi',
 );
-const keyList = /^\s*(?:e-[0-9a-f]{6}\/)?(?:T|AC)-?\d[\w.]*\s*(?:$|[\n,;|*-]|and\s|[\w ]{1,12}:)/i;
+// Values that mark a field even in the middle of a line, where a formatter may have put it.
+const unmistakable: [name: RegExp, value: RegExp][] = [
+	[/^verify/, /^\s*`/],
+	[/^file/, /^\s*`+(?:,\s`+)*(?:\s\(new\)| (?:verify|after|covers):)/],
+	[/^(after|dep|blocked|covers)/, /^\s*(?:e-[0-9a-f]{6}\/)?(?:T|AC)-?\d[\w.]*\s*(?:$|[\n,;|*-]|and\s|[\w ]{1,12}:)/i],
+];
 // A line this long may have been ended by a formatter, and not by its author.
 const wrapWidth = 66;
 
@@ -60,10 +65,9 @@ export function splitFields(paragraph: string, kind: ItemKind): { lead: string; 
 	for (const { 0: whole, 1: separator, 2: bullet, 3: written = '', index } of masked.matchAll(label)) {
 		while (index > lineStart + (lines[offset]?.length ?? 0)) lineStart += (lines[offset++]?.length ?? 0) + 1;
 		const name = written.toLowerCase();
-		const ahead = masked.slice(index + whole.length, index + whole.length + 60);
+		const ahead = masked.slice(index + whole.length, index + whole.length + 240);
 		const opensLine = index === lineStart && offset > 0;
-		const isUnmistakable =
-			name === 'verify' ? /^\s*`/.test(ahead) : /^(af|de|bl|cov)/.test(name) && keyList.test(ahead);
+		const isUnmistakable = unmistakable.some(([field, value]) => field.test(name) && value.test(ahead));
 		const isOwnLine =
 			opensLine &&
 			(bullet !== undefined ||

@@ -62,9 +62,14 @@ export function renderItem(item: ItemDraft): string[] {
 	return [`- [${item.done ? 'x' : ' '}] ${headline(item)}`, ...below.map((line) => (line === '' ? '' : `  ${line}`))];
 }
 
-/** A title as a plan can hold it: one line, with no control characters or halves of a surrogate pair. */
+/** A title as a plan can hold it: one line, with no colour codes, control characters or halves of a surrogate pair. */
 export function plainLine(text: string): string {
-	return oneLine(text.replace(/\p{Cc}/gu, ' ').replace(/\p{Cs}/gu, '\uFFFD'));
+	return oneLine(
+		text
+			.replace(/\x1b\[[\d;]*m/g, '')
+			.replace(/\p{Cc}/gu, ' ')
+			.replace(/\p{Cs}/gu, '\uFFFD'),
+	);
 }
 
 /** For the text of a plan's title line. */

@@ -131,9 +131,18 @@ export function lookUpPlan(project: Project, reference: string, cwd: string): Pl
 
 /** A path for a new draft that nothing has taken. */
 export function newDraftPath(project: Project, title: string, isTaken: (path: string) => boolean = existsSync): string {
+	return freeDraftPaths(project, title, isTaken).next().value;
+}
+
+export function* freeDraftPaths(
+	project: Project,
+	title: string,
+	isTaken: (path: string) => boolean,
+): Generator<string, never> {
+	const slug = slugOf(title);
 	for (let attempt = 1; ; attempt++) {
-		const path = join(project.plansDir, `draft-${slugOf(title)}${attempt > 1 ? `-${attempt}` : ''}.md`);
-		if (!isTaken(path)) return path;
+		const path = join(project.plansDir, `draft-${slug}${attempt > 1 ? `-${attempt}` : ''}.md`);
+		if (!isTaken(path)) yield path;
 	}
 }
 

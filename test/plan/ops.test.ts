@@ -166,7 +166,7 @@ describe('a batch stops with exit 1, and changes nothing, on', () => {
 		['index 0', late(drop(0)), 'Action 3 (plan_delete): selector.index 0 is out of range'],
 		['an index past the end', late(drop(10)), 'Action 3 (plan_delete): index 10 is out of range: the list has 9 plans'],
 		['an item past the end', late(remove('Twin B', 3)), 'Action 3 (plan_item_remove): item_index 3 is out of range'],
-		['an empty title', late(create(' \n\x07')), 'Action 3 (plan_create): title is empty'],
+		['an empty title', late(create(' \n\x07\x1b[31m')), 'Action 3 (plan_create): title is empty'],
 		['an empty item', late(add(1, '')), 'Action 3 (plan_item_add): text is empty'],
 		['a duplicate title', late(create(' FINE')), 'Action 3 (plan_create): duplicate title'],
 		['an item that others come after', late(remove('Rate limit the API', 2)), 'cannot be removed: T3 comes after it'],

@@ -78,16 +78,15 @@ describe('a plan reads as the clean file with', () => {
 		'a joined header': (text) => text.replace('Mode: pre-planned\n', 'Owner: Ada Mode: pre-planned '),
 		'wrapped lines': (text) => text.replace('Apply it in', 'Apply it\n      in').replace('verify: ', 'verify:\n    '),
 		'fields without bullets': (text) => text.replace(/^ {2}- /gm, '  '),
-		'fields without bullets, joined by a formatter': (text) => text.replace(/\n {2}- (?!files: `src)/g, ' '),
+		'fields without bullets, joined by a formatter': (text) => text.replace(/\n {2}- /g, ' '),
 		'fields as a paragraph': (text) =>
 			text.replace('  - after: T2\n  - covers: AC2\n  - ', '\n  after: T2\n  covers: AC2\n  '),
 		'examples in code and comments': (text) =>
 			text.replace('### Backend', '```\n- [ ] no\n```\n\n<!--\n- [ ] nor this\n-->\n\n### Backend'),
 	};
-	test.each(Object.entries(forms))('%s', (name, change) => {
-		const source = name.includes('joined by') ? example.replace(/(.*files: `src.*\n)(.*\n)/, '$2$1') : example;
-		const changed = change(source);
-		expect(changed).not.toBe(source);
+	test.each(Object.entries(forms))('%s', (_name, change) => {
+		const changed = change(example);
+		expect(changed).not.toBe(example);
 		expect(gist(read(changed))).toEqual(gist(read(example)));
 
 		const { text, plan } = planFileOf('plan.md', Buffer.from(changed));
@@ -153,6 +152,13 @@ test('what a formatter changes in prose is not a change of wording', () => {
 test('only the code spans that lead a verify field are commands', () => {
 	const fields = ['`a` and `b` prints `ok`', 'pytest test\\_\\*.py', 'none'].map((value) => `  - verify: ${value}`);
 	expect(tasksOf('- [ ] A', ...fields)[0].verify).toEqual(['a', 'b', 'pytest test_*.py']);
+});
+
+test('a path outside backticks survives being taken for bold', () => {
+	expect(tasksOf('- [ ] A', '  - files: src/**init**.py (new), a\\_b.py')[0].files).toEqual([
+		{ path: 'src/__init__.py', isNew: true },
+		{ path: 'a_b.py', isNew: false },
+	]);
 });
 
 test('without a Mode line, tasks make a plan pre-planned and criteria alone self-guided', () => {

@@ -77,7 +77,7 @@ test('any text is parsed and checked, and stamping it changes no task', () => {
 				keyed.map(({ key, title, verify, lane, done }) => ({ key, title, verify, lane, done: !done })),
 			);
 		}),
-		settings(2000),
+		{ ...settings(2000), examples: [['## Progress Log\n  ## Tasks\n- [ ] A'], ['- [ ] -\nA']] },
 	);
 });
 

@@ -6,7 +6,16 @@ import { type Project, projectPath } from '../../project/project.ts';
 import { count, foldCase, listSome } from '../../project/words.ts';
 import { itemName } from '../model.ts';
 import { plainLine, renderPlan } from '../render.ts';
-import { comparePlans, createdAt, epicIdOf, listPlans, newDraftPath, type PlanFile, planFileOf } from '../store.ts';
+import {
+	comparePlans,
+	createdAt,
+	epicIdOf,
+	freeDraftPaths,
+	listPlans,
+	type PlanFile,
+	planFileOf,
+	slugOf,
+} from '../store.ts';
 import { type Action, actionLabel, type PlanOps, quote, type Selector } from './schema.ts';
 import { WorkingPlan } from './working-plan.ts';
 
@@ -55,6 +64,8 @@ class Batch {
 	private readonly plans: WorkingPlan[];
 	/** By path, with the last action on it. A deleted plan is left out of its entry. */
 	private readonly touched = new Map<string, { label: string; plan?: WorkingPlan }>();
+	/** By slug, so that many titles with one slug do not each search from the start. */
+	private readonly freePaths = new Map<string, Generator<string, never>>();
 	private lastCreated: number;
 	private label = '';
 
@@ -109,15 +120,19 @@ class Batch {
 			const cause = `duplicate title: ${this.nameOf(twin.file.path)} is already called ${quote(twin.file.plan.title)}`;
 			throw this.stop('duplicate_title', cause, 'Choose another title.');
 		}
-		const path = newDraftPath(this.project, title, (candidate) =>
-			this.touched.has(candidate)
-				? this.touched.get(candidate)?.plan !== undefined
-				: this.onDisk.has(candidate) || existsSync(candidate),
-		);
+		const path = this.freePath(title);
 		const created = new Date(++this.lastCreated).toISOString();
 		const plan = new WorkingPlan(planFileOf(path, Buffer.from(renderPlan({ title, created }))));
 		this.plans.splice(this.plans.findLastIndex(({ file }) => comparePlans(file, plan.file) <= 0) + 1, 0, plan);
 		this.touched.set(path, { label: this.label, plan });
+	}
+
+	private freePath(title: string): string {
+		const isTaken = (path: string): boolean =>
+			this.touched.has(path) ? this.touched.get(path)?.plan !== undefined : this.onDisk.has(path) || existsSync(path);
+		const paths = this.freePaths.get(slugOf(title)) ?? freeDraftPaths(this.project, title, isTaken);
+		this.freePaths.set(slugOf(title), paths);
+		return paths.next().value;
 	}
 
 	private delete(plan: WorkingPlan): void {

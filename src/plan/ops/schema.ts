@@ -2,6 +2,7 @@
 import * as z from 'zod';
 import { FuelError } from '../../project/errors.ts';
 import { closest, listSome } from '../../project/words.ts';
+import { plainLine } from '../render.ts';
 
 export const opsLimits = { bytes: 16 * 1024 * 1024, actions: 10_000, title: 1000, text: 100_000 };
 
@@ -9,7 +10,8 @@ const words = (maxLength: number): z.ZodString =>
 	z
 		.string()
 		.max(maxLength)
-		.regex(/[^\s\x00-\x1f\x7f-\x9f]/, 'is empty');
+		.regex(/[^\s\x00-\x1f\x7f-\x9f]/, 'is empty')
+		.refine((text) => plainLine(text) !== '', 'is empty');
 const position = z.int().min(1);
 
 const selector = z
