@@ -128,7 +128,9 @@ test.each(['between turns', 'during a reply'])(
 test('a message of 500 KB arrives whole, and is bounded when a full conversation starts again', async () => {
 	const long = `start ${'é'.repeat(250_000)} end`;
 	const repo = project();
-	const api = await repo.script(({ all }) => (api.requests.length > 1 && all.includes(long) ? tooLong : 'Read it.'));
+	const api = await repo.script(({ all }) =>
+		api.requests.length > 1 && !all.includes('<earlier>') ? tooLong : 'Read it.',
+	);
 	const { code, stdout } = await repo.fuel('plan', input(long, 'Next'));
 	expect([code, api.requests[0].last.endsWith(long)]).toEqual([0, true]);
 	expect(stdout).toContain('Starting again from the plan and the latest messages.');

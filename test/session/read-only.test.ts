@@ -106,7 +106,7 @@ test('a read outside the project asks, even where the user allows every read', a
 		read,
 		call('Read', { file_path: 'near.txt' }),
 		call('Grep', { pattern: 'far', path: '..', output_mode: 'content' }),
-		call('Glob', { pattern: '../*.txt' }),
+		call('Glob', { pattern: join(repo.top, '*.txt') }),
 	];
 	const api = await repo.script(inOrder(...refused, read, read, 'Done.'));
 
