@@ -25,10 +25,11 @@ async function fuel(...args) {
 process.on('SIGINT', () => {});
 try {
 	await repo.script(demoModel());
-	console.log(`This demo runs the real Fuel and the real Claude Code in a temporary repository. The model is scripted:
-it needs no account and costs nothing, and it plans a rate limit whatever you ask for.
+	console.log(`This demo runs the real Fuel and the real Claude Code in a temporary repository.
+The model is scripted: it needs no account, and plans a rate limit whatever you ask.
 
-Type "Rate limit the API", pick the answers you like, and say yes twice. Other words get you a third task.`);
+Type "Rate limit the API", pick the answers you like, and say yes twice.
+Any other words get you a third task.`);
 	if ((await fuel('plan')) && (await repo.json('ready')).length > 0) {
 		await fuel('tree');
 		if (await fuel('consume', '--jobs', '2')) {
