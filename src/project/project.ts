@@ -30,7 +30,6 @@ export function findProject(cwd: string): Project {
 		throw new FuelError('no_folder', `There is no folder ${cwd}.`, { hint: 'Check the path given to --cwd.' });
 	}
 	const start = realpathSync(cwd);
-	const hasGit = (folder: string): boolean => existsSync(join(folder, '.git'));
 	const root = findUp(start, (folder) => isFolder(join(folder, '.fuel')) || hasGit(folder)) ?? start;
 	const gitRoot = findUp(root, hasGit);
 	const fuelDir = join(root, '.fuel');
@@ -76,6 +75,12 @@ export function isInside(folder: string, path: string): boolean {
 /** A path as it is stored and shown: from the root with forward slashes, or absolute when it lies elsewhere. */
 export function projectPath(project: Project, path: string): string {
 	return isInside(project.root, path) ? relative(project.root, path).replaceAll(sep, '/') : path;
+}
+
+// An empty .git folder, which some sandboxes leave behind, is no repository.
+function hasGit(folder: string): boolean {
+	const marker = join(folder, '.git');
+	return existsSync(isFolder(marker) ? join(marker, 'HEAD') : marker);
 }
 
 function isFolder(path: string): boolean {

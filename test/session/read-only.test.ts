@@ -119,7 +119,7 @@ test('a read outside the project asks, even where the user allows every read', a
 		false,
 		false,
 		true,
-		false,
+		true,
 	]);
 	expect(api.requests[3].last).toContain('use the README');
 });
