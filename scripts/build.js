@@ -19,7 +19,7 @@ const common = {
 	minifyWhitespace: true,
 	lineLimit: 200,
 	logLevel: 'warning',
-	external: ['bindings', 'koffi', 'openai', '@anthropic-ai/sdk', '@modelcontextprotocol/sdk'],
+	external: ['bindings', 'koffi', 'openai', '@anthropic-ai/sdk'],
 };
 
 const { light, heavy } = await sortModules();

@@ -46,6 +46,12 @@ describe('Task Master', () => {
 		expect(imported(JSON.stringify(file).replace('"X"', written)).after.T4).toBe('T3.10');
 	});
 
+	test('the dependency 3.0 is task 3', () => {
+		expect(
+			imported('{"tasks": [{"id": 3, "title": "A"}, {"id": 4, "title": "B", "dependencies": [3.0]}]}').after.T4,
+		).toBe('T3');
+	});
+
 	test('dangling and circular dependencies and a repeated number are reported, and no task is lost', () => {
 		const { after, notes } = imported({
 			tasks: [task(1, { dependencies: [2, 9] }), task(2, { dependencies: [1, 2] }), task(2, { priority: 'soon' })],

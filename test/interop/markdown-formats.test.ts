@@ -191,6 +191,17 @@ describe('numbered headings', () => {
 		expect(result.text).toContain('- ☐ It is quick\n\n### Verification\n\nRun it.');
 	});
 
+	test('a quoted file whose own code blocks use the same fence hides no step and adds none', () => {
+		const quoted = ['```markdown', '```bash', 'npm test', '```', '## Task 7: Quoted', '```'];
+		const result = imported(lines('## Task 1: A', ...quoted, '## Task 2: B', '```js', 'x', '```', '## Task 4: D'));
+		expect(titles(result)).toEqual(['T1 A', 'T2 B', 'T4 D']);
+		expect(result.notes).toEqual(['the step before 4 was not found']);
+	});
+
+	test('colour codes from a terminal hide no step', () => {
+		expect(titles(imported(lines('\x1b[32m## Task 1: A\x1b[0m', '## Task 2: B')))).toEqual(['T1 A', 'T2 B']);
+	});
+
 	test('a phase comes after its steps, whose numbers may restart', () => {
 		const result = imported(
 			lines('## Phase 1: Base ✅', '### 1. A', '### 2. B', '## Phase 2: UI', 'Intro.', '### Step 1 — C'),

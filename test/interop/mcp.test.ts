@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { execa } from 'execa';
@@ -35,15 +36,18 @@ test('the real Claude Code lists, reads, claims and finishes a task, and checks 
 	await repo.json('accept-plan', 'plan.md');
 	const [{ id }] = await repo.json('ready');
 	const tool = (name, input) => call(`mcp__fuel__${name}`, input);
-	const api = await repo.script(
-		inOrder(
-			tool('list_ready'),
-			tool('show_task', { id }),
-			tool('claim_task', { id }),
-			tool('finish_task', { id, summary: 'Added it' }),
-			tool('check_plan', { markdown: '# Epic: X\n- [ ] T1 A\n  - after: T9\n' }),
-			'Finished.',
-		),
+	const work = inOrder(
+		tool('list_ready'),
+		tool('show_task', { id }),
+		tool('claim_task', { id }),
+		tool('finish_task', { id, summary: 'Added it' }),
+		tool('check_plan', { markdown: '# Epic: X\n- [ ] T1 A\n  - after: T9\n' }),
+		'Finished.',
+	);
+	// Claude Code does not wait for a slow server. It names the tools in a message once they are there.
+	const isConnected = ({ all }) => all.includes('mcp__fuel__list_ready');
+	const api = await repo.script((request) =>
+		isConnected(request) ? work(request) : sleep(300, call('Read', { file_path: repo.path('plan.md') })),
 	);
 	const claude = (...args) => execa(claudeBin, args, { cwd: repo.root, env: repo.env, extendEnv: false, input: '' });
 	await claude('mcp', 'add', 'fuel', '--', 'fuel', 'mcp');
@@ -52,9 +56,9 @@ test('the real Claude Code lists, reads, claims and finishes a task, and checks 
 	const names = ['check_plan', 'claim_task', 'finish_task', 'list_ready', 'show_task'].map(
 		(name) => `mcp__fuel__${name}`,
 	);
-	// Claude Code names a server's tools in the first message, and sends their schemas only on demand.
-	expect(api.requests[0].all.match(/mcp__fuel__\w+/g)).toEqual(names);
-	const [ready, shown, claimed, , checked] = api.requests.slice(1).map(({ results }) => results[0].text);
+	const [first, ...rest] = api.requests.filter(isConnected);
+	expect(new Set(first.all.match(/mcp__fuel__\w+/g))).toEqual(new Set(names));
+	const [ready, shown, claimed, , checked] = rest.map(({ results }) => results[0].text);
 	expect(ready).toContain(`{"tasks":[{"id":"${id}","title":"Route"`);
 	expect(shown).toMatch(/Use GET\.[^]*Keep it small\./);
 	expect(shown).not.toContain('Page');

@@ -3,6 +3,16 @@ import { type CommandModule, type CommandSpec, command } from '../support/spec.t
 
 const group = 'Connect and set up';
 
+export const init = command({
+	name: 'init',
+	group,
+	summary: 'Create .fuel with a commented configuration; no other command needs it',
+	details:
+		"It suggests the project's test command as `verify`. Run it again at any time: your files are never overwritten.",
+	writes: true,
+	load: (): Promise<CommandModule> => import('../init.ts'),
+});
+
 export const importWork = command({
 	name: 'import',
 	group,
@@ -72,4 +82,4 @@ export const complete = command({
 	load: (): Promise<CommandModule> => import('../completion/complete.ts'),
 });
 
-export const interopCommands: CommandSpec[] = [importWork, exportWork, mcp, completion, complete];
+export const interopCommands: CommandSpec[] = [init, importWork, exportWork, mcp, completion, complete];

@@ -15,7 +15,7 @@ import {
 	type SourceTask,
 } from './source.ts';
 
-const linkSchema = z.object({ depends_on_id: idSchema, type: z.string().default('blocks') });
+const linkSchema = z.object({ depends_on_id: idSchema, type: z.string().trim().toLowerCase().default('blocks') });
 const issueSchema = z.object({
 	id: idSchema,
 	title: z.string(),

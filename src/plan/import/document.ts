@@ -5,6 +5,7 @@ import { type Block, parseBlocks } from '../blocks.ts';
 import { dedent } from '../item.ts';
 import { type LineRange, limits } from '../model.ts';
 import { conflictMarkers } from '../parse.ts';
+import { mendFences } from './fences.ts';
 import { broken, type ImportNote, type Source, type SourceFile, type SourceTask, tooMuch } from './source.ts';
 
 export class SourceDocument {
@@ -16,7 +17,7 @@ export class SourceDocument {
 
 	constructor(file: SourceFile) {
 		if (file.text.length > limits.planBytes) throw tooMuch(`${limits.planBytes / 2 ** 20} MB of Markdown`);
-		const { blocks, lines, excess } = parseBlocks(file.text);
+		const { blocks, lines, excess } = parseBlocks(mendFences(file.text));
 		if (excess) throw broken(file, excess.line, excess.message);
 		const [conflict] = conflictMarkers(blocks, lines);
 		if (conflict) throw broken(file, conflict.line, conflict.message);

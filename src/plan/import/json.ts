@@ -15,7 +15,7 @@ export interface JsonPart {
 type Path = readonly PropertyKey[];
 
 export const idSchema = z
-	.union([z.string().trim().min(1), z.number()], 'expected an id, as text or a number')
+	.union([z.string().trim().min(1).max(200), z.number()], 'expected an id, as text or a number')
 	.transform(String);
 
 /** Models fill these fields, and sometimes with a list of lines. */

@@ -32,7 +32,7 @@ export function linkTasks(plans: readonly SourcePlan[]): Links {
 	const prefixes = new Map(
 		plans.flatMap(({ name, id, tasks }) => tasks.map((task) => [task, plans.length > 1 && !id ? `${name}/` : ''])),
 	);
-	const nameOf = (task: SourceTask): string => `${prefixes.get(task)}${task.id || `"${task.title}"`}`;
+	const nameOf = (task: SourceTask): string => `${prefixes.get(task)}${task.id || `"${task.title.slice(0, 60)}"`}`;
 	const note = (code: string, task: SourceTask, text: string): void =>
 		void notes.push(noteOf(code, `${nameOf(task)} ${text}`, task.line));
 	let total = 0;

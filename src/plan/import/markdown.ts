@@ -3,7 +3,7 @@ import { findCheckboxes } from './checklist.ts';
 import type { SourceDocument } from './document.ts';
 import { readOpenSpec } from './openspec.ts';
 import { inSequence } from './order.ts';
-import { limitTasks, noteOfAll, type Source, type SourceTask } from './source.ts';
+import { type ImportNote, limitTasks, noteOf, noteOfAll, type Source, type SourceTask } from './source.ts';
 import { findSteps, type StepHeading } from './step-headings.ts';
 
 const fileLine = /^(?:[-*+] )?\**(create|modify|test|files?)\**:\** `([^`\s]+?)(?::[\d,-]+)?`( \(new)?/gim;
@@ -15,6 +15,8 @@ export function readMarkdown(document: SourceDocument): Source {
 	limitTasks(steps.length);
 	const lines = others.map(({ line }) => `line ${line}`);
 	document.notes.push(...noteOfAll('kept_as_text', 'numbered headings that are not steps stay in the text', lines));
+
+	document.notes.push(...gapsIn(steps));
 
 	const ends = sectionEnds(document);
 	const ticks = new Map<unknown, boolean>();
@@ -46,6 +48,18 @@ export function readMarkdown(document: SourceDocument): Source {
 		if (task.parent && task.state !== 'done') task.parent.state = 'open';
 	}
 	return document.toSource(inSequence([...tasks.values()]));
+}
+
+// The missing step may be hidden by a code fence that was left open.
+function gapsIn(steps: readonly StepHeading[]): ImportNote[] {
+	const latest = new Map<StepHeading | undefined, number>();
+	return steps.flatMap(({ parent, number, block }) => {
+		const [before, own] = [latest.get(parent), Number.parseInt(number.replace(/.*\./, ''), 10)];
+		latest.set(parent, own);
+		return before !== undefined && own > before + 1
+			? [noteOf('gap', `the step before ${number} was not found`, block.line)]
+			: [];
+	});
 }
 
 /** The last line of each heading's section, by the heading's line. One that runs to the end has none. */

@@ -19,7 +19,8 @@ const fromMarkdown = { 'spec-kit': readSpecKit, openspec: readOpenSpec, kiro: re
 
 /** Reads a file in the format given, or in the one that its content shows. It may have no plans. */
 export function readSource(given: SourceFile, chosen?: Format): ReadSource {
-	const file = { ...given, text: given.text.replace(/\r\n?/g, '\n') };
+	// Text that was copied from a terminal may have its colour codes.
+	const file = { ...given, text: given.text.replace(/\r\n?/g, '\n').replace(/\x1b\[[\d;]*m/g, '') };
 	const nul = file.text.indexOf('\0');
 	if (nul >= 0) throw broken(file, file.text.slice(0, nul).split('\n').length, 'this is not text: it has a NUL byte');
 	const source = readAs(file, chosen ?? jsonFormat(file));

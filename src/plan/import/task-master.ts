@@ -57,7 +57,7 @@ export function readTaskMaster(file: SourceFile): Source {
 // As a number, subtask 10 of task 3 would be read as 3.1.
 function quoteDottedIds(text: string): string {
 	return text.replace(/"dependencies"\s*:\s*\[[\d\s.,"]*\]/g, (list) =>
-		list.replace(/(?<![\d."])\d+\.\d+(?![\d."])/g, '"$&"'),
+		list.replace(/(?<![\d."])\d+\.[1-9]\d*(?![\d."])/g, '"$&"'),
 	);
 }
 

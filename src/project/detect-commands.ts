@@ -1,0 +1,65 @@
+// Guesses how a project is tested from the files at its root. Nothing is run.
+import { existsSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { decodeText } from './encoding.ts';
+import { readIfPresent } from './files.ts';
+
+export interface ProjectCommands {
+	verify: string;
+	/** What a fresh checkout needs before it can. */
+	setup?: string;
+}
+
+type Rule = [file: string, content: RegExp, commands: ProjectCommands];
+
+const any = /^/;
+const pytest = /pytest/;
+
+const packageManagers: [lockFile: string, commands: ProjectCommands][] = [
+	['pnpm-lock.yaml', { verify: 'pnpm test', setup: 'pnpm install --frozen-lockfile' }],
+	['yarn.lock', { verify: 'yarn test', setup: 'yarn install --frozen-lockfile' }],
+	['bun.lock', { verify: 'bun run test', setup: 'bun install --frozen-lockfile' }],
+	['bun.lockb', { verify: 'bun run test', setup: 'bun install --frozen-lockfile' }],
+	['package-lock.json', { verify: 'npm test', setup: 'npm ci' }],
+];
+
+// A recipe that the project wrote for itself comes before its language's default.
+const rules: Rule[] = [
+	['Makefile', /^test\s*:(?!=)/m, { verify: 'make test' }],
+	['justfile', /^test\b[^:\n]*:(?!=)/m, { verify: 'just test' }],
+	['Cargo.toml', any, { verify: 'cargo test' }],
+	['go.mod', any, { verify: 'go test ./...' }],
+	['uv.lock', pytest, { verify: 'uv run pytest' }],
+	['poetry.lock', pytest, { verify: 'poetry run pytest', setup: 'poetry install' }],
+	['pytest.ini', any, { verify: 'pytest' }],
+	['conftest.py', any, { verify: 'pytest' }],
+	['pyproject.toml', pytest, { verify: 'pytest' }],
+	['requirements.txt', pytest, { verify: 'pytest' }],
+	['composer.json', /"test"\s*:/, { verify: 'composer test', setup: 'composer install' }],
+	['Gemfile', /rspec/, { verify: 'bundle exec rspec' }],
+	['mix.exs', any, { verify: 'mix test', setup: 'mix deps.get' }],
+	['gradlew', any, { verify: './gradlew test' }],
+	['pom.xml', any, { verify: 'mvn test' }],
+	['Package.swift', any, { verify: 'swift test' }],
+	['deno.json', any, { verify: 'deno test' }],
+];
+
+export function detectCommands(root: string): ProjectCommands | undefined {
+	const read = (name: string): string | undefined => {
+		const path = join(root, name);
+		const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfPresent(path) : undefined;
+		return bytes && decodeText(bytes).text;
+	};
+	const manifest = read('package.json') ?? '';
+	// `npm init` writes a test script that only fails.
+	if (
+		/"scripts"\s*:\s*\{(?:\s*"[^"]*"\s*:\s*"(?:[^"\\]|\\.)*"\s*,)*?\s*"test"\s*:\s*"(?!echo \\"Error|")/.test(manifest)
+	) {
+		const setup = /"(dev)?dependencies"/i.test(manifest) ? 'npm install --no-package-lock' : undefined;
+		return packageManagers.find(([file]) => existsSync(join(root, file)))?.[1] ?? { verify: 'npm test', setup };
+	}
+	return rules.find(([file, content]) => {
+		const text = read(file);
+		return text !== undefined && content.test(text);
+	})?.[2];
+}
