@@ -67,8 +67,9 @@ export function importNextSteps({ plans }: ImportReport, file: string | undefine
 }
 
 function tally({ tasks, done, dependencies, stated_dependencies: stated }: Counts): string {
-	const implied = dependencies > stated ? ` stated and ${dependencies - stated} implied` : '';
-	return `${count(tasks, 'task')}, ${done} done, ${count(stated, 'dependency', 'dependencies')}${implied}`;
+	const implied = stated === 0 ? ' implied' : ` stated and ${dependencies - stated} implied`;
+	const links = `${count(stated || dependencies, 'dependency', 'dependencies')}${dependencies > stated ? implied : ''}`;
+	return `${count(tasks, 'task')}, ${done} done, ${links}`;
 }
 
 // Other tools have no verify commands, so this warning would come once for every task.
