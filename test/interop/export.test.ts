@@ -141,3 +141,31 @@ test('exporting an empty project creates nothing', async () => {
 	expect(await repo.json('export')).toEqual({ format: 'fuel', version: 1, epics: [], tasks: [], runs: [] });
 	expect(repo.exists('.fuel')).toBe(false);
 });
+
+test('with the database lost, an export brings back what the plan files lack, but only on request', async () => {
+	const source = project({ 'api.md': api });
+	const epic = await source.json('accept-plan', 'api.md');
+	const files = { [epic.plan_file]: source.read(epic.plan_file) };
+	const same = project({ ...files, backlog: (await source.fuel('export')).stdout });
+	expect((await same.json('import', 'backlog', '--accept')).plans).toMatchObject([
+		{ outcome: 'unchanged', status: 'paused' },
+	]);
+
+	await source.json('add', 'By hand', '-e', epic.id);
+	const clone = project({ ...files, backlog: (await source.fuel('export')).stdout });
+	expect((await clone.fuel('import', 'backlog', '--accept')).stderr).toContain('--overwrite');
+	await clone.json('import', 'backlog', '--accept', '--overwrite');
+	await release(clone);
+	expect([await workOf(clone), clone.plans()]).toEqual([await workOf(source), [epic.plan_file]]);
+});
+
+test('a removed epic comes back from an export, waiting for the tasks that stayed', async () => {
+	const repo = project({ 'api.md': api });
+	const epic = await repo.json('accept-plan', 'api.md');
+	await repo.json('dep:add', `${epic.id}/T4`, (await repo.json('add', 'Stays')).id);
+	const [expected, { stdout: input }] = [await workOf(repo), await repo.fuel('export')];
+	await repo.json('remove', epic.id, '--force');
+	await repo.json('import', '-', '--accept', { input });
+	await release(repo);
+	expect(await workOf(repo)).toEqual(expected);
+});
