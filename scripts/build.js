@@ -1,6 +1,7 @@
 // Start-up time decides the shape of dist/. Node loads one small CommonJS file much faster than a graph of ES modules,
 // so the entry and every lazily imported module that needs only light packages become single files in dist/bin.
 // The rest share ES module chunks in dist/lib. Every output lies two folders below the package's root.
+// The review page, which runs in a browser, goes to dist/review.
 import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -43,6 +44,15 @@ await Promise.all([
 		banner: {
 			js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
 		},
+	}),
+	build({
+		...common,
+		entryPoints: ['page.ts', 'page.css', 'index.html', 'icon.svg'].map((name) => `src/review/page/${name}`),
+		outdir: 'dist/review',
+		platform: 'browser',
+		target: 'es2023',
+		format: 'esm',
+		loader: { '.html': 'copy', '.svg': 'copy' },
 	}),
 ]);
 chmodSync(join(root, 'dist/bin/fuel.cjs'), 0o755);

@@ -14,15 +14,15 @@ const maxEditLength = 1500;
 export function unifiedDiff(name: string, before: string, after: string): string {
 	if (before === after) return '';
 	const [from, to] = [before === '' ? '/dev/null' : `a/${name}`, after === '' ? '/dev/null' : `b/${name}`];
-	const patch = structuredPatch(from, to, before, after, undefined, undefined, { context, maxEditLength }) ?? {
-		oldFileName: from,
-		newFileName: to,
-		oldHeader: undefined,
-		newHeader: undefined,
-		hunks: [replacement(before, after)],
-	};
+	const hunks = diffHunks(before, after);
+	const patch = { oldFileName: from, newFileName: to, oldHeader: undefined, newHeader: undefined, hunks };
 	// The library would write a name's non-ASCII letters in octal.
 	return `--- ${from}\n+++ ${to}\n${formatPatch(patch, { ...FILE_HEADERS_ONLY, includeFileHeaders: false })}`;
+}
+
+export function diffHunks(before: string, after: string): StructuredPatch['hunks'] {
+	const patch = structuredPatch('', '', before, after, undefined, undefined, { context, maxEditLength });
+	return patch?.hunks ?? [replacement(before, after)];
 }
 
 /** One short line, such as `+2 tasks, T3 now after T1`. */

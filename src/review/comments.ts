@@ -1,0 +1,26 @@
+import * as z from 'zod';
+import { prompt } from '../project/prompts.ts';
+import type { Comment } from './protocol.ts';
+
+export const commentSchema: z.ZodType<Comment> = z.object({
+	id: z.uuid(),
+	quote: z.string(),
+	line: z.int().positive().nullable(),
+	revision: z.int().positive(),
+	text: z.string().trim().min(1, 'A comment needs some text.'),
+});
+
+/** All comments as one message for the planner, who has `revision` of the plan. */
+export function commentsMessage(comments: readonly Comment[], revision: number): string {
+	return prompt('review#comments', { comments: listComments(comments, revision) });
+}
+
+export function listComments(comments: readonly Comment[], current: number): string {
+	const entries = comments.map(({ quote, line, revision, text }, index) => {
+		const number = index + 1;
+		if (line === null) return prompt('review#whole', { number, text });
+		const place = prompt(revision === current ? 'review#current' : 'review#earlier', { line });
+		return prompt('review#passage', { number, place, quote: quote.replace(/^/gm, '> '), text });
+	});
+	return entries.join('\n\n');
+}

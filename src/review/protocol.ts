@@ -1,0 +1,92 @@
+// What the server and the page say to each other. Types only: both sides import this file.
+import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
+import type { EpicStatus, TaskStatus } from '../tracker/statuses.ts';
+
+/** `planned` is a task that the tracker does not have yet. */
+export type TaskState = Exclude<TaskStatus, 'open'> | 'planned' | 'ready' | 'waiting';
+
+export interface TaskView {
+	key: string;
+	id: string | null;
+	title: string;
+	line: number;
+	state: TaskState;
+	stopReason: string | null;
+	after: string[];
+	covers: string[];
+	files: string[];
+	verify: string[];
+}
+
+export interface CriterionView {
+	key: string;
+	title: string;
+	line: number;
+	met: boolean;
+	verify: string[];
+}
+
+export interface RevisionView {
+	number: number;
+	author: string;
+	summary: string;
+	at: string;
+}
+
+export interface PlanView {
+	revision: number;
+	revisions: RevisionView[];
+	text: string;
+	epic: { id: string; status: EpicStatus } | null;
+	summary: AcceptanceSummary;
+	tasks: TaskView[];
+	criteria: CriterionView[];
+}
+
+/** What the approval dialog shows. Its token stands for exactly this. */
+export interface Approval {
+	revision: number;
+	token: string;
+	summary: AcceptanceSummary;
+}
+
+export interface Comment {
+	id: string;
+	/** Empty for a comment on the whole plan. */
+	quote: string;
+	/** Where the quotation stood in `revision`. */
+	line: number | null;
+	revision: number;
+	text: string;
+}
+
+export type Message = { author: 'user'; comments: Comment[] } | { author: 'planner' | 'fuel'; text: string };
+
+export interface Talk {
+	messages: Message[];
+	isBusy: boolean;
+	/** A question that waits in the terminal. */
+	question: string | null;
+	/** Why nothing can be sent or approved just now. */
+	obstacle: string | null;
+}
+
+/** Each part is sent whole, whenever it changes. */
+export interface PageState {
+	plan: PlanView | null;
+	comments: Comment[];
+	talk: Talk;
+	hasEnded: boolean;
+}
+
+export interface DiffRow {
+	kind: 'same' | 'added' | 'removed';
+	before: number | null;
+	after: number | null;
+	parts: { text: string; isChanged: boolean }[];
+}
+
+export interface Comparison {
+	summary: string;
+	hunks: { heading: string; rows: DiffRow[] }[];
+}

@@ -1,0 +1,51 @@
+import { reveal } from '../terminal/text.ts';
+import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
+import type { Task } from '../tracker/tasks.ts';
+import type { Preview, Revision } from './host.ts';
+import type { PlanView, TaskState, TaskView } from './protocol.ts';
+
+export function planView({ acceptance, summary }: Preview, revisions: readonly Revision[]): PlanView {
+	const { plan, file, epic, specs } = acceptance;
+	const added = new Set(acceptance.added.map(({ key }) => key));
+	const tracked = new Map(acceptance.tasks.map((task) => [task.plan_key, task]));
+	const lines = new Map(plan.tasks.map(({ key, line }) => [key, line]));
+	return {
+		revision: revisions.at(-1)?.number ?? 1,
+		revisions: revisions.map(({ number, author, summary: change, at }) => ({ number, author, summary: change, at })),
+		text: file.text,
+		epic: epic ? { id: epic.id, status: epic.status } : null,
+		summary: withRevealedCommands(summary),
+		tasks: specs.map(({ key, title, done, after, covers, files, verify }): TaskView => {
+			const task = added.has(key) ? undefined : tracked.get(key);
+			return {
+				key,
+				id: task?.id ?? null,
+				title,
+				line: lines.get(key) ?? plan.titleAt?.line ?? 1,
+				state: task ? stateOf(task) : done ? 'done' : 'planned',
+				stopReason: task?.stop_reason ?? null,
+				after,
+				covers,
+				files,
+				verify: verify.map(reveal),
+			};
+		}),
+		criteria: plan.criteria.map(({ key, title, line, verify }, index) => ({
+			key,
+			title,
+			line,
+			met: summary.criteria[index]?.met ?? false,
+			verify: verify.map(reveal),
+		})),
+	};
+}
+
+/** A browser obeys the marks that reorder text as a terminal does, and these commands run with the user's rights. */
+export function withRevealedCommands(summary: AcceptanceSummary): AcceptanceSummary {
+	return { ...summary, verify: summary.verify.map(({ command, keys }) => ({ command: reveal(command), keys })) };
+}
+
+function stateOf({ status, ready }: Task): TaskState {
+	if (status !== 'open') return status;
+	return ready ? 'ready' : 'waiting';
+}
