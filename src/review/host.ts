@@ -28,6 +28,8 @@ export interface ReviewHost {
 	subscribe(listener: (event: HostEvent) => void): () => void;
 	/** Throws if the message cannot reach the planner. */
 	send(text: string): Promise<void>;
+	/** Answers a question of the planner's own with the indexes of its options. */
+	answer(question: number, choices: number[]): void;
 	/** The user's yes to the preview with this token. Throws if that is not what would be created. */
 	approve(token: string, mode?: Mode): Promise<void>;
 }

@@ -1,4 +1,5 @@
 // What the server and the page say to each other. Types only: both sides import this file.
+import type { Question } from '../session/events.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { EpicStatus, TaskStatus } from '../tracker/statuses.ts';
 
@@ -65,8 +66,7 @@ export type Message = { author: 'user'; comments: Comment[] } | { author: 'plann
 export interface Talk {
 	messages: Message[];
 	isBusy: boolean;
-	/** A question that waits in the terminal. */
-	question: string | null;
+	question: Question | null;
 	/** Why nothing can be sent or approved just now. */
 	obstacle: string | null;
 }

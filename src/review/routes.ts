@@ -26,6 +26,7 @@ interface Parts {
 const files = { '': 'text/html', 'page.js': 'text/javascript', 'page.css': 'text/css', 'icon.svg': 'image/svg+xml' };
 const modeSchema = z.object({ mode: z.enum(modes).optional() });
 const yesSchema = modeSchema.extend({ token: z.string() });
+const answerSchema = z.object({ question: z.int(), choices: z.array(z.int().nonnegative()).min(1) });
 const rangeSchema = z.object({ from: z.coerce.number(), to: z.coerce.number() });
 
 export function reviewApp({ token, host, review, feed, ended }: Parts): App {
@@ -76,6 +77,13 @@ export function reviewApp({ token, host, review, feed, ended }: Parts): App {
 	app.post(
 		at('send'),
 		action(() => review.send()),
+	);
+	app.post(
+		at('answer'),
+		action((body) => {
+			const { question, choices } = parse(answerSchema, body);
+			host.answer(question, choices);
+		}),
 	);
 	app.post(
 		at('approve'),

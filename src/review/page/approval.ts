@@ -88,7 +88,13 @@ function modeChoice(current: Mode, choose: (mode: Mode) => Promise<void>): HTMLE
 	const choices = modes.map((mode) => {
 		const radio = h('input', { type: 'radio', name: 'mode', checked: mode === current });
 		radio.addEventListener('change', () => void choose(mode));
-		return h('label', {}, radio, h('strong', {}, modeHelp[mode][0]), h('span', { class: 'muted' }, modeHelp[mode][1]));
+		return h(
+			'label',
+			{ class: 'choice' },
+			radio,
+			h('strong', {}, modeHelp[mode][0]),
+			h('span', { class: 'muted' }, modeHelp[mode][1]),
+		);
 	});
 	return h('div', { class: 'modes', role: 'radiogroup', 'aria-label': 'Mode' }, choices);
 }

@@ -10,7 +10,7 @@ export class Canvas {
 	private readonly extent = h('div', { class: 'extent' }, this.stage);
 	private readonly scroller = h('div', { class: 'scroller' }, this.extent);
 	private readonly frame = svg('rect', { class: 'frame' });
-	private readonly map = svg('svg', { class: 'map', 'aria-hidden': 'true' });
+	private readonly map = svg('svg', { class: 'map', preserveAspectRatio: 'none', 'aria-hidden': 'true' });
 	private size = { width: 1, height: 1 };
 	private scale = 1;
 

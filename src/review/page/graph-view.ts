@@ -9,7 +9,7 @@ import { emptyState, shapeText } from './parts.ts';
 import { state, watch } from './store.ts';
 
 // The smallest scale at which titles are easy to read.
-const readable = 0.8;
+const readable = 0.85;
 
 export class GraphView implements View {
 	readonly element: HTMLElement;

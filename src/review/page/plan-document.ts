@@ -72,6 +72,8 @@ export function renderPlan({ text, tasks, criteria, summary }: PlanView): HTMLEl
 		frontMatter !== '' && h('pre', { class: 'source', 'data-line': 1 }, frontMatter),
 		blocks.map((block) => render(block)),
 	);
+	const header = article.querySelector('h1 + p');
+	header?.classList.toggle('plan-header', /^(Mode|Created):/.test(header.textContent));
 	const passages = passagesIn(article);
 	for (const passage of passages) passage.tabIndex = -1;
 	for (const finding of summary.findings) {
@@ -89,6 +91,13 @@ export function passagesIn(root: Element): HTMLElement[] {
 	return [...all].filter((element) => !element.parentElement?.closest('.item'));
 }
 
+/** The last passage that starts at or before a line. */
 export function passageAt(passages: HTMLElement[], line: number): HTMLElement | undefined {
-	return passages.findLast(({ dataset }) => Number(dataset.line) <= line);
+	let [low, high] = [0, passages.length];
+	while (low < high) {
+		const middle = (low + high) >> 1;
+		if (Number(passages[middle]?.dataset.line) <= line) low = middle + 1;
+		else high = middle;
+	}
+	return passages[low - 1];
 }

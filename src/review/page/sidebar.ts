@@ -6,6 +6,7 @@ import { button, type Child, closest, fill, h } from './dom.ts';
 import { renderMarkdown } from './markdown.ts';
 import { go } from './navigation.ts';
 import { emptyState, onSubmitKey, problemBox } from './parts.ts';
+import { questionBox } from './question.ts';
 import { highlight, quoteFinder } from './quotes.ts';
 import { isLive, request, state, watch } from './store.ts';
 
@@ -21,7 +22,7 @@ export function sidebar(): HTMLElement {
 		h('kbd', {}, 'c'),
 		'. Your comments go to the planner together, when you send them.',
 	]);
-	const thread = h('div', { class: 'thread' }, messages, status, unsent, advice);
+	const thread = h('div', { class: 'thread' }, messages, status, questionBox(), unsent, advice);
 	const note = h('textarea', {
 		class: 'note',
 		rows: 2,
@@ -31,6 +32,10 @@ export function sidebar(): HTMLElement {
 	});
 	const sendButton = button({ class: 'send' }, send);
 	let isSending = false;
+	let isAtEnd = true;
+	thread.addEventListener('scroll', () => {
+		isAtEnd = thread.scrollHeight - thread.scrollTop - thread.clientHeight < 40;
+	});
 
 	async function send(): Promise<void> {
 		if (sendButton.disabled) return;
@@ -64,14 +69,12 @@ export function sidebar(): HTMLElement {
 	onSubmitKey(note, send);
 	watch(['plan', 'comments'], () => fill(unsent, unsentComments()));
 	watch(['talk', 'hasEnded', 'isConnected'], () => {
-		const isAtEnd = thread.scrollHeight - thread.scrollTop - thread.clientHeight < 40;
 		const { isBusy, question, obstacle } = state.talk;
 		fill(messages, state.talk.messages.map(message));
 		fill(
 			status,
 			isLive() && [
 				isBusy && question === null && h('p', { class: 'working' }, 'The planner is working'),
-				question !== null && h('p', { class: 'callout' }, h('strong', {}, 'Answer in your terminal'), question),
 				obstacle !== null && h('p', { class: 'callout' }, obstacle),
 			],
 		);
@@ -79,7 +82,7 @@ export function sidebar(): HTMLElement {
 	});
 	watch(['comments'], () => unsent.lastElementChild?.scrollIntoView({ block: 'nearest' }));
 	watch(['comments', 'talk', 'hasEnded', 'isConnected'], () => {
-		advice.hidden = state.comments.length + state.talk.messages.length > 0;
+		advice.hidden = state.comments.length + state.talk.messages.length > 0 || state.talk.obstacle !== null;
 		showButton();
 	});
 	return h(
