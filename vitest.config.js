@@ -4,7 +4,7 @@ export default defineConfig({
 	test: {
 		include: ['test/**/*.test.ts'],
 		exclude: ['**/node_modules/**', 'test/agents/programs/**'],
-		globalSetup: 'test/support/build.js',
+		globalSetup: ['test/support/build.js', 'test/support/chromium.js'],
 		// A limit for hangs only: tests start real programs, and never assert on speed.
 		testTimeout: 180_000,
 		hookTimeout: 60_000,

@@ -1,7 +1,7 @@
 // Headless Chromium for the review page's tests.
 import { existsSync } from 'node:fs';
 import { chromium } from 'playwright-core';
-import { onPath } from '../support/sandbox.js';
+import { onPath } from './sandbox.js';
 
 const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const places = [
@@ -23,4 +23,12 @@ export function launchChromium() {
 			'--disable-sync',
 		],
 	});
+}
+
+/** Runs once before the tests, where its words are not lost among their output. */
+export function setup() {
+	if (chromiumBin) return;
+	const message = 'No Chromium was found. Install one, or set CHROMIUM_BIN to Chromium or Chrome.';
+	if (process.env.REQUIRE_CHROMIUM) throw new Error(message);
+	console.warn(`\nThe review page's browser tests are SKIPPED. ${message}\n`);
 }

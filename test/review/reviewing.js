@@ -1,0 +1,77 @@
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchChromium } from '../support/chromium.js';
+import { until } from '../support/sandbox.js';
+
+export const addressIn = (text) => /http:\/\/127\.0\.0\.1:\d+\/[\w-]{32}\//.exec(text)?.[0];
+
+/** Starts `fuel plan review`, with its stdin open. */
+export async function startReview(sandbox, ...args) {
+	const fuel = sandbox.start('plan', 'review', ...args);
+	const url = await until(
+		() => addressIn(fuel.stdout),
+		() => `an address in:\n${fuel.stdout}\n${fuel.stderr}`,
+	);
+	return { fuel, url };
+}
+
+/** Calls the server as its own page does. */
+export function api(url) {
+	const headers = { origin: new URL(url).origin };
+	return {
+		get: async (path) => (await fetch(url + path)).json(),
+		post: (path, body) => fetch(url + path, { method: 'POST', headers, body: JSON.stringify(body) }),
+	};
+}
+
+export const comment = (text) => ({ id: crypto.randomUUID(), quote: 'token bucket', line: 7, revision: 1, text });
+
+/** One browser for the tests of a block. Gives the function that opens a page; any error in one fails its test. */
+export function useBrowser() {
+	let browser;
+	beforeAll(async () => {
+		browser = await launchChromium();
+	});
+	afterAll(() => browser.close());
+	return async (url, options) => {
+		const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, ...options });
+		const errors = [];
+		const requested = [];
+		page.setDefaultTimeout(120_000);
+		page.on('pageerror', (error) => errors.push(error.message));
+		page.on('request', (request) => requested.push(request.url()));
+		onTestFinished(async () => {
+			await page.close();
+			expect(errors).toEqual([]);
+		});
+		await page.goto(url);
+		await page.locator('.document').waitFor();
+		return Object.assign(page, { requested });
+	};
+}
+
+/** Drags the mouse across words that lie on one line. */
+export async function select(page, words) {
+	const { left, right, y } = await page.evaluate((wanted) => {
+		const walker = document.createTreeWalker(document.querySelector('.document'), NodeFilter.SHOW_TEXT);
+		while (!walker.nextNode().data.includes(wanted));
+		const node = walker.currentNode;
+		node.parentElement.scrollIntoView({ block: 'center' });
+		const range = new Range();
+		range.setStart(node, node.data.indexOf(wanted));
+		range.setEnd(node, range.startOffset + wanted.length);
+		const box = range.getBoundingClientRect();
+		return { left: box.left, right: box.right, y: box.top + box.height / 2 };
+	}, words);
+	await page.mouse.move(left + 1, y);
+	await page.mouse.down();
+	await page.mouse.move(right - 1, y, { steps: 3 });
+	await page.mouse.up();
+}
+
+export async function commentOn(page, words, text) {
+	await select(page, words);
+	await page.getByRole('button', { name: 'Comment', exact: true }).click();
+	await page.getByLabel('Comment', { exact: true }).fill(text);
+	await page.getByRole('button', { name: 'Save comment' }).click();
+	await page.locator('.comment', { hasText: text }).waitFor();
+}
