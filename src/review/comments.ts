@@ -6,7 +6,7 @@ export const commentSchema: z.ZodType<Comment> = z.object({
 	id: z.uuid(),
 	quote: z.string(),
 	line: z.int().positive().nullable(),
-	revision: z.int().positive(),
+	revision: z.int().nonnegative(),
 	text: z.string().trim().min(1, 'A comment needs some text.'),
 });
 

@@ -1,17 +1,10 @@
 // What the command hands the review page. Every rule lives behind this interface.
 import type { Mode } from '../plan/model.ts';
-import type { Acceptance } from '../tracker/accept/preview.ts';
-import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
+import type { Preview } from '../session/approval.ts';
 import type { RevisionView, Talk } from './protocol.ts';
 
 export interface Revision extends RevisionView {
 	text: string;
-}
-
-export interface Preview {
-	acceptance: Acceptance;
-	summary: AcceptanceSummary;
-	token: string;
 }
 
 export type HostEvent =
@@ -31,5 +24,5 @@ export interface ReviewHost {
 	/** Answers a question of the planner's own with the indexes of its options. */
 	answer(question: number, choices: number[]): void;
 	/** The user's yes to the preview with this token. Throws if that is not what would be created. */
-	approve(token: string, mode?: Mode): Promise<void>;
+	approve(token: string, mode?: Mode): void;
 }

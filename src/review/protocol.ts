@@ -31,7 +31,6 @@ export interface RevisionView {
 	number: number;
 	author: string;
 	summary: string;
-	at: string;
 }
 
 export interface PlanView {
@@ -69,6 +68,8 @@ export interface Talk {
 	question: Question | null;
 	/** Why nothing can be sent or approved just now. */
 	obstacle: string | null;
+	/** False in a conversation that only discusses the plan. */
+	canApprove: boolean;
 }
 
 /** Each part is sent whole, whenever it changes. */

@@ -89,7 +89,7 @@ export function reviewApp({ token, host, review, feed, ended }: Parts): App {
 		at('approve'),
 		action((body) => {
 			const yes = parse(yesSchema, body);
-			return host.approve(yes.token, yes.mode);
+			host.approve(yes.token, yes.mode);
 		}),
 	);
 	return app;

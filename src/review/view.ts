@@ -1,7 +1,8 @@
+import type { Preview } from '../session/approval.ts';
 import { reveal } from '../terminal/text.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { Task } from '../tracker/tasks.ts';
-import type { Preview, Revision } from './host.ts';
+import type { Revision } from './host.ts';
 import type { PlanView, TaskState, TaskView } from './protocol.ts';
 
 export function planView({ acceptance, summary }: Preview, revisions: readonly Revision[]): PlanView {
@@ -11,7 +12,7 @@ export function planView({ acceptance, summary }: Preview, revisions: readonly R
 	const lines = new Map(plan.tasks.map(({ key, line }) => [key, line]));
 	return {
 		revision: revisions.at(-1)?.number ?? 1,
-		revisions: revisions.map(({ number, author, summary: change, at }) => ({ number, author, summary: change, at })),
+		revisions: revisions.map(({ number, author, summary: change}) => ({ number, author, summary: change})),
 		text: file.text,
 		epic: epic ? { id: epic.id, status: epic.status } : null,
 		summary: withRevealedCommands(summary),

@@ -26,7 +26,8 @@ export function header(openApproval: () => unknown, showKeys: () => void): HTMLE
 		);
 		const isApproved = plan?.summary.changed === false;
 		fill(approve, isApproved ? 'Approved' : 'Approve…');
-		approve.disabled = !plan || isApproved || !isLive() || talk.isBusy || talk.obstacle !== null;
+		approve.hidden = !talk.canApprove;
+		approve.disabled = !plan || !talk.canApprove || isApproved || !isLive() || talk.isBusy || talk.obstacle !== null;
 		approve.title = talk.obstacle ?? (talk.isBusy ? 'Wait until the planner has finished.' : '');
 	});
 	return h(

@@ -8,7 +8,7 @@ interface State extends PageState {
 export const state: State = {
 	plan: null,
 	comments: [],
-	talk: { messages: [], isBusy: false, question: null, obstacle: null },
+	talk: { messages: [], isBusy: false, question: null, obstacle: null, canApprove: false },
 	hasEnded: false,
 	isConnected: true,
 };

@@ -1,0 +1,76 @@
+// A conversation as the host of the review page.
+import { FuelError } from '../project/errors.ts';
+import type { Project } from '../project/project.ts';
+import type { SessionEvent } from '../session/events.ts';
+import type { PlanSession } from '../session/plan-session.ts';
+import { acceptedPlan, type Epic } from '../tracker/epics.ts';
+import { readTracker, withTracker } from '../tracker/open.ts';
+import type { HostEvent, ReviewHost, Revision } from './host.ts';
+
+export interface Hosting {
+	project: Project;
+	session: PlanSession;
+	canApprove: boolean;
+	/** Why this plan can only be read just now. */
+	obstacle(epic: Epic | undefined): string | undefined;
+	/** In place of `session.say`. */
+	send?(text: string): Promise<void>;
+}
+
+export function sessionHost(hosting: Hosting): ReviewHost {
+	const { project, session, canApprove } = hosting;
+	let epic: Epic | undefined;
+	const look: ReviewHost['look'] = (mode) => {
+		session.refresh();
+		const preview = session.preview(mode);
+		epic = preview?.acceptance.epic;
+		return { preview, revisions: [...(epic ? asAccepted(project, epic, session.revisions) : []), ...session.revisions] };
+	};
+	const requireOpen = (): void => {
+		look();
+		const obstacle = hosting.obstacle(epic);
+		if (obstacle) throw new FuelError('read_only', obstacle);
+	};
+	return {
+		look,
+		status: () => ({ isBusy: session.isBusy, question: session.question ?? null, obstacle: hosting.obstacle(epic) ?? null, canApprove }),
+		subscribe: (listener) => session.subscribe((event) => listener(forPage(event))),
+		async send(text) {
+			requireOpen();
+			await (hosting.send ? hosting.send(text) : session.say(text));
+		},
+		answer(id, choices) {
+			const { question } = session;
+			// Fuel's own questions are the gate, which no choice from a list may pass.
+			if (question?.id !== id || question.kind !== 'planner') throw new FuelError('no_question', 'That question is no longer open.');
+			session.answer(id, choices.flatMap((index) => question.options[index]?.label ?? []).join(', '));
+		},
+		approve(token, mode) {
+			requireOpen();
+			if (!canApprove) throw new FuelError('read_only', 'This conversation approves nothing.');
+			session.approve(token, mode);
+		},
+	};
+}
+
+/** A plan that was accepted outside a conversation still has that text to compare with. */
+function asAccepted(project: Project, epic: Epic, revisions: readonly Revision[]): Revision[] {
+	const text = withTracker(readTracker(project), (tracker) => acceptedPlan(tracker, epic.id));
+	const isKnown = revisions.some((revision) => revision.text === text);
+	return isKnown ? [] : [{ number: 0, text, author: 'fuel', summary: 'as last accepted' }];
+}
+
+function forPage(event: SessionEvent): HostEvent {
+	switch (event.type) {
+		case 'text':
+			return { type: 'reply', text: event.text };
+		case 'reply':
+			return { type: 'reply_ended' };
+		case 'error':
+			return { type: 'notice', text: `${event.message} ${event.hint ?? ''}` };
+		case 'end':
+			return event.message ? { type: 'notice', text: event.message } : { type: 'changed' };
+		default:
+			return { type: 'changed' };
+	}
+}
