@@ -3,23 +3,23 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { errorCode, FuelError } from '../project/errors.ts';
+import { listComments } from './comments.ts';
 import { Feed } from './feed.ts';
-import type { ReviewHost } from './host.ts';
-import type { Comment } from './protocol.ts';
 import { Review } from './review.ts';
 import { reviewApp } from './routes.ts';
+import { type Hosting, sessionHost } from './session-host.ts';
 
 export interface ReviewServer {
 	url: string;
-	/** Tells the open pages, stops listening, and gives the comments that were never sent. */
-	close(): Promise<Comment[]>;
+	/** Tells the open pages, stops listening, and gives the comments that were never sent as text. */
+	close(): Promise<string>;
 }
 
 // Time for the last words to reach the pages.
 const farewellMs = 300;
 
 /** Port 0 takes any free one. */
-export async function startReviewServer(host: ReviewHost, port = 0): Promise<ReviewServer> {
+export async function startReviewServer(hosting: Hosting, port = 0): Promise<ReviewServer> {
 	const server = createServer();
 	try {
 		await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -30,6 +30,7 @@ export async function startReviewServer(host: ReviewHost, port = 0): Promise<Rev
 		});
 	}
 	const token = randomBytes(24).toString('base64url');
+	const host = sessionHost(hosting);
 	const review = new Review(host);
 	const feed = new Feed(review, host);
 	const ending = new AbortController();
@@ -46,7 +47,7 @@ export async function startReviewServer(host: ReviewHost, port = 0): Promise<Rev
 			const timer = setTimeout(() => server.closeAllConnections(), farewellMs);
 			await once(server.close(), 'close');
 			clearTimeout(timer);
-			return review.unsent;
+			return listComments(review.unsent, review.state().plan?.revision ?? 0);
 		},
 	};
 }

@@ -6,15 +6,16 @@ import type { PlanSession } from '../session/plan-session.ts';
 import { acceptedPlan, type Epic } from '../tracker/epics.ts';
 import { readTracker, withTracker } from '../tracker/open.ts';
 import type { HostEvent, ReviewHost, Revision } from './host.ts';
+import { describeFailure } from './review.ts';
 
 export interface Hosting {
 	project: Project;
 	session: PlanSession;
 	canApprove: boolean;
-	/** Why this plan can only be read just now. */
-	obstacle(epic: Epic | undefined): string | undefined;
+	/** Throws if the plan can only be read just now. */
+	requireOpen: (epic: Epic | undefined) => void;
 	/** In place of `session.say`. */
-	send?(text: string): Promise<void>;
+	send?: (text: string) => Promise<void>;
 }
 
 export function sessionHost(hosting: Hosting): ReviewHost {
@@ -24,16 +25,31 @@ export function sessionHost(hosting: Hosting): ReviewHost {
 		session.refresh();
 		const preview = session.preview(mode);
 		epic = preview?.acceptance.epic;
-		return { preview, revisions: [...(epic ? asAccepted(project, epic, session.revisions) : []), ...session.revisions] };
+		return {
+			preview,
+			revisions: [...(epic ? asAccepted(project, epic, session.revisions) : []), ...session.revisions],
+		};
 	};
 	const requireOpen = (): void => {
 		look();
-		const obstacle = hosting.obstacle(epic);
-		if (obstacle) throw new FuelError('read_only', obstacle);
+		hosting.requireOpen(epic);
+	};
+	const obstacle = (): string | null => {
+		try {
+			hosting.requireOpen(epic);
+			return null;
+		} catch (error) {
+			return describeFailure(error);
+		}
 	};
 	return {
 		look,
-		status: () => ({ isBusy: session.isBusy, question: session.question ?? null, obstacle: hosting.obstacle(epic) ?? null, canApprove }),
+		status: () => ({
+			isBusy: session.isBusy,
+			question: session.question ?? null,
+			obstacle: obstacle(),
+			canApprove,
+		}),
 		subscribe: (listener) => session.subscribe((event) => listener(forPage(event))),
 		async send(text) {
 			requireOpen();
@@ -42,7 +58,8 @@ export function sessionHost(hosting: Hosting): ReviewHost {
 		answer(id, choices) {
 			const { question } = session;
 			// Fuel's own questions are the gate, which no choice from a list may pass.
-			if (question?.id !== id || question.kind !== 'planner') throw new FuelError('no_question', 'That question is no longer open.');
+			if (question?.id !== id || question.kind !== 'planner')
+				throw new FuelError('no_question', 'That question is no longer open.');
 			session.answer(id, choices.flatMap((index) => question.options[index]?.label ?? []).join(', '));
 		},
 		approve(token, mode) {

@@ -12,7 +12,7 @@ export function planView({ acceptance, summary }: Preview, revisions: readonly R
 	const lines = new Map(plan.tasks.map(({ key, line }) => [key, line]));
 	return {
 		revision: revisions.at(-1)?.number ?? 1,
-		revisions: revisions.map(({ number, author, summary: change}) => ({ number, author, summary: change})),
+		revisions: revisions.map(({ number, author, summary: change }) => ({ number, author, summary: change })),
 		text: file.text,
 		epic: epic ? { id: epic.id, status: epic.status } : null,
 		summary: withRevealedCommands(summary),

@@ -22,7 +22,7 @@ import type { Conversation, Outcome } from './conversation.ts';
 import { type CritiqueFinding, critiquePlan } from './critique.ts';
 import { Dialogue, type Job } from './dialogue.ts';
 import { PlanDocument } from './document.ts';
-import type { Ending, SessionEvent } from './events.ts';
+import type { Ending, Question, SessionEvent } from './events.ts';
 import { type Revision, readHistory } from './history.ts';
 import { askToKeep, leavePlan } from './leaving.ts';
 import { planningPermit } from './permissions.ts';
@@ -47,6 +47,8 @@ export interface SessionOptions {
 	isAttended: boolean;
 	/** Leaves Claude Code unstarted until the first message. */
 	startsLazily?: boolean;
+	/** Makes Ctrl+C keep what the planner wrote. */
+	keepsOnInterrupt?: boolean;
 	/** Opens a file in the user's editor, and resolves when that closes. */
 	edit(path: string): Promise<void>;
 }
@@ -77,7 +79,8 @@ export class PlanSession {
 			);
 		const history = file && readHistory(conversationFile(project, epicIdOf(file) ?? file.path), onDamage);
 		const document = new PlanDocument(project, file, history, (revision) => this.announce(revision));
-		document.storesHistory = purpose === 'plan';
+		// Until it runs, a session only looks on: another conversation may be about the same plan.
+		document.storesHistory = false;
 		const states = new StateMachine((state) => dialogue.emit({ type: 'state', state }));
 		const conversation = {
 			project,
@@ -112,6 +115,15 @@ export class PlanSession {
 		return this.conversation.document.history.revisions;
 	}
 
+	get question(): Question | undefined {
+		return this.dialogue.question;
+	}
+
+	/** Whether a model is at work. */
+	get isBusy(): boolean {
+		return this.stopWork !== undefined;
+	}
+
 	subscribe(listener: (event: SessionEvent) => void): () => void {
 		return this.dialogue.subscribe(listener);
 	}
@@ -119,6 +131,7 @@ export class PlanSession {
 	/** Resolves when the conversation has ended and Claude Code is gone. */
 	async run(): Promise<Ending> {
 		const { mode, notices = [], isAttended, startsLazily } = this.options;
+		this.conversation.document.storesHistory = this.options.purpose === 'plan';
 		try {
 			this.dialogue.emit({ type: 'state', state: 'initial' });
 			this.settleState();
@@ -168,6 +181,21 @@ export class PlanSession {
 		});
 	}
 
+	/** An answer that is never taken for a command or a message. Without text it dismisses the question. */
+	answer(questionId: number, text?: string): void {
+		this.dialogue.answer(questionId, text);
+	}
+
+	notice(text: string): void {
+		this.dialogue.notice(text);
+	}
+
+	/** Throws if Claude Code cannot be started, for a caller that can go on without it. */
+	async requirePlanner(): Promise<void> {
+		const { failure } = await this.planner.start();
+		if (failure) throw new FuelError(failure.kind, failure.message, { hint: failure.hint });
+	}
+
 	/** Esc: stops the reply, or dismisses the question. */
 	stop(): void {
 		if (this.stopWork) this.stopWork();
@@ -182,7 +210,7 @@ export class PlanSession {
 
 	/** Ctrl+C. */
 	interrupt(): void {
-		this.end('interrupted', 130, false);
+		this.end('interrupted', 130, this.options.keepsOnInterrupt ?? false);
 	}
 
 	/** The terminal or the process is going away, so everything is kept. */

@@ -29,10 +29,7 @@ export function findResumable(project: Project, reference: string, cwd: string):
 			});
 		}
 		const epic = named ? lookUpEpic(tracker, epicIdOf(named) ?? '') : findEpic(tracker, reference);
-		if (epic && !epic.paused)
-			throw new FuelError('not_paused', `${epic.id} is not paused, so its plan may be running.`, {
-				hint: `Pause it first with \`fuel pause ${epic.id}\`.`,
-			});
+		requirePaused(epic);
 
 		const found = named ?? (epic && findEpicPlan(project, { id: epic.id, planFile: epic.plan_file }));
 		const notices =
@@ -54,6 +51,13 @@ export function planAtHand(project: Project, reference: string | undefined, cwd:
 	const names = [only, ...others].map(({ path }) => basename(path));
 	throw new FuelError('ambiguous_plan', `There are several plans: ${listSome(names)}.`, {
 		hint: 'Name one by its file, or by its number in `fuel plan list`.',
+	});
+}
+
+export function requirePaused(epic: Epic | undefined): void {
+	if (!epic || epic.paused) return;
+	throw new FuelError('not_paused', `${epic.id} is not paused, so its plan may be running.`, {
+		hint: `Pause it first with \`fuel pause ${epic.id}\`.`,
 	});
 }
 

@@ -1,6 +1,6 @@
 import { type CommandModule, type CommandSpec, command } from '../support/spec.ts';
 
-const model = {
+export const model = {
 	value: 'MODEL',
 	help: 'A full model id, or an alias such as opus (default: planner.model, else Opus 4.5)',
 } as const;

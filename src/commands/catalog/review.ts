@@ -1,4 +1,5 @@
 import { type CommandModule, type CommandSpec, command } from '../support/spec.ts';
+import { model } from './planning.ts';
 
 export const planReview = command({
 	name: 'plan review',
@@ -9,7 +10,7 @@ export const planReview = command({
 	options: {
 		port: { value: 'N', range: { min: 1, max: 65_535 }, help: 'The port to listen on (default: any free one)' },
 		'no-open': { help: 'Only print the address' },
-		model: { value: 'MODEL', help: 'The model that gets your comments, as for `fuel plan`' },
+		model,
 	},
 	examples: ['fuel plan review', 'fuel plan review e-3fa9c1', 'fuel plan review 2 --port 4777 --no-open'],
 	writes: true,

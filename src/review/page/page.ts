@@ -63,7 +63,7 @@ tabList.addEventListener('keydown', ({ key }) => {
 watch(['comments'], () =>
 	fill(
 		reviewButton,
-		'Comments',
+		'Comments ',
 		state.comments.length > 0 && h('span', { class: 'amount' }, String(state.comments.length)),
 	),
 );

@@ -18,7 +18,10 @@ export function planView(): View {
 		const source = JSON.stringify([plan?.text, plan?.summary.findings, plan?.tasks.map(({ key }) => key)]);
 		if (source !== rendered) {
 			rendered = source;
-			fill(sheet, plan ? renderPlan(plan) : emptyState('There is no plan', 'It appears here as soon as its file is written.'));
+			fill(
+				sheet,
+				plan ? renderPlan(plan) : emptyState('There is no plan', 'It appears here as soon as its file is written.'),
+			);
 			fill(outline, [...sheet.querySelectorAll<HTMLElement>('.document > :is(h2, h3)')].map(outlineEntry));
 		}
 		fill(facts, plan && factsOf(plan));

@@ -3,7 +3,7 @@ import { count } from '../../project/words.ts';
 import type { Comment, Message } from '../protocol.ts';
 import { editComment, saveComment } from './composer.ts';
 import { button, type Child, closest, fill, h } from './dom.ts';
-import { renderMarkdown } from './markdown.ts';
+import { renderInline, renderMarkdown } from './markdown.ts';
 import { go } from './navigation.ts';
 import { emptyState, onSubmitKey, problemBox } from './parts.ts';
 import { questionBox } from './question.ts';
@@ -75,7 +75,7 @@ export function sidebar(): HTMLElement {
 			status,
 			isLive() && [
 				isBusy && question === null && h('p', { class: 'working' }, 'The planner is working'),
-				obstacle !== null && h('p', { class: 'callout' }, obstacle),
+				obstacle !== null && h('p', { class: 'callout' }, h('strong', {}, 'For reading only'), renderInline(obstacle)),
 			],
 		);
 		if (isAtEnd) thread.scrollTop = thread.scrollHeight;

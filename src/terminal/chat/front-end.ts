@@ -14,4 +14,6 @@ export interface FrontEndOptions {
 	model: string;
 	/** What to ask before the first message. */
 	opening: string | undefined;
+	/** In place of quitting, when piped input ends. */
+	onInputEnd?: () => void;
 }

@@ -6,7 +6,7 @@ import { isTerminal, note, print, printJson } from '../output.ts';
 import { echoLines, eventLines } from './event-lines.ts';
 import type { FrontEnd, FrontEndOptions } from './front-end.ts';
 
-export function openLineByLine({ session, project, opening }: FrontEndOptions, json: boolean): FrontEnd {
+export function openLineByLine({ session, project, opening, onInputEnd }: FrontEndOptions, json: boolean): FrontEnd {
 	const isTyped = isTerminal('stdin');
 	/** Undefined stands for the end of input. */
 	const lines: (string | undefined)[] = [];
@@ -17,7 +17,7 @@ export function openLineByLine({ session, project, opening }: FrontEndOptions, j
 		if (!prompt || lines.length === 0) return;
 		const [line, { questionId }] = [lines.shift(), prompt];
 		prompt = undefined;
-		if (line === undefined) return session.endInput();
+		if (line === undefined) return onInputEnd ? onInputEnd() : session.endInput();
 		if (!json && !isTyped && (questionId !== undefined || !session.isMessage(line))) print(echoLines(line));
 		return session.submit(line, questionId);
 	};
