@@ -89,9 +89,8 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		const cutOff = await visit(url);
 		// Leaves this page with its first message only, on a stream that never ends.
 		await cutOff.addInitScript(() => {
-			const listen = EventSource.prototype.addEventListener;
 			EventSource.prototype.addEventListener = function (type, listener) {
-				listen.call(this, type, listener, { once: true });
+				EventTarget.prototype.addEventListener.call(this, type, listener, { once: true });
 			};
 		});
 		await cutOff.reload();
