@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { gate, repository } from './support.js';
+
+const ids = ({ criteria }) => criteria.map(({ id }) => id).join(' ');
+
+test('a criterion that two parallel tasks cover is enforced on the one that lands last', async () => {
+	const bothChecked = gate();
+	let acts = 0;
+	const repo = await repository({
+		model: { act: () => (++acts === 2 ? bothChecked.open() : acts === 1 ? bothChecked : {}) },
+	});
+	const epic = await repo.accept(`# Pair
+
+## Acceptance Criteria
+
+- [ ] AC1 Both are there
+  - verify: \`cat a b\`
+- [ ] AC2 They read well
+
+## Tasks
+
+- [ ] T1 Write a
+  - covers: AC1, AC2
+  - files: \`a\` (new)
+  - verify: \`cat a\`
+- [ ] T2 Write b
+  - covers: AC1, AC2
+  - files: \`b\` (new)
+  - verify: \`cat b\`
+`);
+
+	const { code, of } = await repo.events('consume', '--jobs', '2');
+
+	expect(code).toBe(0);
+	expect(repo.model.steps.filter(({ role }) => role === 'check').map(ids)).toEqual(['TASK', 'TASK', 'TASK AC1 AC2']);
+	expect(of('check_finished').filter(({ command }) => command === 'cat a b')).toMatchObject([{ passed: true }]);
+	expect((await repo.json('show', epic)).status).toBe('done');
+	expect(repo.read(repo.plans()[0])).not.toContain('[ ]');
+	expect(repo.git('status', '--porcelain')).toBe('');
+});
+
+test('a self-guided epic lands one criterion at a time, each with its own budget, and keeps the earlier ones passing', async () => {
+	const work = ['touch one; exit 1', 'echo 1 > one', 'rm one; touch two', 'echo 1 > one'];
+	const repo = await repository({
+		config: { budget: { task: { iterations: 2 } } },
+		model: {
+			do: ({ iteration }) => ({ run: work[iteration - 1], interfaces: iteration === 2 ? ['one() in one'] : [] }),
+		},
+	});
+	const epic = await repo.accept(
+		'# Goals\n\n## Acceptance Criteria\n\n- [ ] AC1 One\n  - verify: `test -s one`\n- [ ] AC2 Two\n  - verify: `test -f two`\n',
+	);
+
+	const { code, of } = await repo.events('go');
+
+	expect(code).toBe(0);
+	const checks = of('step_finished').filter(({ role }) => role === 'check');
+	expect(checks.map(({ criterion, outcome }) => `${criterion} ${outcome}`)).toEqual([
+		'AC1 FAIL',
+		'AC1 PASS',
+		'AC2 FAIL',
+		'AC2 PASS',
+	]);
+	const [plan] = repo.plans();
+	expect(repo.git('show', `HEAD~:${plan}`)).toMatch(/\[x\] AC1[^]*\[ \] AC2[^]*Progress Log[^]*AC1: Delivered/);
+	expect(repo.read(plan)).toMatch(
+		/\[x\] AC2[^]*AC1: Delivered[^]*AC2: Delivered[^]*Interfaces Created\s+- one\(\) in one/,
+	);
+	expect(repo.model.steps.at(-1).notes).toMatchObject([{ text: 'one() in one' }]);
+	expect([(await repo.json('show', epic)).status, repo.subjects().length]).toEqual(['done', 4]);
+	expect((await repo.fuel('board')).stdout).not.toContain('Draft changed');
+});

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { repository } from './support.js';
+
+test('an npm project is installed once for all steps, and again only when its dependencies change', async () => {
+	const manifest = (...names) =>
+		JSON.stringify({
+			scripts: { test: 'node test.js' },
+			dependencies: Object.fromEntries(names.map((name) => [name, `file:vendor/${name}`])),
+		});
+	const packageOf = (name) => ({
+		[`vendor/${name}/package.json`]: JSON.stringify({ name, version: '1.0.0' }),
+		[`vendor/${name}/index.js`]: '',
+	});
+	const repo = await repository({
+		files: {
+			'package.json': manifest('one'),
+			'test.js': "require('one')",
+			'.gitignore': '.env\n',
+			...packageOf('one'),
+			...packageOf('two'),
+		},
+		config: {
+			verify: ['npm test'],
+			workspace: { setup: 'echo >> ~/installs; npm install --offline --no-audit --no-fund', link: ['.env', 'absent'] },
+		},
+		model: {
+			do: { files: { 'package.json': manifest('one', 'two'), 'test.js': "require('two')" }, run: 'git add -Af .' },
+		},
+	});
+	repo.write({ '.env': 'PORT=1\n' });
+	await repo.add('Use two', 'grep -q PORT .env');
+
+	const { code, stderr } = await repo.fuel('go');
+
+	expect([code, stderr]).toEqual([0, expect.stringContaining('workspace.link names absent')]);
+	expect(readFileSync(join(repo.home, 'installs'), 'utf8')).toBe('\n\n');
+	expect(repo.git('show', '--format=', '--name-only')).toBe('package.json\ntest.js');
+	expect([repo.read('.env'), repo.exists('node_modules')]).toEqual(['PORT=1\n', false]);
+});
+
+test("only the do step's files are kept, whatever it or a check does to git", async () => {
+	const run = [
+		'rm old "dir/a b"; rmdir dir; mkdir old; echo 1 > old/new; echo 2 > dir; echo 3 > ":é *"; chmod +x README.md',
+		'git checkout -qb stray; git add -A; git commit -qm Stray',
+		'git init -q nested; echo 4 > nested/file',
+		'echo "- [ ] T9 More" >> .fuel/plans/*.md; for plan in .fuel/plans/*; do echo "- [ ] T9 More" >> $plan; done; rm .git',
+	].join('; ');
+	const repo = await repository({ files: { old: '0', 'dir/a b': '0' }, model: { do: { run } } });
+	await repo.accept('# Mess\n\n- [ ] T1 Make a mess\n  - verify: `echo spoiled > dir; touch junk; rm .git`\n');
+
+	expect((await repo.fuel('go')).code).toBe(0);
+
+	const files = repo.git('-c', 'core.quotePath=false', 'ls-files', ':!.fuel');
+	expect(files.split('\n')).toEqual([':é *', 'README.md', 'dir', 'nested/file', 'old/new']);
+	expect([repo.read('dir'), repo.git('status', '--porcelain')]).toEqual(['2\n', '']);
+	expect(repo.git('ls-files', '-s', 'README.md')).toMatch(/^100755/);
+	expect(repo.read(repo.plans()[0])).not.toContain('T9');
+	expect(repo.subjects()).not.toContain('Stray');
+});
+
+test('a project in a folder of its repository runs there, and writing commands refuse inside the run', async () => {
+	const repo = await repository({
+		files: { 'app/.fuel/config.yaml': 'verify: test -f marker\n', 'app/marker': '' },
+		model: {
+			do: ({ task }) => ({
+				run: `cd "$(git rev-parse --git-common-dir)/../app"; fuel done ${task.id} 2> "$OLDPWD/refusal"`,
+			}),
+		},
+	});
+	const cwd = repo.path('app');
+	await repo.json('add', 'Close myself', { cwd });
+
+	expect((await repo.fuel('go', { cwd })).code).toBe(0);
+
+	expect(repo.read('app/refusal')).toContain('is refused inside a run');
+});
