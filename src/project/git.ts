@@ -42,9 +42,18 @@ export class Git {
 		this.leading = leading;
 	}
 
-	/** Tied to one worktree: git would otherwise fall back on the checkout above it if its `.git` went missing. */
+	/**
+	 * Tied to one worktree: git would otherwise fall back on the checkout above it if its `.git` went missing.
+	 * A file monitor is switched off, as it loses track of a folder that moves.
+	 */
 	boundTo(gitDir: string): Git {
-		return new Git(this.cwd, [...this.leading, `--git-dir=${gitDir}`, `--work-tree=${this.cwd}`]);
+		return new Git(this.cwd, [
+			...this.leading,
+			'-c',
+			'core.fsmonitor=',
+			`--git-dir=${gitDir}`,
+			`--work-tree=${this.cwd}`,
+		]);
 	}
 
 	async attempt(args: readonly string[], { input = '', onSpawn }: GitOptions = {}): Promise<GitResult> {

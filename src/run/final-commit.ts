@@ -68,7 +68,7 @@ function messageOf(run: Run, { summary }: Contents): string {
 }
 
 /** The epic's plan from the top of the repository, if it is committed and the user has not changed it. */
-async function unmodifiedPlan(
+export async function unmodifiedPlan(
 	{ tracker, task, session, workspace }: Run,
 	checkout: string | undefined,
 ): Promise<string | undefined> {

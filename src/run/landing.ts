@@ -11,11 +11,13 @@ import { describeFailure } from './commands.ts';
 import { commandsOf, dueCriteria, effectiveCriteria } from './criteria.ts';
 import { contentsOf, recordDelivery } from './delivery.ts';
 import { RunEnded } from './ending.ts';
-import { makeFinalCommit } from './final-commit.ts';
+import { makeFinalCommit, unmodifiedPlan } from './final-commit.ts';
 import type { Delivery } from './progress.ts';
 import type { Run } from './run.ts';
 
 const mostRaces = 5;
+// No change to the work can cure it.
+const signingFailure = /^fatal: failed to write commit object/m;
 
 /** Throws the run's ending, or returns when the loop has more to do. */
 export async function land(run: Run): Promise<void> {
@@ -31,9 +33,7 @@ export async function land(run: Run): Promise<void> {
 			if (!delivery) return;
 			const obstacle = (await landedDelivery(run)) ? undefined : await advanceTarget(run, delivery.commit);
 			if (obstacle === undefined) return await conclude(run, delivery);
-			const hasMoved = (await targetOf(run)).commit !== run.progress.work.base;
-			if (!hasMoved || races === mostRaces)
-				throw holdForReview(run, `Verified, but not landed. ${obstacle}`, 'Once the way is clear,');
+			if (races === mostRaces || !(await isOutdated(run, delivery))) throw notLanded(run, obstacle);
 		}
 	} finally {
 		releaseLandingLock(run.tracker);
@@ -45,6 +45,12 @@ async function landedDelivery({ progress: { delivery }, session, target }: Run):
 	return delivery && (await session.repository.git.isAncestor(delivery.commit, `refs/heads/${target}`))
 		? delivery
 		: undefined;
+}
+
+/** Whether the branch moved, or the plan file was edited, while the commit was being made. */
+async function isOutdated(run: Run, { isPlanInCommit }: Delivery): Promise<boolean> {
+	const { commit, checkout } = await targetOf(run);
+	return commit !== run.progress.work.base || (isPlanInCommit && (await unmodifiedPlan(run, checkout)) === undefined);
 }
 
 /** Gives a verified commit on top of the target branch, or sends the task back into the loop. */
@@ -72,6 +78,7 @@ async function prepare(run: Run): Promise<Delivery | undefined> {
 	const contents = contentsOf(run);
 	const made = await makeFinalCommit(run, contents, target.checkout);
 	if (made.refusal) {
+		if (signingFailure.test(made.refusal.output)) throw notLanded(run, describeFailure(made.refusal, 400));
 		sendBack(run, 'The commit was refused by git or by a commit hook.', [
 			describeFailure(made.refusal),
 			prompt('run/notices#refused'),
@@ -111,6 +118,10 @@ async function conclude(run: Run, delivery: Delivery): Promise<void> {
 	run.emit({ type: 'landed', commit: delivery.commit, branch: target, criterion });
 	if (delivery.closesTask)
 		throw new RunEnded({ status: 'landed', message: `Landed on ${target} as ${shortHash(delivery.commit)}.` });
+}
+
+function notLanded(run: Run, obstacle: string): RunEnded {
+	return holdForReview(run, `Verified, but not landed. ${obstacle}`, 'Once the way is clear,');
 }
 
 function holdForReview({ task, target, branch }: Run, message: string, when: string): RunEnded {

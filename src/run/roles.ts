@@ -12,6 +12,7 @@ import { stop } from './ending.ts';
 import { changedFiles, diffOf, doubtsAbout, executionMatch } from './evidence.ts';
 import { writeArtifact } from './records.ts';
 import type { Run } from './run.ts';
+import { refreshSetup } from './setup.ts';
 import { onTheClock } from './spending.ts';
 import { enforceVerdict } from './verdict.ts';
 
@@ -48,6 +49,8 @@ const plan: Perform<'plan'> = async (run, answer) => {
 
 const work: Perform<'do'> = async (run, answer) => {
 	const { progress } = run;
+	// If it fails, the check step says so.
+	await onTheClock(run, (signal) => refreshSetup(run, progress.work.tip, signal));
 	const output = await answer({
 		criteria: effectiveCriteria(run),
 		work_plan: run.latest('plan')?.plan_output?.work_plan,

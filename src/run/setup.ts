@@ -2,6 +2,7 @@
 import { existsSync, lstatSync, mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { FuelError } from '../project/errors.ts';
+import { recordChild } from '../tracker/holdings.ts';
 import { type CommandResult, describeFailure, runCommand } from './commands.ts';
 import type { Run } from './run.ts';
 import { Workspace } from './workspace.ts';
@@ -11,7 +12,7 @@ const manifest =
 
 export async function openWorkspace(run: Run, commit: string): Promise<void> {
 	const { repository, config, signal } = run.session;
-	run.workspace = await Workspace.create(repository, run.dir, commit);
+	run.workspace = await Workspace.create(repository, run.dir, commit, (pid) => recordChild(run.tracker, pid));
 	for (const path of config.workspace.link) {
 		const [source, link] = [resolve(run.tracker.project.root, path), resolve(run.workspace.enter(), path)];
 		if (!existsSync(source) || lstatSync(link, { throwIfNoEntry: false })) continue;
@@ -38,7 +39,9 @@ async function setUp(run: Run, commit: string, signal: AbortSignal): Promise<Com
 	for (const command of setup) {
 		run.emit({ type: 'activity', text: `Setting up: ${command}` });
 		const result = await runCommand(run, command, signal);
-		if (!result.passed) return result;
+		if (result.passed) continue;
+		await run.workspace.reset(commit);
+		return result;
 	}
 	run.setUpFor = commit;
 	if (setup.length + link.length > 0) await run.workspace.keepUntracked();

@@ -1,3 +1,4 @@
+import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workspace } from './workspace.ts';
 
@@ -7,9 +8,16 @@ export async function setAsideUnfinished(
 	tip: string,
 	stepDir: string,
 ): Promise<string | undefined> {
-	const tree = await workspace.snapshot();
-	if (tree === undefined) return undefined;
-	const patch = join(stepDir, 'artifacts', 'unfinished.patch');
-	await workspace.git.run(['diff-tree', '-p', '--binary', `--output=${patch}`, tip, tree]);
-	return `The edits of the unfinished do step were set aside in ${patch}.`;
+	let kept = join(stepDir, 'artifacts', 'unfinished.patch');
+	try {
+		const tree = await workspace.snapshot();
+		if (tree === undefined) return undefined;
+		await workspace.git.run(['diff-tree', '-p', '--binary', `--output=${kept}`, tip, tree]);
+	} catch {
+		// Git cannot read the worktree, so its files are kept as they are.
+		kept = join(stepDir, 'artifacts', 'unfinished');
+		renameSync(workspace.git.cwd, kept);
+		rmSync(join(kept, '.git'), { recursive: true, force: true });
+	}
+	return `The edits of the unfinished do step were set aside in ${kept}.`;
 }

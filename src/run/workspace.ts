@@ -29,11 +29,16 @@ export class Workspace {
 		this.head = head;
 	}
 
-	static async create(repository: Repository, runDir: string, commit: string): Promise<Workspace> {
+	static async create(
+		repository: Repository,
+		runDir: string,
+		commit: string,
+		onSpawn: (pid: number) => void,
+	): Promise<Workspace> {
 		// As deep as a step's workspace, so that the relative paths in submodules hold in both places.
 		const path = join(runDir, 'between', 'steps', 'workspace');
 		await removeWorkspaces(repository, runDir);
-		await repository.git.run(['worktree', 'add', '--quiet', '--detach', path, commit]);
+		await repository.git.run(['worktree', 'add', '--quiet', '--detach', path, commit], { onSpawn });
 		const gitDir = resolve(path, readFileSync(join(path, '.git'), 'utf8').replace('gitdir:', '').trim());
 		return new Workspace(repository, { gitDir, path, head: commit });
 	}

@@ -1,7 +1,69 @@
 import { expect, test } from 'vitest';
+import { input, proposal } from '../session/planning.js';
+import { inOrder } from '../support/scripted-api.js';
 import { gate, repository } from './support.js';
 
 const ids = ({ criteria }) => criteria.map(({ id }) => id).join(' ');
+
+test('an epic goes from fuel plan to landed commits with --jobs 2', async () => {
+	const plan = `# Greetings
+
+## Plan
+
+Two words, and a sentence made of them.
+
+## Acceptance Criteria
+
+- [ ] AC1 The sentence has both words
+  - verify: \`grep -q "Hello World" sentence\`
+
+## Tasks
+
+- [ ] T1 Hello
+  - files: \`hello\` (new)
+  - verify: \`test -s hello\`
+- [ ] T2 World
+  - files: \`world\` (new)
+  - verify: \`test -s world\`
+- [ ] T3 Join them
+  - after: T1, T2
+  - covers: AC1
+`;
+	const bothPlanning = gate();
+	const repo = await repository({
+		model: {
+			otherwise: inOrder(...proposal(plan)),
+			plan: () => (repo.model.steps.length === 2 ? bothPlanning.open() : bothPlanning),
+			do: ({ task }) =>
+				task.plan_key === 'T3'
+					? { run: 'echo $(cat hello world) > sentence' }
+					: { interfaces: [`${task.files[0]} holds a word`] },
+		},
+	});
+	await repo.fuel('plan', input('Greet the world', 'pre-planned', 'yes', 'no'));
+	const [epic] = await repo.json('epics');
+	expect(epic).toMatchObject({ status: 'paused', tasks_total: 3 });
+	repo.commit('Plan');
+	expect((await repo.fuel('consume')).stderr).toContain(`fuel unpause ${epic.id}`);
+	await repo.json('unpause', epic.id);
+
+	const { code, stdout } = await repo.fuel('consume', '--jobs', '2');
+
+	expect([code, stdout]).toEqual([0, expect.stringContaining('3 landed')]);
+	expect(repo.read('sentence')).toBe('Hello World\n');
+	const tasks = await repo.json('tasks', '--all');
+	expect(repo.subjects().sort()).toEqual([...tasks.map(({ title, id }) => `${title} (${id})`), 'Plan', 'Start'].sort());
+	const last = repo.model.steps.at(-1);
+	expect(last.blockers.map(({ delivered }) => delivered)).toEqual(['Delivered: Hello', 'Delivered: World']);
+	expect(last.notes.map(({ text }) => text).sort()).toEqual(['hello holds a word', 'world holds a word']);
+	expect([ids(repo.model.steps[0]), ids(last)]).toEqual(['TASK', 'TASK AC1']);
+	expect(repo.read(epic.plan_file)).not.toContain('[ ]');
+	expect([(await repo.json('show', epic.id)).status, repo.git('status', '--porcelain'), repo.worktrees()]).toEqual([
+		'done',
+		'',
+		1,
+	]);
+});
 
 test('a criterion that two parallel tasks cover is enforced on the one that lands last', async () => {
 	const bothChecked = gate();

@@ -130,3 +130,22 @@ test('commit hooks run: a refusal is a finding, and one of the plan file alone b
 	expect(repo.exists('formatted')).toBe(true);
 	expect(repo.read(repo.plans()[0])).toContain('[x] T1');
 });
+
+test('a rebase in progress or a commit that cannot be signed holds the task, and an edit of the plan does not', async () => {
+	const repo = await repository();
+	const epic = await repo.accept(onePlan);
+	const [plan] = repo.plans();
+	repo.git('config', 'commit.gpgSign', 'true');
+	repo.git('config', 'gpg.program', 'false');
+	expect((await repo.fuel('go')).stdout).toMatch(/review: Verified, but not landed[^]*failed to sign/);
+	repo.git('config', 'commit.gpgSign', 'false');
+
+	repo.git('-c', 'sequence.editor=echo break >', 'rebase', '-qi', 'HEAD');
+	expect((await repo.fuel('land', `${epic}/T1`)).stdout).toContain('Git could not move main');
+	repo.git('rebase', '--abort');
+
+	repo.write({ '.git/hooks/pre-commit': `#!/bin/sh\necho Meanwhile >> ${repo.path(plan)}\n` });
+	chmodSync(repo.path('.git/hooks/pre-commit'), 0o755);
+	expect((await repo.fuel('land', `${epic}/T1`)).code).toBe(0);
+	expect(repo.read(plan)).toMatch(/\[x\] T1[^]*Meanwhile/);
+});

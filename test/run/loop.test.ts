@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { outputFor } from '../support/loop-model.js';
 import { httpError } from '../support/scripted-api.js';
 import { repository } from './support.js';
 
@@ -203,19 +204,17 @@ test('a consume that uses its own budget leaves its tasks ready', async () => {
 });
 
 test('a usage limit waits for its reset without using an attempt', async () => {
-	const limit = () =>
-		httpError(429, 'rate_limit_error', 'Limit reached', {
-			'x-should-retry': 'false',
-			'retry-after': '4',
-		});
-	const replies = [limit];
+	const replies = [
+		httpError(429, 'rate_limit_error', 'Limit reached', { 'x-should-retry': 'false', 'retry-after': '3' }),
+	];
+	// With an API key, Claude Code does not say when a limit lifts. The SDK does.
 	const repo = await repository({
 		config: {
 			agents: { api: { type: 'anthropic', model: 'claude-opus-4-5' } },
 			routing: { plan: 'api' },
 			budget: { task: { iterations: 1 } },
 		},
-		model: { plan: () => ({ reply: replies.shift()?.() }) },
+		model: { plan: (step) => ({ reply: replies.shift() ?? JSON.stringify(outputFor(step)) }) },
 	});
 	await repo.add('Wait', 'true');
 
