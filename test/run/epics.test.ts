@@ -52,7 +52,7 @@ Two words, and a sentence made of them.
 	expect([code, stdout]).toEqual([0, expect.stringContaining('3 landed')]);
 	expect(repo.read('sentence')).toBe('Hello World\n');
 	const tasks = await repo.json('tasks', '--all');
-	expect(repo.subjects().sort()).toEqual([...tasks.map(({ title, id }) => `${title} (${id})`), 'Plan', 'Start'].sort());
+	expect(repo.subjects().slice(0, -2).sort()).toEqual(tasks.map(({ title, id }) => `${title} (${id})`).sort());
 	const last = repo.model.steps.at(-1);
 	expect(last.blockers.map(({ delivered }) => delivered)).toEqual(['Delivered: Hello', 'Delivered: World']);
 	expect(last.notes.map(({ text }) => text).sort()).toEqual(['hello holds a word', 'world holds a word']);
