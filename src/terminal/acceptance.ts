@@ -4,6 +4,7 @@ import { findingLines } from './findings.ts';
 import { shapeLine, waveLines } from './shape.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { cleanLine, reveal } from './text.ts';
+import { paragraphs } from './work.ts';
 
 const paints: Record<TaskChange['change'], Paint> = {
 	add: green,
@@ -32,7 +33,7 @@ export function acceptanceLines(summary: AcceptanceSummary): string[] {
 		findingLines(summary.plan_file, summary.findings),
 		section('Fuel will run these commands to verify the work:', commandLines(summary)),
 	];
-	return parts.filter(({ length }) => length > 0).flatMap((lines, index) => (index === 0 ? lines : ['', ...lines]));
+	return paragraphs(parts);
 }
 
 export function changeLines({ changes, criteria, removed_criteria, reworded }: AcceptanceSummary): string[] {

@@ -15,6 +15,7 @@ export interface LiveBoard {
 
 const prompt = '> ';
 const help = '/go  /accept-plan  /draft-plan  /help  /quit';
+const ctrlL = '\f';
 const refreshMs = 400;
 
 /** Gives the exit code. */
@@ -46,8 +47,12 @@ async function askBelow(board: LiveBoard, history: string[]): Promise<string | n
 	});
 	const frame = new Frame(input);
 	let timer: NodeJS.Timeout | undefined;
-	const resized = (): void => frame.reset();
-	process.stdout.on('resize', resized);
+	const startOver = (): void => frame.reset();
+	const pressed = (character: string | undefined): void => {
+		if (character === ctrlL) startOver();
+	};
+	process.stdout.on('resize', startOver);
+	process.stdin.on('keypress', pressed);
 	try {
 		return await new Promise((resolve, reject) => {
 			const refresh = (): void => {
@@ -66,13 +71,14 @@ async function askBelow(board: LiveBoard, history: string[]): Promise<string | n
 				resolve(line.trim());
 			});
 			input.on('SIGINT', () => resolve(130));
-			input.on('SIGCONT', resized);
+			input.on('SIGCONT', startOver);
 			input.on('close', () => resolve(0));
 			refresh();
 		});
 	} finally {
 		clearTimeout(timer);
-		process.stdout.off('resize', resized);
+		process.stdout.off('resize', startOver);
+		process.stdin.off('keypress', pressed);
 		input.close();
 		write('stdout', '\r\x1b[J');
 	}

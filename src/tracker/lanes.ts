@@ -1,9 +1,11 @@
 // The board's four lanes: their counts, their health, and the one thing most worth saying about each.
 import { basename } from 'node:path';
 import type { Lane } from '../plan/model.ts';
+import { isAlive } from '../project/liveness.ts';
 import { count } from '../project/words.ts';
 import { stuckTasks } from './blocked.ts';
 import type { PlanStanding } from './drift.ts';
+import { runsWithStatus } from './run-rows.ts';
 import { activeSteps } from './runs.ts';
 import { needsHuman, type TaskStatus } from './statuses.ts';
 import { getTask, listTasks, readyTasks, type Task } from './tasks.ts';
@@ -105,6 +107,11 @@ function trouble(tracker: Tracker, lane: Lane, stuck: readonly string[]): Verdic
 	if (behind !== undefined) return { health: 'red', message: `Stuck behind a failure: ${behind}` };
 	const inReview = firstWith(tracker, lane, 'review');
 	if (inReview) return yellow(`To review: ${inReview.title}`);
+	const orphan = runsWithStatus(tracker, 'running')
+		.filter(({ owner }) => !isAlive(owner))
+		.map(({ task_id }) => getTask(tracker, task_id))
+		.find((task) => task.lane === lane && task.status === 'in_progress');
+	if (orphan) return yellow(`Interrupted: ${orphan.title}`);
 	const [forHuman] = readyTasks(tracker, { lane, labels: [needsHuman], limit: 1 });
 	return forHuman && yellow(`Needs you: ${forHuman.title}`);
 }

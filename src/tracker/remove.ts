@@ -2,19 +2,23 @@ import { basename, join } from 'node:path';
 import { findEpicPlan } from '../plan/store.ts';
 import { FuelError } from '../project/errors.ts';
 import type { StagedFiles } from '../project/journal.ts';
+import { isAlive } from '../project/liveness.ts';
 import { projectPath } from '../project/project.ts';
 import { count } from '../project/words.ts';
 import { conversationFile } from './accept/plan-file.ts';
-import { findEach } from './each.ts';
+import { findEach, idOf } from './each.ts';
 import type { Epic } from './epics.ts';
 import type { Work } from './ids.ts';
+import { runsWithStatus } from './run-rows.ts';
 import { isRunning } from './statuses.ts';
+import { getTask } from './tasks.ts';
 import type { Tracker } from './tracker.ts';
 
 /** Gives what was removed, as it was. An epic's `plan_file` is where its plan now lies. */
 export function removeWork(tracker: Tracker, references: readonly string[], { force = false } = {}): Work[] {
 	return tracker.change((files) =>
 		findEach(tracker, references).map((work) => {
+			refuseLiveRun(tracker, idOf(work));
 			if (work.kind === 'epic') return { ...work, epic: removeEpic(tracker, files, work.epic, force) };
 			if (isRunning(work.task.status) && !force) throw needsForce(work.task.id, 'is under way');
 			tracker.run('DELETE FROM tasks WHERE id = ?', work.task.id);
@@ -36,6 +40,17 @@ function removeEpic(tracker: Tracker, files: StagedFiles, epic: Epic, force: boo
 	files.write(kept, plan.bytes);
 	files.remove(plan.path);
 	return { ...epic, plan_file: projectPath(project, kept) };
+}
+
+// Its records would go with the task, from under the process that is writing them.
+function refuseLiveRun(tracker: Tracker, id: string): void {
+	const run = runsWithStatus(tracker, 'running').find(
+		({ task_id, owner }) => [task_id, getTask(tracker, task_id).epic_id].includes(id) && isAlive(owner),
+	);
+	if (!run) return;
+	throw new FuelError('in_run', `${run.task_id} is in the run ${run.id}, so nothing was removed.`, {
+		hint: `Stop that run with \`fuel cancel ${run.task_id}\`, and try again when it has ended.`,
+	});
 }
 
 function needsForce(id: string, cause: string): FuelError {

@@ -50,8 +50,8 @@ describe('accepting a draft', () => {
 	});
 
 	test.each([
-		['a cycle', plan('- [ ] T1 A\n  - after: T2\n- [ ] T2 B\n  - after: T1'), 'line 5: dependency cycle: T1 → T2 → T1'],
-		['an unknown task', plan('- [ ] T1 A\n  - after: T9'), 'line 5: T1 comes after unknown task T9'],
+		['a cycle', plan('- [ ] T1 A\n  - after: T2\n- [ ] T2 B\n  - after: T1'), 'line 6: dependency cycle: T1 → T2 → T1'],
+		['an unknown task', plan('- [ ] T1 A\n  - after: T9'), 'line 6: T1 comes after unknown task T9'],
 		['a NUL byte', '# Shop\n\n\0\0\0', 'line 3: this is not text: it has a NUL byte'],
 		['no checkboxes', plan('- Schema'), 'line 5: nothing to do: this line has no "[ ]" checkbox, so it is not a task'],
 	])('%s gives the exact text, and nothing changes', async (_, text, reason) => {
@@ -239,6 +239,7 @@ describe('accept-plan --all', () => {
 		await repo.fuel('done', ids.T1);
 		await repo.fuel('epic:add', 'Empty');
 		repo.write({ '.fuel/plans/draft-c.md': plan('- [ ] Unapproved', 'Gamma') });
+		repo.write({ '.fuel/plans/draft-d.md': plan('- [ ] Unapproved', 'Copied with an id (e-dddddd)') });
 		rmSync(repo.path('.fuel/fuel.db'));
 
 		for (const list of ['tasks', 'epics', 'ready', 'board'])
@@ -250,7 +251,7 @@ describe('accept-plan --all', () => {
 	});
 
 	test.each([
-		['one that is broken', '# B (e-bbbbbb)\n- [ ] T1 A\n  - after: T2', '.fuel/plans/b.md, line 2'],
+		['one that is broken', '# B (e-bbbbbb)\n- [ ] T1 A\n  - after: T2', '.fuel/plans/b.md, line 3'],
 		['two with one id', '# B (e-aaaaaa)\n- [ ] T1 A', 'both plans of e-aaaaaa'],
 		['a cycle between them', '# B (e-bbbbbb)\n- [ ] T1 A\n  - after: e-aaaaaa/T1', 'wait for each other'],
 	])('with %s, restores none', async (name, text, message) => {

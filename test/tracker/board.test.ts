@@ -1,6 +1,9 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { findProject } from '../../src/project/project.ts';
 import { widthOf } from '../../src/terminal/text.ts';
+import { readTracker, withTracker } from '../../src/tracker/open.ts';
+import { insertRun } from '../../src/tracker/run-rows.ts';
 import { project } from '../support/project.js';
 import { until } from '../support/sandbox.js';
 import { keys, openTerminal } from '../support/terminal.js';
@@ -143,6 +146,28 @@ describe('the lanes', () => {
 		expect((await board(repo)).lights).toBe('green red green green');
 	});
 
+	test("show a run's step while it lives, and turn yellow once its process has died", async () => {
+		const { repo, epic, ids } = await accepted();
+		await repo.fuel('start', ids.T1);
+		withTracker(readTracker(findProject(repo.root)), (tracker) => insertRun(tracker, ids.T1, 'main', {}));
+		sql(
+			repo,
+			"INSERT INTO steps (run_id, number, role, iteration, agent, status, started_at) SELECT id, 1, 'do', 2, 'claude', 'running', started_at FROM runs",
+		);
+		expect(await board(repo)).toMatchObject({
+			rows: { 0: expect.stringContaining('[do 2] Schema') },
+			lights: 'green green green green',
+		});
+		expect((await repo.fuel('remove', epic, '--force')).stderr).toContain(`${ids.T1} is in the run`);
+		const ended = repo.start('--version');
+		await ended.result;
+		sql(repo, 'UPDATE runs SET owner = replace(owner, ?, ?)', String(process.pid), String(ended.child.pid));
+		expect(await board(repo)).toMatchObject({
+			rows: { 0: expect.stringContaining('Interrupted: Schema') },
+			lights: 'yellow green green green',
+		});
+	});
+
 	test('the audit lanes report their own tasks, and a plan that fails its check', async () => {
 		const { repo, ids, edit } = await accepted(plan('- [ ] T1 QA: Audit it\n- [ ] T2 Docs: Describe it'));
 		expect((await board(repo)).rows.join()).toMatch(/Ready: Audit it.*Ready: Describe it/);
@@ -173,6 +198,9 @@ describe('in a terminal', () => {
 		const repo = project();
 		const terminal = openTerminal(repo, ['board']);
 		await terminal.waitFor('Next: /draft-plan');
+		const drawn = terminal.raw.length;
+		terminal.press('\f');
+		await until(() => terminal.raw.includes('Next:', drawn));
 		terminal.press('/acc');
 		repo.write({ '.fuel/plans/draft-shop.md': plan(chain) });
 		await terminal.waitFor('Next: /accept-plan');
@@ -205,6 +233,21 @@ describe('in a terminal', () => {
 		terminal.press(keys.ctrlC);
 		expect(await terminal.result).toEqual({ code: 130, restored: true });
 		expect([nextLines(terminal), terminal.text().match(/Shop/g)]).toEqual([['Next: /go'], ['Shop']]);
+	});
+
+	test('Ctrl+C in a slash command ends the command, and the board comes back', async () => {
+		const repo = project();
+		await repo.fuel('add', 'Slow', '--verify', 'true');
+		let isAsked = false;
+		await repo.script(() => new Promise(() => (isAsked = true)));
+		const terminal = openTerminal(repo, ['board']);
+		await terminal.waitFor('Next:');
+		await terminal.type('/go');
+		await until(() => isAsked, terminal.text);
+		terminal.press(keys.ctrlC);
+		await terminal.waitFor('Ready: Slow');
+		await terminal.type('/quit');
+		expect(await terminal.result).toEqual({ code: 0, restored: true });
 	});
 
 	test('SIGTERM restores the terminal', async () => {
