@@ -2,8 +2,9 @@
 import { setTicks } from '../plan/edit.ts';
 import { goalKey } from '../plan/model.ts';
 import { findEpicPlan, planFileOf } from '../plan/store.ts';
+import { setTicksUnparsed } from '../plan/unparsed.ts';
 import { encodeText } from '../project/encoding.ts';
-import { criteriaOf } from './epics.ts';
+import { acceptedPlan, criteriaOf } from './epics.ts';
 import { type Outcome, writeStatus } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
 import type { Tracker } from './tracker.ts';
@@ -50,7 +51,10 @@ function setDone(tracker: Tracker, ids: readonly string[], write: (id: string) =
 			for (const key of [plan_key, ...criteria]) ofEpic.set(key, isDone);
 			ticks.set(epic_id, ofEpic);
 		}
-		for (const [epicId, byKey] of ticks) editEpicPlan(tracker, epicId, (text) => setTicks(text, byKey));
+		for (const [epicId, byKey] of ticks) {
+			const accepted = acceptedPlan(tracker, epicId);
+			editEpicPlan(tracker, epicId, (text) => setTicksUnparsed(text, accepted, byKey) ?? setTicks(text, byKey));
+		}
 		return ids.map((id) => getTask(tracker, id));
 	});
 }

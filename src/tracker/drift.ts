@@ -1,6 +1,7 @@
 // How the plan files stand to the database. Drift is only ever shown: it never blocks, and never changes what runs.
-import { type Finding, noteSections } from '../plan/model.ts';
+import type { Finding } from '../plan/model.ts';
 import { epicIdOf, type PlanFile, readPlanFiles } from '../plan/store.ts';
+import { isSameButForProgress } from '../plan/unparsed.ts';
 import { type Project, projectPath } from '../project/project.ts';
 import { previewAcceptance, stateOf } from './accept/preview.ts';
 import type { Tracker } from './tracker.ts';
@@ -46,10 +47,6 @@ export function listDrift(project: Project, standings: readonly PlanStanding[]):
 		.map(({ file, state, epicId }) => ({ plan_file: projectPath(project, file.path), state, epic_id: epicId ?? null }));
 }
 
-const notesHeading = new RegExp(`^#{1,6} (?:${noteSections.join('|')})[ \\t]*$`, 'gm');
-const mayLeaveNotes = /^[ \t]*(?:[#<>]|```|~~~|[=-]+[ \t]*$)|\0/m;
-const tick = /\[[xX]\](?=[ \t*_[(`]*((?:T|AC)\d+[a-z]?(?:\.\d+)*))/g;
-
 /** The epic whose accepted text this is, apart from notes and ticks that agree. In any doubt, none. */
 function untouchedEpic(tracker: Tracker, { path, text }: PlanFile): string | undefined {
 	const epic = tracker.get<{ id: string; plan_markdown: string }>(
@@ -58,17 +55,11 @@ function untouchedEpic(tracker: Tracker, { path, text }: PlanFile): string | und
 	);
 	if (!epic) return undefined;
 	let finished: Set<string> | undefined;
-	const unticked = withoutNotes(text).replace(tick, (box, key: string) => {
+	const isFinished = (key: string): boolean => {
 		finished ??= finishedKeys(tracker, epic.id);
-		return finished.has(key) ? '[ ]' : box;
-	});
-	return unticked === withoutNotes(epic.plan_markdown).replace(tick, '[ ]') ? epic.id : undefined;
-}
-
-function withoutNotes(text: string): string {
-	const start = text.search(notesHeading);
-	const endsInNotes = start >= 0 && !mayLeaveNotes.test(text.slice(start).replace(notesHeading, ''));
-	return (endsInNotes ? text.slice(0, start) : text).trimEnd();
+		return finished.has(key);
+	};
+	return isSameButForProgress(text, epic.plan_markdown, isFinished) ? epic.id : undefined;
 }
 
 function finishedKeys(tracker: Tracker, epicId: string): Set<string> {

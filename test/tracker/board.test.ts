@@ -243,7 +243,7 @@ describe('in a terminal', () => {
 		const terminal = openTerminal(repo, ['board']);
 		await terminal.waitFor('Next:');
 		await terminal.type('/go');
-		await until(() => isAsked, terminal.text);
+		await until(() => isAsked);
 		terminal.press(keys.ctrlC);
 		await terminal.waitFor('Ready: Slow');
 		await terminal.type('/quit');

@@ -129,6 +129,16 @@ describe('closing', () => {
 		expect(await titles(repo, 'ready')).toEqual(['Schema']);
 	});
 
+	test('done ticks the task alone, and no box that looks like it', async () => {
+		const lookalikes = '```\n- [ ] T1 In code\n```\n\n<!--\n- [ ] T1 In a comment\n-->\n\n';
+		const { repo, file, ids } = await accepted(
+			`# Shop\n\n${lookalikes}- [ ] **t1** One\n- [ ] T10 Ten\n- [ ] T100 More\n`,
+		);
+		await repo.fuel('done', ids.T1);
+		await repo.fuel('done', ids.T10);
+		expect(repo.read(file).match(/\[x\].*/g)).toEqual(['[x] **t1** One', '[x] T10 Ten']);
+	});
+
 	test('done again keeps the record of a verified task', async () => {
 		const { repo, ids } = await accepted();
 		sql(repo, "UPDATE tasks SET status = 'done', verified = 1 WHERE id = ?", ids.T1);

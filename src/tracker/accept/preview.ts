@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { checkPlan, firstError } from '../../plan/check.ts';
 import { describeCycle, findCycle } from '../../plan/graph.ts';
 import { forChecking, type KeyedPlan, withKeys } from '../../plan/keys.ts';
@@ -94,7 +94,8 @@ export function checkPlanFile(tracker: Tracker, file: PlanFile): Finding[] {
 
 export function stateOf(acceptance: Acceptance): 'draft' | 'unknown' | 'changed' | 'accepted' {
 	if (acceptance.kind === 'update') return hasChanges(acceptance) ? 'changed' : 'accepted';
-	return acceptance.kind === 'create' ? 'draft' : 'unknown';
+	// Accepting renames a draft, so one that has an id and still a draft's name was never accepted.
+	return acceptance.kind === 'create' || basename(acceptance.file.path).startsWith('draft-') ? 'draft' : 'unknown';
 }
 
 export function hasChanges({ kind, added, updated, closed, cancelled, criteria, isReworded }: Acceptance): boolean {
