@@ -49,6 +49,15 @@ test('a changed file updates its plan, which keeps its keys, ticks and notes', a
 	expect(repo.read(repo.plans()[0])).toContain('My own\nnote.');
 });
 
+test('other work under the same file name is a new plan, and leaves the first alone', async () => {
+	const repo = project({ 'plan.md': steps('A', 'B') });
+	await repo.json('import', 'plan.md', '--accept');
+	repo.write({ 'plan.md': steps('C', 'D') });
+	await repo.json('import', 'plan.md', '--accept');
+	expect(await states(repo)).toEqual(['A paused', 'B paused', 'C paused', 'D paused']);
+	expect(repo.plans()).toHaveLength(2);
+});
+
 test('Beads issues keep their keys when they are renamed or others come before them', async () => {
 	const repo = project({ 'issues.jsonl': jsonLines({ id: 'b', title: 'B' }) });
 	await repo.json('import', 'issues.jsonl', '--accept');

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { FuelError } from '../../project/errors.ts';
 import { type Project, projectPath } from '../../project/project.ts';
-import { listSome, oneLine } from '../../project/words.ts';
+import { foldCase, listSome, oneLine } from '../../project/words.ts';
 import { codeSpan } from '../inline.ts';
 import { goalKey, statusLabels } from '../model.ts';
 import { type ItemDraft, plainLine } from '../render.ts';
@@ -102,12 +102,19 @@ function findTargets(project: Project, plans: readonly SourcePlan[], path: strin
 	const files = readPlanFiles(project).map((file) => ({ file, origin: readOrigin(file.text) }));
 	const origins = plans.map((plan) => ({ plan, from: digest([path, plan.name]), content: contentOf(plan) }));
 	const byId = new Map(plans.some(({ id }) => id) ? files.map(({ file }) => [epicIdOf(file), file]) : []);
-	const byPlace = new Map(files.map(({ file, origin }) => [origin?.from, file]));
 	const byContent = new Map(files.map(({ file, origin }) => [origin?.content, file]));
 	return origins.map(({ plan, ...origin }) => {
-		const earlier = plan.id ? byId.get(plan.id) : (byPlace.get(origin.from) ?? byContent.get(origin.content));
+		const byPlace = (): PlanFile | undefined =>
+			files.find((other) => other.origin?.from === origin.from && isSameWork(other.file, plan))?.file;
+		const earlier = plan.id ? byId.get(plan.id) : (byContent.get(origin.content) ?? byPlace());
 		return { plan, origin, earlier, keys: assignKeys(plan, earlier?.plan.tasks) };
 	});
+}
+
+// A file name, and a pipe all the more, gets used again for other work, which must not replace the first.
+function isSameWork({ plan }: PlanFile, { tasks }: SourcePlan): boolean {
+	const known = new Set(plan.tasks.flatMap(({ title, labels }) => [foldCase(title), ...labels]));
+	return plan.tasks.length < 2 || tasks.some(({ title, identity }) => known.has(identity ?? foldCase(title)));
 }
 
 // Without what differs between two copies of a file: line numbers, and a title that may come from the folder.
