@@ -9,6 +9,16 @@ const keyVariable = z
 		'expected the name of a variable in capitals, such as OPENAI_API_KEY, not the key itself',
 	);
 
+const defaultTools = ['Read', 'Grep', 'Glob', 'Edit', 'Write', 'NotebookEdit', 'Bash'];
+const tools = [...defaultTools, 'PowerShell', 'WebFetch', 'WebSearch'];
+// Claude Code ignores a name that it does not know. A rule on a file tool would not narrow it, as Fuel decides on paths.
+const toolRule = z
+	.string()
+	.regex(
+		new RegExp(`^(${tools.join('|')}|(Bash|PowerShell|WebFetch)\\(.+\\))$`),
+		`expected one of ${tools.join(', ')}, or a rule such as Bash(npm test:*)`,
+	);
+
 const connection = {
 	base_url: z
 		.url({ protocol: /^https?$/, error: 'expected an address that starts with http:// or https://' })
@@ -20,7 +30,14 @@ const connection = {
 const program = {
 	model: text.optional().describe("The model. Without it, the program's own default."),
 	program: text.optional().describe('A name on PATH, or a path, in place of the usual program.'),
-	args: z.array(z.coerce.string()).default([]).describe("More arguments, passed after Fuel's own."),
+	args: z
+		.array(
+			z
+				.union([z.string(), z.number(), z.boolean()], { error: 'expected an argument, in quotes if it holds ": "' })
+				.transform(String),
+		)
+		.default([])
+		.describe("More arguments, passed after Fuel's own."),
 	...connection,
 };
 
@@ -36,9 +53,9 @@ const agent = z.discriminatedUnion('type', [
 		type: z.literal('claude').describe('Claude Code.'),
 		...program,
 		tools: z
-			.array(z.string().regex(/^\w+(\(.+\))?$/, 'expected a tool or a rule, such as Edit or Bash(npm test:*)'))
+			.array(toolRule)
 			.min(1)
-			.default(['Read', 'Grep', 'Glob', 'Edit', 'Write', 'NotebookEdit', 'Bash'])
+			.default(defaultTools)
 			.describe('The tools of the do step. A rule such as Bash(npm test:*) allows only those commands.'),
 		sandbox: z.boolean().default(false).describe("Runs the do step's commands in Claude Code's sandbox."),
 	}),

@@ -1,4 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import base from '../../../vitest.config.js';
 
-export default defineConfig({ test: { ...base.test, include: ['test/agents/programs/*.test.ts'], exclude: [] } });
+export default defineConfig({
+	test: { ...base.test, include: ['test/agents/programs/*.test.ts'], exclude: [], testTimeout: 600_000 },
+});
