@@ -1,5 +1,6 @@
 // Fuel in a real pseudo-terminal, with an emulator that keeps what the screen shows.
 import { spawn } from 'node:child_process';
+import { on } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import xterm from '@xterm/headless';
 import { fuelBin, onPath, until } from './sandbox.js';
@@ -58,6 +59,13 @@ export function openTerminal(
 				() => terminal.text().split(text).length > times,
 				() => `"${text}" on:\n${terminal.text()}`,
 			),
+		/** When the program next writes that text, by `performance.now()`. Exact, where `waitFor` polls. */
+		async nextOutput(text) {
+			const from = terminal.raw.length;
+			for await (const _ of on(child.stdout, 'data', { close: ['end'], signal: AbortSignal.timeout(120_000) }))
+				if (terminal.raw.includes(text, from)) return performance.now();
+			throw new Error(`It ended without "${text}":\n${terminal.raw}`);
+		},
 		pid: () => Number.parseInt(report, 10),
 		hangUp: () => child.stdin.end(),
 		/** `{code, restored}`. A negative code is a signal. */

@@ -1,0 +1,46 @@
+// npm run bench [-- GROUP... --quick]. Exits with 1 if a target is missed or a command fails.
+import { parseArgs } from 'node:util';
+import { Sandbox } from '../test/support/sandbox.js';
+import { holds, machine, table } from './report.js';
+
+const groups = ['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'others'];
+const usage = `Usage: npm run bench -- [--quick] [${groups.join('] [')}]`;
+
+const { values, positionals } = parseArgs({ strict: false, options: { quick: { type: 'boolean' } } });
+const { quick = false, ...unknownOptions } = values;
+if (Object.keys(unknownOptions).length > 0 || positionals.some((name) => !groups.includes(name))) {
+	console.error(usage);
+	process.exit(2);
+}
+
+const sandboxes = [];
+const cleanUp = () => Promise.all(sandboxes.splice(0).map((sandbox) => sandbox.remove()));
+const bench = {
+	/** The first at full size, the second with --quick. */
+	size: (full, small) => (quick ? small : full),
+	/** The argument of `medians`. */
+	rounds: (rounds, warmUps = 1) => (quick ? { rounds: 1, warmUps: 0 } : { rounds, warmUps }),
+	/** A sandbox that is removed when the group ends. */
+	project(files) {
+		sandboxes.push(new Sandbox(files));
+		return sandboxes.at(-1);
+	},
+};
+process.once('SIGINT', () => void cleanUp().finally(() => process.exit(130)));
+
+console.log(`${machine()}\n`);
+const rows = [];
+for (const name of positionals.length > 0 ? positionals : groups) {
+	console.error(`Measuring ${name}…`);
+	const { measure } = await import(`./groups/${name}.js`);
+	rows.push(...(await measure(bench).finally(cleanUp)));
+}
+
+if (quick) {
+	console.log(table(rows.map(({ what, value, unit, against }) => ({ what, value, unit, against }))));
+	console.log('\nWith --quick the sizes are small and there is one round, so no target is judged.');
+} else {
+	const verdicts = rows.map(holds).filter((verdict) => verdict !== undefined);
+	console.log(`${table(rows)}\n\n${verdicts.filter(Boolean).length} of ${verdicts.length} targets hold.`);
+	if (verdicts.includes(false)) process.exitCode = 1;
+}
