@@ -9,7 +9,7 @@ import type { planReview } from './catalog/review.ts';
 import { prepareConversation } from './support/conversation.ts';
 import type { Invocation } from './support/spec.ts';
 
-const exitCodes = { SIGINT: 130, SIGHUP: 129, SIGTERM: 143 } as const;
+const exitCodes = { SIGINT: 130, SIGTERM: 143 } as const;
 
 export async function run({ args, options, project, cwd, json }: Invocation<typeof planReview>): Promise<number> {
 	const file = planAtHand(project, args.plan, cwd);
@@ -40,15 +40,19 @@ export async function run({ args, options, project, cwd, json }: Invocation<type
 		};
 	});
 	const converse = (): void => finish(() => hold(() => goOnWithoutInput(session)));
-	for (const [signal, code] of Object.entries(exitCodes))
-		process.on(signal, () => finish(() => page.close().then(() => code)));
+	const leave = async (code: number): Promise<number> => {
+		session.terminate(code);
+		await page.close();
+		return code;
+	};
+	for (const [signal, code] of Object.entries(exitCodes)) process.on(signal, () => finish(() => leave(code)));
 	session.subscribe(({ type }) => type === 'epic' && converse());
 
 	const url = await page.serve({
 		port: options.port,
-		async send(text) {
+		async begin(say) {
 			await session.requirePlanner();
-			session.say(text);
+			say();
 			converse();
 		},
 	});

@@ -10,11 +10,7 @@ export const commentSchema: z.ZodType<Comment> = z.object({
 	text: z.string().trim().min(1, 'A comment needs some text.'),
 });
 
-/** All comments as one message for the planner, who has `revision` of the plan. */
-export function commentsMessage(comments: readonly Comment[], revision: number): string {
-	return prompt('review#comments', { comments: listComments(comments, revision) });
-}
-
+/** All comments as one message, for a reader who has the `current` revision. */
 export function listComments(comments: readonly Comment[], current: number): string {
 	const entries = comments.map(({ quote, line, revision, text }, index) => {
 		const number = index + 1;

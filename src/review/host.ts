@@ -12,6 +12,8 @@ export type HostEvent =
 	/** The next piece of what the planner is saying. */
 	| { type: 'reply'; text: string }
 	| { type: 'reply_ended' }
+	/** A message of the user's, or an answer to the planner's question. */
+	| { type: 'said'; text: string; question?: string }
 	| { type: 'notice'; text: string };
 
 export interface ReviewHost {
@@ -22,7 +24,7 @@ export interface ReviewHost {
 	/** Throws if the message cannot reach the planner. */
 	send(text: string): Promise<void>;
 	/** Answers a question of the planner's own with the indexes of its options. */
-	answer(question: number, choices: number[]): void;
+	answer(question: number, choices: number[]): HostEvent;
 	/** The user's yes to the preview with this token. Throws if that is not what would be created. */
 	approve(token: string, mode?: Mode): void;
 }

@@ -60,7 +60,8 @@ export interface Comment {
 	text: string;
 }
 
-export type Message = { author: 'user'; comments: Comment[] } | { author: 'planner' | 'fuel'; text: string };
+export type Message =
+	{ author: 'user'; comments: Pick<Comment, 'quote' | 'text'>[] } | { author: 'planner' | 'fuel'; text: string };
 
 export interface Talk {
 	messages: Message[];

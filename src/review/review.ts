@@ -1,7 +1,7 @@
 // The state that every open page shares. Comments live here, so they outlast a reload and a closed tab.
 import type { Mode } from '../plan/model.ts';
 import { errorMessage, explainError, FuelError } from '../project/errors.ts';
-import { commentsMessage } from './comments.ts';
+import { listComments } from './comments.ts';
 import { compare } from './compare.ts';
 import type { HostEvent, ReviewHost } from './host.ts';
 import type { Approval, Comment, Comparison, Message, PageState, PlanView } from './protocol.ts';
@@ -11,6 +11,8 @@ export class Review {
 	private readonly host: ReviewHost;
 	private readonly comments = new Map<string, Comment>();
 	private readonly messages: Message[] = [];
+	/** The page's own messages, which the conversation reports back like any other. */
+	private readonly sent = new Set<string>();
 	private reply: { author: 'planner'; text: string } | undefined;
 	private plan: PlanView | null = null;
 	private problem: string | undefined;
@@ -20,7 +22,11 @@ export class Review {
 		this.host = host;
 	}
 
-	get unsent(): Comment[] {
+	get unsentText(): string {
+		return listComments(this.unsent, this.plan?.revision ?? 0);
+	}
+
+	private get unsent(): Comment[] {
 		return [...this.comments.values()];
 	}
 
@@ -49,6 +55,8 @@ export class Review {
 			}
 			this.reply.text += event.text;
 		} else if (event.type !== 'changed') this.reply = undefined;
+		if (event.type === 'said' && !this.sent.has(event.text))
+			this.messages.push({ author: 'user', comments: [{ quote: event.question ?? '', text: event.text }] });
 		if (event.type === 'notice') this.messages.push({ author: 'fuel', text: event.text });
 	}
 
@@ -66,9 +74,11 @@ export class Review {
 		const comments = this.unsent;
 		if (comments.length === 0 || this.isSending) throw new FuelError('no_comments', 'There are no comments to send.');
 		const position = this.messages.length;
+		const text = this.unsentText;
 		this.isSending = true;
+		this.sent.add(text);
 		try {
-			await this.host.send(commentsMessage(comments, this.plan?.revision ?? 0));
+			await this.host.send(text);
 		} finally {
 			this.isSending = false;
 		}

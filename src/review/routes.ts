@@ -82,7 +82,7 @@ export function reviewApp({ token, host, review, feed, ended }: Parts): App {
 		at('answer'),
 		action((body) => {
 			const { question, choices } = parse(answerSchema, body);
-			host.answer(question, choices);
+			review.hear(host.answer(question, choices));
 		}),
 	);
 	app.post(

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { errorCode, FuelError } from '../project/errors.ts';
-import { listComments } from './comments.ts';
 import { Feed } from './feed.ts';
 import { Review } from './review.ts';
 import { reviewApp } from './routes.ts';
@@ -47,7 +46,7 @@ export async function startReviewServer(hosting: Hosting, port = 0): Promise<Rev
 			const timer = setTimeout(() => server.closeAllConnections(), farewellMs);
 			await once(server.close(), 'close');
 			clearTimeout(timer);
-			return listComments(review.unsent, review.state().plan?.revision ?? 0);
+			return review.unsentText;
 		},
 	};
 }

@@ -1,6 +1,7 @@
 // A conversation as the host of the review page.
 import { FuelError } from '../project/errors.ts';
 import type { Project } from '../project/project.ts';
+import { prompt } from '../project/prompts.ts';
 import type { SessionEvent } from '../session/events.ts';
 import type { PlanSession } from '../session/plan-session.ts';
 import { acceptedPlan, type Epic } from '../tracker/epics.ts';
@@ -14,8 +15,8 @@ export interface Hosting {
 	canApprove: boolean;
 	/** Throws if the plan can only be read just now. */
 	requireOpen: (epic: Epic | undefined) => void;
-	/** In place of `session.say`. */
-	send?: (text: string) => Promise<void>;
+	/** For a conversation that has not begun: calls `say` if it can begin, and throws if not. */
+	begin?: (say: () => void) => Promise<void>;
 }
 
 export function sessionHost(hosting: Hosting): ReviewHost {
@@ -53,14 +54,18 @@ export function sessionHost(hosting: Hosting): ReviewHost {
 		subscribe: (listener) => session.subscribe((event) => listener(forPage(event))),
 		async send(text) {
 			requireOpen();
-			await (hosting.send ? hosting.send(text) : session.say(text));
+			const say = (): void => session.say(text, { preamble: prompt('review#preamble') });
+			await (hosting.begin ? hosting.begin(say) : say());
 		},
 		answer(id, choices) {
 			const { question } = session;
 			// Fuel's own questions are the gate, which no choice from a list may pass.
 			if (question?.id !== id || question.kind !== 'planner')
 				throw new FuelError('no_question', 'That question is no longer open.');
-			session.answer(id, choices.flatMap((index) => question.options[index]?.label ?? []).join(', '));
+			const text = choices.flatMap((index) => question.options[index]?.label ?? []).join(', ');
+			session.answer(id, text);
+			session.notice(`Answered on the review page: ${text}`);
+			return { type: 'said', text, question: question.text };
 		},
 		approve(token, mode) {
 			requireOpen();
@@ -83,6 +88,8 @@ function forPage(event: SessionEvent): HostEvent {
 			return { type: 'reply', text: event.text };
 		case 'reply':
 			return { type: 'reply_ended' };
+		case 'message':
+			return { type: 'said', text: event.text };
 		case 'error':
 			return { type: 'notice', text: `${event.message} ${event.hint ?? ''}` };
 		case 'end':

@@ -33,6 +33,7 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		expect(model.requests[0].last).toContain(
 			'Comment 1, on line 30:\n\n> Health checks\n\nAnd metrics?\n\nComment 2, on line 9:\n\n> Out of scope\n\nAllow 600.\n\nComment 3, on the whole plan:\n\nKeep it small.',
 		);
+		expect(await page.locator('.message.user').count()).toBe(1);
 		await see(page.locator('.document'), 'is 600 requests');
 		await press(page, 'Read the changes');
 		await page.locator('ins').waitFor();
@@ -72,6 +73,7 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		await press(page, 'Answer');
 
 		await see(page, 'Ready for your decision');
+		await see(page.locator('.message.user'), 'Redis');
 		expect(model.requests[1].last).toMatch(/Where do buckets live\?.*Redis/);
 		await press(page, 'Approve…');
 		await page.getByRole('radio', { name: /Self-guided/ }).check();

@@ -202,3 +202,32 @@ test('in a terminal, a yes typed before the approval does not release the epic',
 	expect(await terminal.result).toMatchObject({ code: 130, restored: true });
 	expect(await repo.json('epics')).toMatchObject([{ status: 'paused' }]);
 });
+
+test('/review ends with its conversation, and Ctrl+C there still leaves nothing behind', async () => {
+	const repo = project();
+	const before = repo.tree();
+	await repo.script(inOrder(call('mcp__fuel__write_plan', { markdown: rateLimit }), 'Written.'));
+	const fuel = repo.start('plan', '-m', 'Rate limit the API');
+	fuel.type('/review');
+	const url = await until(() => addressIn(fuel.stdout));
+	const events = await fetch(`${url}events`);
+	fuel.child.kill('SIGINT');
+
+	expect(await events.text()).toContain('"hasEnded":true');
+	expect((await fuel.result).code).toBe(130);
+	expect(repo.tree()).toEqual(before);
+});
+
+test('/review in a discussion takes comments, and approves nothing', async () => {
+	const repo = project(rateLimitFiles);
+	await repo.script(inOrder('It is simpler.'));
+	const fuel = repo.start('plan', 'discuss', '1');
+	fuel.type('/review');
+	const page = api(await until(() => addressIn(fuel.stdout)));
+	expect((await page.post('approve', { token: (await page.get('approval')).token })).status).toBe(409);
+	await page.post('comments', comment('Why?'));
+	await page.post('send');
+
+	await fuel.waitFor('It is simpler.');
+	expect(await repo.json('epics')).toEqual([]);
+});

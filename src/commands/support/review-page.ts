@@ -34,9 +34,9 @@ export class ReviewPage {
 	}
 
 	/** Gives the address. Only the first call starts a server. */
-	async serve({ port, send }: Pick<Hosting, 'send'> & { port?: number } = {}): Promise<string> {
+	async serve({ port, begin }: Pick<Hosting, 'begin'> & { port?: number } = {}): Promise<string> {
 		this.server ??= import('../../review/server.ts').then(({ startReviewServer }) =>
-			startReviewServer({ ...this.hosting, send }, port),
+			startReviewServer({ ...this.hosting, begin }, port),
 		);
 		return (await this.server).url;
 	}

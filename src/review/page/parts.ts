@@ -44,7 +44,7 @@ export function command(text: string): HTMLElement {
 }
 
 export function shapeText({ waves, parallelism }: AcceptanceSummary): string {
-	return `${count(waves.flat().length, 'task')} in ${count(waves.length, 'wave')}, up to ${parallelism} at once`;
+	return `${count(waves.flat().length, 'task')} to do, in ${count(waves.length, 'wave')}, up to ${parallelism} at once`;
 }
 
 export function emptyState(title: string, advice: Child): HTMLElement {

@@ -1,6 +1,7 @@
 // What the conversation is waiting for. Only the planner's own questions are answered here.
 import type { Question } from '../../session/events.ts';
 import { button, type Child, fill, h } from './dom.ts';
+import { renderInline } from './markdown.ts';
 import { problemBox } from './parts.ts';
 import { isLive, request, state, watch } from './store.ts';
 
@@ -20,7 +21,7 @@ function contentOf(question: Question): Child {
 	if (question.kind === 'planner') return choices(question);
 	if (['mode', 'create', 'apply'].includes(question.kind))
 		return [h('strong', {}, 'Ready for your decision'), 'Approve the plan, or send more comments.'];
-	return [h('strong', {}, 'Answer in your terminal'), question.text];
+	return [h('strong', {}, 'Answer in your terminal'), renderInline(question.text)];
 }
 
 function choices({ id, text, options, multiple, recommended }: Question): Child {
@@ -34,7 +35,7 @@ function choices({ id, text, options, multiple, recommended }: Question): Child 
 		await request('POST', 'answer', { question: id, choices: chosen });
 	};
 	return [
-		h('strong', { dir: 'auto' }, text),
+		h('strong', { dir: 'auto' }, renderInline(text)),
 		options.map(({ label, description }, index) =>
 			h('label', { class: 'choice' }, inputs[index], h('span', {}, label), h('span', { class: 'muted' }, description)),
 		),

@@ -101,7 +101,7 @@ function message(entry: Message): HTMLElement {
 						'div',
 						{ class: 'sent' },
 						quote !== '' && h('blockquote', { dir: 'auto' }, quote),
-						h('p', { dir: 'auto' }, `${index + 1}. ${text}`),
+						h('p', { dir: 'auto' }, entry.comments.length > 1 && `${index + 1}. `, text),
 					),
 				)
 			: h('div', { class: 'prose' }, renderMarkdown(entry.text));
