@@ -1,5 +1,4 @@
 import { epicIdOf, type PlanFile } from '../plan/store.ts';
-import { FuelError } from '../project/errors.ts';
 import { isInside, type Project, projectPath, refuseInsideRun } from '../project/project.ts';
 import { critiquePlan } from '../session/critique.ts';
 import { plannerSettings } from '../session/planner.ts';
@@ -18,8 +17,6 @@ import type { Invocation } from './support/spec.ts';
 export async function run({ args, options, project, cwd, json }: Invocation<typeof planCritique>): Promise<number> {
 	const file = planAtHand(project, args.plan, cwd);
 	const name = projectPath(project, file.path);
-	if (file.text.trim() === '')
-		throw new FuelError('bad_plan', `${name} has no plan: ${file.problem ?? 'it is empty'}.`);
 	if (canChat(json) && canResume(project, file)) {
 		refuseInsideRun('plan critique', '.', cwd);
 		return holdConversation({

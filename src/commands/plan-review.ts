@@ -1,4 +1,3 @@
-import { FuelError } from '../project/errors.ts';
 import { projectPath } from '../project/project.ts';
 import { openBrowser } from '../review/browser.ts';
 import type { PlanSession } from '../session/plan-session.ts';
@@ -14,11 +13,6 @@ const exitCodes = { SIGINT: 130, SIGTERM: 143 } as const;
 export async function run({ args, options, project, cwd, json }: Invocation<typeof planReview>): Promise<number> {
 	const file = planAtHand(project, args.plan, cwd);
 	const name = projectPath(project, file.path);
-	if (file.text.trim() === '') {
-		throw new FuelError('bad_plan', `${name} has no plan: ${file.problem ?? 'it is empty'}.`, {
-			hint: 'Fix the plan file and try again.',
-		});
-	}
 	// Ctrl+C is how one stops a server, and must not take back the revisions that the page showed.
 	const { session, page, hold } = prepareConversation({
 		project,

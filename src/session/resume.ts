@@ -42,7 +42,14 @@ export function findResumable(project: Project, reference: string, cwd: string):
 
 /** The plan that is named, or else the one in question: the only draft or changed plan, or the only plan of all. */
 export function planAtHand(project: Project, reference: string | undefined, cwd: string): PlanFile {
-	if (reference !== undefined) return findPlan(project, reference, cwd);
+	const file = reference === undefined ? onlyPlan(project) : findPlan(project, reference, cwd);
+	if (file.text.trim() !== '') return file;
+	throw new FuelError('bad_plan', `${projectPath(project, file.path)} has no plan: ${file.problem ?? 'it is empty'}.`, {
+		hint: 'Fix the plan file and try again.',
+	});
+}
+
+function onlyPlan(project: Project): PlanFile {
 	const standings = withTracker(readTracker(project), planStandings);
 	const pending = standings.filter(({ state }) => state !== 'accepted');
 	const [only, ...others] = (pending.length > 0 ? pending : standings).map(({ file }) => file);
