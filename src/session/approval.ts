@@ -35,6 +35,13 @@ export function epicOf({ project, document: { id } }: Conversation): Epic | unde
 	return id === undefined ? undefined : withTracker(readTracker(project), (tracker) => lookUpEpic(tracker, id));
 }
 
+/** Moves to the state that a conversation rests in between questions. */
+export function settleState(conversation: Conversation): void {
+	const { states, document } = conversation;
+	if (epicOf(conversation)) states.moveTo('refining_after_epic');
+	else if (document.file && states.current !== 'refining_after_epic') states.moveTo('refining');
+}
+
 /** Undefined while there is no plan. */
 export function previewDocument({ project, document }: Conversation, mode?: Mode): Preview | undefined {
 	const { file, id, history, hasPlan } = document;

@@ -41,6 +41,10 @@ export class Dialogue {
 		this.emit({ type: 'notice', text });
 	}
 
+	error({ code, message, hint }: { code: string; message: string; hint?: string }): void {
+		this.emit({ type: 'error', code, message, hint: hint ?? null });
+	}
+
 	/** Work for when the session is next free. It takes the place of an open question. */
 	enqueue(job: Job): void {
 		this.jobs.push(job);

@@ -19,8 +19,8 @@ export class PlanDocument {
 	readonly history: History;
 	/** Set once the plan is an epic's, here or in a teammate's database. */
 	id: string | undefined;
-	/** False while nothing may be stored. */
-	storesHistory = true;
+	/** False while a session only looks on: another conversation may be about the same plan. */
+	storesHistory = false;
 	private readonly project: Project;
 	private readonly onRevision: (revision: Revision) => void;
 	private readonly removeFootprint: () => void;

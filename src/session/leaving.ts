@@ -1,8 +1,10 @@
 // What becomes of the plan when a conversation ends.
+import { errorMessage, explainError } from '../project/errors.ts';
 import { epicOf } from './approval.ts';
 import type { Purpose } from './briefing.ts';
 import type { Conversation } from './conversation.ts';
 import { chosenIn, type NewQuestion } from './dialogue.ts';
+import type { Ending } from './events.ts';
 
 const quitQuestion: NewQuestion = {
 	kind: 'quit',
@@ -28,8 +30,26 @@ export async function askToKeep(conversation: Conversation, purpose: Purpose): P
 	return true;
 }
 
+/** Never throws: a conversation ends even if its files cannot be written. */
+export function leave(
+	conversation: Conversation,
+	purpose: Purpose,
+	reason: Ending['reason'],
+	keepsDraft: boolean,
+): Omit<Ending, 'reason' | 'exit_code'> {
+	const { document, dialogue } = conversation;
+	let left = { message: '', remains: document.hasPlan };
+	try {
+		left = leavePlan(conversation, purpose, keepsDraft);
+	} catch (error) {
+		dialogue.error(explainError(error) ?? { code: 'internal', message: errorMessage(error) });
+	}
+	const message = reason === 'released' ? 'Planning complete! Run `fuel consume` to begin execution' : left.message;
+	return { message, epic_id: document.id ?? null, plan_file: left.remains ? document.name : null };
+}
+
 /** Keeps or drops the plan, and gives the words for what was done. An epic's plan is always kept. */
-export function leavePlan(
+function leavePlan(
 	conversation: Conversation,
 	purpose: Purpose,
 	keepsDraft: boolean,

@@ -83,11 +83,10 @@ function writePlan(conversation: Conversation, produce: (text: string) => string
 	} catch (error) {
 		const explained = explainError(error);
 		if (!explained) throw error;
-		dialogue.emit({
-			type: 'error',
+		dialogue.error({
 			code: explained.code,
 			message: `The plan could not be written. ${explained.message}`,
-			hint: explained.hint ?? null,
+			hint: explained.hint,
 		});
 		return refusal(prompt('planner-tools#not-written', { reason: explained.message }));
 	} finally {
