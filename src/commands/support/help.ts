@@ -39,7 +39,7 @@ export function commandHelp(command: CommandSpec, commands: readonly CommandSpec
 	];
 }
 
-function usage({ name, args = {} }: CommandSpec): string {
+export function usage({ name, args = {} }: CommandSpec): string {
 	const words = Object.entries(args).map(([label, { optional, multiple, choices }]) => {
 		const word = `${choices?.join('|') ?? label.toUpperCase()}${multiple ? '...' : ''}`;
 		return optional ? `[${word}]` : word;
@@ -47,11 +47,11 @@ function usage({ name, args = {} }: CommandSpec): string {
 	return ['fuel', name, ...words].join(' ');
 }
 
-function optionLabel(name: string, { short, value }: OptionSpec): string {
+export function optionLabel(name: string, { short, value }: OptionSpec): string {
 	return `${short ? `-${short}, ` : '    '}--${name}${value ? ` ${value}` : ''}`;
 }
 
-function optionHelp({ help, choices }: OptionSpec): string {
+export function optionHelp({ help, choices }: OptionSpec): string {
 	return choices ? `${help}: ${choices.join(', ')}` : help;
 }
 

@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { commands } from '../src/commands/catalog/all.ts';
+import { optionHelp, optionLabel, usage } from '../src/commands/support/help.ts';
+import { groups } from '../src/commands/support/spec.ts';
+import { project } from './support/project.js';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const marker = '<!-- The rest is made from src/commands/catalog. -->';
+const read = (name) => readFileSync(join(root, name), 'utf8');
+
+function entry(command) {
+	const options = Object.entries(command.options ?? {}).map(
+		([name, spec]) => `- \`${optionLabel(name, spec).trim()}\`: ${optionHelp(spec)}`,
+	);
+	return [
+		`### \`${usage(command)}\``,
+		`${command.summary}. ${command.details ?? ''}`.trim(),
+		options.join('\n'),
+	].filter(Boolean);
+}
+
+test('the command reference matches the definitions', async () => {
+	const reference = groups.flatMap((group) => [
+		`## ${group}`,
+		...commands.filter((command) => command.group === group).flatMap(entry),
+	]);
+	const [head] = read('docs/commands.md').split(marker);
+	await expect(`${head}${[marker, ...reference].join('\n\n')}\n`).toMatchFileSnapshot('../docs/commands.md');
+});
+
+test('every link between the pages leads to a file and a heading', () => {
+	const anchorsOf = (name) =>
+		[...read(name).matchAll(/^#+ (.*)$/gm)].map(([, text]) =>
+			text
+				.toLowerCase()
+				.replace(/[^\w -]/g, '')
+				.replaceAll(' ', '-'),
+		);
+	const pages = [
+		'README.md',
+		...readdirSync(join(root, 'docs'))
+			.filter((name) => name.endsWith('.md'))
+			.map((name) => `docs/${name}`),
+	];
+	const broken = pages.flatMap((page) =>
+		[...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)/g)]
+			.filter(([, path, anchor]) => {
+				const target = path ? join(dirname(page), path) : page;
+				return !existsSync(join(root, target)) || (anchor && !anchorsOf(target).includes(anchor));
+			})
+			.map(([link]) => `${page}: ${link}`),
+	);
+	expect(broken).toEqual([]);
+});
+
+test("this repository's example plan passes the check", async () => {
+	const { code, stdout, stderr } = await project().fuel('plan', 'check', '--strict', '--cwd', root);
+	expect([code, stdout + stderr]).toEqual([0, expect.stringContaining('no problems')]);
+});
