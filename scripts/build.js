@@ -28,12 +28,12 @@ rmSync(join(root, 'dist'), { recursive: true, force: true });
 await Promise.all([
 	build({
 		...common,
-		entryPoints: named(light),
+		entryPoints: [...named(light), { in: 'markdown-it', out: 'markdown-it' }],
 		outdir: 'dist/bin',
 		outExtension: { '.js': '.cjs' },
 		format: 'cjs',
 		define: { 'import.meta.url': 'undefined' },
-		plugins: [linkLazyImports()],
+		plugins: [linkLazyImports(), deferMarkdownIt()],
 	}),
 	build({
 		...common,
@@ -121,6 +121,21 @@ function linkLazyImports() {
 						: `import('built:../lib/${outputName(module)}.js')`;
 				}),
 			}));
+		},
+	};
+}
+
+/** Most runs of `board`, `done` and their like parse no plan, so they load the parser only when one is constructed. */
+function deferMarkdownIt() {
+	const contents =
+		"export default function (options) { return new (require('built:./markdown-it.cjs').default)(options); }";
+	return {
+		name: 'defer-markdown-it',
+		setup(plugin) {
+			plugin.onResolve({ filter: /^markdown-it$/ }, ({ path, kind }) =>
+				kind === 'entry-point' ? undefined : { path, namespace: 'deferred' },
+			);
+			plugin.onLoad({ filter: /./, namespace: 'deferred' }, () => ({ contents }));
 		},
 	};
 }

@@ -1,5 +1,5 @@
 // The plan files in .fuel/plans: reading, listing, naming, and finding the one that a user means.
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { decodeText, type Encoding } from '../project/encoding.ts';
 import { explainError, FuelError } from '../project/errors.ts';
@@ -38,10 +38,16 @@ export function planFileOf(path: string, bytes: Buffer): PlanFile {
 
 /** A file that cannot be read comes back with a `problem`, so that one bad file does not hide the others. */
 export function readPlanFile(project: Project, path: string): PlanFile {
+	return readUnless(path, () => isInside(project.plansDir, path) && leadsOutside(project, path));
+}
+
+function leadsOutside(project: Project, path: string): boolean {
+	return !isInside(project.root, realPath(path));
+}
+
+function readUnless(path: string, isOutside: () => boolean): PlanFile {
 	try {
-		if (isInside(project.plansDir, path) && !isInside(project.root, realPath(path))) {
-			return unreadable(path, 'it is a link to a file outside the project');
-		}
+		if (isOutside()) return unreadable(path, 'it is a link to a file outside the project');
 		const stats = statSync(path);
 		if (stats.isDirectory()) return unreadable(path, 'it is a folder');
 		if (stats.size > limits.planBytes)
@@ -57,7 +63,12 @@ export function readPlanFile(project: Project, path: string): PlanFile {
 /** By file name, without parsing. */
 export function readPlanFiles(project: Project): PlanFile[] {
 	const names = listFolder(project.plansDir).filter((name) => /^[^.].*\.md$/i.test(name));
-	return names.sort().map((name) => readPlanFile(project, join(project.plansDir, name)));
+	// Resolving links is slow, so the folder is resolved once, and a file only if it may lead elsewhere.
+	const isFolderOutside = leadsOutside(project, project.plansDir);
+	return names.sort().map((name) => {
+		const path = join(project.plansDir, name);
+		return readUnless(path, () => (isFolderOutside || lstatSync(path).isSymbolicLink()) && leadsOutside(project, path));
+	});
 }
 
 /** In the order that `fuel plan list` numbers: oldest first, and those without a date last, by file name. */

@@ -5,14 +5,14 @@ import { noteSections } from './model.ts';
 
 const notesHeading = new RegExp(`^#{1,6} (?:${noteSections.join('|')})[ \\t]*$`, 'gm');
 const mayLeaveNotes = /^[ \t]*(?:[#<>]|```|~~~|[=-]+[ \t]*$)|\0/m;
-const keyedBox = /\[[ x]\](?=[ \t*_[(`]*((?:T|AC-?)\d+[a-z]?(?:\.\d+)*))/gi;
+const keyAhead = /(?=[ \t*_[(`]*((?:T|AC-?)\d+[a-z]?(?:\.\d+)*))/.source;
+const keyedBox = new RegExp(`\\[[ x]\\]${keyAhead}`, 'gi');
+const keyedTick = new RegExp(`\\[x\\]${keyAhead}`, 'gi');
 
 /** Whether the two differ only in the notes at their ends and in ticks. Each tick in `text` must be allowed. */
 export function isSameButForProgress(text: string, accepted: string, allowsTick: (key: string) => boolean): boolean {
-	const unticked = withoutNotes(text).replace(keyedBox, (box, key: string) =>
-		box !== '[ ]' && allowsTick(key) ? '[ ]' : box,
-	);
-	return unticked === withoutNotes(accepted).replace(keyedBox, '[ ]');
+	const unticked = withoutNotes(text).replace(keyedTick, (box, key: string) => (allowsTick(key) ? '[ ]' : box));
+	return unticked === withoutNotes(accepted).replace(keyedTick, '[ ]');
 }
 
 /** As `setTicks`, if the text is the accepted one and has exactly one box for each key. */

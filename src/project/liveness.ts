@@ -1,6 +1,6 @@
 // A process id alone is reused, so what is stored is a mark: the id with the moment at which the process began.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { errorCode } from './errors.ts';
 
 let own: string | undefined;
@@ -53,6 +53,8 @@ function fromProc(pid: number): [state: string, start: string] {
 }
 
 function fromPs(pid: number): [state: string, start: string] {
+	// Not imported: quick commands load this file, and node:child_process would add a tenth to their time.
+	const { execFileSync }: typeof import('node:child_process') = createRequire(process.execPath)('node:child_process');
 	const line = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], {
 		encoding: 'utf8',
 		env: { LC_ALL: 'C', TZ: 'UTC' },

@@ -1,3 +1,5 @@
+import { mkdirSync, symlinkSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeRevision } from '../../src/plan/diff.ts';
 import { project } from '../support/project.js';
@@ -100,4 +102,16 @@ test.each([
 	[planText('P', ['- [ ] A', '- [ ] B']), planText('P', ['- [x] B']), '-1 task, T2 ticked'],
 ])('revision %# is announced in a line', (before, after, line) => {
 	expect(describeRevision(before, after)).toBe(line);
+});
+
+test.each([
+	['a plan', 'outside/draft-secret.md', '.fuel/plans/draft-secret.md'],
+	['the folder of plans', 'outside', '.fuel/plans'],
+])('%s is not read through a link that leaves the project', async (_, target, link) => {
+	const repo = project();
+	repo.write({ '../outside/draft-secret.md': '# Secret\n\n- [ ] Task\n' });
+	mkdirSync(dirname(repo.path(link)), { recursive: true });
+	symlinkSync(repo.path('..', target), repo.path(link));
+	const { code, stdout } = await repo.fuel('plan', 'check');
+	expect([code, stdout]).toEqual([1, expect.stringContaining('a link to a file outside the project')]);
 });
