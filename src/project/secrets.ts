@@ -4,7 +4,8 @@ import { sep } from 'node:path';
 export const secretPatterns = [
 	'.env .env.* *.env .envrc .dev.vars .netrc .npmrc .pypirc .pgpass .git-credentials .credentials.json',
 	'*.pem *.key *.p12 *.pfx *.ppk *.jks *.keystore id_rsa id_dsa id_ecdsa id_ed25519',
-	'.ssh/** .gnupg/** .aws/credentials',
+	// Git's own folder can hold a token in a remote's address, and would swamp every listing.
+	'.git/** .ssh/** .gnupg/** .aws/credentials',
 ].flatMap((group) => group.split(' '));
 
 /** Exceptions: they hold names, not values. */

@@ -40,7 +40,7 @@ export function adviceFor({ id, epic_id }: Pick<Task, 'id' | 'epic_id'>, stopRea
 		case 'replan_required':
 			return epic_id === null
 				? `Rewrite it with \`fuel update ${id} --description TEXT\`, then run ${retry}.`
-				: `Rework it with \`fuel plan discuss ${epic_id}\`, or edit the plan and run \`fuel accept-plan ${epic_id}\`.`;
+				: `Reopen its planning with \`fuel pause ${epic_id}\` and \`fuel plan ${epic_id}\`, or edit the plan and run \`fuel accept-plan ${epic_id}\`.`;
 		case 'verify_missing':
 			return `Give it a check that runs here (\`fuel update ${id} --verify COMMAND\`, or \`verify\` and \`workspace.setup\` in .fuel/config.yaml), then run ${retry}.`;
 		case 'dependency_blocked':

@@ -5,16 +5,17 @@ import { projectTemplate } from '../plan/template.ts';
 import { projectInstructions } from '../project/instructions.ts';
 import type { Project } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';
-import { listSome } from '../project/words.ts';
+import { listSome, oneLine } from '../project/words.ts';
 import { lookUpEpic } from '../tracker/epics.ts';
 import { readTracker, withTracker } from '../tracker/open.ts';
+import { listRuns } from '../tracker/runs.ts';
 import { listTasks, type Task } from '../tracker/tasks.ts';
 import type { Conversation } from './conversation.ts';
 import { recap } from './history.ts';
 
 export type Purpose = 'plan' | 'discuss';
 
-const limits = { planCharacters: 200_000, tasks: 200, findings: 40 };
+const limits = { planCharacters: 200_000, tasks: 200, findings: 40, reasonCharacters: 1000 };
 
 export function systemPrompt(project: Project, name: 'planner' | 'discuss' | 'critique'): string {
 	const instructions = projectInstructions(project.root, project.gitRoot);
@@ -79,7 +80,12 @@ function epicState(project: Project, id: string): string[] {
 	return withTracker(readTracker(project), (tracker) => {
 		const epic = lookUpEpic(tracker, id);
 		if (!epic) return [];
-		const tasks = listSome(listTasks(tracker, { epicId: id }).map(taskLine), limits.tasks, '\n');
+		const whyFailed = (task: Task): string => {
+			const [run] = task.status === 'failed' ? listRuns(tracker, { taskId: task.id, limit: 1 }) : [];
+			return run?.message ? `\n  ${oneLine(run.message).slice(0, limits.reasonCharacters)}` : '';
+		};
+		const lines = listTasks(tracker, { epicId: id }).map((task) => taskLine(task) + whyFailed(task));
+		const tasks = listSome(lines, limits.tasks, '\n');
 		return [prompt('planner-notes#epic', { id, status: epic.status, tasks })];
 	});
 }

@@ -24,6 +24,7 @@ export class PlanDocument {
 	private readonly project: Project;
 	private readonly onRevision: (revision: Revision) => void;
 	private readonly removeFootprint: () => void;
+	private keptNumber = 0;
 	/** What Ctrl+C goes back to: the file as the user last had it, and its stored conversation. */
 	private kept: { plan: Buffer | undefined; conversation: Buffer | undefined } = {
 		plan: undefined,
@@ -132,6 +133,8 @@ export class PlanDocument {
 		const target = revisions.find(({ number }) => number === revisions.at(-1)?.previous);
 		if (target)
 			this.write(target.text, 'user', { summary: `back to revision ${target.number}`, previous: target.previous });
+		// Going back past the kept state is the user's own change to it.
+		if (target && this.kept.plan && target.number < this.keptNumber) this.keep();
 		return target;
 	}
 
@@ -158,6 +161,7 @@ export class PlanDocument {
 
 	/** Makes the present state the one that `discard` goes back to. */
 	keep(): void {
+		this.keptNumber = this.history.revisions.at(-1)?.number ?? 0;
 		this.kept = {
 			plan: this.hasPlan ? this.file?.bytes : undefined,
 			conversation: this.historyPath ? readIfPresent(this.historyPath) : undefined,

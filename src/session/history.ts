@@ -69,7 +69,7 @@ export function recap(entries: History['entries']): string {
 	const [first, ...rest] = entries.map(({ role, text }) => {
 		const clipped =
 			text.length > sentAgain.entryCharacters ? `${text.slice(0, half)}\n[…]\n${text.slice(-half)}` : text;
-		return `<${role}>${clipped}</${role}>`;
+		return role === 'fuel' ? clipped : `<${role}>${clipped}</${role}>`;
 	});
 	let size = first?.length ?? 0;
 	const recent = rest

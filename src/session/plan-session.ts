@@ -131,7 +131,7 @@ export class PlanSession {
 	/** Esc: stops the reply, or dismisses the question. */
 	stop(): void {
 		if (this.exchange.stopWork) this.exchange.stopWork();
-		else this.dialogue.answer(this.dialogue.question?.id, undefined);
+		else if (this.dialogue.answer(this.dialogue.question?.id, undefined)) this.dialogue.notice('Not answered.');
 	}
 
 	/** The end of input: what was sent is finished, no question is answered, and the session quits. */

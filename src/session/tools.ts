@@ -138,7 +138,7 @@ function listWork({ project }: Conversation, query = ''): ToolReply {
 			lines.filter((line) => words.every((word) => foldCase(line).includes(word))),
 			listLimit,
 			'\n',
-		) || '-';
+		) || '(none)';
 	return withTracker(readTracker(project), (tracker) => {
 		const epics = listEpics(tracker)
 			.reverse()

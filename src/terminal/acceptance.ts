@@ -25,7 +25,7 @@ export function acceptanceLines(summary: AcceptanceSummary): string[] {
 	const parts = [
 		[`${bold(cleanLine(title))} ${dim(`(${[epic_id, mode].filter(Boolean).join(', ')})`)}`],
 		mode === 'pre-planned' && waves.length > 0 ? [...waveLines(summary), `  ${dim(shapeLine(summary))}`] : [],
-		mode === 'self-guided' ? section('One task, which takes these criteria in turn:', criterionLines) : [],
+		section(mode === 'self-guided' ? 'One task, which takes these criteria in turn:' : 'Done when:', criterionLines),
 		kind !== 'update' && alreadyDone.length > 0
 			? [`${count(alreadyDone.length, 'task')} ticked as done: ${listSome(alreadyDone)}`]
 			: [],

@@ -136,7 +136,7 @@ test('each stop reason fails its task with a next step, while other tasks go on'
 		['Uncheckable', 'stop', 'verify_missing'],
 		['Fine', 'landed', null],
 	]);
-	expect(of('run_finished')[0].hint).toContain(`fuel plan discuss ${epic}`);
+	expect(of('run_finished')[0].hint).toContain(`\`fuel pause ${epic}\` and \`fuel plan ${epic}\``);
 	expect(of('finished')).toMatchObject([{ landed: 1, stopped: 4 }]);
 
 	const [plan] = repo.plans();

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { loopModel } from '../support/loop-model.js';
 import { call } from '../support/scripted-api.js';
 import {
 	addTask,
@@ -183,7 +184,7 @@ test('resuming a paused epic sends its plan, its tasks and the earlier conversat
 	for (const text of ['Limit by API key', 'The plan is ready.', '- [x] T1 Add a token bucket', `${id}/T1 [done]`])
 		expect(api.requests[2].last).toContain(text);
 	expect(api.requests[3].results[0].text).toMatch(
-		/Epics, newest first:\n-\n\n.*\n.*T2 \[paused\] Apply it in the middleware$/m,
+		/Epics, newest first:\n\(none\)\n\n.*\n.*T2 \[paused\] Apply it in the middleware$/m,
 	);
 	expect(stdout).toMatch(/add +T3 Document the limit/);
 
@@ -194,6 +195,19 @@ test('resuming a paused epic sends its plan, its tasks and the earlier conversat
 
 	const refused = await repo.fuel('plan', id);
 	expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining(`fuel pause ${id}`)]);
+});
+
+test('the planner hears why a task failed', async () => {
+	const { repo } = await scripted([], { [draft]: plan });
+	const api = await repo.script(
+		loopModel({ plan: { stop: 'replan_required', summary: 'There is no middleware.' }, otherwise: () => 'I see.' }),
+	);
+	await repo.json('accept-plan');
+	await repo.fuel('go');
+	const [{ id }] = await repo.json('epics');
+	await repo.json('pause', id);
+	await repo.fuel('plan', id, input('What happened?'));
+	expect(api.requests.at(-1).last).toContain('[failed: replan_required] Add a token bucket\n  There is no middleware.');
 });
 
 test("the planner cannot point a draft at another epic, or drop an epic's notes", async () => {

@@ -88,6 +88,16 @@ test.each(['saved', 'edited', 'resumed'])(
 	},
 );
 
+test('Ctrl+C does not bring back an edit that the user undid', async () => {
+	const { repo } = await scripted([], { [draft]: plan });
+	const chat = converse(repo, draft);
+	await chat.next();
+	repo.write({ [draft]: plan.replace('each client', 'each key') });
+	await chat.send('/undo');
+	await signal(chat, 'SIGINT');
+	expect(repo.read(draft)).toBe(plan);
+});
+
 test.each([
 	['keep', true],
 	['', true],

@@ -80,6 +80,7 @@ test('secrets stay unread by every route, and their example does not', async () 
 		'api/.env.production': 'A=hush2',
 		'certs/server.key': 'hush3',
 		id_rsa: 'hush4',
+		'.git/token': 'hush5',
 		'.env.example': 'A=example-value',
 	};
 	const reads = [...Object.keys(files), 'link.txt'].map((name) => call('Read', { file_path: name }));

@@ -111,6 +111,19 @@ test('Ctrl+C prints the draft, restores the terminal and leaves nothing', async 
 	expect([repo.tree(), children.filter(isAlive)]).toEqual([before, []]);
 });
 
+test('/edit gets the terminal in its normal mode, and the chat gets it back', async () => {
+	const { repo } = await scripted([writePlan(), 'Drafted.']);
+	const terminal = openTerminal(repo, ['plan'], { env: { EDITOR: 'sh -c "stty -a | grep -o .icanon"' } });
+	await terminal.waitFor('paid by');
+	await terminal.type('Go');
+	await terminal.waitFor('Drafted.');
+	await terminal.type('/edit');
+	await terminal.waitFor('The plan is unchanged.');
+	expect(terminal.text()).toContain('\n icanon');
+	terminal.press(keys.ctrlC);
+	await expectRestored(terminal, 130);
+});
+
 test('a closed terminal keeps the draft and ends Claude Code', async () => {
 	const { repo } = await scripted([writePlan(), { content: 'Let me think', hang: true }]);
 	const terminal = openTerminal(repo, ['plan', '-m', 'Go']);

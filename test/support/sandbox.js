@@ -52,6 +52,7 @@ export class Sandbox {
 			ANTHROPIC_BASE_URL: 'http://127.0.0.1:9',
 			CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
 			DISABLE_AUTOUPDATER: '1',
+			npm_config_update_notifier: 'false',
 		};
 		writeFileSync(
 			join(this.home, '.gitconfig'),

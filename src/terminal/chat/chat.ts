@@ -120,9 +120,16 @@ export class Chat implements FrontEnd {
 	private suspend(): void {
 		if (process.platform === 'win32') return;
 		this.screen.stop();
-		// The whole job, as the terminal would. It returns once the shell resumes it.
+		const resume = (): void => {
+			clearTimeout(unstopped);
+			process.off('SIGCONT', resume);
+			this.screen.start();
+		};
+		// With no shell to return to, the signal is ignored.
+		const unstopped = setTimeout(resume, 1000);
+		process.on('SIGCONT', resume);
+		// The whole job, as the terminal would.
 		process.kill(0, 'SIGTSTP');
-		this.screen.start();
 	}
 
 	private view(width: number, height: number): string[] {

@@ -42,6 +42,8 @@ export class Screen {
 		this.draw([]);
 		write('stdout', '\x1b[?25h');
 		this.terminal.stop();
+		// pi-tui goes back to the mode that it found, which was raw already if the question was asked at once.
+		process.stdin.setRawMode(false);
 	}
 
 	print(lines: readonly string[]): void {
