@@ -20,7 +20,15 @@ interface GitOptions {
 const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
 // Another git holds a lock, or is halfway through adding a worktree.
 const passingFailure = /\.lock': File exists|worktrees\/[^/]+\/(commondir|locked)/;
-const quietSettings = [`core.hooksPath=${devNull}`, 'gc.auto=0', 'maintenance.auto=false', 'rerere.enabled=false'];
+
+/** The options under which git takes its hooks from that folder, and starts no housekeeping. */
+export function hooksFrom(folder: string): string[] {
+	return settingOptions([`core.hooksPath=${folder}`, 'gc.auto=0', 'maintenance.auto=false']);
+}
+
+function settingOptions(settings: string[]): string[] {
+	return settings.flatMap((setting) => ['-c', setting]);
+}
 
 export function withoutGitPlace(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 	return Object.fromEntries(Object.entries(env).filter(([name]) => !placeVariable.test(name)));
@@ -37,20 +45,22 @@ export class Git {
 	readonly cwd: string;
 	private readonly leading: readonly string[];
 
-	constructor(cwd: string, leading: readonly string[] = quietSettings.flatMap((setting) => ['-c', setting])) {
+	constructor(
+		cwd: string,
+		leading: readonly string[] = [...hooksFrom(devNull), ...settingOptions(['rerere.enabled=false'])],
+	) {
 		this.cwd = cwd;
 		this.leading = leading;
 	}
 
 	/**
 	 * Tied to one worktree: git would otherwise fall back on the checkout above it if its `.git` went missing.
-	 * A file monitor is switched off, as it loses track of a folder that moves.
+	 * It uses no file monitor and no split index, which do not survive a move.
 	 */
 	boundTo(gitDir: string): Git {
 		return new Git(this.cwd, [
 			...this.leading,
-			'-c',
-			'core.fsmonitor=',
+			...settingOptions(['core.fsmonitor=', 'core.splitIndex=false']),
 			`--git-dir=${gitDir}`,
 			`--work-tree=${this.cwd}`,
 		]);

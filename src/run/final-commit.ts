@@ -3,7 +3,7 @@ import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findEpicPlan } from '../plan/store.ts';
 import { decodeText, encodeText } from '../project/encoding.ts';
-import { Git, gitProgram, literalPath } from '../project/git.ts';
+import { Git, gitProgram, hooksFrom, literalPath } from '../project/git.ts';
 import { projectPath } from '../project/project.ts';
 import { oneLine } from '../project/words.ts';
 import { getEpic } from '../tracker/epics.ts';
@@ -43,12 +43,9 @@ async function commitWith(run: Run, contents: Contents, planPath: string | undef
 	await workspace.pointHeadAt(progress.work.base);
 	const messageFile = join(run.dir, 'commit-message.txt');
 	writeFileSync(messageFile, messageOf(run, contents));
-	const settings = [`core.hooksPath=${session.repository.hooksDir}`, 'gc.auto=0', 'maintenance.auto=false'];
+	const settings = [...hooksFrom(session.repository.hooksDir), '-c', 'core.splitIndex=false'];
 	const args = ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', messageFile];
-	const result = await runCommand(run, gitProgram(), session.signal, [
-		...settings.flatMap((setting) => ['-c', setting]),
-		...args,
-	]);
+	const result = await runCommand(run, gitProgram(), session.signal, [...settings, ...args]);
 	if (!result.passed) return { refusal: { ...result, command: 'git commit' } };
 	const [commit = '', committedTree] = (await git.run(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
 	return { commit, isPlanInCommit: planPath !== undefined, isChangedByHook: committedTree !== tree };

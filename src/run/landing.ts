@@ -29,9 +29,10 @@ export async function land(run: Run): Promise<void> {
 	}
 	try {
 		for (let races = 1; ; races++) {
-			const delivery = (await landedDelivery(run)) ?? (await prepare(run));
+			const earlier = await landedDelivery(run);
+			const delivery = earlier ?? (await prepare(run));
 			if (!delivery) return;
-			const obstacle = (await landedDelivery(run)) ? undefined : await advanceTarget(run, delivery.commit);
+			const obstacle = earlier ? undefined : await advanceTarget(run, delivery.commit);
 			if (obstacle === undefined) return await conclude(run, delivery);
 			if (races === mostRaces || !(await isOutdated(run, delivery))) throw notLanded(run, obstacle);
 		}

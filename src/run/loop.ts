@@ -15,7 +15,6 @@ import type { Run } from './run.ts';
 import { openWorkspace } from './setup.ts';
 import { requireBudget } from './spending.ts';
 import { takeStep } from './step.ts';
-import { removeWorkspaces } from './workspace.ts';
 
 /** Takes a claimed run to its end. An error that it throws would stop any other task too; the claim is released first. */
 export async function driveRun(run: Run): Promise<Ending> {
@@ -89,10 +88,16 @@ async function end(run: Run, ending: Ending, { isQuiet = false } = {}): Promise<
 	const { status, stopReason, message } = ending;
 	const hasWork = progress.work.tip !== progress.work.base;
 	// Before the release, after which another process may take the task.
-	await removeWorkspaces(session.repository, run.dir).catch((error: unknown) =>
-		session.emit({ type: 'warning', message: `A workspace of ${run.id} could not be removed: ${errorMessage(error)}` }),
-	);
-	if (!hasWork && status !== 'review' && progress.work.tip !== '') await deleteBranch(session.repository, task.id);
+	await run
+		.closeWorkspace()
+		.catch((error: unknown) =>
+			session.emit({
+				type: 'warning',
+				message: `A workspace of ${run.id} could not be removed: ${errorMessage(error)}`,
+			}),
+		);
+	if (!hasWork && status !== 'review' && status !== 'landed' && progress.work.tip !== '')
+		await deleteBranch(session.repository, task.id);
 	const isUnused = status === 'interrupted' && progress.iteration === 0 && !hasWork;
 	const record = listRuns(tracker, { taskId: task.id, limit: 1 })[0];
 	tracker.change(() => {

@@ -8,6 +8,7 @@ import { isFinished } from '../tracker/statuses.ts';
 import { getTask } from '../tracker/tasks.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { openRepository } from './repository.ts';
+import { removeSpares } from './spares.ts';
 import { removeWorkspaces } from './workspace.ts';
 
 export interface Pruning {
@@ -34,7 +35,8 @@ export async function pruneRuns(tracker: Tracker, { keep, olderThanDays, dryRun 
 	};
 	if (dryRun) return tracker.snapshot(choose);
 	const ids = tracker.change(choose);
-	const repository = ids.length > 0 && project.gitRoot !== undefined ? await openRepository(project) : undefined;
+	const repository = project.gitRoot === undefined ? undefined : await openRepository(project);
+	if (repository) await removeSpares(repository);
 	for (const id of ids) {
 		const dir = join(project.runsDir, id);
 		if (repository) await removeWorkspaces(repository, dir);

@@ -15,7 +15,7 @@ import type { TaskEvent } from './events.ts';
 import { type Progress, readProgress } from './progress.ts';
 import { taskBranch } from './repository.ts';
 import type { Session } from './session.ts';
-import type { Workspace } from './workspace.ts';
+import { removeWorkspaces, type Workspace } from './workspace.ts';
 
 export class Run {
 	readonly session: Session;
@@ -56,6 +56,12 @@ export class Run {
 
 	set workspace(workspace: Workspace) {
 		this.opened = workspace;
+	}
+
+	async closeWorkspace(): Promise<void> {
+		// A spare only saves time, so a worktree that cannot become one is simply removed.
+		await this.opened?.retire().catch(() => undefined);
+		await removeWorkspaces(this.session.repository, this.dir);
 	}
 
 	emit(event: TaskEvent): void {

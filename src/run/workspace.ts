@@ -6,6 +6,7 @@ import { listFolder, readIfPresent } from '../project/files.ts';
 import { Git } from '../project/git.ts';
 import { isInside } from '../project/project.ts';
 import type { Repository } from './repository.ts';
+import { leaveSpare, takeSpare } from './spares.ts';
 import { type WorktreeStatus, worktreeStatus } from './worktree-status.ts';
 
 // Installed dependencies are neither committed nor cleaned away, whoever installed them.
@@ -38,9 +39,18 @@ export class Workspace {
 		// As deep as a step's workspace, so that the relative paths in submodules hold in both places.
 		const path = join(runDir, 'between', 'steps', 'workspace');
 		await removeWorkspaces(repository, runDir);
-		await repository.git.run(['worktree', 'add', '--quiet', '--detach', path, commit], { onSpawn });
+		await repository.git.run(['worktree', 'add', '--quiet', '--no-checkout', '--detach', path, commit]);
 		const gitDir = resolve(path, readFileSync(join(path, '.git'), 'utf8').replace('gitdir:', '').trim());
-		return new Workspace(repository, { gitDir, path, head: commit });
+		const workspace = new Workspace(repository, { gitDir, path, head: commit });
+		takeSpare(repository, path, gitDir);
+		workspace.linkToGit();
+		await workspace.git.run(['reset', '--quiet', '--hard', '--no-recurse-submodules'], { onSpawn });
+		return workspace;
+	}
+
+	/** Ends its use. `removeWorkspaces` takes away what is left. */
+	retire(): Promise<void> {
+		return leaveSpare(this.repository, this.git, this.gitDir);
 	}
 
 	get git(): Git {

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from './support.js';
@@ -75,4 +75,26 @@ test('a project in a folder of its repository runs there, and writing commands r
 	expect((await repo.fuel('go', { cwd })).code).toBe(0);
 
 	expect(repo.read('app/refusal')).toContain('is refused inside a run');
+});
+
+test("in a large repository a run starts from the last one's files, with none of its leftovers", async () => {
+	const files = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`many/${index}`, '']));
+	const steps = {
+		First: {
+			run: 'echo bad > README.md; rm many/1; mkdir node_modules; touch new node_modules/x; ls -i many/0 > ~/inode',
+			stop: 'replan_required',
+		},
+		Second: { run: 'found=$(echo $(ls) $(cat README.md many/1 2>&1)); echo "$found" > seen; ls -i many/0 > inode' },
+	};
+	const repo = await repository({ files, model: { do: ({ task }) => steps[task.title] } });
+	await repo.add('First', 'true');
+	await repo.add('Second', 'true');
+
+	await repo.fuel('consume');
+
+	expect(repo.read('seen')).toBe('README.md many # Example\n');
+	expect(repo.read('inode')).toBe(readFileSync(join(repo.home, 'inode'), 'utf8'));
+	expect([repo.worktrees(), readdirSync(repo.path('.git/fuel-spares')).length]).toEqual([1, 1]);
+	await repo.json('runs', 'prune');
+	expect([repo.exists('.git/fuel-spares'), await repo.json('runs')]).toMatchObject([false, [{ title: 'First' }]]);
 });
