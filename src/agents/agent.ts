@@ -8,6 +8,8 @@ export interface Agent {
 	inspect(context: AgentContext): Promise<AgentReport>;
 	/** False when a dollar budget cannot be enforced. */
 	readonly reportsCost: boolean;
+	/** With `read` access it has no tool that could write, which spares the loop a scan of the workspace. */
+	readonly enforcesReadOnly?: boolean;
 }
 
 export type AgentContext = Pick<AgentRequest, 'cwd' | 'env'>;

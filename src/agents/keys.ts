@@ -40,6 +40,7 @@ export function redactLines(redact: Redact, write: (text: string) => void): { wr
 export function withoutKeys(agent: Agent, config: Config): Agent {
 	return {
 		reportsCost: agent.reportsCost,
+		enforcesReadOnly: agent.enforcesReadOnly,
 		async inspect(context) {
 			const report = await agent.inspect(context);
 			return { ...report, problem: report.problem && redactFailure(report.problem, keyRedactor(config, context.env)) };

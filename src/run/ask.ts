@@ -72,7 +72,7 @@ async function call(run: Run, { agent, role, number, dir }: Step, question: stri
 	const result = await onTheClock(run, (signal) =>
 		agent.run({
 			access: role === 'do' ? 'write' : 'read',
-			cwd: run.workspace.enter(),
+			cwd: run.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
 			links: session.config.workspace.link,
 			systemPrompt: `${prompt('run/common')}\n\n${prompt(`run/${role}`)}`,
 			prompt: question,

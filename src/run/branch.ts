@@ -53,13 +53,11 @@ async function isUnpublished({ session, progress, branch }: Run, commit: string)
 
 /** Stores the progress, then moves the branch to match. */
 export async function publish(run: Run): Promise<void> {
+	const { tip } = run.progress.work;
 	run.save();
-	await run.session.repository.git.run([
-		'update-ref',
-		'--create-reflog',
-		`refs/heads/${run.branch}`,
-		run.progress.work.tip,
-	]);
+	if (tip === run.published) return;
+	run.published = tip;
+	await run.session.repository.git.run(['update-ref', '--create-reflog', `refs/heads/${run.branch}`, tip]);
 }
 
 export function commitTree({ session, task }: Run, tree: string, parents: string[], what: string): Promise<string> {

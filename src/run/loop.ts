@@ -88,14 +88,12 @@ async function end(run: Run, ending: Ending, { isQuiet = false } = {}): Promise<
 	const { status, stopReason, message } = ending;
 	const hasWork = progress.work.tip !== progress.work.base;
 	// Before the release, after which another process may take the task.
-	await run
-		.closeWorkspace()
-		.catch((error: unknown) =>
-			session.emit({
-				type: 'warning',
-				message: `A workspace of ${run.id} could not be removed: ${errorMessage(error)}`,
-			}),
-		);
+	await run.closeWorkspace().catch((error: unknown) =>
+		session.emit({
+			type: 'warning',
+			message: `A workspace of ${run.id} could not be removed: ${errorMessage(error)}`,
+		}),
+	);
 	if (!hasWork && status !== 'review' && status !== 'landed' && progress.work.tip !== '')
 		await deleteBranch(session.repository, task.id);
 	const isUnused = status === 'interrupted' && progress.iteration === 0 && !hasWork;

@@ -33,6 +33,8 @@ export class Run {
 	task: Task;
 	/** The commit for which the setup commands last ran. */
 	setUpFor = '';
+	/** The commit to which this process last moved the task's branch. */
+	published = '';
 	private opened: Workspace | undefined;
 
 	constructor(session: Session, row: RunRow) {

@@ -57,9 +57,9 @@ export class Workspace {
 		return new Git(this.path).boundTo(this.gitDir);
 	}
 
-	/** Gives the project's folder in it to something that may change it. */
-	enter(): string {
-		this.isTouched = true;
+	/** Gives the project's folder in it to an agent or a command. */
+	enter({ mayChange = true } = {}): string {
+		this.isTouched ||= mayChange;
 		const folder = resolve(this.path, this.repository.prefix);
 		mkdirSync(folder, { recursive: true });
 		this.linkToGit();
@@ -161,5 +161,7 @@ export function gitDirsWithin({ commonDir }: Repository, runDir: string): string
 /** Not by `git worktree prune`, which would forget the user's own unmounted worktrees too. */
 export async function removeWorkspaces(repository: Repository, runDir: string): Promise<void> {
 	const steps = listFolder(join(runDir, 'steps')).map((step) => join(runDir, 'steps', step, 'workspace'));
-	for (const path of [...gitDirsWithin(repository, runDir), ...steps, join(runDir, 'between')]) await rm(path, forGood);
+	// In one go: a kill halfway would leave a folder that no longer names its run.
+	for (const gitDir of gitDirsWithin(repository, runDir)) rmSync(gitDir, forGood);
+	for (const path of [...steps, join(runDir, 'between')]) await rm(path, forGood);
 }

@@ -21,6 +21,8 @@ const interruptMs = 2000;
 export function claudeAgent(settings: Settings): Agent {
 	return {
 		reportsCost: true,
+		// The user's own arguments could add tools or hooks.
+		enforcesReadOnly: settings.args.length === 0,
 		run: (request) => run(settings, request),
 		inspect: (context) => inspect(settings, context),
 	};

@@ -24,6 +24,7 @@ export function apiAgent(api: Api): Agent {
 	const connect = ({ key, address }: Endpoint): Promise<Connection> => api.connect(key ?? 'none', address);
 	return {
 		reportsCost: false,
+		enforcesReadOnly: true,
 		async run(request) {
 			const endpoint = endpointOf(api, request.env);
 			if (endpoint.problem) return { status: 'failed', failure: endpoint.problem, usage: noUsage };
