@@ -118,9 +118,15 @@ export class Git {
 }
 
 export function gitFailure(command: string | undefined, { stderr }: GitResult): FuelError {
-	return new FuelError('git', `git ${command} failed: ${oneLine(stderr).slice(0, 600)}`, {
+	return new FuelError('git', `git ${command} failed: ${gitCause(stderr)}`, {
 		hint: 'No work was lost. Fix the cause, and run the command again.',
 	});
+}
+
+/** Git's complaint in one line. It gives no reason for a write that failed. */
+export function gitCause(stderr: string): string {
+	const said = oneLine(stderr).slice(0, 600);
+	return /unable to write|couldn't write/i.test(stderr) ? `${said} (Check that the disk has free space.)` : said;
 }
 
 export function literalPath(path: string): string {

@@ -149,3 +149,27 @@ test('a rebase in progress or a commit that cannot be signed holds the task, and
 	expect((await repo.fuel('land', `${epic}/T1`)).code).toBe(0);
 	expect(repo.read(plan)).toMatch(/\[x\] T1[^]*Meanwhile/);
 });
+
+test.each([
+	['a file', (repo) => repo.git('config', 'filter.once.smudge', `test "$PWD" != '${repo.root}' && cat`)],
+	['the branch', (repo) => repo.write({ '.git/refs/heads/main.lock': '' })],
+])('when git cannot write %s, what it had written is taken back', async (_, obstruct) => {
+	const repo = await repository({
+		files: { '.gitattributes': 'z.txt filter=once\n', edited: '1', gone: '1', mine: '1' },
+		model: { do: { files: { edited: '2', 'new/deep/file': '2', 'z.txt': '2' }, run: 'rm gone' } },
+	});
+	for (const [key, value] of Object.entries({ clean: 'cat', smudge: 'cat', required: 'true' }))
+		repo.git('config', `filter.once.${key}`, value);
+	const id = await repo.add('Several files', 'true');
+	await repo.fuel('go', '--review');
+	repo.write({ mine: '2' });
+	const before = userFiles(repo);
+	obstruct(repo);
+
+	expect((await repo.fuel('land', id)).stdout).toContain('Git could not move main');
+	expect(userFiles(repo)).toEqual(before);
+
+	repo.git('config', 'filter.once.smudge', 'cat');
+	rmSync(repo.path('.git/refs/heads/main.lock'), { force: true });
+	expect((await repo.fuel('land', id)).stdout).toContain('Landed on main');
+});
