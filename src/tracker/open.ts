@@ -1,7 +1,7 @@
-import { existsSync, linkSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, linkSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import Sqlite, { type Database } from 'better-sqlite3';
+import Sqlite, { type Database, type Options } from 'better-sqlite3';
 import { errorCode, errorMessage, FuelError } from '../project/errors.ts';
 import { randomHex } from '../project/files.ts';
 import { packagePath } from '../project/package.ts';
@@ -38,7 +38,7 @@ export function withTracker<T>(tracker: Tracker, use: (tracker: Tracker) => T): 
 function openExisting(project: Project): Tracker {
 	// SQLite takes an empty file for a new database, and would delete the log beside it.
 	if (statSync(project.databaseFile).size === 0) throw damaged();
-	const db = connect(project.databaseFile, true);
+	const db = connectToFile(project.databaseFile);
 	try {
 		const version = versionOf(db);
 		if (version === 0) throw damaged();
@@ -60,6 +60,29 @@ function openExisting(project: Project): Tracker {
 		db.close();
 		throw error;
 	}
+}
+
+// SQLite cannot even read in WAL mode without making two files. Where it may not, a copy in memory is read instead.
+function connectToFile(file: string): Database {
+	const db = connect(file, { fileMustExist: true });
+	try {
+		versionOf(db);
+		return db;
+	} catch (error) {
+		db.close();
+		const copy = /^SQLITE_(READONLY|CANTOPEN)/.test(errorCode(error) ?? '') && restingCopy(file);
+		if (copy) return connect(copy, { readonly: true });
+		throw error;
+	}
+}
+
+/** Undefined if the file alone is not the whole database, because it has a log or is being written. */
+function restingCopy(file: string): Buffer | undefined {
+	const { mtimeMs } = statSync(file);
+	const bytes = readFileSync(file);
+	if (existsSync(`${file}-wal`) || statSync(file).mtimeMs !== mtimeMs) return undefined;
+	// These two bytes of the header say WAL, which a database in memory cannot be.
+	return bytes.fill(1, 18, 20);
 }
 
 // Built beside its place and linked in, so that no process ever sees a half-made database.
@@ -102,9 +125,9 @@ function versionOf(db: Database): number {
 	return Number(db.pragma('user_version', { simple: true }));
 }
 
-function connect(file: string, fileMustExist = false): Database {
+function connect(source: string | Buffer, options?: Options): Database {
 	try {
-		return new Sqlite(file, { nativeBinding: bindingPath(), timeout: busyTimeoutMs, fileMustExist });
+		return new Sqlite(source, { nativeBinding: bindingPath(), timeout: busyTimeoutMs, ...options });
 	} catch (error) {
 		if (!['ERR_DLOPEN_FAILED', 'MODULE_NOT_FOUND'].includes(errorCode(error) ?? '')) throw error;
 		const cause = errorMessage(error).includes('NODE_MODULE_VERSION')
