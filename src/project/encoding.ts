@@ -39,7 +39,11 @@ function detectCharset(bytes: Buffer): Encoding['charset'] {
 }
 
 function decode(bytes: Buffer, charset: Encoding['charset']): string {
-	if (charset === 'utf16be') return Buffer.from(bytes).swap16().toString('utf16le');
-	if (charset !== 'windows-1252') return bytes.toString(charset);
-	return bytes.toString('latin1').replace(/[\x80-\x9f]/g, (byte) => highControls.charAt(byte.charCodeAt(0) - 0x80));
+	if (charset === 'utf8') return bytes.toString();
+	if (charset === 'windows-1252')
+		return bytes.toString('latin1').replace(/[\x80-\x9f]/g, (byte) => highControls.charAt(byte.charCodeAt(0) - 0x80));
+	// The database cannot hold half of a character, so a plan that kept one would always seem changed.
+	return (charset === 'utf16be' ? Buffer.from(bytes).swap16() : bytes)
+		.toString('utf16le')
+		.replace(/\p{Cs}/gu, '\uFFFD');
 }

@@ -2,9 +2,9 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkPlan } from '../../src/plan/check.ts';
 import { formats } from '../../src/plan/import/formats.ts';
+import { settings } from '../support/fuzz.js';
 import { imported, jsonLines } from './support.js';
 
-const settings = { seed: 8, numRuns: 300 };
 const marks = [
 	'\n¦\n\n¦\n  ¦\n\t¦\n    ¦\r¦ ¦- ¦- [ ] ¦- [x] ¦1. ¦> ¦```¦~~~¦`¦<!--¦-->¦<pre>',
 	'# ¦## Tasks¦## Progress Log¦### Frontend¦---¦===¦<<<<<<< ¦Mode: x¦(e-abcdef)¦\\¦**¦:¦|',
@@ -59,7 +59,7 @@ test('any Task Master file gives a plan that passes the check, with every task a
 				flat.map((task) => /done|closed|cancelled/.test(task.status)),
 			);
 		}),
-		settings,
+		settings(300),
 	);
 });
 
@@ -72,7 +72,7 @@ test('any Beads file gives a plan that passes the check, with every issue', () =
 			expectSound(result);
 			expect(result.plan.tasks).toHaveLength(new Set(all.map((issue) => String(issue.id))).size);
 		}),
-		settings,
+		settings(300),
 	);
 });
 
@@ -94,7 +94,7 @@ test('any Markdown, read as any format, is refused or gives a plan that passes t
 		fc.property(fc.array(line, { maxLength: 12 }), format, (all, chosen) =>
 			expectSoundOrRefused(all.join('\n'), chosen),
 		),
-		{ ...settings, numRuns: 1000 },
+		settings(1000),
 	);
 });
 
@@ -112,7 +112,7 @@ test('any JSON, whole or cut, never crashes an importer', () => {
 		fc.property(value, fc.nat(300), fc.constantFrom(undefined, ...formats), (data, end, format) =>
 			expectSoundOrRefused(JSON.stringify(data, null, 1).slice(0, end), format),
 		),
-		settings,
+		settings(300),
 	);
 });
 

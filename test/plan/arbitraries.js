@@ -1,7 +1,5 @@
 import fc from 'fast-check';
 
-export const settings = (numRuns) => ({ seed: 20260302, numRuns });
-
 const marks = [
 	...'\\ ` * _ [ ] ( ) # : | - & < > , ! ** ``'.split(' '),
 	' ',

@@ -8,8 +8,9 @@ import { plainLine } from '../../src/plan/render.ts';
 import { listPlans } from '../../src/plan/store.ts';
 import { findProject } from '../../src/project/project.ts';
 import { applyOps, previewOps } from '../../src/tracker/plan-ops.ts';
+import { settings } from '../support/fuzz.js';
 import { project } from '../support/project.js';
-import { awkwardText, settings, soup } from './arbitraries.js';
+import { awkwardText, soup } from './arbitraries.js';
 import { add, batch, create, drop, example, planText, remove } from './example.js';
 
 const localState = /fuel\.db|\.gitignore|journal$/;

@@ -9,7 +9,8 @@ import { withKeys } from '../../src/plan/keys.ts';
 import { complexities, lanes, taskTypes } from '../../src/plan/model.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
 import { plainLine, renderPlan } from '../../src/plan/render.ts';
-import { awkwardText, settings, soup } from './arbitraries.js';
+import { settings } from '../support/fuzz.js';
+import { awkwardText, soup } from './arbitraries.js';
 
 const facts = { fileExists: () => false, taskExists: () => false, needsWork: true };
 const words = awkwardText.map(plainLine).filter(Boolean);
