@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
 	test: {
 		include: ['test/**/*.test.ts'],
-		exclude: ['**/node_modules/**', 'test/agents/programs/**'],
+		exclude: ['**/node_modules/**', 'test/agents/programs/**', 'test/install/**'],
 		globalSetup: ['test/support/build.js', 'test/support/chromium.js'],
 		// A limit for hangs only: tests start real programs, and never assert on speed.
 		testTimeout: 180_000,

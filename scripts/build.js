@@ -6,6 +6,7 @@ import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { licenceNotices } from './notices.js';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const entry = 'src/main.ts';
@@ -20,12 +21,13 @@ const common = {
 	minifyWhitespace: true,
 	lineLimit: 200,
 	logLevel: 'warning',
+	metafile: true,
 	external: ['bindings', 'koffi', 'openai', '@anthropic-ai/sdk'],
 };
 
 const { light, heavy } = await sortModules();
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-await Promise.all([
+const built = await Promise.all([
 	build({
 		...common,
 		entryPoints: [...named(light), { in: 'markdown-it', out: 'markdown-it' }],
@@ -57,6 +59,7 @@ await Promise.all([
 ]);
 chmodSync(join(root, 'dist/bin/fuel.cjs'), 0o755);
 writeFileSync(join(root, 'dist/config.schema.json'), `${JSON.stringify(await configJsonSchema(), null, 2)}\n`);
+writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(root, built));
 
 // From the schema that validates the configuration, so that the two cannot differ.
 async function configJsonSchema() {
@@ -78,7 +81,7 @@ async function configJsonSchema() {
 }
 
 async function sortModules() {
-	const survey = { ...common, entryPoints: [entry], format: 'esm', outdir: 'dist', write: false, metafile: true };
+	const survey = { ...common, entryPoints: [entry], format: 'esm', outdir: 'dist', write: false };
 	const { inputs } = (await build(survey)).metafile;
 	const importsOf = (file, isLazy) =>
 		inputs[file].imports

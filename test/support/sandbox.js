@@ -25,6 +25,9 @@ export const claudeBin = join(dirname(claudeManifest), JSON.parse(readFileSync(c
 
 export class Sandbox {
 	#cleanups = [];
+	/** How Fuel is started, and as whom. */
+	command = [process.execPath, fuelBin];
+	user = {};
 
 	/** `files` maps paths to contents. They are the first commit, unless `git` is false. */
 	constructor(files = { 'README.md': '# Example\n' }, { git = true } = {}) {
@@ -135,7 +138,8 @@ export class Sandbox {
 	/** Starts Fuel with its stdin open. */
 	start(...args) {
 		const { env, cwd = this.root } = typeof args.at(-1) === 'object' ? args.pop() : {};
-		const child = spawn(process.execPath, [fuelBin, ...args], { cwd, env: { ...this.env, ...env } });
+		const [program, ...leading] = this.command;
+		const child = spawn(program, [...leading, ...args], { cwd, env: { ...this.env, ...env }, ...this.user });
 		const running = { child, stdout: '', stderr: '', type: (line) => child.stdin.write(`${line}\n`) };
 		child.stdin.on('error', () => {});
 		for (const name of ['stdout', 'stderr'])

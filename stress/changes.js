@@ -1,0 +1,103 @@
+// The changes that must be whole or absent. Each sets its scene once, and gives:
+// - `start`, which calls `arm` (with Fuel's process id, if it runs already) and then sets the change off;
+// - `again`, what a user does when it did not happen, and perhaps `settle`, what they run before they look;
+// - perhaps `decline`, all that leads up to the change, and `marker`, the file whose writing shows that it has begun.
+import { converse, input, propose, writePlan } from '../test/session/planning.js';
+import { add, batch, create, drop, planText, remove } from '../test/plan/example.js';
+import { loopModel } from '../test/support/loop-model.js';
+
+/** Each task comes after the one whose number is half its own. */
+export function bigPlan(size) {
+	const tasks = numbers(size).map(
+		(n) => `- [ ] T${n} Task ${n}\n  - verify: \`test -s part-${n}.txt\`${n > 1 ? `\n  - after: T${n >> 1}` : ''}`,
+	);
+	return planText('Big', tasks);
+}
+
+export const numbers = (size) => Array.from({ length: size }, (_, index) => index + 1);
+
+export async function accept(repo, markdown) {
+	repo.write({ '.fuel/plans/draft-big.md': markdown });
+	await repo.json('accept-plan');
+	return repo.json('tasks');
+}
+
+function byCommand(...args) {
+	const start = (repo, arm) => {
+		arm?.();
+		const running = repo.start(...args);
+		running.child.stdin.end();
+		return running;
+	};
+	return { start, again: (repo) => repo.fuel(...args) };
+}
+
+async function approving(repo) {
+	await repo.script(({ results }) => (results.length > 0 ? 'It is ready.' : [writePlan(bigPlan(120)), propose]));
+	const opening = ['--preplanned', '-m', 'Plan something big'];
+	return {
+		async start(_, arm) {
+			const running = converse(repo, ...opening);
+			const asked = await running.next();
+			if (asked !== 'create') throw new Error(`The conversation did not ask for approval:\n${running.stdout}`);
+			arm?.(running.child.pid);
+			running.child.stdin.end('yes\n');
+			return running;
+		},
+		decline: () => repo.fuel('plan', ...opening, input('no')),
+		again: () => repo.fuel('plan', 'draft-big.md', input('/approve', 'yes')),
+	};
+}
+
+async function acceptingAgain(repo) {
+	const [first] = await accept(repo, bigPlan(300));
+	await repo.json('done', first.id);
+	const [file] = repo.plans();
+	const added = numbers(100).map((n) => `- [ ] Added ${n}\n  - after: T${n}\n`);
+	const text = repo
+		.read(file)
+		.replace(/Task (\d*7)$/gm, 'Renamed $1')
+		.replace(/- \[ \] T29\d .*\n( .*\n)+/g, '')
+		.replace(/(?=- \[ \] T300 )/, added.join(''));
+	repo.write({ [file]: text });
+	return byCommand('accept-plan', file);
+}
+
+async function applyingOperations(repo) {
+	for (const n of numbers(8)) repo.write({ [`.fuel/plans/p${n}.md`]: planText(`P${n}`, ['- [ ] One', '- [ ] Two']) });
+	await repo.json('add', 'A task, so that there is a database');
+	const edits = numbers(6).flatMap((n) => [add(`P${n}`, 'Three'), remove(`P${n}`, 1)]);
+	repo.write({ 'ops.json': JSON.stringify(batch(...edits, drop('P7'), create('New'), drop('P8'))) });
+	return byCommand('plan', 'ops', 'apply', 'ops.json');
+}
+
+/** The branch has moved since the task was verified, and the user has work of their own in the checkout. */
+function landing({ isPlanCommitted }) {
+	return async (repo) => {
+		const files = { 'README.md': '# Changed\n', 'part-1.txt': 'One\n' };
+		await repo.script(loopModel({ do: { files, run: 'seq 30000 > the-last-file.txt', notes: ['A note'] } }));
+		const [{ id }] = await accept(repo, bigPlan(3));
+		if (isPlanCommitted) repo.commit('Plan');
+		const { code, stdout, stderr } = await repo.fuel('go', '--review');
+		if (code !== 0) throw new Error(stdout + stderr);
+		repo.write({ 'mine.txt': 'Committed\n' });
+		repo.git('add', 'mine.txt');
+		repo.git('commit', '-q', '-m', 'Move the branch');
+		repo.write({ 'mine.txt': 'Not committed\n', 'untracked.txt': 'Mine\n' });
+		const [run] = await repo.json('runs');
+		return {
+			...byCommand('land', id),
+			// It recovers what a dead run left, and then refuses the task, whether that is done or in review.
+			settle: () => repo.fuel('go', id),
+			marker: { folder: `.fuel/runs/${run.id}`, name: /^commit-message/ },
+		};
+	};
+}
+
+export const changes = {
+	approving,
+	'accepting again': acceptingAgain,
+	'applying operations': applyingOperations,
+	'landing with the plan in the commit': landing({ isPlanCommitted: true }),
+	'landing with the plan beside it': landing({ isPlanCommitted: false }),
+};

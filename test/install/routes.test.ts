@@ -1,0 +1,86 @@
+// Needs the npm registry, so it is not part of `npm test`.
+import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { api, startReview } from '../review/reviewing.js';
+import { input, proposal } from '../session/planning.js';
+import { loopModel } from '../support/loop-model.js';
+import { project } from '../support/project.js';
+import { inOrder } from '../support/scripted-api.js';
+import { Installer } from './support.js';
+
+const installer = new Installer();
+afterAll(() => installer.remove());
+
+const expectSuccess = ({ exitCode, all }) => expect(exitCode, all).toBe(0);
+
+function projectUsing(bin) {
+	return Object.assign(project(), { command: [bin] });
+}
+
+/** From a conversation, through the review page, to a landed task. */
+async function expectWholeFlow(bin) {
+	const repo = projectUsing(bin);
+	const files = { 'test/bucket.js': '' };
+	const model = await repo.script(loopModel({ do: { files }, otherwise: inOrder(...proposal()) }));
+	const planned = await repo.fuel('plan', input('Rate limit the API', '', 'yes', 'yes'));
+	expect(planned.stdout, planned.stderr).toContain('Planning complete!');
+	expect(model.requests[0].system).toContain('propose_epic');
+
+	const { fuel, url } = await startReview(repo, '--no-open');
+	const page = await (await fetch(url)).text();
+	const assets = [...page.matchAll(/(?:href|src)="([^"]+)"/g)].map(([, name]) => name);
+	expect(assets).toEqual(expect.arrayContaining(['page.js', 'page.css']));
+	for (const name of assets) {
+		const response = await fetch(url + name);
+		expect([name, response.status, (await response.text()).length > 100]).toEqual([name, 200, true]);
+	}
+	expect(JSON.stringify(await api(url).get('approval'))).toContain('Rate limit the API');
+	fuel.child.kill('SIGINT');
+	await fuel.result;
+
+	const ran = await repo.fuel('go');
+	expect(ran.stdout, ran.stderr).toContain('Landed on main');
+	expect(await repo.json('ready')).toMatchObject([{ title: 'Apply it in the middleware' }]);
+
+	// The rest of what is loaded from outside the bundles.
+	expect((await repo.fuel('completion', 'bash')).stdout).toContain('complete');
+	const listed = await repo.fuel('mcp', input(JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'tools/list' })));
+	expect(listed.stdout, listed.stderr).toContain('list_ready');
+}
+
+test('a tarball packed from a git URL installs, upgrades, and runs the whole flow', async () => {
+	const { npm, bin, folder } = installer.prefix();
+	const packed = await npm(['pack', '--silent', installer.url]);
+	expectSuccess(packed);
+	for (const _ of ['install', 'upgrade']) expectSuccess(await npm(['install', '-g', packed.stdout]));
+	await expectWholeFlow(bin);
+	expect(readFileSync(join(folder, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(/^markdown-it .*\n\nCopyright/m);
+	for (const sdk of ['openai', '@anthropic-ai/sdk']) expect(existsSync(join(folder, 'node_modules', sdk))).toBe(true);
+
+	rmSync(join(folder, 'node_modules/better-sqlite3/build'), { recursive: true });
+	const repo = projectUsing(bin);
+	const [, args, place] = /Run `npm (.*)` in (.*), or/.exec((await repo.fuel('add', 'One')).stderr);
+	expectSuccess(await npm(args.split(' '), place));
+	expect(await repo.json('add', 'One')).toMatchObject({ title: 'One' });
+});
+
+test('a plain install from a git URL fails, leaves no link, and names a command that works', async () => {
+	const { npm, bin, folder } = installer.prefix();
+	const plain = await npm(['install', '-g', installer.url]);
+	expect(plain.exitCode).not.toBe(0);
+	expect([bin, folder].filter((path) => lstatSync(path, { throwIfNoEntry: false }))).toEqual([]);
+
+	const [, args] = /npm (install -g --install-links \S+)/.exec(plain.all);
+	expectSuccess(await npm(args.split(' ')));
+	expect(lstatSync(folder).isDirectory()).toBe(true);
+	await expectWholeFlow(bin);
+});
+
+test('a fresh clone can be linked with `npm install -g .` alone', async () => {
+	const { npm, bin } = installer.prefix();
+	const clone = join(installer.top, 'clone');
+	installer.source.git('clone', '-q', '.', clone);
+	expectSuccess(await npm(['install', '-g', '.'], clone));
+	await expectWholeFlow(bin);
+});

@@ -1,0 +1,62 @@
+// A copy of the sources as a git repository, and npm as a user has it, outside the checkout.
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { execa, execaSync } from 'execa';
+import { Sandbox } from '../support/sandbox.js';
+
+const checkout = fileURLToPath(new URL('../..', import.meta.url));
+
+export class Installer {
+	top = realpathSync(mkdtempSync(join(tmpdir(), 'fuel install-')));
+	source = new Sandbox({});
+	url = `git+${pathToFileURL(this.source.root).href}`;
+
+	constructor() {
+		const listed = execaSync('git', ['ls-files', '-z', '--cached', '--others', '--exclude-standard'], {
+			cwd: checkout,
+		});
+		for (const name of listed.stdout.split('\0')) {
+			if (name && existsSync(join(checkout, name))) cpSync(join(checkout, name), this.source.path(name));
+		}
+		this.source.commit('Fuel');
+		// Without what `npm run` adds, which would point back at the checkout.
+		const own = Object.entries(process.env).filter(
+			([name]) => !/^(npm_(?!config_)|npm_config_(local_prefix|global_prefix|prefix)$|NODE_ENV$|INIT_CWD$)/.test(name),
+		);
+		const path = process.env.PATH.split(delimiter).filter((folder) => !folder.endsWith(join('node_modules', '.bin')));
+		this.env = {
+			...Object.fromEntries(own),
+			PATH: path.join(delimiter),
+			npm_config_better_sqlite3_local_prebuilds: this.#offerBinary(),
+		};
+	}
+
+	/** An empty global prefix, and a function that runs npm with it. */
+	prefix() {
+		const prefix = mkdtempSync(join(this.top, 'prefix-'));
+		const env = { ...this.env, npm_config_prefix: prefix };
+		return {
+			bin: join(prefix, 'bin', 'fuel'),
+			folder: join(prefix, 'lib', 'node_modules', 'fuel-plan'),
+			npm: (args, cwd = this.top) => execa('npm', args, { cwd, env, extendEnv: false, reject: false, all: true }),
+		};
+	}
+
+	async remove() {
+		await this.source.remove();
+		rmSync(this.top, { recursive: true, force: true });
+	}
+
+	// better-sqlite3 downloads its binary, or compiles for minutes where it cannot. Its installer looks in this folder first.
+	#offerBinary() {
+		const sqlite = join(checkout, 'node_modules', 'better-sqlite3');
+		const { version } = JSON.parse(readFileSync(join(sqlite, 'package.json'), 'utf8'));
+		const folder = join(this.top, 'prebuilds');
+		const name = `better-sqlite3-v${version}-node-v${process.versions.modules}-${process.platform}-${process.arch}`;
+		mkdirSync(folder);
+		execaSync('tar', ['-czf', join(folder, `${name}.tar.gz`), '-C', sqlite, 'build/Release/better_sqlite3.node']);
+		return folder;
+	}
+}
