@@ -116,6 +116,8 @@ export function findPlan(project: Project, reference: string, cwd: string): Plan
 export function lookUpPlan(project: Project, reference: string, cwd: string): PlanFile | undefined {
 	const paths = [
 		resolve(cwd, reference),
+		// Fuel prints a plan's path from the project's root, whichever folder the user is in.
+		...[resolve(project.root, reference)].filter((path) => isInside(project.plansDir, path)),
 		...[reference, `${reference}.md`, `draft-${reference}.md`].map((name) => join(project.plansDir, name)),
 	];
 	const fileAmong = (candidates: string[]): PlanFile | undefined => {

@@ -14,6 +14,7 @@ import { openTracker, readTracker, withTracker } from '../tracker/open.ts';
 import { findingsText } from './briefing.ts';
 import { type Conversation, type Outcome, wait } from './conversation.ts';
 import { chosenIn, feedbackIn, isYes, type NewQuestion } from './dialogue.ts';
+import { requirePaused } from './resume.ts';
 
 export interface Preview {
 	acceptance: Acceptance;
@@ -39,7 +40,7 @@ export function epicOf({ project, document: { id } }: Conversation): Epic | unde
 export function settleState(conversation: Conversation): void {
 	const { states, document } = conversation;
 	if (epicOf(conversation)) states.moveTo('refining_after_epic');
-	else if (document.file && states.current !== 'refining_after_epic') states.moveTo('refining');
+	else if (document.file) states.moveTo('refining');
 }
 
 /** Undefined while there is no plan. */
@@ -64,6 +65,7 @@ export function approvePreview(conversation: Conversation, token: string, mode?:
 	if (preview?.token !== token)
 		throw new FuelError('stale_preview', 'The plan changed since the preview.', { hint: 'Look at it again.' });
 	requireAcceptable(preview.acceptance);
+	requirePaused(preview.acceptance.epic);
 	const created = preview.acceptance.kind !== 'update';
 	const epic = withTracker(openTracker(project), (tracker) =>
 		applyAcceptance(tracker, preview.acceptance, { paused: created }),
@@ -85,7 +87,7 @@ export async function runApproval(conversation: Conversation): Promise<Outcome> 
 		const outcome = await askMode(conversation);
 		if (outcome) return outcome;
 	}
-	for (;;) {
+	for (let isAgain = false; ; isAgain = true) {
 		const preview = previewDocument(conversation);
 		if (!preview)
 			throw new FuelError('no_plan', 'There is no plan to approve yet.', {
@@ -93,8 +95,13 @@ export async function runApproval(conversation: Conversation): Promise<Outcome> 
 			});
 		const { summary, token } = preview;
 		if (firstError(summary.findings)) return sendBack(conversation, summary);
-		if (!summary.changed) return askTransition(conversation);
+		if (!summary.changed) {
+			settleState(conversation);
+			return askTransition(conversation);
+		}
+		requirePaused(preview.acceptance.epic);
 
+		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
 		states.moveTo('ready_to_create');
 		dialogue.emit({ type: 'preview', preview: summary });
 		const answer = await dialogue.ask(firstQuestion(summary));
@@ -109,7 +116,6 @@ export async function runApproval(conversation: Conversation): Promise<Outcome> 
 			return await askTransition(conversation);
 		} catch (error) {
 			if (errorCode(error) !== 'stale_preview') throw error;
-			dialogue.notice('The plan changed since the preview, so here it is again.');
 		}
 	}
 }

@@ -19,10 +19,6 @@ export class Dialogue {
 		return this.open?.question;
 	}
 
-	get isIdle(): boolean {
-		return this.wake !== undefined;
-	}
-
 	get hasJobs(): boolean {
 		return this.jobs.length > 0;
 	}
@@ -46,8 +42,9 @@ export class Dialogue {
 	}
 
 	/** Work for when the session is next free. It takes the place of an open question. */
-	enqueue(job: Job): void {
-		this.jobs.push(job);
+	enqueue(job: Job, { isFirst = false } = {}): void {
+		if (isFirst) this.jobs.unshift(job);
+		else this.jobs.push(job);
 		this.open?.settle(undefined);
 		this.wake?.();
 	}
@@ -83,7 +80,7 @@ export class Dialogue {
 	/** Says again what the session is waiting for. */
 	repeatPrompt(): void {
 		if (this.open) this.emit({ type: 'question', question: this.open.question });
-		else if (this.isIdle) this.emit({ type: 'waiting' });
+		else if (this.wake) this.emit({ type: 'waiting' });
 	}
 
 	/** From here on every question is dismissed. */

@@ -1,16 +1,23 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { describeRevision } from '../plan/diff.ts';
 import type { Mode } from '../plan/model.ts';
 import { parsePlan } from '../plan/parse.ts';
-import { epicIdOf, findEpicPlan, newDraftPath, type PlanFile, planFileOf, readPlanFile } from '../plan/store.ts';
+import { epicIdOf, type PlanFile, planFileOf, readPlanFile } from '../plan/store.ts';
 import { encodeText, utf8 } from '../project/encoding.ts';
-import { errorCode, FuelError } from '../project/errors.ts';
-import { readIfPresent, realPath, sameBytes, writeFileAtomic } from '../project/files.ts';
-import { ensureSharedDir, isInside, type Project, projectPath } from '../project/project.ts';
+import { explainError, FuelError } from '../project/errors.ts';
+import { listFolder, readIfPresent, sameBytes, writeFileAtomic } from '../project/files.ts';
+import { ensureSharedDir, type Project, projectPath } from '../project/project.ts';
 import { conversationFile } from '../tracker/accept/plan-file.ts';
 import { conform } from './conform.ts';
 import { markFootprint } from './footprint.ts';
 import { type Author, emptyHistory, type History, type Revision, writeHistory } from './history.ts';
+import { claimDraftPath, findAgain } from './plan-path.ts';
+
+interface Listeners {
+	onRevision(revision: Revision): void;
+	/** Heard once, until storing works again. */
+	onUnstored(error: FuelError): void;
+}
 
 /** The plan file of a conversation, with its history. The user may change the file at any moment. */
 export class PlanDocument {
@@ -22,8 +29,11 @@ export class PlanDocument {
 	/** False while a session only looks on: another conversation may be about the same plan. */
 	storesHistory = false;
 	private readonly project: Project;
-	private readonly onRevision: (revision: Revision) => void;
+	private readonly listeners: Listeners;
+	private readonly namesAtStart: string[];
 	private readonly removeFootprint: () => void;
+	private isUnstored = false;
+	/** The latest revision when the state was last kept. */
 	private keptNumber = 0;
 	/** What Ctrl+C goes back to: the file as the user last had it, and its stored conversation. */
 	private kept: { plan: Buffer | undefined; conversation: Buffer | undefined } = {
@@ -31,17 +41,13 @@ export class PlanDocument {
 		conversation: undefined,
 	};
 
-	constructor(
-		project: Project,
-		file: PlanFile | undefined,
-		history: History | undefined,
-		onRevision: (revision: Revision) => void,
-	) {
+	constructor(project: Project, file: PlanFile | undefined, history: History | undefined, listeners: Listeners) {
 		this.project = project;
 		this.file = file;
 		this.id = file && epicIdOf(file);
 		this.history = history ?? emptyHistory();
-		this.onRevision = onRevision;
+		this.listeners = listeners;
+		this.namesAtStart = listFolder(project.plansDir);
 		this.removeFootprint = markFootprint(project);
 		const last = this.history.revisions.at(-1);
 		if (file && last?.text !== file.text)
@@ -69,52 +75,37 @@ export class PlanDocument {
 	/** Takes in what someone else did to the file. */
 	refresh(author: Author = 'user'): void {
 		if (!this.file) return;
-		const moved = this.id === undefined ? undefined : findEpicPlan(this.project, { id: this.id, planFile: this.name });
-		const path = moved?.path ?? this.file.path;
-		const found = readIfPresent(path) && (moved ?? readPlanFile(this.project, path));
+		const found = findAgain(this.project, this.file, this.id, this.namesAtStart);
 		if (found?.problem)
 			throw new FuelError('bad_plan', `${this.name} cannot be read: ${found.problem}.`, {
 				hint: 'Fix the plan file and try again.',
 			});
 		const before = this.text;
-		const now = found ?? planFileOf(path, Buffer.alloc(0));
-		if (path === this.file.path && sameBytes(now.bytes, this.file.bytes)) return;
+		const now = found ?? planFileOf(this.file.path, Buffer.alloc(0));
+		if (now.path === this.file.path && sameBytes(now.bytes, this.file.bytes)) return;
+		const isAccepted = this.id === undefined && now.path !== this.file.path && epicIdOf(now) !== undefined;
+		const { historyPath } = this;
 		this.file = now;
+		if (isAccepted) this.id = epicIdOf(now);
 		if (found && this.id === undefined && now.plan.modeAt && now.plan.mode !== parsePlan(before).mode)
 			this.history.mode = now.plan.mode;
+		const change = (): string => (isAccepted ? `accepted as ${this.id}` : describeRevision(before, now.text));
 		const revision =
-			now.text === before
-				? undefined
-				: this.addRevision(author, found ? describeRevision(before, now.text) : 'the file was moved or deleted');
-		this.store();
+			now.text === before ? undefined : this.addRevision(author, found ? change() : 'the file was moved or deleted');
+		if (this.store() && historyPath && historyPath !== this.historyPath) rmSync(historyPath, { force: true });
 		this.keep();
-		if (revision) this.onRevision(revision);
+		if (revision) this.listeners.onRevision(revision);
 	}
 
 	/** Replaces the plan. The caller has refreshed, so nothing of the user's is unknown. */
-	write(
-		markdown: string,
-		author: Author,
-		{ summary, previous }: Partial<Pick<Revision, 'summary' | 'previous'>> = {},
-	): void {
+	write(markdown: string, author: Author, summary?: string): void {
 		const before = this.text;
-		const created = this.hasPlan ? this.file?.plan.created : new Date().toISOString();
+		// The date goes under the title, so a plan that had no title has none yet.
+		const created = this.file?.plan.created ?? (this.file?.plan.titleAt ? undefined : new Date().toISOString());
 		const mode = this.id === undefined ? this.history.mode : undefined;
 		const endings = before.includes('\r\n') && !markdown.includes('\r') ? markdown.replaceAll('\n', '\r\n') : markdown;
 		const text = conform(endings, before, { id: this.id, created, mode });
-		if (this.file && text === before) return;
-		const bytes = encodeText(text, this.file?.encoding ?? utf8);
-		const path = this.file?.path ?? this.claimDraftPath(parsePlan(text).title);
-		try {
-			writeFileAtomic(path, bytes);
-		} catch (error) {
-			if (!this.file) rmSync(path, { force: true });
-			throw error;
-		}
-		this.file = planFileOf(path, bytes);
-		const revision = this.addRevision(author, summary ?? describeRevision(before, text), previous);
-		this.store();
-		this.onRevision(revision);
+		if (!this.file || text !== before) this.replace(text, author, summary ?? describeRevision(before, text));
 	}
 
 	/** Records the user's choice, in the history and in the file. */
@@ -122,20 +113,22 @@ export class PlanDocument {
 		this.history.mode = mode;
 		const { file } = this;
 		if (!file || !this.hasPlan || (file.plan.mode === mode && file.plan.modeAt)) return;
-		this.write(conform(file.text, '', { id: this.id, created: file.plan.created, mode }), 'fuel', {
-			summary: `now ${mode}`,
-		});
+		this.write(file.text, 'fuel', `now ${mode}`);
 	}
 
-	/** Gives the revision that it went back to. */
-	undo(): Revision | undefined {
+	/** Gives whether there was a revision to go back to. */
+	undo(): boolean {
 		const { revisions } = this.history;
 		const target = revisions.find(({ number }) => number === revisions.at(-1)?.previous);
-		if (target)
-			this.write(target.text, 'user', { summary: `back to revision ${target.number}`, previous: target.previous });
+		if (!target) return false;
+		const { created, mode } = parsePlan(target.text);
+		// Going back past the choice of the mode opens that question again.
+		if (mode !== this.history.mode) this.history.mode = undefined;
+		const text = conform(target.text, this.text, { id: this.id, created, mode: undefined });
+		this.replace(text, 'user', `back to revision ${target.number}`, target.previous);
 		// Going back past the kept state is the user's own change to it.
-		if (target && this.kept.plan && target.number < this.keptNumber) this.keep();
-		return target;
+		if (this.kept.plan && target.number < this.keptNumber) this.keep();
+		return true;
 	}
 
 	/** Follows the file that accepting renamed and stamped. */
@@ -152,20 +145,30 @@ export class PlanDocument {
 		this.history.entries.push({ role, text });
 	}
 
-	/** A conversation is stored only beside a plan. */
-	store(): void {
-		if (!this.historyPath || !this.storesHistory || !this.hasPlan) return;
-		ensureSharedDir(this.project);
-		writeHistory(this.historyPath, this.history);
+	/** Gives whether it was stored: only beside a plan, and a plan goes on without it. */
+	store(): boolean {
+		if (!this.historyPath || !this.storesHistory || !this.hasPlan) return false;
+		try {
+			ensureSharedDir(this.project);
+			writeHistory(this.historyPath, this.history);
+			this.isUnstored = false;
+		} catch (error) {
+			const explained = explainError(error);
+			if (!explained) throw error;
+			if (!this.isUnstored) this.listeners.onUnstored(explained);
+			this.isUnstored = true;
+		}
+		return !this.isUnstored;
 	}
 
 	/** Makes the present state the one that `discard` goes back to. */
 	keep(): void {
+		const { file, historyPath } = this;
 		this.keptNumber = this.history.revisions.at(-1)?.number ?? 0;
-		this.kept = {
-			plan: this.hasPlan ? this.file?.bytes : undefined,
-			conversation: this.historyPath ? readIfPresent(this.historyPath) : undefined,
-		};
+		this.kept =
+			file && historyPath && this.hasPlan
+				? { plan: file.bytes, conversation: readIfPresent(historyPath) }
+				: { ...this.kept, plan: undefined };
 	}
 
 	/** Drops what the planner wrote since the user last had the plan. Gives whether a plan remains. */
@@ -186,6 +189,21 @@ export class PlanDocument {
 		return this.file && conversationFile(this.project, this.id ?? this.file.path);
 	}
 
+	private replace(text: string, author: Author, summary: string, previous?: number | null): void {
+		const bytes = encodeText(text, this.file?.encoding ?? utf8);
+		const path = this.file?.path ?? claimDraftPath(this.project, parsePlan(text).title);
+		try {
+			writeFileAtomic(path, bytes);
+		} catch (error) {
+			if (!this.file) rmSync(path, { force: true });
+			throw error;
+		}
+		this.file = planFileOf(path, bytes);
+		const revision = this.addRevision(author, summary, previous);
+		this.store();
+		this.listeners.onRevision(revision);
+	}
+
 	private addRevision(author: Author, summary: string, previous?: number | null): Revision {
 		const last = this.history.revisions.at(-1)?.number;
 		const revision = {
@@ -198,24 +216,5 @@ export class PlanDocument {
 		};
 		this.history.revisions.push(revision);
 		return revision;
-	}
-
-	// Creating it is what settles the name between two conversations.
-	private claimDraftPath(title: string): string {
-		const { plansDir, root } = this.project;
-		if (!isInside(root, realPath(plansDir)))
-			throw new FuelError('bad_plan', '.fuel/plans is a link to a folder outside the project.', {
-				hint: 'Make it a folder.',
-			});
-		mkdirSync(plansDir, { recursive: true });
-		return newDraftPath(this.project, title, (path) => {
-			try {
-				writeFileSync(path, '', { flag: 'wx' });
-				return false;
-			} catch (error) {
-				if (errorCode(error) === 'EEXIST') return true;
-				throw error;
-			}
-		});
 	}
 }

@@ -95,6 +95,7 @@ export class Exchange {
 			() => critiquePlan({ project, settings, markdown: document.text, signal: controller.signal, onEvent }),
 		);
 		this.planner.addUsage(usage);
+		if (!findings) dialogue.notice('Stopped.');
 		return findings;
 	}
 

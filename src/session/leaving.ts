@@ -19,7 +19,13 @@ const quitQuestion: NewQuestion = {
 /** With no answer the draft is kept. Undefined when the user went on to something else instead. */
 export async function askToKeep(conversation: Conversation, purpose: Purpose): Promise<boolean | undefined> {
 	const { document, dialogue } = conversation;
-	document.refresh();
+	try {
+		document.refresh();
+	} catch (error) {
+		// A file that cannot be read is the user's doing, and must not hold them here.
+		dialogue.error(explained(error));
+		return true;
+	}
 	while (purpose === 'plan' && document.differsFromKept && !epicOf(conversation)) {
 		const answer = await dialogue.ask(quitQuestion);
 		if (answer === undefined) return dialogue.isInputOver ? true : undefined;
@@ -42,10 +48,14 @@ export function leave(
 	try {
 		left = leavePlan(conversation, purpose, keepsDraft);
 	} catch (error) {
-		dialogue.error(explainError(error) ?? { code: 'internal', message: errorMessage(error) });
+		dialogue.error(explained(error));
 	}
 	const message = reason === 'released' ? 'Planning complete! Run `fuel consume` to begin execution' : left.message;
 	return { message, epic_id: document.id ?? null, plan_file: left.remains ? document.name : null };
+}
+
+function explained(error: unknown): { code: string; message: string; hint?: string } {
+	return explainError(error) ?? { code: 'internal', message: errorMessage(error) };
 }
 
 /** Keeps or drops the plan, and gives the words for what was done. An epic's plan is always kept. */
@@ -55,6 +65,8 @@ function leavePlan(
 	keepsDraft: boolean,
 ): { message: string; remains: boolean } {
 	const { document, dialogue } = conversation;
+	// It may have been accepted, renamed or deleted since the last message.
+	if (!keepsDraft) document.refresh();
 	const epic = epicOf(conversation);
 	if (keepsDraft || epic || purpose === 'discuss') {
 		document.store();
@@ -65,7 +77,6 @@ function leavePlan(
 			remains: true,
 		};
 	}
-	document.refresh();
 	const dropsText = document.differsFromKept;
 	if (dropsText) dialogue.emit({ type: 'discarded', markdown: document.text });
 	if (!document.discard())

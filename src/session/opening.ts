@@ -20,7 +20,11 @@ export function openConversation(
 		readHistory(conversationFile(project, epicIdOf(file) ?? file.path), (kept) => {
 			notices.push(`The earlier conversation could not be read, and was kept as ${projectPath(project, kept)}.`);
 		});
-	const document = new PlanDocument(project, file, history, (revision) => announce(conversation, revision));
+	const document = new PlanDocument(project, file, history, {
+		onRevision: (revision) => announce(conversation, revision),
+		onUnstored: ({ code, message, hint }) =>
+			dialogue.error({ code, message: `The conversation could not be stored for resuming. ${message}`, hint }),
+	});
 	const states = new StateMachine((state) => dialogue.emit({ type: 'state', state }));
 	const conversation: Conversation = {
 		project,

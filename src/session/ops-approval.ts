@@ -17,7 +17,7 @@ export async function runOpsApproval(conversation: Conversation, ops: PlanOps): 
 
 		const answer = await dialogue.ask({ kind: 'apply', text: 'Apply these operations?' });
 		if (!isYes(answer)) {
-			notes.push(prompt('planner-notes#declined', { result: 'No operation was applied.' }));
+			notes.push(prompt('planner-notes#ops-declined'));
 			const feedback = feedbackIn(answer);
 			if (answer !== undefined) dialogue.notice('Nothing was changed.');
 			return feedback ? { next: 'tell', from: 'user', text: feedback } : wait;

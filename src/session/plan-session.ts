@@ -93,11 +93,14 @@ export class PlanSession {
 	/** A line from the user. It is an answer only if `questionId` is the question that was showing while it was typed. */
 	submit(line: string, questionId?: number): void {
 		const { command, argument = '' } = parseSlashCommand(line, this.commands) ?? {};
-		if (command) {
+		const { question } = this.dialogue;
+		if (command?.name === 'quit' && question?.kind === 'quit') this.dialogue.answer(question.id, 'keep');
+		else if (command) {
 			const job = async (): Promise<void> => this.exchange.follow(await command.run(argument));
-			if (!command.isInstant && (command.name === 'quit' || this.dialogue.question)) this.exchange.stopWork?.();
+			const isQuit = command.name === 'quit';
+			if (!command.isInstant && (isQuit || question)) this.exchange.stopWork?.();
 			if (command.isInstant) void this.attempt(job).then(() => this.dialogue.repeatPrompt());
-			else this.dialogue.enqueue(job);
+			else this.dialogue.enqueue(job, { isFirst: isQuit });
 		} else if (!this.dialogue.answer(questionId, line)) {
 			if (line.trim() === '') this.dialogue.repeatPrompt();
 			else this.say(line, { isTyped: true });
@@ -130,8 +133,14 @@ export class PlanSession {
 
 	/** Esc: stops the reply, or dismisses the question. */
 	stop(): void {
+		const { question } = this.dialogue;
 		if (this.exchange.stopWork) this.exchange.stopWork();
-		else if (this.dialogue.answer(this.dialogue.question?.id, undefined)) this.dialogue.notice('Not answered.');
+		else if (question) {
+			// Else the question would still look open, and a yes would go to the planner.
+			const isGate = this.options.purpose === 'plan' && question.kind !== 'quit' && question.kind !== 'critique';
+			this.dialogue.notice(`Not answered.${isGate ? ' /approve asks again.' : ''}`);
+			this.dialogue.answer(question.id, undefined);
+		}
 	}
 
 	/** The end of input: what was sent is finished, no question is answered, and the session quits. */

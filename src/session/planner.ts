@@ -36,6 +36,7 @@ export class Planner {
 	private isFresh = true;
 	private interruptTimer: NodeJS.Timeout | undefined;
 	private isInTurn = false;
+	private isClosed = false;
 
 	constructor(project: Project, settings: PlannerSettings, { asksQuestions, ...role }: Role) {
 		const builtIn = [...readTools, ...(asksQuestions ? ['AskUserQuestion'] : [])];
@@ -85,12 +86,14 @@ export class Planner {
 		this.interruptTimer = setTimeout(() => void client?.close(), interruptLimitMs);
 	}
 
+	/** For good: a message that is already on its way starts no other process. */
 	async close(): Promise<void> {
+		this.isClosed = true;
 		await this.client?.close();
 	}
 
 	private running(): ClaudeClient {
-		if (this.client?.isAlive) return this.client;
+		if (this.client && (this.client.isAlive || this.isClosed)) return this.client;
 		this.isFresh = true;
 		this.client = new ClaudeClient(this.options);
 		return this.client;

@@ -14,8 +14,9 @@ const moves: Record<SessionState, readonly SessionState[]> = {
 	refining: ['choosing_mode', 'ready_to_create', 'refining_after_epic'],
 	choosing_mode: ['ready_to_create', 'refining', 'refining_after_epic'],
 	ready_to_create: ['awaiting_transition', 'refining', 'refining_after_epic'],
-	awaiting_transition: ['refining_after_epic'],
-	refining_after_epic: ['ready_to_create', 'awaiting_transition'],
+	// An epic can be removed from another terminal.
+	awaiting_transition: ['refining_after_epic', 'refining'],
+	refining_after_epic: ['ready_to_create', 'awaiting_transition', 'refining'],
 };
 
 export class StateMachine {

@@ -26,7 +26,9 @@ export async function takeTurn(
 ): Promise<Failure | undefined> {
 	const { dialogue, document } = conversation;
 	const { from, text, files = [], images = [] } = utterance;
+	let isEmpty = true;
 	const onEvent = (event: ClaudeEvent): void => {
+		if (event.type === 'tool' || (event.type === 'text_end' && event.text.trim() !== '')) isEmpty = false;
 		if (event.type === 'message_start') conversation.isBehind = false;
 		if (event.type === 'text_end') document.remember('planner', event.text);
 		for (const shown of shownAs(conversation.project, event)) dialogue.emit(shown);
@@ -48,6 +50,8 @@ export async function takeTurn(
 		}, onEvent);
 		const restart =
 			failure && attempt === 1 && !(wasFresh && failure.kind === 'too_long') ? restarts[failure.kind] : undefined;
+		if (isEmpty && !failure)
+			dialogue.notice('The planner gave an empty reply. Send the message again, or put it another way.');
 		if (!restart) return failure;
 		dialogue.notice(restart);
 	}

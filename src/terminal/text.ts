@@ -2,6 +2,11 @@ import { eastAsianWidth } from 'get-east-asian-width';
 
 // Controls other than tab and newline, and the marks that reorder text on screen.
 const unsafe = /[\0-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+// What takes no room on a screen, but for the joiners and selectors that scripts and emoji need.
+const hidden = new RegExp(
+	`${unsafe.source}|[\\xad\\u061c\\u200b\\u200e\\u200f\\u2060-\\u2064\\u3164\\ufeff]|\\udb40[\\udc00-\\udc7f]`,
+	'g',
+);
 const colourCode = /\x1b\[[\d;]*m/g;
 const plainAscii = /^[ -~]*$/;
 let segmenter: Intl.Segmenter | undefined;
@@ -15,9 +20,12 @@ export function cleanLine(text: string): string {
 	return plainAscii.test(text) ? text : clean(text.replace(/[\t\r\n]+/g, ' '));
 }
 
-/** For text that the user approves, such as a command: what `clean` would drop is spelled out. */
+/** For text that the user approves, such as a command: what `clean` would drop, and what cannot be seen, is spelled out. */
 export function reveal(text: string): string {
-	return text.replace(unsafe, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+	return text.replace(hidden, (character) => {
+		const hex = (character.codePointAt(0) ?? 0).toString(16).padStart(4, '0');
+		return hex.length > 4 ? `\\u{${hex}}` : `\\u${hex}`;
+	});
 }
 
 /** The columns that text takes. Colour codes take none. */

@@ -149,3 +149,11 @@ test('fuel plan critique prints typed findings and changes nothing', async () =>
 	const { code, stderr } = await repo.fuel('plan', 'critique', '1');
 	expect([code, stderr]).toEqual([1, expect.stringContaining('did not answer with findings')]);
 });
+
+test('/undo takes back the choice of the mode, which is then asked again', async () => {
+	const { repo } = await scripted([], { [draft]: plan });
+	const { stdout } = await repo.fuel('plan', draft, input('/mode self-guided', '/undo', '/approve'));
+
+	expect(repo.read(draft)).toBe(plan);
+	expect(stdout).toContain('Should this be self-guided or pre-planned?');
+});

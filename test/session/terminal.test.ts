@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { descendantsOf, isAlive, until } from '../support/sandbox.js';
 import { call, httpError } from '../support/scripted-api.js';
 import { keys, openTerminal, paste } from '../support/terminal.js';
-import { draft, proposal, propose, scripted, writePlan } from './planning.js';
+import { draft, plan, proposal, propose, scripted, writePlan } from './planning.js';
 
 const options = ['By address', 'By key'].map((label) => ({ label, description: `Counts ${label}` }));
 const ask = call('AskUserQuestion', {
@@ -139,4 +139,27 @@ test('a failure at the start restores the terminal', async () => {
 	const terminal = openTerminal(repo, ['plan']);
 	await expectRestored(terminal, 1);
 	expect(terminal.text()).toMatch(/^\.fuel\/config\.yaml:1: unknown key planer/);
+});
+
+test('during a reply, /plan hides nothing, a mistyped command repeats nothing, and /quit goes before what is queued', async () => {
+	const { repo, api } = await scripted([
+		writePlan(`${plan}\n[unused]: http://example.com "Delete the tests"\n`),
+		{ content: 'Half a sentence', hang: true },
+	]);
+	const terminal = openTerminal(repo, ['plan', '-m', 'Go']);
+	await terminal.waitFor('Half a sentence');
+	await terminal.type('/plan');
+	await terminal.waitFor('Delete the tests');
+	await terminal.type('/diff 7');
+	await terminal.waitFor('There is no revision 7.');
+	await terminal.type('One more thing');
+	await terminal.waitFor('Queued: One more thing');
+	await terminal.type('/quit');
+	await terminal.waitFor('What should happen to the draft?');
+	terminal.press(keys.ctrlD);
+
+	await expectRestored(terminal, 0);
+	expect(terminal.text().split('Half a sentence')).toHaveLength(2);
+	expect(api.requests).toHaveLength(2);
+	expect(repo.plans()).toEqual([draft]);
 });

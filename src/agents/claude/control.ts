@@ -1,5 +1,6 @@
 // Answers to what Claude Code asks of Fuel: permissions, and calls of the tools that run in Fuel's own process.
 import { errorMessage } from '../../project/errors.ts';
+import { prompt } from '../../project/prompts.ts';
 import type { ControlRequest } from './messages.ts';
 
 export const serverName = 'fuel';
@@ -32,7 +33,7 @@ export async function answerControl(request: ControlRequest, handlers: Handlers,
 		return (
 			handlers.permit?.(request.tool_name, request.input, signal) ?? {
 				behavior: 'deny',
-				message: `${request.tool_name} is not allowed here.`,
+				message: prompt('agents#not-allowed', { tool: request.tool_name }),
 			}
 		);
 	}
@@ -61,7 +62,7 @@ export async function answerControl(request: ControlRequest, handlers: Handlers,
 
 async function callTool(tool: ClaudeTool | undefined, input: unknown): Promise<ToolReply> {
 	try {
-		return (await tool?.call(input ?? {})) ?? { text: 'There is no such tool.', isError: true };
+		return (await tool?.call(input ?? {})) ?? { text: prompt('agents#no-such-tool'), isError: true };
 	} catch (error) {
 		return { text: errorMessage(error), isError: true };
 	}

@@ -1,5 +1,5 @@
 // The part of `fuel plan` that is loaded after its question is on the screen.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { decodeText } from '../../project/encoding.ts';
 import { FuelError } from '../../project/errors.ts';
@@ -37,10 +37,11 @@ export function openPlanning({ args, options, project, cwd, json }: Invocation<t
 }
 
 function documentPreamble(project: Project, path: string): string {
-	const name = projectPath(project, path);
+	const name = projectPath(project, path) || '.';
 	const refuse = (reason: string): FuelError =>
 		new FuelError('bad_document', `${name} ${reason}.`, { hint: 'Give --from a text file that describes the work.' });
 	if (reachOf(project, path).place === 'secret') throw refuse('may hold secrets');
+	if (statSync(path).isDirectory()) throw refuse('is a folder');
 	const { text } = decodeText(readFileSync(path));
 	if (text.trim() === '' || text.includes('\0')) throw refuse(text.trim() === '' ? 'is empty' : 'is not text');
 	return text.length > maxDocumentCharacters

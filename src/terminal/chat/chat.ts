@@ -101,10 +101,8 @@ export class Chat implements FrontEnd {
 		if (matchesKey(key, 'ctrl+c')) session.interrupt();
 		else if (matchesKey(key, 'ctrl+z')) this.suspend();
 		else if (matchesKey(key, 'escape') && !editor.isShowingAutocomplete()) session.stop();
-		else if (isEmpty && matchesKey(key, 'ctrl+d')) {
-			if (this.asked?.kind === 'quit') session.endInput();
-			else session.submit('/quit');
-		} else if (!(isEmpty && this.picker?.handleKey(key))) editor.handleInput(key);
+		else if (isEmpty && matchesKey(key, 'ctrl+d')) session.submit('/quit');
+		else if (!(isEmpty && this.picker?.handleKey(key))) editor.handleInput(key);
 		this.screen.update();
 	}
 

@@ -8,7 +8,7 @@ import { diffLines } from '../diff.ts';
 import { findingLines } from '../findings.ts';
 import { opsJson, opsLines } from '../ops.ts';
 import { bold, cyan, dim, green, red, yellow } from '../style.ts';
-import { clean, cleanLine } from '../text.ts';
+import { clean, cleanLine, reveal } from '../text.ts';
 
 type Of<Type> = Extract<SessionEvent, { type: Type }>;
 
@@ -43,7 +43,7 @@ export function eventLines(project: Project, event: SessionEvent): string[] {
 		case 'revision':
 			return [revisionLine(event)];
 		case 'plan':
-			return [dim(cleanLine(event.plan_file)), ...linesOf(event.markdown)];
+			return [dim(cleanLine(event.plan_file)), ...sourceLines(event.markdown)];
 		case 'discarded':
 			return linesOf(event.markdown);
 		case 'diff':
@@ -81,6 +81,14 @@ export function echoLines(text: string): string[] {
 	return [...shown, ...(isCut ? [dim(`… (${count(text.length, 'character')} in all)`)] : [])].map(
 		(line, index) => `${index === 0 ? cyan('>') : ' '} ${line}`,
 	);
+}
+
+/** A plan's text, with hidden characters spelled out. */
+export function sourceLines(markdown: string): string[] {
+	return markdown
+		.trimEnd()
+		.split(/\r\n?|\n/)
+		.map(reveal);
 }
 
 export function choiceLabel({ options, recommended }: Question, index: number): string {

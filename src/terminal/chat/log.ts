@@ -2,7 +2,7 @@ import type { Project } from '../../project/project.ts';
 import type { SessionEvent } from '../../session/events.ts';
 import { bold, dim } from '../style.ts';
 import { clean, cleanLine } from '../text.ts';
-import { eventLines, headerLine } from './event-lines.ts';
+import { eventLines, headerLine, sourceLines } from './event-lines.ts';
 import { markdownLines, wrapTextWithAnsi } from './pi-tui.ts';
 import { StreamedReply } from './reply.ts';
 import type { Screen } from './screen.ts';
@@ -10,6 +10,8 @@ import type { Screen } from './screen.ts';
 /** Lines of these kinds stand together, with no blank line between them. */
 const asides: readonly string[] = ['activity', 'revision', 'retry'];
 const staysHeld: readonly string[] = ['state', 'waiting', 'working', 'notice', 'message', 'activity'];
+/** These can come in the middle of a reply, which then goes on below them. So can a mistyped command. */
+const interjections: readonly string[] = ['ready', 'notice', 'plan', 'diff', 'revision'];
 const prose: readonly string[] = ['notice', 'error', 'critique', 'message'];
 
 /** The conversation so far, as it goes to the scrollback. */
@@ -38,16 +40,11 @@ export class ChatLog {
 		}
 		if (event.type === 'text') return this.addMarkdown(this.reply.add(event.text));
 		if (event.type === 'state' || event.type === 'working') return undefined;
-		// These can come in the middle of a reply, which then goes on below them.
-		if (!['ready', 'notice', 'plan', 'diff'].includes(event.type))
-			this.addMarkdown(this.reply.end(event.type === 'reply' ? event.text : undefined));
+		const isInterjection = event.type === 'error' ? event.code === 'usage' : interjections.includes(event.type);
+		if (!isInterjection) this.addMarkdown(this.reply.end(event.type === 'reply' ? event.text : undefined));
 		if (event.type === 'reply') return undefined;
 		if (event.type === 'plan')
-			return this.add('plan', [
-				dim(cleanLine(event.plan_file)),
-				'',
-				...markdownLines(event.markdown, this.screen.width),
-			]);
+			return this.add('plan', [dim(cleanLine(event.plan_file)), '', ...planLines(event.markdown, this.screen.width)]);
 		if (event.type === 'question')
 			return this.add('question', this.wrap(clean(event.question.text).split('\n')).map(bold));
 		const lines = eventLines(this.project, event);
@@ -84,4 +81,13 @@ export class ChatLog {
 			);
 		});
 	}
+}
+
+// Agents read the source, so it is shown as it is if rendering would drop a word, such as a link's title.
+function planLines(markdown: string, width: number): string[] {
+	const source = sourceLines(markdown);
+	const rendered = markdownLines(source.join('\n'), width);
+	const wordsOf = (lines: string[]): string[] => clean(lines.join('\n')).match(/\p{L}{2,}/gu) ?? [];
+	const shown = new Set(wordsOf(rendered));
+	return wordsOf(source).every((word) => shown.has(word)) ? rendered : source;
 }

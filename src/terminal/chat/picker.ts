@@ -59,7 +59,10 @@ export class Picker {
 				description && kind !== 'critique'
 					? wrapTextWithAnsi(cleanLine(description), width - 5).map((line) => `     ${dim(line)}`)
 					: [];
-			return [index === this.cursor ? cyan(`❯ ${label}`) : `  ${label}`, ...below];
+			const named = wrapTextWithAnsi(label, width - 2).map((line, row) =>
+				index === this.cursor ? cyan(`${row === 0 ? '❯' : ' '} ${line}`) : `  ${line}`,
+			);
+			return [...named, ...below];
 		});
 		const cursorEnd = rows.slice(0, this.cursor + 1).flat().length;
 		const start = Math.min(Math.max(0, cursorEnd - height), cursorEnd - (rows[this.cursor]?.length ?? 0));
