@@ -7,7 +7,8 @@ export type StopReason = (typeof stopReasons)[number];
 
 const texts = z.array(z.string());
 const workSteps = z.array(z.object({ id: z.string(), text: z.string() }));
-const criterion = z.object({ id: z.string(), text: z.string(), checks: texts });
+const command = z.string().refine((text) => !text.includes('\0'), 'a command cannot hold a NUL character');
+const criterion = z.object({ id: z.string(), text: z.string(), checks: z.array(command) });
 
 const common = {
 	status: z.enum(['ok', 'stop', 'error']),

@@ -101,12 +101,8 @@ async function prepare(run: Run): Promise<Delivery | undefined> {
 async function passes(run: Run, commit: string, commands: string[], finding: string): Promise<boolean> {
 	if (commands.length === 0) return true;
 	const failures = (await runChecks(run, commit, commands, run.session.signal)).filter(({ passed }) => !passed);
-	if (failures.length > 0)
-		sendBack(
-			run,
-			finding,
-			failures.map((failure) => describeFailure(failure)),
-		);
+	const details = failures.map((failure) => describeFailure(failure));
+	if (failures.length > 0) sendBack(run, finding, details);
 	return failures.length === 0;
 }
 

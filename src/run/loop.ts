@@ -94,7 +94,7 @@ async function end(run: Run, ending: Ending, { isQuiet = false } = {}): Promise<
 			message: `A workspace of ${run.id} could not be removed: ${errorMessage(error)}`,
 		}),
 	);
-	if (!hasWork && status !== 'review' && status !== 'landed' && progress.work.tip !== '')
+	if (!hasWork && status !== 'review' && run.published === progress.work.tip && run.published !== '')
 		await deleteBranch(session.repository, task.id);
 	const isUnused = status === 'interrupted' && progress.iteration === 0 && !hasWork;
 	const record = listRuns(tracker, { taskId: task.id, limit: 1 })[0];

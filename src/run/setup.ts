@@ -1,5 +1,5 @@
 // Gives a run its workspace, with the dependencies and settings that git does not hold.
-import { existsSync, lstatSync, mkdirSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { FuelError } from '../project/errors.ts';
 import { recordChild } from '../tracker/holdings.ts';
@@ -17,7 +17,7 @@ export async function openWorkspace(run: Run, commit: string): Promise<void> {
 		const [source, link] = [resolve(run.tracker.project.root, path), resolve(run.workspace.enter(), path)];
 		if (!existsSync(source) || lstatSync(link, { throwIfNoEntry: false })) continue;
 		mkdirSync(dirname(link), { recursive: true });
-		symlinkSync(source, link, 'junction');
+		symlinkSync(source, link, statSync(source).isDirectory() ? 'junction' : 'file');
 	}
 	const failure = await setUp(run, commit, signal);
 	if (!failure) return;
