@@ -20,18 +20,27 @@ export async function measure(bench) {
 	repo.write({
 		...Object.fromEntries(files),
 		'.fuel/config.yaml': JSON.stringify({ agents: { instant: settings }, routing: { default: 'instant' } }),
-		'.fuel/plans/draft-work.md': planText('Work', rounds.rounds + rounds.warmUps, () => []),
+		'.fuel/plans/draft-work.md': planText('Work', 2 * (rounds.rounds + rounds.warmUps), () => []),
 	});
 	await timed(repo, fuel('accept-plan'));
 	// Straight into a pack, as in a clone. Git would pack loose objects in the background, while the clock runs.
 	repo.git('-c', 'core.bigFileThreshold=1', 'add', '-A');
 	repo.commit('Plan');
 
-	const { worktree, go } = await medians({ worktree: () => addWorktree(repo), go: () => landOneTask(repo) }, rounds);
+	const firstTask = async () => {
+		// This removes the files that the last run left for the next.
+		await timed(repo, fuel('runs', 'prune'));
+		return landOneTask(repo);
+	};
+	const { worktree, first, later } = await medians(
+		{ worktree: () => addWorktree(repo), first: firstTask, later: () => landOneTask(repo) },
+		rounds,
+	);
 	const against = ['`git worktree add`', worktree];
 	return [
-		{ what: `one iteration, claim to clean-up, ${figure(size)} files`, value: go.run, against, atMost: 2 },
-		{ what: 'the whole `fuel go` around it', value: go.command, against },
+		{ what: `one iteration, claim to clean-up, ${figure(size)} files`, value: later.run, against, atMost: 2 },
+		{ what: "the same in a repository's first run", value: first.run, against, atMost: 2 },
+		{ what: 'the whole `fuel go` of one iteration', value: later.command, against },
 	];
 }
 

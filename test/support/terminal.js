@@ -61,9 +61,11 @@ export function openTerminal(
 			),
 		/** When the program next writes that text, by `performance.now()`. Exact, where `waitFor` polls. */
 		async nextOutput(text) {
-			const from = terminal.raw.length;
-			for await (const _ of on(child.stdout, 'data', { close: ['end'], signal: AbortSignal.timeout(120_000) }))
-				if (terminal.raw.includes(text, from)) return performance.now();
+			let heard = '';
+			for await (const [piece] of on(child.stdout, 'data', { close: ['end'], signal: AbortSignal.timeout(120_000) })) {
+				heard += piece;
+				if (heard.includes(text)) return performance.now();
+			}
 			throw new Error(`It ended without "${text}":\n${terminal.raw}`);
 		},
 		pid: () => Number.parseInt(report, 10),
