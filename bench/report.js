@@ -1,5 +1,6 @@
 // The table. A row is `{what, value, unit}`, with `against: [name, value]` for a ratio, and at most one target:
-// `atMost` or `atLeast` for the ratio, or `under` for the value.
+// `atMost` or `atLeast` for the ratio, or `under` for the value. `isKnownMiss` marks a miss that docs/performance.md
+// explains: it shows as a miss, and does not fail the run.
 import { execFileSync } from 'node:child_process';
 import { cpus, loadavg, totalmem, type } from 'node:os';
 
@@ -39,7 +40,7 @@ function cells(row) {
 		against ? `${against[0]}: ${amount(against[1])}` : '',
 		against ? times(value / against[1]) : '',
 		target.find(Boolean) ?? '',
-		{ true: 'yes', false: 'NO' }[holds(row)] ?? '',
+		{ true: 'yes', false: row.isKnownMiss ? 'no (known)' : 'NO' }[holds(row)] ?? '',
 	];
 }
 

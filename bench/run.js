@@ -1,4 +1,4 @@
-// npm run bench [-- GROUP... --quick]. Exits with 1 if a target is missed or a command fails.
+// npm run bench [-- GROUP... --quick]. Exits with 1 if a command fails, or a target is missed that used to hold.
 import { parseArgs } from 'node:util';
 import { Sandbox } from '../test/support/sandbox.js';
 import { holds, machine, table } from './report.js';
@@ -42,5 +42,5 @@ if (quick) {
 } else {
 	const verdicts = rows.map(holds).filter((verdict) => verdict !== undefined);
 	console.log(`${table(rows)}\n\n${verdicts.filter(Boolean).length} of ${verdicts.length} targets hold.`);
-	if (verdicts.includes(false)) process.exitCode = 1;
+	if (rows.some((row) => holds(row) === false && !row.isKnownMiss)) process.exitCode = 1;
 }

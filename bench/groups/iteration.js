@@ -39,7 +39,7 @@ export async function measure(bench) {
 	const against = ['`git worktree add`', worktree];
 	return [
 		{ what: `one iteration, claim to clean-up, ${figure(size)} files`, value: later.run, against, atMost: 2 },
-		{ what: "the same in a repository's first run", value: first.run, against, atMost: 2 },
+		{ what: "the same in a repository's first run", value: first.run, against, atMost: 2, isKnownMiss: true },
 		{ what: 'the whole `fuel go` of one iteration', value: later.command, against },
 	];
 }

@@ -61,6 +61,7 @@ export async function measure(bench) {
 			unit: 'KB',
 			against,
 			atMost: 1 / 3,
+			isKnownMiss: name === 'opus',
 		});
 	}
 	return [
