@@ -15,6 +15,7 @@ import {
 	type SourceTask,
 } from './source.ts';
 
+const blockingLinks = ['blocks', 'conditional-blocks', 'waits-for'];
 const linkSchema = z.object({ depends_on_id: idSchema, type: z.string().trim().toLowerCase().default('blocks') });
 const issueSchema = z.object({
 	id: idSchema,
@@ -62,7 +63,7 @@ export function readBeads(file: SourceFile): Source {
 		const { issue, task } = member;
 		for (const { type, depends_on_id: other } of issue.dependencies ?? []) {
 			const parent = members.get(other)?.task;
-			if (type === 'blocks' || type === 'waits-for') task.after.push(other);
+			if (blockingLinks.includes(type)) task.after.push(other);
 			else if (type !== 'parent-child') ignored.push(`${task.id} ${type} ${other}`);
 			else if (epicIds.has(other)) member.epicId = other;
 			else if (!parent)

@@ -4,8 +4,9 @@ import type { Block } from '../blocks.ts';
 import { unescapeText } from '../inline.ts';
 import { limits } from '../model.ts';
 import type { SourceDocument } from './document.ts';
+import { boxlessTasks, hiddenTasks } from './missed.ts';
 import { optionalLabel } from './order.ts';
-import { limitTasks, noteOf, noteOfAll, paragraphs, type SourceTask } from './source.ts';
+import { limitTasks, noteOfAll, paragraphs, type SourceTask } from './source.ts';
 
 export interface Checkbox {
 	block: Block;
@@ -28,6 +29,9 @@ export interface ListedTask {
 const boxPattern = /^\\?\[(\S| {0,2})\\?\](?![(:])(\\?\*(?=\s))?\s*/u;
 const idPattern =
 	/^(\*\*|__)?[[`]?(\d{1,4}[a-z]?(?:\.\d{1,4}[a-z]?){1,8}|\d{1,4}[a-z]?(?=\\?[.)])|TXXX|T-?\d{1,6}[a-z]?(?:\.\d{1,4})?|[A-Z]{1,3}-?0\d{1,5}[a-z]?)[\]`]?\\?[.:)]?(\\?\*(?= ))?(\*\*|__)?:?(?: (?:[-–—] )?|$)/;
+const numberedGroup = /^(?:phase \d|\d+\\?\. )/i;
+// Spec Kit's marks belong after the id, and are sometimes put before it.
+const marksFirst = /^((?:\[\w{1,8}\] ?){1,3})(T\d{3,6}[a-z]?) /;
 const longestTitle = 200;
 
 /** In source order. Those in code and comments are not among them. */
@@ -39,7 +43,7 @@ export function findCheckboxes({ blocks }: SourceDocument): Checkbox[] {
 		const match = block.type === 'list_item' && head?.type !== 'fence' ? boxPattern.exec(head?.text ?? '') : null;
 		let box = within;
 		if (head && match) {
-			const text = oneLine(head.text.slice(match[0].length));
+			const text = oneLine(head.text.slice(match[0].length)).replace(marksFirst, '$2 $1');
 			const [label = '', opens, id = '', star, closes] = idPattern.exec(text) ?? [];
 			const rest = text.slice(label.length);
 			box = {
@@ -68,14 +72,22 @@ export function takeTasks(document: SourceDocument, refine?: (task: SourceTask, 
 	const boxes = findCheckboxes(document).filter(({ id, text }) => id + text !== '');
 	const numbered = boxes.filter(({ id }) => id !== '');
 	const sections = new Set(numbered.map(({ headings }) => headings.at(-1)));
-	// Beside numbered tasks, a bare checkbox below one is a detail of it, and a section of them is a review checklist.
+	const holdsTasks = (heading?: Block): boolean => sections.has(heading) || numberedGroup.test(heading?.text ?? '');
+	// Beside numbered tasks, a bare checkbox below one is a detail of it, and an unnumbered section of them is a checklist.
 	const isTask = (box: Checkbox): boolean =>
-		box.id !== '' || numbered.length === 0 || (!box.within && sections.has(box.headings.at(-1)));
+		box.id !== '' || numbered.length === 0 || (!box.within && holdsTasks(box.headings.at(-1)));
 	const chosen = boxes.filter(isTask);
 	limitTasks(chosen.length);
 	const left = boxes.filter((box) => !isTask(box) && !box.within).map(({ block }) => `line ${block.line}`);
 	document.notes.push(...noteOfAll('kept_as_text', 'checkboxes with no number stay in the text', left));
-	noteHiddenTasks(document);
+	document.notes.push(
+		...hiddenTasks(document),
+		...boxlessTasks(
+			document,
+			numbered.map(({ id }) => id),
+			new Set(chosen.flatMap(({ headings }) => headings)),
+		),
+	);
 
 	// Inner ones first, so that a parent's description is what its subtasks leave.
 	const listed = chosen
@@ -127,17 +139,4 @@ function takeTask(
 		.map(({ text }) => oneLine(text.slice(0, longestTitle)));
 	task.description = paragraphs(whole, document.take(block), place.length > 0 ? `From "${place.join(' > ')}".` : '');
 	return task;
-}
-
-function noteHiddenTasks({ blocks, lines, notes }: SourceDocument): void {
-	for (const { type, line, endLine } of blocks) {
-		const source = lines.slice(line - 1, endLine);
-		const isOpenFence = type === 'fence' && (line === endLine || !/^\s*(```|~~~)/.test(source.at(-1) ?? ''));
-		if (type !== 'paragraph' && type !== 'code_block' && !isOpenFence) continue;
-		const offset = source.findIndex((text) => /^\s*[-*+]? ?\[[ xX]\] ?\S/.test(text.slice(0, 200)));
-		if (offset >= 0)
-			notes.push(
-				noteOf('kept_as_text', 'this looks like a task, but Markdown reads it as text or code', line + offset),
-			);
-	}
 }

@@ -8,6 +8,8 @@ export interface StepHeading {
 	/** The word before the number, in lower case. Empty for `### 3. Title`. */
 	word: string;
 	number: string;
+	/** The 4 of `Steps 3-4`. */
+	last: string | undefined;
 	title: string;
 	isDone: boolean;
 	parent?: StepHeading;
@@ -17,6 +19,9 @@ const digits = String.raw`(?<number>\d{1,3}[a-z]?(?:\.\d{1,3}[a-z]?){0,5})`;
 const separator = String.raw`(?: ?[:.)、](?!\d)| [-–—]+(?= )|[–—]|$)`;
 const workWords = 'task|step|phase|stage|milestone|chunk';
 const patterns = [
+	`^(?<word>t)(?<number>\\d{3,6}[a-z]?)\\]?(?:${separator}| )`,
+	// `Steps 3-4` is one piece of work, under its first number.
+	`^(?<word>${workWords})s? ${digits} ?[-–&] ?(?<last>\\d{1,3})${separator}`,
 	`^(?<word>${workWords}) ?[#T]?${digits}(?:${separator}| )`,
 	`^(?<word>${workWords}|part) (?<number>[a-z]\\d{0,2}|[ivx]{2,5})${separator}`,
 	`^第 ?(?<number>\\d{1,3}|[一二三四五六七八九十]{1,3}) ?(?<word>步骤?|阶段|階段|段階|部分)(?:${separator})?`,
@@ -29,10 +34,11 @@ const notWork =
 	/^(options?|alternatives?|approach|risks?|questions?|q|examples?|figure|table|appendix|decisions?|version|v|scenario|case|note|finding|assumption|方案)$/;
 const aboutWork =
 	/^\W*((key |design |open |known |potential )*(decisions?|risks?|questions?|considerations?|findings?|assumptions?|alternatives?|trade-?offs?)\b.*|overview|summary|context|background|introduction|(non-)?goals?|problem( statement)?|current state|root causes?|out of scope|references|future .*)$/i;
+const namesWork = new RegExp(`^\\W*(?:final|last|extra|bonus|optional) (?:${workWords})\\b`, 'i');
 const doneMark =
 	/^\[x\] |[✅✓✔]\uFE0F?(?: ?\(?(?:done|completed?)\)?$)?|(?: [-–—] | [[(])(?:done|completed?)[\])]?$/giu;
 
-/** The steps in source order, and the numbered headings that are something else. */
+/** The steps in source order, and the headings that could be taken for steps: numbered, or in one group with them. */
 export function findSteps(blocks: readonly Block[]): { steps: StepHeading[]; others: Block[] } {
 	const headings = blocks.filter(({ type }) => type === 'heading');
 	const numbered = new Map(headings.map((block) => [block, readHeading(block)]));
@@ -59,7 +65,26 @@ export function findSteps(blocks: readonly Block[]): { steps: StepHeading[]; oth
 		if (parent ? !isDetail : words.has(step.word)) steps.set(step.block, Object.assign(step, { parent }));
 		else if (!parent) others.push(step.block);
 	}
-	return { steps: [...steps.values()], others };
+	const missed = [...others, ...unnumberedAmong(headings, steps).filter((block) => !numbered.get(block))];
+	return { steps: [...steps.values()], others: missed.sort((left, right) => left.line - right.line) };
+}
+
+// Below the title, the steps' neighbours are the document's other chapters.
+function unnumberedAmong(headings: readonly Block[], steps: ReadonlyMap<Block, StepHeading>): Block[] {
+	const groups = new Map<Block, Block | undefined>();
+	let above: Block[] = [];
+	for (const block of headings) {
+		above = above.filter(({ level }) => level < block.level);
+		groups.set(block, above.at(-1));
+		above.push(block);
+	}
+	const withSteps = new Set(
+		[...steps.keys()].map((block) => groups.get(block)).filter((group) => group && group.level > 1),
+	);
+	return headings.filter(
+		(block) =>
+			namesWork.test(block.text) || (withSteps.has(groups.get(block)) && !steps.has(groups.get(block) ?? block)),
+	);
 }
 
 // "Step 1", "Step 2" outrank bare numbers, which often number a document's chapters. A lone "OAuth 2: …" is no series.
@@ -92,8 +117,9 @@ function readHeading(block: Block): StepHeading | undefined {
 	if (!match) return undefined;
 	return {
 		block,
-		word: match.groups?.word?.toLowerCase() ?? '',
+		word: match.groups?.word?.toLowerCase().replace(/^t$/, 'task') ?? '',
 		number: match.groups?.number?.toLowerCase() ?? '',
+		last: match.groups?.last,
 		title: text.slice(match[0].length).trim() || text,
 		isDone: unmarked !== raw,
 	};
