@@ -28,12 +28,16 @@ export function run({ args, options, project, cwd, json }: Invocation<typeof acc
 			previewAcceptance(tracker, args.plan === undefined ? onlyCandidate(tracker) : findPlan(project, args.plan, cwd)),
 		];
 	});
-	for (const preview of previews) requireAcceptable(preview);
+	for (const preview of previews)
+		requireAcceptable(preview, args.plan === undefined ? projectPath(project, preview.file.path) : undefined);
 	const applies = !options['dry-run'] && previews.length > 0;
 	const epics = applies
 		? withTracker(openTracker(project), (tracker) => applyAcceptances(tracker, previews, options))
 		: [];
-	const results = previews.map((preview, index) => ({ summary: summarize(project, preview), epic: epics[index] }));
+	const results = previews.map((preview, index) => ({
+		summary: summarize(project, preview, epics[index]),
+		epic: epics[index],
+	}));
 	if (json) {
 		const objects = results.map(({ summary, epic }) => ({
 			...summary,

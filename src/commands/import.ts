@@ -56,7 +56,7 @@ function reportOn(
 		done: source.tasks.filter(({ state }) => state === 'done').length,
 		dependencies: tasks.reduce((sum, { after = [] }) => sum + after.length, 0),
 		stated_dependencies: stated,
-		accepted: acceptance ? summarize(project, acceptance) : null,
+		accepted: acceptance ? summarize(project, acceptance, epic) : null,
 	};
 }
 
@@ -70,7 +70,7 @@ function nothingIn(name: string, { format, notes }: ReadSource, isEmpty: boolean
 	}
 	return new FuelError(
 		'no_tasks',
-		`${name} has no steps to import: no numbered headings and no checkboxes.${reasons}`,
+		`${name} has no steps to import: no numbered headings and no list of tasks.${reasons}`,
 		{
 			hint: `Turn it into a plan in a conversation: \`fuel plan --from ${typed}\`.`,
 		},

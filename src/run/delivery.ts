@@ -6,7 +6,7 @@ import { oneLine } from '../project/words.ts';
 import { editEpicPlan, setCriteriaMet } from '../tracker/close.ts';
 import { addDiscoveries, writeProgress, writeRunCommit } from '../tracker/run-rows.ts';
 import { writeStatus } from '../tracker/task-rows.ts';
-import type { Task } from '../tracker/tasks.ts';
+import { getTask, type Task } from '../tracker/tasks.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { nothingSpent } from './budget.ts';
 import { dueCriteria, isSelfGuided, unmetCriteria } from './criteria.ts';
@@ -51,7 +51,9 @@ export function recordDelivery(
 ): { warning?: string } {
 	const { commit, closesTask, met, notes, summary } = delivery;
 	// First and apart, so that it cannot hold up the rest. After a kill in between, doing it again changes nothing.
-	const warning = delivery.isPlanInCommit ? undefined : enterInWorkingPlan(tracker, task, delivery);
+	const warning = delivery.isPlanInCommit
+		? undefined
+		: enterInWorkingPlan(tracker, getTask(tracker, task.id), delivery);
 	tracker.change(() => {
 		if (closesTask) writeStatus(tracker, task.id, 'done', { verified: true, commit, reason: summary });
 		if (task.epic_id !== null) setCriteriaMet(tracker, task.epic_id, met, true);

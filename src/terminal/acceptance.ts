@@ -19,17 +19,11 @@ const paints: Record<TaskChange['change'], Paint> = {
 export function acceptanceLines(summary: AcceptanceSummary): string[] {
 	const { kind, title, mode, epic_id, criteria, waves } = summary;
 	const criterionLines = criteria.map(({ key, text, met }) => `  ${key} ${cleanLine(text)}${met ? dim(' (met)') : ''}`);
-	const alreadyDone = summary.changes
-		.filter(({ change, detail }) => change === 'add' && detail !== '')
-		.map(({ key }) => key ?? '');
 	const parts = [
 		[`${bold(cleanLine(title))} ${dim(`(${[epic_id, mode].filter(Boolean).join(', ')})`)}`],
 		mode === 'pre-planned' && waves.length > 0 ? [...waveLines(summary), `  ${dim(shapeLine(summary))}`] : [],
 		section(mode === 'self-guided' ? 'One task, which takes these criteria in turn:' : 'Done when:', criterionLines),
-		kind !== 'update' && alreadyDone.length > 0
-			? [`${count(alreadyDone.length, 'task')} ticked as done: ${listSome(alreadyDone)}`]
-			: [],
-		kind === 'update' ? section('Changes:', changeLines(summary)) : [],
+		kind === 'update' ? section('Changes:', changeLines(summary)) : notOpenLines(summary),
 		findingLines(summary.plan_file, summary.findings),
 		section('Fuel will run these commands to verify the work:', commandLines(summary)),
 	];
@@ -51,6 +45,14 @@ export function changeLines({ changes, criteria, removed_criteria, reworded }: A
 	return reworded && lines.length === changes.filter(({ change }) => change === 'keep').length
 		? [row('update', "the plan's text"), ...lines]
 		: lines;
+}
+
+function notOpenLines({ changes }: AcceptanceSummary): string[] {
+	const wording = { 'as done': 'ticked as done', 'as cancelled': 'labelled cancelled', 'as paused': 'labelled paused' };
+	return Object.entries(wording).flatMap(([state, words]) => {
+		const keys = changes.filter(({ detail }) => detail === state).map(({ key }) => key ?? '');
+		return keys.length > 0 ? `${count(keys.length, 'task')} ${words}: ${listSome(keys)}` : [];
+	});
 }
 
 // Never cut, and with hidden characters spelled out: these run with the user's rights.

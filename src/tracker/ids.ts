@@ -81,6 +81,8 @@ function resolveId(tracker: Tracker, reference: string, kinds: readonly [Kind, .
 	const [other] = matchIds(tracker, reference, ['task', 'epic']);
 	const mistake = other ? ` ${other.id} is ${other.id.startsWith('e-') ? 'an epic' : 'a task'}.` : '';
 	throw new FuelError('not_found', `No ${kinds.join(' or ')} matches "${reference}".${mistake}`, {
-		hint: `See \`${homes[kinds[0]].list}\`.`,
+		hint: /^T\d/i.test(reference)
+			? `A key goes after its epic's id, as in EPIC/${reference}. See \`fuel epics\`.`
+			: `See \`${homes[kinds[0]].list}\`.`,
 	});
 }

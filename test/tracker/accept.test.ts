@@ -60,7 +60,7 @@ describe('accepting a draft', () => {
 		expect(await repo.fuel('accept-plan')).toMatchObject({
 			code: 1,
 			stdout: '',
-			stderr: `Failed to parse draft plan: ${reason}\nFix the plan file and try again.\n`,
+			stderr: `Failed to parse draft plan: .fuel/plans/draft-shop.md, ${reason}\nFix the plan file and try again.\n`,
 		});
 		expect(repo.tree()).toEqual(before);
 	});
@@ -204,6 +204,75 @@ describe('accepting again', () => {
 		expect((await repo.fuel('accept-plan')).stderr).toContain(`comes after unknown task ${epic}/T3`);
 		repo.write({ [file]: repo.read(file).replace(/ +- after.*\n/, '') });
 		expect(await changes(repo)).toEqual(['add T2', 'update T1']);
+	});
+});
+
+describe('renumbering', () => {
+	const rows = async (repo) =>
+		(await repo.json('tasks', '--all')).map(({ plan_key, title, status }) => `${plan_key} ${title} ${status}`);
+
+	test('a task put in the middle is new work, and the later ones keep their ids, states and edges', async () => {
+		const { repo, ids, edit, file } = await accepted();
+		await repo.json('done', ids.T1, ids.T2);
+		await repo.json('update', ids.T3, '--priority', '0');
+		edit(
+			/- \[x\] T2[^]*/,
+			'- [ ] T2 Index\n- [x] T3 Endpoint\n  - after: T1\n- [ ] T4 Frontend: Form\n  - after: T3\n',
+		);
+		expect((await repo.fuel('accept-plan')).stdout).toMatch(/add +T2 Index\n +update +T3 Endpoint \(was T2\)/);
+		expect(await rows(repo)).toEqual(['T1 Schema done', 'T3 Endpoint done', 'T4 Form open', 'T2 Index open']);
+		expect(await repo.json('show', ids.T3)).toMatchObject({ priority: 0, blocked_by: [ids.T2] });
+		expect(repo.read(file)).toContain('- [ ] T2 Index');
+		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
+	});
+
+	test('a task that is deleted is cancelled, although the next one took its key', async () => {
+		const { repo, ids, edit } = await accepted();
+		await repo.json('start', ids.T1);
+		edit(/- \[ \] T1[^]*/, '- [ ] T1 Frontend: Form\n  - after: T2\n- [ ] T2 Schema\n');
+		expect(await changes(repo)).toEqual(['update T2', 'update T1', 'update T1', 'cancel T2']);
+		expect(await rows(repo)).toEqual(['T2 Schema in_progress', 'T4 Endpoint cancelled', 'T1 Form open']);
+		expect((await repo.json('show', ids.T3)).blocked_by).toEqual([ids.T1]);
+		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
+	});
+
+	test("after a merge, a teammate's task does not inherit the tick of mine that had its key", async () => {
+		const { repo, edit } = await accepted(plan('- [x] T1 Mine'));
+		edit('- [x] T1 Mine', '- [x] Mine\n- [ ] T1 Theirs');
+		await repo.json('accept-plan');
+		expect(await rows(repo)).toEqual(['T2 Mine done', 'T1 Theirs open']);
+	});
+});
+
+describe('the preview', () => {
+	test('shows what status labels do, at first and when they are added later', async () => {
+		const text = plan(
+			'- [x] T1 A\n  - labels: status:cancelled\n- [ ] T2 B\n  - labels: status:paused\n- [ ] T3 C\n- [ ] T4 D',
+		);
+		const first = await project({ '.fuel/plans/draft-shop.md': text }).fuel('accept-plan');
+		expect(first.stdout).toContain('1 task labelled cancelled: T1\n1 task labelled paused: T2\n');
+		expect(first.stdout).toMatch(/^\.fuel\/plans\/shop-e-\w+\.md:\d+: warning/m);
+		const { repo, edit } = await accepted(text);
+		edit('T3 C\n- [ ] T4 D', 'T3 C\n  - labels: status:paused\n- [x] T4 D\n  - labels: status:cancelled');
+		expect((await repo.fuel('accept-plan')).stdout).toMatch(/T3 C \(labels, now paused\)[^]*cancel +T4 D/);
+		expect((await repo.json('tasks', '--all')).map(({ status, labels }) => [status, ...labels].join())).toEqual([
+			'cancelled',
+			'paused',
+			'paused',
+			'cancelled',
+		]);
+	});
+
+	test('leaves out what was cancelled or removed, and says that an unticked task stays done', async () => {
+		const { repo, epic, ids, edit } = await accepted(plan(`${chain}\n- [ ] T4 Docs`));
+		await repo.json('done', ids.T1);
+		await repo.json('cancel', ids.T2);
+		await repo.json('remove', ids.T3);
+		edit('[x] T1', '[ ] T1');
+		expect(await repo.json('accept-plan', epic)).toMatchObject({
+			waves: [[{ key: 'T4' }]],
+			changes: [{ change: 'keep', key: 'T1', detail: 'done' }],
+		});
 	});
 });
 

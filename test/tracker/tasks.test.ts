@@ -35,6 +35,8 @@ describe('adding and changing', () => {
 		[['done', 'abc'], 1, 'matches "abc"'],
 		[['update', 'abc'], 2, 'needs something to change'],
 		[['dep:add', 'abc', ','], 1, 'No task matches'],
+		[['show', 'T2'], 1, 'as in EPIC/T2'],
+		[['epic', 'add', 'x'], 2, 'Did you mean `fuel epic:add`?'],
 		[['redy'], 2, 'Did you mean `fuel ready`?'],
 	])('%j is refused and creates nothing', async (args, code, message) => {
 		const repo = project();

@@ -57,10 +57,8 @@ function findCommand([first = '', ...rest]: string[]): CommandSpec {
 			throw usageError(`\`fuel ${name}\` needs one of: ${choices}.`, 'See `fuel --help`.');
 		}
 	}
-	const guess = closest(
-		words[0] ?? '',
-		commands.filter(({ group }) => group).map(({ name }) => name),
-	);
+	const names = commands.filter(({ group }) => group).map(({ name }) => name);
+	const guess = names.find((name) => name === words.slice(0, 2).join(':')) ?? closest(words[0] ?? '', names);
 	throw usageError(`Unknown command "${first}".`, guess ? `Did you mean \`fuel ${guess}\`?` : 'See `fuel --help`.');
 }
 

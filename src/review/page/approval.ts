@@ -136,8 +136,8 @@ function agreement(summary: AcceptanceSummary): Child {
 					...removed_criteria.map((key) => row('cancel', key, '', 'no longer in the plan')),
 				])
 			: section(
-					'Ticked as done',
-					changes.filter(({ detail }) => detail !== '').map(({ key, title }) => row('', key, title)),
+					'Not created as open',
+					changes.filter(({ detail }) => detail !== '').map(({ key, title, detail }) => row('', key, title, detail)),
 				),
 		mode === 'pre-planned'
 			? section(

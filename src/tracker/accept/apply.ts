@@ -1,34 +1,21 @@
 import { firstError } from '../../plan/check.ts';
 import { describeCycle, findCycle } from '../../plan/graph.ts';
-import { type Finding, statusLabels } from '../../plan/model.ts';
-import type { TaskSpec } from '../../plan/specs.ts';
 import { FuelError } from '../../project/errors.ts';
 import { realPath, sameBytes } from '../../project/files.ts';
 import type { StagedFiles } from '../../project/journal.ts';
 import { isInside, projectPath } from '../../project/project.ts';
 import { type Epic, getEpic } from '../epics.ts';
 import { newId } from '../ids.ts';
-import { isRunning, leftThePlan } from '../statuses.ts';
-import {
-	blockerIds,
-	deleteDependency,
-	insertDependency,
-	insertTask,
-	type TaskFields,
-	writeFields,
-	writeStatus,
-} from '../task-rows.ts';
+import { blockerIds } from '../task-rows.ts';
 import type { Tracker } from '../tracker.ts';
-import { dependencyChanges, type TaskUpdate } from './changes.ts';
 import { stagePlanFile } from './plan-file.ts';
-import { type Acceptance, previewAcceptance, resolveReference } from './preview.ts';
+import { type Acceptance, previewAcceptance } from './preview.ts';
+import { writeDependencies, writeTasks } from './write-tasks.ts';
 
 export interface ApplyOptions {
 	/** Holds the epic. One that is paused already stays so either way. */
 	paused: boolean;
 }
-
-const tickedInPlan = { reason: 'ticked in the plan' };
 
 /**
  * Applies what was previewed, rows and files, in one transaction. Throws `stale_preview` if the file or the tracker has
@@ -57,20 +44,16 @@ export function applyAcceptance(tracker: Tracker, preview: Acceptance, options: 
 	return epic;
 }
 
-/** Throws the plan's first error, if it has one. */
-export function requireAcceptable({ findings }: Pick<Acceptance, 'findings'>): void {
+/** Throws the plan's first error, if it has one. `path` is for when the user named no one file. */
+export function requireAcceptable({ findings }: Pick<Acceptance, 'findings'>, path?: string): void {
 	const error = firstError(findings);
 	if (!error) return;
 	// A plan that seems empty usually has tasks in the wrong form or place.
 	const missed = findings.find(({ code }) => code === 'not_an_item' || code === 'stray_checkbox');
 	const isExplained = error.code === 'nothing_to_do' && missed;
-	throw unacceptable(isExplained ? { ...missed, message: `nothing to do: ${missed.message}` } : error);
-}
-
-/** `path` is for when the user named no one file. */
-export function unacceptable({ line, message }: Finding, path?: string): FuelError {
+	const { line, message } = isExplained ? { ...missed, message: `nothing to do: ${missed.message}` } : error;
 	const reason = `${path ? `${path}, ` : ''}line ${line}: ${message}`.replace(/\s+/g, ' ');
-	return new FuelError('bad_plan', `Failed to parse draft plan: ${reason}`, {
+	throw new FuelError('bad_plan', `Failed to parse draft plan: ${reason}`, {
 		hint: 'Fix the plan file and try again.',
 	});
 }
@@ -92,14 +75,16 @@ function confirm(tracker: Tracker, files: StagedFiles, preview: Acceptance): Acc
 	return current;
 }
 
-function summary({ kind, added, updated, closed, cancelled, criteria }: Acceptance): string {
-	const updates = updated.map(({ task, fields, reopens }) => [task.id, fields, reopens]);
+function summary({ kind, added, updated, closed, cancelled, criteria, moves }: Acceptance): string {
+	const updates = updated.map(({ task, fields, reopens, pauses }) => [task.id, fields, reopens, pauses]);
 	return JSON.stringify([
 		kind,
 		added.map(({ key }) => key),
 		updates,
-		[closed, cancelled].map((tasks) => tasks.map(({ id }) => id)),
+		closed.map(({ task }) => task.id),
+		cancelled.map(({ id }) => id),
 		criteria,
+		[...moves],
 	]);
 }
 
@@ -137,65 +122,7 @@ function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance,
 		);
 	}
 	writeTasks(tracker, id, acceptance);
-	writeBases(tracker, id, acceptance);
 	return id;
-}
-
-function writeTasks(tracker: Tracker, epicId: string, acceptance: Acceptance): void {
-	const { epic, specs, added, updated, closed, cancelled } = acceptance;
-	const givenUp = new Set<string | null>(
-		specs.filter(({ labels }) => labels.includes(statusLabels.cancelled)).map(({ key }) => key),
-	);
-	const close = (id: string, key: string | null): void =>
-		writeStatus(tracker, id, givenUp.has(key) ? 'cancelled' : 'done', tickedInPlan);
-	for (const spec of added) {
-		// A finished task that once had this key gives it up.
-		if (epic) tracker.run('UPDATE tasks SET plan_key = NULL WHERE epic_id = ? AND plan_key = ?', epicId, spec.key);
-		const status = spec.labels.includes(statusLabels.paused) ? 'paused' : 'open';
-		const labels = spec.labels.filter((label) => label !== statusLabels.paused && label !== statusLabels.cancelled);
-		const id = insertTask(tracker, { ...spec, labels, status, epicId, planKey: spec.key });
-		if (spec.done) close(id, spec.key);
-	}
-	for (const update of updated) {
-		writeFields(tracker, update.task.id, mergedFields(update));
-		if (update.reopens) writeStatus(tracker, update.task.id, 'open');
-	}
-	for (const { id, plan_key } of closed) close(id, plan_key);
-	for (const { id } of cancelled) writeStatus(tracker, id, 'cancelled', { reason: leftThePlan });
-}
-
-function mergedFields({ task, base, spec, fields }: TaskUpdate): Partial<TaskFields> {
-	const merged: Partial<TaskFields> = Object.fromEntries(fields.map((field) => [field, spec[field]]));
-	if (!merged.labels || !base) return merged;
-	const kept = task.labels.filter((label) => spec.labels.includes(label) || !base.labels.includes(label));
-	return { ...merged, labels: [...new Set([...kept, ...spec.labels.filter((label) => !base.labels.includes(label))])] };
-}
-
-// A running task keeps its base, so that what changed for it is applied by a later accept.
-function writeBases(tracker: Tracker, epicId: string, { specs, tasks }: Acceptance): void {
-	const running = new Set(tasks.filter(({ status }) => isRunning(status)).flatMap(({ plan_key }) => plan_key ?? []));
-	tracker.run(
-		'DELETE FROM planned WHERE epic_id = ? AND key NOT IN (SELECT value FROM json_each(?))',
-		epicId,
-		JSON.stringify([...running]),
-	);
-	for (const spec of specs)
-		tracker.run('INSERT OR IGNORE INTO planned VALUES (?, ?, ?)', epicId, spec.key, JSON.stringify(spec));
-}
-
-function writeDependencies(tracker: Tracker, epicId: string, { added, updated }: Acceptance): void {
-	const idsOf = (references: string[]): string[] =>
-		references.flatMap((reference) => resolveReference(tracker, epicId, reference) ?? []);
-	const changes: { base: TaskSpec | undefined; spec: TaskSpec }[] = [
-		...added.map((spec) => ({ base: undefined, spec })),
-		...updated,
-	];
-	for (const change of changes) {
-		const [id = ''] = idsOf([change.spec.key]);
-		const { add, remove } = dependencyChanges(change);
-		for (const blocker of change.base ? idsOf(remove) : blockerIds(tracker, id)) deleteDependency(tracker, id, blocker);
-		for (const blocker of idsOf(add)) insertDependency(tracker, id, blocker);
-	}
 }
 
 function refuseCycle(tracker: Tracker, epicIds: string[]): void {

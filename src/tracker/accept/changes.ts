@@ -1,6 +1,6 @@
 // The rules for accepting a plan again: what changed in the file since the last time is applied, and nothing else.
 import type { KeyedPlan } from '../../plan/keys.ts';
-import { goalKey } from '../../plan/model.ts';
+import { goalKey, statusLabels } from '../../plan/model.ts';
 import { changedFields, type SpecField, sameWording, specFields, type TaskSpec } from '../../plan/specs.ts';
 import type { Criterion } from '../epics.ts';
 import { isFinished, isRunning } from '../statuses.ts';
@@ -13,6 +13,8 @@ export interface TaskUpdate {
 	spec: TaskSpec;
 	fields: SpecField[];
 	reopens: boolean;
+	/** The file has newly labelled it as paused. */
+	pauses: boolean;
 }
 
 export interface KeptTask {
@@ -24,7 +26,7 @@ export interface TaskChanges {
 	added: TaskSpec[];
 	updated: TaskUpdate[];
 	/** Ticked in the file, and unfinished here. */
-	closed: Task[];
+	closed: { task: Task; spec: TaskSpec }[];
 	cancelled: Task[];
 	/** Those that stay as they are although the file says otherwise, or says nothing. */
 	kept: KeptTask[];
@@ -81,13 +83,15 @@ export function compareTasks(
 		}
 		const reason = reasonToKeep(task, base, spec);
 		if (reason) {
-			if ((base && fields.length > 0) || (reason === 'running' && spec.done)) changes.kept.push({ task, reason });
+			const boxDisagrees = reason === (spec.done ? 'running' : 'done');
+			if ((base && fields.length > 0) || boxDisagrees) changes.kept.push({ task, reason });
 			continue;
 		}
 		const isRewritten = fields.length > 0 || spec.covers.some((key) => rewritten.has(key));
 		const reopens = !spec.done && (isFinished(task.status) || (task.status === 'failed' && isRewritten));
-		if (fields.length > 0 || reopens) changes.updated.push({ task, base, spec, fields, reopens });
-		if (spec.done) changes.closed.push(task);
+		const pauses = statusIn(spec) === 'paused' && !base?.labels.includes(statusLabels.paused);
+		if (fields.length > 0 || reopens) changes.updated.push({ task, base, spec, fields, reopens, pauses });
+		if (spec.done) changes.closed.push({ task, spec });
 	}
 
 	const wanted = new Set(specs.map(({ key }) => key));
@@ -101,6 +105,12 @@ export function compareTasks(
 		}
 	}
 	return changes;
+}
+
+/** A box is only ticked or not, so a label says when that means cancelled or paused. */
+export function statusIn({ done, labels }: TaskSpec): 'open' | 'paused' | 'done' | 'cancelled' {
+	if (done) return labels.includes(statusLabels.cancelled) ? 'cancelled' : 'done';
+	return labels.includes(statusLabels.paused) ? 'paused' : 'open';
 }
 
 function reasonToKeep(task: Task, base: TaskSpec | undefined, spec: TaskSpec): KeptTask['reason'] | undefined {

@@ -16,6 +16,7 @@ import { listTasks, type Task, taskIdByKey } from '../tasks.ts';
 import type { Tracker } from '../tracker.ts';
 import { type CriteriaChanges, compareCriteria, compareTasks, dependencyChanges, type TaskChanges } from './changes.ts';
 import { stampedText } from './plan-file.ts';
+import { type Renumbered, renumber } from './renumber.ts';
 
 export interface AcceptOptions {
 	/** In place of the plan's own. */
@@ -27,7 +28,7 @@ export interface AcceptOptions {
 }
 
 /** What accepting a file would do. It is what the user is shown, and what `applyAcceptance` applies. */
-export interface Acceptance extends TaskChanges {
+export interface Acceptance extends TaskChanges, Renumbered {
 	file: PlanFile;
 	options: AcceptOptions;
 	/** `adopt` is for a plan with an id that this database does not know. */
@@ -39,8 +40,6 @@ export interface Acceptance extends TaskChanges {
 	findings: Finding[];
 	/** Every task that the plan asks for. */
 	specs: TaskSpec[];
-	/** The epic's tasks as they are now. */
-	tasks: Task[];
 	criteria: CriteriaChanges;
 	/** Whether the title, the mode or any text outside the notes differs from what was accepted. */
 	isReworded: boolean;
@@ -51,16 +50,15 @@ export function previewAcceptance(tracker: Tracker, file: PlanFile, options: Acc
 	return tracker.snapshot(() => {
 		const epicId = epicIdOf(file) ?? copiedEarlier(tracker, file);
 		const epic = epicId === undefined ? undefined : lookUpEpic(tracker, epicId);
-		const tasks = epic ? listTasks(tracker, { epicId }) : [];
+		const storedTasks = epic ? listTasks(tracker, { epicId }) : [];
 		const stored = epic ? criteriaOf(tracker, epic.id) : [];
-		const bases = plannedSpecs(tracker, epic?.id);
 		const known = new Map([...usedKeys(tracker, epic?.id), ...stored.map(({ key, text }) => [key, text] as const)]);
 		const accepted = epic && planFileOf(file.path, Buffer.from(acceptedPlan(tracker, epic.id)));
 		const isCopied = !isInside(tracker.project.plansDir, file.path);
 		const created = file.plan.created ?? (isCopied ? (accepted?.plan.created ?? new Date().toISOString()) : undefined);
 		const read = { ...file.plan, id: epicId, created, mode: options.mode ?? file.plan.mode };
 		const plan = withKeys(read, known);
-		const needsWork = !options.mayBeEmpty && tasks.length === 0;
+		const needsWork = !options.mayBeEmpty && storedTasks.length === 0;
 		const findings = checkPlan(forChecking(read, plan), {
 			needsWork,
 			fileExists: (path) => existsSync(resolve(tracker.project.root, path)),
@@ -70,12 +68,26 @@ export function previewAcceptance(tracker: Tracker, file: PlanFile, options: Acc
 		findings.unshift(...checkFile(tracker, file, epic, needsWork));
 
 		const specs = specsOf(plan);
+		const renumbered = renumber(specs, plannedSpecs(tracker, epic?.id), storedTasks);
+		const { bases, tasks } = renumbered;
 		const criteria = compareCriteria(stored, plan);
 		let changes = compareTasks(specs, bases, tasks, criteria);
 		if (epic && !firstError(findings)) findings.unshift(...checkCycle(tracker, plan, tasks, changes));
 		if (firstError(findings)) changes = { added: [], updated: [], closed: [], cancelled: [], kept: [] };
 		const kind = epic ? 'update' : epicId ? 'adopt' : 'create';
-		const result = { ...changes, file, options, kind, epicId, epic, plan, findings, specs, tasks, criteria } as const;
+		const result = {
+			...changes,
+			...renumbered,
+			file,
+			options,
+			kind,
+			epicId,
+			epic,
+			plan,
+			findings,
+			specs,
+			criteria,
+		} as const;
 		return { ...result, isReworded: epic && accepted ? differsInWords(accepted, stampedText(result, epic.id)) : false };
 	});
 }
@@ -119,9 +131,9 @@ export function usedKeys(tracker: Tracker, epicId: string | undefined): Map<stri
 	return new Map(rows.map(({ key, title }) => [key, title]));
 }
 
-function plannedSpecs(tracker: Tracker, epicId: string | undefined): Map<string, TaskSpec> {
+function plannedSpecs(tracker: Tracker, epicId: string | undefined): TaskSpec[] {
 	const rows = tracker.column<string>('SELECT spec FROM planned WHERE epic_id = ? ORDER BY rowid', epicId ?? null);
-	return new Map(rows.map((row): TaskSpec => JSON.parse(row)).map((spec) => [spec.key, spec]));
+	return rows.map((row): TaskSpec => JSON.parse(row));
 }
 
 // A file from elsewhere never gets an id, so it is known again by its path and title.
@@ -173,9 +185,12 @@ function* checkCycle(
 	tasks: Task[],
 	{ added, updated }: TaskChanges,
 ): Generator<Finding> {
-	const addedKeys = new Set(added.map(({ key }) => key));
+	const nodes = new Map([
+		...tasks.map(({ plan_key, id }) => [plan_key, id] as const),
+		...added.map(({ key }) => [key, key] as const),
+	]);
 	const nodeOf = (reference: string): string[] =>
-		addedKeys.has(reference) ? [reference] : [resolveReference(tracker, plan.id, reference) ?? []].flat();
+		[(isCrossEpic(reference) ? resolveReference(tracker, plan.id, reference) : nodes.get(reference)) ?? []].flat();
 	const edges = new Map(added.map(({ key, after }) => [key, after.flatMap(nodeOf)]));
 	for (const update of updated) {
 		const { add, remove } = dependencyChanges(update);

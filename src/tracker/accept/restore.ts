@@ -1,10 +1,9 @@
-import { firstError } from '../../plan/check.ts';
 import { comparePlans } from '../../plan/store.ts';
 import { FuelError } from '../../project/errors.ts';
 import { projectPath } from '../../project/project.ts';
 import type { PlanStanding } from '../drift.ts';
 import type { Tracker } from '../tracker.ts';
-import { unacceptable } from './apply.ts';
+import { requireAcceptable } from './apply.ts';
 import { type Acceptance, previewAcceptance } from './preview.ts';
 
 /**
@@ -20,8 +19,7 @@ export function previewRestore(tracker: Tracker, drift: readonly PlanStanding[])
 	return together.map((file) => {
 		const acceptance = previewAcceptance(tracker, file, { mayBeEmpty: true, together });
 		const path = projectPath(tracker.project, file.path);
-		const error = firstError(acceptance.findings);
-		if (error) throw unacceptable(error, path);
+		requireAcceptable(acceptance, path);
 		const twin = homes.get(acceptance.epicId);
 		if (twin) {
 			throw new FuelError('duplicate_id', `${twin} and ${path} are both plans of ${acceptance.epicId}.`, {

@@ -1,8 +1,11 @@
 import { blockersAmong, shapeOf } from '../../plan/graph.ts';
 import type { Finding, Mode } from '../../plan/model.ts';
 import { type VerifyCommand, verifyCommands } from '../../plan/verify-commands.ts';
-import { type Project, projectPath } from '../../project/project.ts';
+import { isInside, type Project, projectPath } from '../../project/project.ts';
+import type { Epic } from '../epics.ts';
+import { isFinished } from '../statuses.ts';
 import type { Task } from '../tasks.ts';
+import { statusIn } from './changes.ts';
 import { type Acceptance, hasChanges } from './preview.ts';
 
 export interface TaskChange {
@@ -35,14 +38,17 @@ export interface AcceptanceSummary {
 	findings: Finding[];
 }
 
-export function summarize(project: Project, acceptance: Acceptance): AcceptanceSummary {
-	const { kind, plan, specs, tasks, criteria } = acceptance;
+/** `epic` is the result, once it is applied. */
+export function summarize(project: Project, acceptance: Acceptance, epic?: Epic): AcceptanceSummary {
+	const { kind, file, plan, specs, tasks, bases, criteria } = acceptance;
 	const added = new Set(acceptance.added.map(({ key }) => key));
 	const reopened = new Set(acceptance.updated.filter(({ reopens }) => reopens).map(({ spec }) => spec.key));
-	const done = new Set(tasks.filter(({ status }) => status === 'done').map(({ plan_key }) => plan_key));
-	const toDo = specs.filter(
-		({ key, done: isTicked }) => reopened.has(key) || (!isTicked && (added.has(key) || !done.has(key))),
-	);
+	const statuses = new Map(tasks.map(({ plan_key, status }) => [plan_key, status]));
+	const toDo = specs.filter(({ key, done }) => {
+		const status = added.has(key) ? 'open' : statuses.get(key);
+		// With no status it was removed by hand, unless errors kept the plan's changes from being worked out.
+		return reopened.has(key) || (!done && (status ? !isFinished(status) : !bases.has(key)));
+	});
 	const { waves, criticalPath, parallelism } = shapeOf(toDo, blockersAmong(toDo));
 	const criterionChanges = new Map([
 		...criteria.met.map((key) => [key, 'met'] as const),
@@ -53,7 +59,8 @@ export function summarize(project: Project, acceptance: Acceptance): AcceptanceS
 		kind,
 		epic_id: acceptance.epicId ?? null,
 		title: plan.title,
-		plan_file: projectPath(project, acceptance.file.path),
+		// Accepting renames a draft.
+		plan_file: epic && isInside(project.plansDir, file.path) ? epic.plan_file : projectPath(project, file.path),
 		mode: plan.mode,
 		changed: hasChanges(acceptance),
 		reworded: acceptance.isReworded,
@@ -68,22 +75,35 @@ export function summarize(project: Project, acceptance: Acceptance): AcceptanceS
 	};
 }
 
-function taskChanges({ added, updated, closed, cancelled, kept }: Acceptance): TaskChange[] {
-	const of = (change: TaskChange['change'], { id, plan_key, title }: Task, detail = ''): TaskChange => ({
+function taskChanges({ specs, tasks, moves, added, updated, closed, cancelled, kept }: Acceptance): TaskChange[] {
+	const written = new Set<string | null>(specs.map(({ key }) => key));
+	const oldKeys = new Map<string | null, string>([...moves].map(([from, to]) => [to, from]));
+	const of = (change: TaskChange['change'], { id, plan_key, title }: Task, detail: string): TaskChange => ({
 		change,
 		id,
-		key: plan_key,
+		// One that made way goes by the key that the user knows.
+		key: written.has(plan_key) ? plan_key : (oldKeys.get(plan_key) ?? plan_key),
 		title,
 		detail,
 	});
+	const renumbered = tasks.filter(({ plan_key }) => written.has(plan_key) && oldKeys.has(plan_key));
 	return [
-		...added.map(
-			({ key, title, done }): TaskChange => ({ change: 'add', id: null, key, title, detail: done ? 'as done' : '' }),
-		),
-		...updated.map(({ task, base, spec, fields, reopens }) =>
-			of(reopens ? 'reopen' : 'update', { ...task, title: spec.title }, base ? fields.join(', ') : 'back in the plan'),
-		),
-		...closed.map((task) => of('close', task, 'ticked in the plan')),
+		...added.map((spec): TaskChange => {
+			const status = statusIn(spec);
+			return {
+				change: 'add',
+				id: null,
+				key: spec.key,
+				title: spec.title,
+				detail: status === 'open' ? '' : `as ${status}`,
+			};
+		}),
+		...renumbered.map((task) => of('update', task, `was ${oldKeys.get(task.plan_key)}`)),
+		...updated.map(({ task, base, spec, fields, reopens, pauses }) => {
+			const detail = [...(base ? fields : ['back in the plan']), ...(pauses ? ['now paused'] : [])].join(', ');
+			return of(reopens ? 'reopen' : 'update', { ...task, title: spec.title }, detail);
+		}),
+		...closed.map(({ task, spec }) => of(statusIn(spec) === 'done' ? 'close' : 'cancel', task, 'ticked in the plan')),
 		...cancelled.map((task) => of('cancel', task, 'no longer in the plan')),
 		...kept.map(({ task, reason }) => of('keep', task, reason)),
 	];

@@ -1,0 +1,57 @@
+// People and models renumber a list when they add to it, and a merge makes them when two clones gave out one key.
+// Read by key alone, each later task would become its neighbour, and new work would inherit a finished task's tick.
+import { goalKey } from '../../plan/model.ts';
+import type { TaskSpec } from '../../plan/specs.ts';
+import type { Task } from '../tasks.ts';
+import type { Tracker } from '../tracker.ts';
+
+/** What the database knows of an epic's plan, under the keys that the file now uses. */
+export interface Renumbered {
+	tasks: Task[];
+	/** Each task as it was last accepted. */
+	bases: Map<string, TaskSpec>;
+	/** Old keys, with the new ones. */
+	moves: Map<string, string>;
+}
+
+/** A task follows its title to another key, if only one task had that title and only one has it now. */
+export function renumber(specs: readonly TaskSpec[], bases: readonly TaskSpec[], tasks: readonly Task[]): Renumbered {
+	const moves = new Map<string, string>();
+	const now = keysByTitle(specs);
+	for (const [title, from] of keysByTitle(bases)) {
+		const to = now.get(title);
+		if (from && to && from !== to && ![from, to].includes(goalKey)) moves.set(from, to);
+	}
+	// One that has left the plan makes way for the task that takes its key.
+	const used = new Set([...bases.map(({ key }) => key), ...tasks.flatMap(({ plan_key }) => plan_key ?? [])]);
+	const written = new Set(specs.map(({ key }) => key));
+	let spare = specs.length;
+	for (const key of [...moves.values()].filter((taken) => used.has(taken) && !moves.has(taken))) {
+		do spare++;
+		while (used.has(`T${spare}`) || written.has(`T${spare}`));
+		moves.set(key, `T${spare}`);
+	}
+	const moved = (key: string): string => moves.get(key) ?? key;
+	return {
+		tasks: tasks.map((task) => ({ ...task, plan_key: task.plan_key && moved(task.plan_key) })),
+		bases: new Map(
+			bases.map((base) => [moved(base.key), { ...base, key: moved(base.key), after: base.after.map(moved) }]),
+		),
+		moves,
+	};
+}
+
+export function writeKeys(tracker: Tracker, { tasks, moves }: Renumbered): void {
+	const keys = new Set<string | null>(moves.values());
+	const moved = tasks.filter(({ plan_key }) => keys.has(plan_key));
+	// Cleared first, as no two tasks may share a key even for a moment.
+	for (const { id } of moved) tracker.run('UPDATE tasks SET plan_key = NULL WHERE id = ?', id);
+	for (const { id, plan_key } of moved) tracker.run('UPDATE tasks SET plan_key = ? WHERE id = ?', plan_key, id);
+}
+
+/** A title that occurs twice names no key. */
+function keysByTitle(specs: readonly TaskSpec[]): Map<string, string | undefined> {
+	const keys = new Map<string, string | undefined>();
+	for (const { title, key } of specs) keys.set(title, keys.has(title) ? undefined : key);
+	return keys;
+}
