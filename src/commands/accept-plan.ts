@@ -15,7 +15,7 @@ import { findDrift } from '../tracker/drift.ts';
 import type { Epic } from '../tracker/epics.ts';
 import { openTracker, withTracker } from '../tracker/open.ts';
 import type { Tracker } from '../tracker/tracker.ts';
-import type { acceptPlan } from './catalog/tracker.ts';
+import type { acceptPlan } from './catalog/drafts.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';
 

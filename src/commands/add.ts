@@ -1,6 +1,6 @@
 import { addTask, requireTitle } from '../tracker/add.ts';
 import { openTracker, readTracker, withTracker } from '../tracker/open.ts';
-import type { add } from './catalog/tracker.ts';
+import type { add } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printTask, splitList } from './support/work.ts';
 

@@ -1,7 +1,7 @@
 import { boardLines } from '../terminal/board.ts';
 import { isTerminal, print, printJson, terminalWidth } from '../terminal/output.ts';
 import { type Board, readBoard } from '../tracker/board.ts';
-import type { board } from './catalog/tracker.ts';
+import type { board } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';
 

@@ -1,5 +1,5 @@
 import { cancelWork } from '../tracker/finish.ts';
-import type { cancel } from './catalog/tracker.ts';
+import type { cancel } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';
 

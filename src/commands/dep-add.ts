@@ -1,5 +1,5 @@
 import { addBlockers } from '../tracker/dependencies.ts';
-import type { depAdd } from './catalog/tracker.ts';
+import type { depAdd } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printBlockers, splitList, withWork } from './support/work.ts';
 

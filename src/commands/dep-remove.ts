@@ -1,5 +1,5 @@
 import { removeBlockers } from '../tracker/dependencies.ts';
-import type { depRemove } from './catalog/tracker.ts';
+import type { depRemove } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printBlockers, splitList, withWork } from './support/work.ts';
 

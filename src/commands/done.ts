@@ -1,5 +1,5 @@
 import { finishTasks } from '../tracker/finish.ts';
-import type { done } from './catalog/tracker.ts';
+import type { done } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';
 

@@ -4,7 +4,7 @@ import { realPath } from '../project/files.ts';
 import { projectPath } from '../project/project.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { requireTitle } from '../tracker/add.ts';
-import type { draftPlan } from './catalog/tracker.ts';
+import type { draftPlan } from './catalog/drafts.ts';
 import type { Invocation } from './support/spec.ts';
 
 export function run({ args, project, cwd, json }: Invocation<typeof draftPlan>): void {

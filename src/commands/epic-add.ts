@@ -4,7 +4,7 @@ import { heading } from '../terminal/work.ts';
 import { requireTitle } from '../tracker/add.ts';
 import { addEpic } from '../tracker/add-epic.ts';
 import { openTracker, withTracker } from '../tracker/open.ts';
-import type { epicAdd } from './catalog/tracker.ts';
+import type { epicAdd } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 
 export function run({ args, options, project, json }: Invocation<typeof epicAdd>): void {

@@ -1,5 +1,5 @@
 import { findEpic } from '../tracker/ids.ts';
-import type { epicShow } from './catalog/tracker.ts';
+import type { epicShow } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { showEpic } from './support/show-epic.ts';
 import { withWork } from './support/work.ts';

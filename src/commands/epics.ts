@@ -1,6 +1,6 @@
 import { epicLines } from '../terminal/work.ts';
 import { listEpics } from '../tracker/epics.ts';
-import type { epics } from './catalog/tracker.ts';
+import type { epics } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList } from './support/lists.ts';
 import { withWork } from './support/work.ts';

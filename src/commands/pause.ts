@@ -1,5 +1,5 @@
 import { pauseWork } from '../tracker/pause.ts';
-import type { pause } from './catalog/tracker.ts';
+import type { pause } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';
 

@@ -1,6 +1,6 @@
 import { taskLines } from '../terminal/work.ts';
 import { readyTasks } from '../tracker/tasks.ts';
-import type { ready } from './catalog/tracker.ts';
+import type { ready } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList, readFilter } from './support/lists.ts';
 import { withWork } from './support/work.ts';

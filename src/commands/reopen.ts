@@ -1,5 +1,5 @@
 import { reopenWork } from '../tracker/finish.ts';
-import type { reopen } from './catalog/tracker.ts';
+import type { reopen } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';
 

@@ -3,7 +3,7 @@ import { taskDetails } from '../terminal/work.ts';
 import { getEpic } from '../tracker/epics.ts';
 import { findWork } from '../tracker/ids.ts';
 import { blockersOf, dependentsOf } from '../tracker/tasks.ts';
-import type { show } from './catalog/tracker.ts';
+import type { show } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { showEpic } from './support/show-epic.ts';
 import { withWork } from './support/work.ts';

@@ -1,6 +1,6 @@
 import { claimTask } from '../tracker/claim.ts';
 import { findTask } from '../tracker/ids.ts';
-import type { start } from './catalog/tracker.ts';
+import type { start } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printTask, withWork } from './support/work.ts';
 

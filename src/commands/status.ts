@@ -5,7 +5,7 @@ import { listDrift, planStandings } from '../tracker/drift.ts';
 import { listEpics } from '../tracker/epics.ts';
 import { epicStatuses } from '../tracker/statuses.ts';
 import { countTasks } from '../tracker/tasks.ts';
-import type { status } from './catalog/tracker.ts';
+import type { status } from './catalog/see-work.ts';
 import { explainEmpty } from './support/empty.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

@@ -3,7 +3,7 @@ import { taskLines } from '../terminal/work.ts';
 import { unfinishedStatuses } from '../tracker/statuses.ts';
 import { listTasks, listTasksAsJson, type TaskFilter } from '../tracker/tasks.ts';
 import type { Tracker } from '../tracker/tracker.ts';
-import type { tasks } from './catalog/tracker.ts';
+import type { tasks } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList, readFilter } from './support/lists.ts';
 import { withWork } from './support/work.ts';

@@ -2,7 +2,7 @@ import { usageError } from '../project/errors.ts';
 import { mermaidLines, treeLines } from '../terminal/tree.ts';
 import { findWork } from '../tracker/ids.ts';
 import { taskTrees } from '../tracker/tree.ts';
-import type { tree } from './catalog/tracker.ts';
+import type { tree } from './catalog/see-work.ts';
 import { printList } from './support/lists.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

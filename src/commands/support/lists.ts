@@ -3,7 +3,7 @@ import { note, print, printJson } from '../../terminal/output.ts';
 import { findEpic } from '../../tracker/ids.ts';
 import type { TaskFilter } from '../../tracker/tasks.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
-import type { ready } from '../catalog/tracker.ts';
+import type { ready } from '../catalog/see-work.ts';
 import type { ListName } from './empty.ts';
 import type { Invocation } from './spec.ts';
 import { splitList } from './work.ts';
