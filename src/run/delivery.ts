@@ -1,9 +1,9 @@
 // What a landing records: in the plan file, and in the database.
-import { appendNotes, setTicks } from '../plan/edit.ts';
+import { appendNotes } from '../plan/edit.ts';
 import { noteSections } from '../plan/model.ts';
 import { errorMessage, explainError } from '../project/errors.ts';
 import { oneLine } from '../project/words.ts';
-import { editEpicPlan, setCriteriaMet } from '../tracker/close.ts';
+import { editEpicPlan, setCriteriaMet, withTicks } from '../tracker/close.ts';
 import { addDiscoveries, writeProgress, writeRunCommit } from '../tracker/run-rows.ts';
 import { writeStatus } from '../tracker/task-rows.ts';
 import { getTask, type Task } from '../tracker/tasks.ts';
@@ -30,7 +30,14 @@ export function contentsOf(run: Run): Contents {
 }
 
 /** The plan's text with the ticks and notes. */
-export function enterInPlan(text: string, { plan_key }: Task, { met, notes, closesTask }: Contents): string {
+export function enterInPlan(
+	tracker: Tracker,
+	text: string,
+	{ id }: Task,
+	{ met, notes, closesTask }: Contents,
+): string {
+	// Its key may have changed since the run began.
+	const { epic_id, plan_key } = getTask(tracker, id);
 	const keys = closesTask && plan_key !== null ? [plan_key, ...met] : met;
 	return noteSections.reduce(
 		(edited, name) =>
@@ -39,7 +46,7 @@ export function enterInPlan(text: string, { plan_key }: Task, { met, notes, clos
 				name,
 				notes.filter(({ section }) => section === name).map((note) => note.text),
 			),
-		setTicks(text, new Map(keys.map((key) => [key, true]))),
+		withTicks(tracker, epic_id ?? '', text, new Map(keys.map((key) => [key, true]))),
 	);
 }
 
@@ -51,9 +58,7 @@ export function recordDelivery(
 ): { warning?: string } {
 	const { commit, closesTask, met, notes, summary } = delivery;
 	// First and apart, so that it cannot hold up the rest. After a kill in between, doing it again changes nothing.
-	const warning = delivery.isPlanInCommit
-		? undefined
-		: enterInWorkingPlan(tracker, getTask(tracker, task.id), delivery);
+	const warning = delivery.isPlanInCommit ? undefined : enterInWorkingPlan(tracker, task, delivery);
 	tracker.change(() => {
 		if (closesTask) writeStatus(tracker, task.id, 'done', { verified: true, commit, reason: summary });
 		if (task.epic_id !== null) setCriteriaMet(tracker, task.epic_id, met, true);
@@ -72,7 +77,8 @@ export function recordDelivery(
 
 function enterInWorkingPlan(tracker: Tracker, task: Task, contents: Contents): string | undefined {
 	try {
-		if (task.epic_id !== null) editEpicPlan(tracker, task.epic_id, (text) => enterInPlan(text, task, contents));
+		if (task.epic_id !== null)
+			editEpicPlan(tracker, task.epic_id, (text) => enterInPlan(tracker, text, task, contents));
 		return undefined;
 	} catch (error) {
 		return `${task.id} landed, but its plan file could not be ticked. ${errorMessage(explainError(error) ?? error)}`;

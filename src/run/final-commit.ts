@@ -7,7 +7,6 @@ import { Git, gitProgram, hooksFrom, literalPath } from '../project/git.ts';
 import { projectPath } from '../project/project.ts';
 import { oneLine } from '../project/words.ts';
 import { getEpic } from '../tracker/epics.ts';
-import { getTask } from '../tracker/tasks.ts';
 import { type CommandResult, runCommand } from './commands.ts';
 import { type Contents, enterInPlan } from './delivery.ts';
 import type { Run } from './run.ts';
@@ -37,9 +36,7 @@ async function commitWith(run: Run, contents: Contents, planPath: string | undef
 	if (planPath !== undefined) {
 		const file = join(git.cwd, planPath);
 		const { text, encoding } = decodeText(readFileSync(file));
-		// Its key may have changed since the run began.
-		const task = getTask(run.tracker, run.task.id);
-		writeFileSync(file, encodeText(enterInPlan(text, task, contents), encoding));
+		writeFileSync(file, encodeText(enterInPlan(run.tracker, text, run.task, contents), encoding));
 		await git.run(['update-index', '--', planPath]);
 	}
 	const tree = await git.run(['write-tree']);

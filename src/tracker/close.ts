@@ -4,6 +4,7 @@ import { goalKey } from '../plan/model.ts';
 import { findEpicPlan, planFileOf } from '../plan/store.ts';
 import { setTicksUnparsed } from '../plan/unparsed.ts';
 import { encodeText } from '../project/encoding.ts';
+import { renumberTicks } from './accept/renumber.ts';
 import { acceptedPlan, criteriaOf } from './epics.ts';
 import { type Outcome, writeStatus } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
@@ -36,6 +37,12 @@ export function editEpicPlan(tracker: Tracker, epicId: string, edit: (text: stri
 	});
 }
 
+/** An epic's plan with boxes ticked or cleared, by their keys in the database. */
+export function withTicks(tracker: Tracker, epicId: string, text: string, byKey: ReadonlyMap<string, boolean>): string {
+	const accepted = acceptedPlan(tracker, epicId);
+	return setTicksUnparsed(text, accepted, byKey) ?? setTicks(text, renumberTicks(text, accepted, byKey));
+}
+
 function setDone(tracker: Tracker, ids: readonly string[], write: (id: string) => void, isDone: boolean): Task[] {
 	return tracker.change(() => {
 		const ticks = new Map<string, Map<string, boolean>>();
@@ -51,10 +58,8 @@ function setDone(tracker: Tracker, ids: readonly string[], write: (id: string) =
 			for (const key of [plan_key, ...criteria]) ofEpic.set(key, isDone);
 			ticks.set(epic_id, ofEpic);
 		}
-		for (const [epicId, byKey] of ticks) {
-			const accepted = acceptedPlan(tracker, epicId);
-			editEpicPlan(tracker, epicId, (text) => setTicksUnparsed(text, accepted, byKey) ?? setTicks(text, byKey));
-		}
+		for (const [epicId, byKey] of ticks)
+			editEpicPlan(tracker, epicId, (text) => withTicks(tracker, epicId, text, byKey));
 		return ids.map((id) => getTask(tracker, id));
 	});
 }

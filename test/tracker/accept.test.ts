@@ -236,6 +236,13 @@ describe('renumbering', () => {
 		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
 	});
 
+	test('a task that is done before the new numbers are accepted ticks its own box', async () => {
+		const { repo, ids, edit, file } = await accepted(plan('- [ ] T1 Schema'));
+		edit('- [ ] T1 Schema', '- [ ] T1 Index\n- [ ] T2 Schema');
+		await repo.json('done', ids.T1);
+		expect(repo.read(file)).toContain('- [ ] T1 Index\n- [x] T2 Schema');
+	});
+
 	test("after a merge, a teammate's task does not inherit the tick of mine that had its key", async () => {
 		const { repo, edit } = await accepted(plan('- [x] T1 Mine'));
 		edit('- [x] T1 Mine', '- [x] Mine\n- [ ] T1 Theirs');

@@ -1,6 +1,8 @@
 // People and models renumber a list when they add to it, and a merge makes them when two clones gave out one key.
 // Read by key alone, each later task would become its neighbour, and new work would inherit a finished task's tick.
+import { withKeys } from '../../plan/keys.ts';
 import { goalKey } from '../../plan/model.ts';
+import { parsePlan } from '../../plan/parse.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
 import type { Task } from '../tasks.ts';
 import type { Tracker } from '../tracker.ts';
@@ -14,23 +16,14 @@ export interface Renumbered {
 	moves: Map<string, string>;
 }
 
-/** A task follows its title to another key, if only one task had that title and only one has it now. */
+type Titled = Pick<TaskSpec, 'key' | 'title'>;
+
 export function renumber(specs: readonly TaskSpec[], bases: readonly TaskSpec[], tasks: readonly Task[]): Renumbered {
-	const moves = new Map<string, string>();
-	const now = keysByTitle(specs);
-	for (const [title, from] of keysByTitle(bases)) {
-		const to = now.get(title);
-		if (from && to && from !== to && ![from, to].includes(goalKey)) moves.set(from, to);
-	}
-	// One that has left the plan makes way for the task that takes its key.
-	const used = new Set([...bases.map(({ key }) => key), ...tasks.flatMap(({ plan_key }) => plan_key ?? [])]);
-	const written = new Set(specs.map(({ key }) => key));
-	let spare = specs.length;
-	for (const key of [...moves.values()].filter((taken) => used.has(taken) && !moves.has(taken))) {
-		do spare++;
-		while (used.has(`T${spare}`) || written.has(`T${spare}`));
-		moves.set(key, `T${spare}`);
-	}
+	const moves = findMoves(
+		bases,
+		specs,
+		tasks.flatMap(({ plan_key }) => plan_key ?? []),
+	);
 	const moved = (key: string): string => moves.get(key) ?? key;
 	return {
 		tasks: tasks.map((task) => ({ ...task, plan_key: task.plan_key && moved(task.plan_key) })),
@@ -49,8 +42,44 @@ export function writeKeys(tracker: Tracker, { tasks, moves }: Renumbered): void 
 	for (const { id, plan_key } of moved) tracker.run('UPDATE tasks SET plan_key = ? WHERE id = ?', plan_key, id);
 }
 
+/** Ticks by the keys of the accepted plan, as the keys of a file that may have been renumbered since. */
+export function renumberTicks(
+	text: string,
+	accepted: string,
+	ticks: ReadonlyMap<string, boolean>,
+): Map<string, boolean> {
+	const before = withKeys(parsePlan(accepted)).tasks;
+	const now = withKeys(parsePlan(text), new Map(before.map(({ key, title }) => [key, title]))).tasks;
+	const moves = findMoves(before, now);
+	return new Map([...ticks].map(([key, isTicked]) => [moves.get(key) ?? key, isTicked]));
+}
+
+/** A task follows its title to another key, if only one task had that title and only one has it now. */
+function findMoves(
+	before: readonly Titled[],
+	now: readonly Titled[],
+	otherKeys: readonly string[] = [],
+): Map<string, string> {
+	const moves = new Map<string, string>();
+	const keysNow = keysByTitle(now);
+	for (const [title, from] of keysByTitle(before)) {
+		const to = keysNow.get(title);
+		if (from && to && from !== to && ![from, to].includes(goalKey)) moves.set(from, to);
+	}
+	// One that has left the plan makes way for the task that takes its key.
+	const used = new Set([...before.map(({ key }) => key), ...otherKeys]);
+	const written = new Set(now.map(({ key }) => key));
+	let spare = now.length;
+	for (const key of [...moves.values()].filter((taken) => used.has(taken) && !moves.has(taken))) {
+		do spare++;
+		while (used.has(`T${spare}`) || written.has(`T${spare}`));
+		moves.set(key, `T${spare}`);
+	}
+	return moves;
+}
+
 /** A title that occurs twice names no key. */
-function keysByTitle(specs: readonly TaskSpec[]): Map<string, string | undefined> {
+function keysByTitle(specs: readonly Titled[]): Map<string, string | undefined> {
 	const keys = new Map<string, string | undefined>();
 	for (const { title, key } of specs) keys.set(title, keys.has(title) ? undefined : key);
 	return keys;
