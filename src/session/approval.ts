@@ -153,7 +153,7 @@ async function askMode(conversation: Conversation): Promise<Outcome | undefined>
 			chooseMode(conversation, mode);
 			return undefined;
 		}
-		if (feedbackIn(answer)) return declined(conversation, answer, '');
+		if (feedbackIn(answer) && !/^\d+$/.test(answer)) return declined(conversation, answer, '');
 		dialogue.notice('Answer 1 or 2, or say what should change in the plan.');
 	}
 }

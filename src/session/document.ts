@@ -10,7 +10,7 @@ import { ensureSharedDir, type Project, projectPath } from '../project/project.t
 import { conversationFile } from '../tracker/accept/plan-file.ts';
 import { conform } from './conform.ts';
 import { markFootprint } from './footprint.ts';
-import { type Author, emptyHistory, type History, type Revision, writeHistory } from './history.ts';
+import { type Author, emptyHistory, type History, type Revision, writeHistory, writtenAt } from './history.ts';
 import { claimDraftPath, findAgain } from './plan-path.ts';
 
 interface Listeners {
@@ -33,6 +33,8 @@ export class PlanDocument {
 	private readonly namesAtStart: string[];
 	private readonly removeFootprint: () => void;
 	private isUnstored = false;
+	/** When the stored conversation was last written, as far as this one knows. */
+	private storedAt: number | undefined;
 	/** The latest revision when the state was last kept. */
 	private keptNumber = 0;
 	/** What Ctrl+C goes back to: the file as the user last had it, and its stored conversation. */
@@ -149,8 +151,10 @@ export class PlanDocument {
 	store(): boolean {
 		if (!this.historyPath || !this.storesHistory || !this.hasPlan) return false;
 		try {
+			this.keepIfShared();
 			ensureSharedDir(this.project);
 			writeHistory(this.historyPath, this.history);
+			this.storedAt = writtenAt(this.historyPath);
 			this.isUnstored = false;
 		} catch (error) {
 			const explained = explainError(error);
@@ -164,6 +168,7 @@ export class PlanDocument {
 	/** Makes the present state the one that `discard` goes back to. */
 	keep(): void {
 		const { file, historyPath } = this;
+		this.storedAt = historyPath === undefined ? undefined : writtenAt(historyPath);
 		this.keptNumber = this.history.revisions.at(-1)?.number ?? 0;
 		this.kept =
 			file && historyPath && this.hasPlan
@@ -171,9 +176,13 @@ export class PlanDocument {
 				: { ...this.kept, plan: undefined };
 	}
 
-	/** Drops what the planner wrote since the user last had the plan. Gives whether a plan remains. */
+	/** Another conversation has saved this plan or gone on with it, so it is not this one's to discard. */
+	keepIfShared(): void {
+		if (this.historyPath && writtenAt(this.historyPath) !== this.storedAt) this.keep();
+	}
+
+	/** Drops what the planner wrote since the user last had the plan. The caller has refreshed. Gives whether a plan remains. */
 	discard(): boolean {
-		this.refresh();
 		const restore = (path: string | undefined, bytes: Buffer | undefined): void => {
 			if (path === undefined || sameBytes(readIfPresent(path), bytes)) return;
 			if (bytes) writeFileAtomic(path, bytes);

@@ -1,5 +1,5 @@
 // What is remembered of a conversation: what was said, and each revision of its plan.
-import { renameSync } from 'node:fs';
+import { existsSync, renameSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { parseJson } from '../agents/json-lines.ts';
 import { modes } from '../plan/model.ts';
@@ -61,6 +61,10 @@ export function writeHistory(path: string, history: History): void {
 		.filter(({ text }, index) => (size += text.length) <= kept.revisionCharacters || index === 0)
 		.reverse();
 	writeFileAtomic(path, JSON.stringify({ ...history, revisions }), 0o600);
+}
+
+export function writtenAt(path: string): number | undefined {
+	return existsSync(path) ? statSync(path).mtimeMs : undefined;
 }
 
 /** The conversation for a planner that has not seen it: its first message, and as much of its end as fits. */

@@ -77,6 +77,7 @@ function leavePlan(
 			remains: true,
 		};
 	}
+	document.keepIfShared();
 	const dropsText = document.differsFromKept;
 	if (dropsText) dialogue.emit({ type: 'discarded', markdown: document.text });
 	if (!document.discard())

@@ -94,14 +94,12 @@ export class PlanSession {
 	submit(line: string, questionId?: number): void {
 		const { command, argument = '' } = parseSlashCommand(line, this.commands) ?? {};
 		const { question } = this.dialogue;
+		// These two commands say what their questions ask.
 		if (command?.name === 'quit' && question?.kind === 'quit') this.dialogue.answer(question.id, 'keep');
-		else if (command) {
-			const job = async (): Promise<void> => this.exchange.follow(await command.run(argument));
-			const isQuit = command.name === 'quit';
-			if (!command.isInstant && (isQuit || question)) this.exchange.stopWork?.();
-			if (command.isInstant) void this.attempt(job).then(() => this.dialogue.repeatPrompt());
-			else this.dialogue.enqueue(job, { isFirst: isQuit });
-		} else if (!this.dialogue.answer(questionId, line)) {
+		else if (command?.name === 'mode' && argument && question?.kind === 'mode')
+			this.dialogue.answer(question.id, argument);
+		else if (command) this.runCommand(command, argument);
+		else if (!this.dialogue.answer(questionId, line)) {
 			if (line.trim() === '') this.dialogue.repeatPrompt();
 			else this.say(line, { isTyped: true });
 		}
@@ -178,6 +176,14 @@ export class PlanSession {
 			await this.exchange.follow(await askTransition(this.conversation));
 		});
 		return epic;
+	}
+
+	private runCommand({ name, isInstant, run }: SlashCommand, argument: string): void {
+		const job = async (): Promise<void> => this.exchange.follow(await run(argument));
+		if (isInstant) return void this.attempt(job).then(() => this.dialogue.repeatPrompt());
+		if (name === 'quit' || (name === 'approve' && this.question)) this.exchange.stopWork?.();
+		else if (this.question) this.stop();
+		return this.dialogue.enqueue(job, { isFirst: name === 'quit' });
 	}
 
 	private async quit(): Promise<void> {

@@ -16,7 +16,7 @@ export interface SlashCommand {
 	help: string;
 	/** Runs at once, also during a reply, and leaves an open question open. */
 	isInstant: boolean;
-	run(argument: string): Outcome | void | Promise<Outcome | void>;
+	run: (argument: string) => Outcome | void | Promise<Outcome | void>;
 }
 
 interface Actions {

@@ -224,3 +224,11 @@ test("the planner cannot point a draft at another epic, or drop an epic's notes"
 	expect(repo.read(epic.plan_file)).toContain(`# Epic: Rate limit the API (${epic.id})`);
 	expect(repo.read(epic.plan_file)).toContain('## Progress Log\n\n- Began');
 });
+
+test('the question of the mode takes /mode and no other number, and a command that ends a question says so', async () => {
+	const { repo, api } = await scripted(proposal());
+	const { stdout } = await repo.fuel('plan', input('Go', '3', '/mode self-guided', '/undo'));
+
+	expect(stdout).toMatch(/Answer 1 or 2[^]*with its one task\?[^]*Not answered\. \/approve asks again\./);
+	expect(api.requests).toHaveLength(2);
+});

@@ -104,3 +104,12 @@ test("a draft of the same title in another worktree leaves this one's conversati
 
 	expect(repo.read('.fuel/conversations/draft-rate-limit-the-api.json')).toContain('The first');
 });
+
+test('Ctrl+C leaves a draft that another conversation has saved', async () => {
+	const { repo, chat } = await atFirstQuestion();
+	await repo.fuel('plan', draft, input('/save'));
+	chat.child.kill('SIGINT');
+
+	await chat.result;
+	expect(repo.plans()).toEqual([draft]);
+});
