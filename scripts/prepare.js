@@ -30,7 +30,7 @@ function refuseLink() {
 		[
 			'Fuel was not installed: npm would link it to a folder that npm then deletes. Run this instead:',
 			'',
-			`  npm install -g --install-links ${url}`,
+			`  npm install -g $(npm pack --silent ${url})`,
 			'',
 		].join('\n'),
 	);

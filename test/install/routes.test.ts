@@ -49,38 +49,43 @@ async function expectWholeFlow(bin) {
 	expect(listed.stdout, listed.stderr).toContain('list_ready');
 }
 
-test('a tarball packed from a git URL installs, upgrades, and runs the whole flow', async () => {
-	const { npm, bin, folder } = installer.prefix();
-	const packed = await npm(['pack', '--silent', installer.url]);
-	expectSuccess(packed);
-	for (const _ of ['install', 'upgrade']) expectSuccess(await npm(['install', '-g', packed.stdout]));
+// For a global install from git, npm starts a second npm that replaces the folder which the first is filling.
+const racesInNpm = { retry: 2 };
+
+test('a plain install from a git URL fails, leaves no link, and names the command that works', racesInNpm, async () => {
+	const { run, bin, folder } = installer.prefix();
+	const plain = await run(`npm install -g ${installer.url}`);
+	expect(plain.exitCode).not.toBe(0);
+	expect([bin, folder].filter((path) => lstatSync(path, { throwIfNoEntry: false }))).toEqual([]);
+	expect(plain.all).toContain(`npm install -g $(npm pack --silent ${installer.url}#`);
+});
+
+test('a tarball packed from a git URL installs, upgrades, runs the whole flow, and can be rebuilt', async () => {
+	const { run, bin, folder } = installer.prefix();
+	expectSuccess(await run(`npm install -g $(npm pack --silent ${installer.url})`));
+	expectSuccess(await run('npm install -g ./fuel-plan-*.tgz'));
 	await expectWholeFlow(bin);
 	expect(readFileSync(join(folder, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(/^markdown-it .*\n\nCopyright/m);
 	for (const sdk of ['openai', '@anthropic-ai/sdk']) expect(existsSync(join(folder, 'node_modules', sdk))).toBe(true);
 
 	rmSync(join(folder, 'node_modules/better-sqlite3/build'), { recursive: true });
 	const repo = projectUsing(bin);
-	const [, args, place] = /Run `npm (.*)` in (.*), or/.exec((await repo.fuel('add', 'One')).stderr);
-	expectSuccess(await npm(args.split(' '), place));
+	const [, command, place] = /Run `(.*)` in (.*), or/.exec((await repo.fuel('add', 'One')).stderr);
+	expectSuccess(await run(command, place));
 	expect(await repo.json('add', 'One')).toMatchObject({ title: 'One' });
 });
 
-test('a plain install from a git URL fails, leaves no link, and names a command that works', async () => {
-	const { npm, bin, folder } = installer.prefix();
-	const plain = await npm(['install', '-g', installer.url]);
-	expect(plain.exitCode).not.toBe(0);
-	expect([bin, folder].filter((path) => lstatSync(path, { throwIfNoEntry: false }))).toEqual([]);
-
-	const [, args] = /npm (install -g --install-links \S+)/.exec(plain.all);
-	expectSuccess(await npm(args.split(' ')));
+test('a git URL installs with --install-links, and runs the whole flow', racesInNpm, async () => {
+	const { run, bin, folder } = installer.prefix();
+	expectSuccess(await run(`npm install -g --install-links ${installer.url}`));
 	expect(lstatSync(folder).isDirectory()).toBe(true);
 	await expectWholeFlow(bin);
 });
 
 test('a fresh clone can be linked with `npm install -g .` alone', async () => {
-	const { npm, bin } = installer.prefix();
+	const { run, bin } = installer.prefix();
 	const clone = join(installer.top, 'clone');
 	installer.source.git('clone', '-q', '.', clone);
-	expectSuccess(await npm(['install', '-g', '.'], clone));
+	expectSuccess(await run('npm install -g .', clone));
 	await expectWholeFlow(bin);
 });

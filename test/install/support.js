@@ -21,9 +21,10 @@ export class Installer {
 			if (name && existsSync(join(checkout, name))) cpSync(join(checkout, name), this.source.path(name));
 		}
 		this.source.commit('Fuel');
-		// Without what `npm run` adds, which would point back at the checkout.
+		// Without what `npm run` adds, which would point back at the checkout or silence npm.
 		const own = Object.entries(process.env).filter(
-			([name]) => !/^(npm_(?!config_)|npm_config_(local_prefix|global_prefix|prefix)$|NODE_ENV$|INIT_CWD$)/.test(name),
+			([name]) =>
+				!/^(npm_(?!config_)|npm_config_(local_prefix|global_prefix|prefix|loglevel)$|NODE_ENV$|INIT_CWD$)/.test(name),
 		);
 		const path = process.env.PATH.split(delimiter).filter((folder) => !folder.endsWith(join('node_modules', '.bin')));
 		this.env = {
@@ -33,14 +34,15 @@ export class Installer {
 		};
 	}
 
-	/** An empty global prefix, and a function that runs npm with it. */
+	/** An empty global prefix, and a function that runs a command line with it. */
 	prefix() {
 		const prefix = mkdtempSync(join(this.top, 'prefix-'));
 		const env = { ...this.env, npm_config_prefix: prefix };
 		return {
 			bin: join(prefix, 'bin', 'fuel'),
 			folder: join(prefix, 'lib', 'node_modules', 'fuel-plan'),
-			npm: (args, cwd = this.top) => execa('npm', args, { cwd, env, extendEnv: false, reject: false, all: true }),
+			run: (line, cwd = this.top) =>
+				execa('sh', ['-c', line], { cwd, env, extendEnv: false, reject: false, all: true }),
 		};
 	}
 
