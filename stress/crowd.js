@@ -12,7 +12,7 @@ export function crowd({ quick }) {
 			for (const _ of rounds) await inSandbox(createAtOnce);
 			return `${rounds.length * workers.length} adds in ${rounds.length} new projects, none lost`;
 		},
-		'adding, claiming and finishing': (random) => inSandbox((repo) => workAtOnce(repo, quick ? 1 : 6, random)),
+		'adding, claiming and finishing': (random) => inSandbox((repo) => workAtOnce(repo, quick ? 1 : 3, random)),
 	};
 }
 

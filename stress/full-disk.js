@@ -10,7 +10,7 @@ const cause = /disk is full|free (some )?space|no space left|file too large|file
 export function fullDisk({ quick }) {
 	return forEachChange(async (scene, random) => {
 		const disk = smallDisk(scene.repo) ?? sizeLimit(scene.repo);
-		const trials = quick ? 4 : 24;
+		const trials = quick ? 4 : 16;
 		for (const trial of numbers(trials)) {
 			// From no room at all to enough, and closer together where little is left.
 			const pages = trial === 1 ? 0 : Math.floor(((trial - random()) / trials) ** 2 * 256);

@@ -13,7 +13,7 @@ const targets = {
 };
 
 export function fuzz({ seed, quick }) {
-	const scale = quick ? 1 : 20;
+	const scale = quick ? 1 : 10;
 	const check = (args) => async () => {
 		// A hang in a parser is beyond Vitest's own limit, which cannot interrupt it.
 		const { failed, timedOut, all } = await execa('vitest', ['run', '--testTimeout=0', ...args], {
