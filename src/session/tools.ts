@@ -2,9 +2,8 @@
 import * as z from 'zod';
 import type { ClaudeTool, ToolReply } from '../agents/claude/control.ts';
 import { firstError } from '../plan/check.ts';
-import { type Finding, limits, statusLabels } from '../plan/model.ts';
+import { type Finding, limits } from '../plan/model.ts';
 import { opsJsonSchema, parseOps } from '../plan/ops/schema.ts';
-import { parsePlan } from '../plan/parse.ts';
 import { explainError } from '../project/errors.ts';
 import { prompt } from '../project/prompts.ts';
 import { foldCase, listSome } from '../project/words.ts';
@@ -79,7 +78,6 @@ function writePlan(conversation: Conversation, produce: (text: string) => string
 	const { document, dialogue } = conversation;
 	const result = refuseIfBehind(conversation) ?? produce(document.text);
 	if (typeof result !== 'string') return result;
-	if (statusCount(result) > statusCount(document.text)) return refusal(prompt('planner-tools#status-label'));
 	try {
 		document.write(result.endsWith('\n') ? result : `${result}\n`, 'planner');
 	} catch (error) {
@@ -100,12 +98,6 @@ function writePlan(conversation: Conversation, produce: (text: string) => string
 	return {
 		text: prompt('planner-tools#written', { name: document.name, findings: report(checkDocument(conversation)) }),
 	};
-}
-
-/** These labels carry an imported task's state, and would pause or cancel a task that the preview shows as work. */
-function statusCount(text: string): number {
-	const labels = parsePlan(text).tasks.flatMap((task) => task.labels);
-	return labels.filter((label) => label === statusLabels.paused || label === statusLabels.cancelled).length;
 }
 
 function applyEdits(text: string, edits: z.output<typeof editsSchema>['edits']): string | ToolReply {

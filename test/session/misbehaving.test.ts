@@ -10,12 +10,9 @@ test('a plan that is broken after its proposal is not sent round again', async (
 	expect(eventsOf(stdout).map(({ type }) => type)).not.toContain('preview');
 });
 
-test('the planner cannot pause a task with a label', async () => {
-	const { repo, api } = await scripted([writePlan(`${plan}  - labels: status:paused\n`), 'Written.']);
-	await repo.fuel('plan', input('Go'));
-
-	expect(api.requests[1].results).toMatchObject([{ isError: true, text: expect.stringContaining('`status:` labels') }]);
-	expect(repo.plans()).toEqual([]);
+test('a task that the planner pauses with a label is shown as paused', async () => {
+	const { repo } = await scripted([[writePlan(`${plan}  - labels: status:paused\n`), propose], 'Ready.']);
+	expect((await repo.fuel('plan', '--preplanned', input('Go'))).stdout).toContain('labelled paused: T2');
 });
 
 test('an empty reply is named as one', async () => {
