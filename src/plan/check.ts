@@ -78,10 +78,17 @@ function lineOf({ mentions, id }: Plan, task: PlanTask, field: 'after' | 'covers
 	);
 }
 
+const statedDependency = /\b(?:depends on|dependencies|dependency|requires|blocked by)[*_: ]{1,6}(T\d+(?:\.\d+)*)\b/i;
+
 function* checkDependencies(plan: Plan, facts: PlanFacts): Generator<Finding> {
 	const tasks = plan.tasks.map((task) => withLocalKeys(task, plan));
 	const keys = new Set(tasks.map(({ key }) => key));
 	for (const task of tasks) {
+		const stated = statedDependency.exec(`${task.title}\n${task.description}`)?.[1]?.toUpperCase();
+		if (stated && stated !== task.key && keys.has(stated) && task.after.length === 0 && !task.done) {
+			const message = `${itemName(task)} says that it depends on ${stated}, but only "- after: ${stated}" makes it wait`;
+			yield warning('dependency_in_text', task.line, message);
+		}
 		for (const key of task.after) {
 			if (key === task.key)
 				yield error('self_dependency', lineOf(plan, task, 'after', key), `${key} depends on itself`);

@@ -106,7 +106,10 @@ export function applyField(task: TaskContent, name: string, value: string): stri
 }
 
 function readKeys(text: string): string[] {
-	const words = text.replace(/\([^()]*\)/g, ' ').split(/[\s,;&[\]、，]+/);
+	const words = text
+		.replace(/\([^()]*\)/g, ' ')
+		.replace(/\btask (?=\d)/g, 't')
+		.split(/[\s,;&[\]、，]+/);
 	return words
 		.map((word) => word.replace(/\.$/, ''))
 		.filter((word) => word !== '' && word !== 'and')

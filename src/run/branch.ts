@@ -60,7 +60,7 @@ export async function publish(run: Run): Promise<void> {
 	await run.session.repository.git.run(['update-ref', '--create-reflog', `refs/heads/${run.branch}`, tip]);
 }
 
-export function commitTree({ session, task }: Run, tree: string, parents: string[], what: string): Promise<string> {
+function commitTree({ session, task }: Run, tree: string, parents: string[], what: string): Promise<string> {
 	const options = ['--no-gpg-sign', ...[...new Set(parents)].flatMap((parent) => ['-p', parent])];
 	return session.repository.git.run(['commit-tree', ...options, tree], { input: `${task.id}: ${what}\n` });
 }

@@ -29,9 +29,13 @@ export function claimReview(tracker: Tracker, taskId: string): RunRow {
 		const { status } = getTask(tracker, taskId);
 		const latest = restingRun(tracker, taskId);
 		if (status !== 'review' || latest?.status !== 'review') {
-			throw new FuelError('not_in_review', `${taskId} is ${status}, and has no verified work that waits to land.`, {
-				hint: 'See `fuel tasks --status review`.',
-			});
+			throw new FuelError(
+				'not_in_review',
+				`${taskId} has no verified work that waits to land: its status is ${status}.`,
+				{
+					hint: 'See `fuel tasks --status review`.',
+				},
+			);
 		}
 		takeRun(tracker, latest.id);
 		return latest;

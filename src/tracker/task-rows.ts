@@ -5,7 +5,7 @@ import type { TaskStatus } from './statuses.ts';
 import type { Task } from './tasks.ts';
 import type { Tracker } from './tracker.ts';
 
-export const taskFields = [
+const taskFields = [
 	'title',
 	'description',
 	'type',

@@ -33,6 +33,11 @@ const cases = {
 		['- [ ] A', proof, '  - lane: ops '],
 		'lane is one of backend, frontend, qa, librarian, not "ops"',
 	],
+	dependency_in_text: [
+		'warning',
+		['- [ ] T1 A', proof, '- [ ] T2 B (depends on T1) ', proof],
+		'T2 says that it depends on T1, but only "- after: T1" makes it wait',
+	],
 	uncovered_criterion: [
 		'warning',
 		['- [ ] A', proof, '## Acceptance Criteria', '- [ ] AC1 Fast '],

@@ -217,3 +217,7 @@ test.each([
 		findings: [{ code: 'unreadable', message: expect.stringMatching(message) }],
 	});
 });
+
+test('"Task 1" in a dependency is T1', () => {
+	expect(parsePlan('# P\n\n- [ ] A\n- [ ] B\n  - depends on: Task 1\n').tasks[1].after).toEqual(['T1']);
+});

@@ -70,13 +70,13 @@ const bodies = {
 };
 
 /** Where a task leaves its mark when the script does not say: the files that it names, else `<id>.txt`. */
-export function defaultFiles({ task }) {
+function defaultFiles({ task }) {
 	const paths = task.files.length > 0 ? task.files : [`${task.id}.txt`];
 	return Object.fromEntries(paths.map((path) => [path, `${task.title}\n`]));
 }
 
 /** One shell command that writes files and then runs `run`. */
-export function commandFor({ files = {}, run }) {
+function commandFor({ files = {}, run }) {
 	const write = `for (const [p, t] of Object.entries(JSON.parse(Buffer.from(process.argv[1], "base64")))) { fs.mkdirSync(path.dirname(p), { recursive: true }); fs.writeFileSync(p, t) }`;
 	const encoded = Buffer.from(JSON.stringify(files)).toString('base64');
 	return [Object.keys(files).length > 0 && `node -e '${write}' ${encoded}`, run].filter(Boolean).join(' && ');
