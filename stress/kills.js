@@ -24,7 +24,10 @@ export function kills({ quick }) {
 				continue;
 			}
 			killed++;
-			if (wasInside(scene)) inside++;
+			const isInside = wasInside(scene);
+			if (isInside) inside++;
+			// One measurement is a poor guide on a busy machine. This settles where three aimed kills in four hit.
+			if (isAimed) spans.change *= isInside ? 1.1 : 0.75;
 			await scene.judge(`a kill ${delayMs.toFixed(1)} ms into the ${isAimed ? 'change' : 'command'}`);
 			await until(
 				() => !children.some(isAlive),
