@@ -8,7 +8,6 @@ import { addDiscoveries, writeProgress, writeRunCommit } from '../tracker/run-ro
 import { writeStatus } from '../tracker/task-rows.ts';
 import { getTask, type Task } from '../tracker/tasks.ts';
 import type { Tracker } from '../tracker/tracker.ts';
-import { nothingSpent } from './budget.ts';
 import { dueCriteria, isSelfGuided, unmetCriteria } from './criteria.ts';
 import { type Delivery, freshProgress } from './progress.ts';
 import type { Run } from './run.ts';
@@ -59,19 +58,20 @@ export function recordDelivery(
 	const { commit, closesTask, met, notes, summary } = delivery;
 	// First and apart, so that it cannot hold up the rest. After a kill in between, doing it again changes nothing.
 	const warning = delivery.isPlanInCommit ? undefined : enterInWorkingPlan(tracker, task, delivery);
+	const next = {
+		...freshProgress(),
+		iteration: progress.iteration,
+		work: { base: commit, tip: commit, discoveries: [] },
+	};
 	tracker.change(() => {
 		if (closesTask) writeStatus(tracker, task.id, 'done', { verified: true, commit, reason: summary });
 		if (task.epic_id !== null) setCriteriaMet(tracker, task.epic_id, met, true);
 		addDiscoveries(tracker, task.id, notes);
 		writeRunCommit(tracker, id, commit);
-		const { iteration, spent } = progress;
-		Object.assign(progress, freshProgress(), {
-			iteration,
-			spent: Object.assign(spent, nothingSpent()),
-			work: { base: commit, tip: commit, discoveries: [] },
-		});
-		writeProgress(tracker, id, target, progress);
+		writeProgress(tracker, id, target, next);
 	});
+	// Only now, or a transaction that failed would leave the run believing that nothing had landed.
+	Object.assign(progress, next, { spent: Object.assign(progress.spent, next.spent) });
 	return { warning };
 }
 

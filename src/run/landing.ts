@@ -42,7 +42,7 @@ export async function land(run: Run): Promise<void> {
 }
 
 /** A delivery that reached the branch without being recorded, as when Fuel was killed. */
-async function landedDelivery({ progress: { delivery }, session, target }: Run): Promise<Delivery | undefined> {
+export async function landedDelivery({ progress: { delivery }, session, target }: Run): Promise<Delivery | undefined> {
 	return delivery && (await session.repository.git.isAncestor(delivery.commit, `refs/heads/${target}`))
 		? delivery
 		: undefined;

@@ -10,7 +10,7 @@ import { requireSoundBase } from './checks.ts';
 import { releaseRun } from './claim.ts';
 import { isSelfGuided, unmetCriteria, wordingOf } from './criteria.ts';
 import { adviceFor, type Ending, interrupt, RunEnded, stop } from './ending.ts';
-import { land } from './landing.ts';
+import { land, landedDelivery } from './landing.ts';
 import type { Run } from './run.ts';
 import { openWorkspace } from './setup.ts';
 import { requireBudget } from './spending.ts';
@@ -23,6 +23,8 @@ export async function driveRun(run: Run): Promise<Ending> {
 		return await loop(run);
 	} catch (error) {
 		if (error instanceof RunEnded) return await end(run, error.ending);
+		// A landing that could not be recorded is left as a kill leaves it, for the next command to record.
+		if (await landedDelivery(run)) throw error;
 		await end(run, { status: 'interrupted', message: errorMessage(error) }, { isQuiet: true });
 		throw error;
 	}

@@ -1,5 +1,6 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { sql } from '../tracker/support.js';
 import { repository } from './support.js';
 
 const onePlan = '# One\n\n- [ ] T1 Write it\n  - verify: `true`\n';
@@ -172,4 +173,21 @@ test.each([
 	repo.git('config', 'filter.once.smudge', 'cat');
 	rmSync(repo.path('.git/refs/heads/main.lock'), { force: true });
 	expect((await repo.fuel('land', id)).stdout).toContain('Landed on main');
+});
+
+test('a landing that the database refused to record is recorded by the next command, and not made twice', async () => {
+	const repo = await repository();
+	const id = await repo.add('Once', 'true');
+	sql(
+		repo,
+		"CREATE TRIGGER full BEFORE UPDATE OF progress ON runs WHEN (SELECT status FROM tasks) = 'done' BEGIN SELECT RAISE(ABORT, 'full'); END",
+	);
+	expect((await repo.fuel('go')).code).toBe(1);
+	sql(repo, 'DROP TRIGGER full');
+
+	await repo.fuel('go');
+
+	expect(repo.subjects()).toEqual([`Once (${id})`, 'Start']);
+	expect(await repo.task(id)).toMatchObject({ status: 'done', commit: repo.git('rev-parse', 'HEAD') });
+	expect([repo.roles(), repo.worktrees()]).toEqual(['plan do check act', 1]);
 });
