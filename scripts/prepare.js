@@ -8,27 +8,18 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const { env } = process;
 const isTemporaryClone = /[/\\]_cacache[/\\]tmp[/\\]git-clone/.test(root);
 const isGlobal = env.npm_config_global === 'true' || env.npm_config_location === 'global';
-// Hundreds of megabytes that the build does not use.
-const testTools = [
-	'@anthropic-ai/claude-code',
-	'@biomejs/biome',
-	'oxlint',
-	'oxlint-tsgolint',
-	'playwright-core',
-	'typescript',
-	'vitest',
-];
 
-if (isTemporaryClone && isGlobal && env.npm_config_install_links !== 'true') refuseLink();
+if (isTemporaryClone && isGlobal) refuse();
 if (!existsSync(join(root, 'node_modules', 'esbuild'))) installBuildTools();
 await import('./build.js');
 
-// npm would link to its temporary clone, delete the clone and report success.
-function refuseLink() {
+// npm would link to its temporary clone, delete the clone and report success. With --install-links, two npms race to
+// fill one folder.
+function refuse() {
 	const url = env._PACOTE_NO_PREPARE_?.split('\n').at(-1) ?? 'GIT_URL';
 	console.error(
 		[
-			'Fuel was not installed: npm would link it to a folder that npm then deletes. Run this instead:',
+			'Fuel was not installed: a global install straight from git would be left broken by npm. Run this instead:',
 			'',
 			`  npm install -g $(npm pack --silent ${url})`,
 			'',
@@ -37,12 +28,10 @@ function refuseLink() {
 	process.exit(1);
 }
 
-// A global install leaves out development dependencies. A folder that stays is linked to, so it needs SQLite built too.
+// For `npm install -g .` or `npm pack` in a fresh clone.
 function installBuildTools() {
-	// `uninstall` installs all of the lock file but what it names.
-	const action = isTemporaryClone ? ['uninstall', ...testTools, '--ignore-scripts'] : ['install'];
 	const here = ['--prefix', root, '--global=false', '--location=project', '--dry-run=false'];
-	execFileSync(process.execPath, [env.npm_execpath, ...action, ...here, '--no-save', '--include=dev'], {
+	execFileSync(process.execPath, [env.npm_execpath, 'install', ...here, '--no-save', '--include=dev'], {
 		cwd: root,
 		// `npm pack` prints the tarball's name, and nothing else may come with it.
 		stdio: ['ignore', process.stderr, process.stderr],
