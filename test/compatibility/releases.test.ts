@@ -1,0 +1,60 @@
+// Every release must open what each earlier one wrote. make-fixture.js says what a fixture holds.
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, test } from 'vitest';
+import { input } from '../session/planning.js';
+import { loopModel } from '../support/loop-model.js';
+import { project } from '../support/project.js';
+
+const fixtures = fileURLToPath(new URL('fixtures', import.meta.url));
+
+describe.each(readdirSync(fixtures).filter((name) => /^\d/.test(name)))('a project written by %s', (version) => {
+	const outputs = JSON.parse(readFileSync(join(fixtures, version, 'outputs.json'), 'utf8'));
+	const taskThatIs = (status) => outputs['tasks --all'].find((task) => task.status === status);
+
+	function open() {
+		const repo = project({}, { git: false });
+		repo.git('init', '-q');
+		repo.git('fetch', '-q', '--update-head-ok', join(fixtures, version, 'repository.bundle'), 'refs/*:refs/*');
+		repo.git('reset', '-q', '--hard');
+		cpSync(join(fixtures, version, 'fuel'), repo.path('.fuel'), { recursive: true });
+		return repo;
+	}
+
+	test('reads as it did then, with no drift in an accepted plan', async () => {
+		const repo = open();
+		for (const [command, output] of Object.entries(outputs))
+			expect(await repo.json(...command.split(' ')), command).toMatchObject(output);
+		expect((await repo.fuel('plan', 'check')).code).toBe(0);
+		for (const { plan_file } of outputs.epics)
+			expect(await repo.json('accept-plan', plan_file, '--dry-run')).toMatchObject({ changed: false });
+	});
+
+	test('lands the task that waited in review', async () => {
+		const repo = open();
+		const { id } = taskThatIs('review');
+		expect((await repo.fuel('land', id)).stdout).toContain('Landed on main');
+		expect(await repo.json('show', id)).toMatchObject({ verified: true, commit: repo.git('rev-parse', 'HEAD') });
+	});
+
+	test('retries the task that stopped, with its journal', async () => {
+		const repo = open();
+		const model = loopModel();
+		await repo.script(model);
+		const { id } = taskThatIs('failed');
+		await repo.json('retry', id);
+		expect((await repo.fuel('go', id)).stdout).toContain('Landed on main');
+		expect(JSON.stringify(model.steps[0].journal)).toContain('Planned: Buy a certificate');
+	});
+
+	test('resumes the conversation, with what was said and its revisions', async () => {
+		const repo = open();
+		const api = await repo.script(() => 'Go on.');
+		const draft = '.fuel/plans/draft-quotas.md';
+		expect(repo.read(draft)).toContain('Document the limit');
+		await repo.fuel('plan', draft, input('/undo', 'Where were we?'));
+		expect(api.requests[0].all).toMatch(/Give each customer a quota[^]*I added the documentation/);
+		expect(repo.read(draft)).not.toContain('Document the limit');
+	});
+});
