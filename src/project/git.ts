@@ -7,6 +7,8 @@ import { oneLine } from './words.ts';
 
 export interface GitResult {
 	ok: boolean;
+	/** The signal that killed it, if one did. */
+	signal?: string;
 	stdout: string;
 	stderr: string;
 }
@@ -78,10 +80,10 @@ export class Git {
 				windowsHide: true,
 			});
 			if (child.pid !== undefined) onSpawn?.(child.pid);
-			const { exitCode, stdout, stderr, shortMessage = '' } = await child;
+			const { exitCode, signal, stdout, stderr, shortMessage = '' } = await child;
 			const ok = exitCode === 0;
 			if (ok || tries === 6 || !passingFailure.test(stderr))
-				return { ok, stdout, stderr: exitCode === undefined ? shortMessage : stderr };
+				return { ok, signal, stdout, stderr: exitCode === undefined ? shortMessage : stderr };
 			await sleep(tries * 100);
 		}
 	}

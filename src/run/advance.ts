@@ -46,15 +46,18 @@ export async function advanceTarget(run: Run, commit: string): Promise<string | 
 		'--no-verify-signatures',
 		commit,
 	];
-	const { ok, stderr } = await git.attempt(checkout === undefined ? fetch : merge, {
+	const { ok, signal, stderr } = await git.attempt(checkout === undefined ? fetch : merge, {
 		onSpawn: (pid) => recordIfPossible(run, pid),
 	});
 	if (ok) return undefined;
 	const isHalfDone =
-		checkout !== undefined && failedWrite.test(stderr) && (await git.run(['rev-parse', 'HEAD'])) === target.commit;
+		checkout !== undefined &&
+		(signal !== undefined || failedWrite.test(stderr)) &&
+		(await git.run(['rev-parse', 'HEAD'])) === target.commit;
 	const left = isHalfDone ? await takeBack(git, target.commit, commit) : [];
 	const remark = left.length > 0 ? ` Git left these half written, so restore them first: ${listSome(left)}.` : '';
-	return `Git could not move ${run.target}: ${gitCause(stderr)}${remark}`;
+	const cause = signal ? `it was killed (${signal}), and may have left index.lock in its folder.` : gitCause(stderr);
+	return `Git could not move ${run.target}: ${cause}${remark}`;
 }
 
 // Git is running by now, and has to be seen to its end even on a full disk.

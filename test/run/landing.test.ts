@@ -153,6 +153,10 @@ test('a rebase in progress or a commit that cannot be signed holds the task, and
 
 test.each([
 	['a file', (repo) => repo.git('config', 'filter.once.smudge', `test "$PWD" != '${repo.root}' && cat`)],
+	[
+		'anything more, being killed',
+		(repo) => repo.git('config', 'filter.once.smudge', `test "$PWD" != '${repo.root}' || kill -9 $PPID; cat`),
+	],
 	['the branch', (repo) => repo.write({ '.git/refs/heads/main.lock': '' })],
 ])('when git cannot write %s, what it had written is taken back', async (_, obstruct) => {
 	const repo = await repository({
@@ -171,7 +175,7 @@ test.each([
 	expect(userFiles(repo)).toEqual(before);
 
 	repo.git('config', 'filter.once.smudge', 'cat');
-	rmSync(repo.path('.git/refs/heads/main.lock'), { force: true });
+	for (const lock of ['refs/heads/main.lock', 'index.lock']) rmSync(repo.path('.git', lock), { force: true });
 	expect((await repo.fuel('land', id)).stdout).toContain('Landed on main');
 });
 
