@@ -68,6 +68,11 @@ function commitTree({ session, task }: Run, tree: string, parents: string[], wha
 /** Commits what the do step left in the workspace. */
 export async function commitWork(run: Run): Promise<void> {
 	const { progress, workspace } = run;
+	const undone = await workspace.cleanSubmodules(progress.work.tip, { mayMove: true });
+	for (const path of undone)
+		run.report(`The changes inside the submodule ${path} were undone, as they cannot land.`, [
+			prompt('run/notices#submodule'),
+		]);
 	const tree = await workspace.snapshot();
 	if (tree === undefined) return;
 	const tip = await commitTree(run, tree, [progress.work.tip], `iteration ${progress.iteration}`);

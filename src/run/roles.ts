@@ -54,6 +54,7 @@ const work: Perform<'do'> = async (run, answer) => {
 	const output = await answer({
 		criteria: effectiveCriteria(run),
 		work_plan: run.latest('plan')?.plan_output?.work_plan,
+		linked_files: run.session.config.workspace.link,
 		files_changed_so_far: (await changedFiles(run)).slice(0, 300),
 	});
 	await commitWork(run);

@@ -31,8 +31,8 @@ export class Run {
 	target: string;
 	/** As it was at the last `requireClaim`. */
 	task: Task;
-	/** The commit for which the setup commands last ran. */
-	setUpFor = '';
+	/** The commit for which the setup commands last ran, unless they failed. */
+	setUpFor: string | undefined;
 	/** The commit to which this process last moved the task's branch. */
 	published = '';
 	private opened: Workspace | undefined;

@@ -1,6 +1,6 @@
 // Gives a run its workspace, with the dependencies and settings that git does not hold.
-import { existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { basename, dirname, resolve } from 'node:path';
 import { FuelError } from '../project/errors.ts';
 import { recordChild } from '../tracker/holdings.ts';
 import { type CommandResult, describeFailure, runCommand } from './commands.ts';
@@ -11,14 +11,9 @@ const manifest =
 	/(^|\/)(package\.json|[^/]*[.-]lock(\.json|\.yaml|b)?|requirements[^/]*\.txt|pyproject\.toml|Pipfile|go\.(mod|sum)|Cargo\.toml|Gemfile|composer\.json|mix\.exs|pubspec\.yaml|\.gitmodules)$/;
 
 export async function openWorkspace(run: Run, commit: string): Promise<void> {
-	const { repository, config, signal } = run.session;
+	const { repository, signal } = run.session;
 	run.workspace = await Workspace.create(repository, run.dir, commit, (pid) => recordChild(run.tracker, pid));
-	for (const path of config.workspace.link) {
-		const [source, link] = [resolve(run.tracker.project.root, path), resolve(run.workspace.enter(), path)];
-		if (!existsSync(source) || lstatSync(link, { throwIfNoEntry: false })) continue;
-		mkdirSync(dirname(link), { recursive: true });
-		symlinkSync(source, link, statSync(source).isDirectory() ? 'junction' : 'file');
-	}
+	makeLinks(run, run.session.config.workspace.link);
 	const failure = await setUp(run, commit, signal);
 	if (!failure) return;
 	throw new FuelError('setup_failed', `The workspace could not be set up: ${describeFailure(failure)}`, {
@@ -29,6 +24,7 @@ export async function openWorkspace(run: Run, commit: string): Promise<void> {
 /** Runs the setup commands again if the task, or work that landed meanwhile, changed the dependencies. */
 export async function refreshSetup(run: Run, commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
 	if (run.session.config.workspace.setup.length === 0 || commit === run.setUpFor) return undefined;
+	if (run.setUpFor === undefined) return setUp(run, commit, signal);
 	const changed = await run.workspace.git.fields(['diff-tree', '-r', '-z', '--name-only', run.setUpFor, commit]);
 	return changed.some((path) => manifest.test(path)) ? setUp(run, commit, signal) : undefined;
 }
@@ -36,6 +32,11 @@ export async function refreshSetup(run: Run, commit: string, signal: AbortSignal
 /** Gives the command that failed, if one did. */
 async function setUp(run: Run, commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
 	const { setup, link } = run.session.config.workspace;
+	// Through a link, `npm ci` would empty the user's own node_modules.
+	const installs = setup.length > 0 ? link.filter((path) => basename(path) === 'node_modules') : [];
+	for (const path of installs.map((path) => resolve(run.workspace.enter(), path)))
+		if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(path);
+	run.setUpFor = undefined;
 	for (const command of setup) {
 		run.emit({ type: 'activity', text: `Setting up: ${command}` });
 		const result = await runCommand(run, command, signal);
@@ -43,8 +44,18 @@ async function setUp(run: Run, commit: string, signal: AbortSignal): Promise<Com
 		await run.workspace.reset(commit);
 		return result;
 	}
+	makeLinks(run, installs);
 	run.setUpFor = commit;
 	if (setup.length + link.length > 0) await run.workspace.keepUntracked();
 	await run.workspace.reset(commit);
 	return undefined;
+}
+
+function makeLinks({ tracker, workspace }: Run, paths: readonly string[]): void {
+	for (const path of paths) {
+		const [source, link] = [resolve(tracker.project.root, path), resolve(workspace.enter(), path)];
+		if (!existsSync(source) || lstatSync(link, { throwIfNoEntry: false })) continue;
+		mkdirSync(dirname(link), { recursive: true });
+		symlinkSync(source, link, statSync(source).isDirectory() ? 'junction' : 'file');
+	}
 }

@@ -1,5 +1,5 @@
 // A run's one git worktree. It is detached, moves from step to step, and is cleaned by what a scan finds.
-import { mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { listFolder, readIfPresent } from '../project/files.ts';
@@ -7,10 +7,11 @@ import { Git } from '../project/git.ts';
 import { isInside } from '../project/project.ts';
 import type { Repository } from './repository.ts';
 import { leaveSpare, takeSpare } from './spares.ts';
+import { restoreSubmodules } from './submodules.ts';
 import { type WorktreeStatus, worktreeStatus } from './worktree-status.ts';
 
 // Installed dependencies are neither committed nor cleaned away, whoever installed them.
-const dependencyFolder = /(^|\/)(node_modules|\.venv|venv)(\/|$)/;
+const dependencyFolder = /^(.*?\/)??(node_modules|\.venv|venv)(?=\/|$)/;
 const forGood = { recursive: true, force: true, maxRetries: 5 };
 
 export class Workspace {
@@ -62,6 +63,8 @@ export class Workspace {
 		this.isTouched ||= mayChange;
 		const folder = resolve(this.path, this.repository.prefix);
 		mkdirSync(folder, { recursive: true });
+		// No scan shows a repository made in a tracked folder, and this one would take the task's commit.
+		rmSync(join(folder, '.git'), forGood);
 		this.linkToGit();
 		return folder;
 	}
@@ -80,8 +83,8 @@ export class Workspace {
 
 	/** From now on, the files that git does not track here are left alone. */
 	async keepUntracked(): Promise<void> {
-		const { untracked, ignored } = await worktreeStatus(this.git);
-		for (const path of [...untracked, ...ignored]) this.kept.add(path);
+		const places = [await worktreeStatus(this.git), ...(await restoreSubmodules(this.git, this.head))];
+		for (const { untracked, ignored } of places) for (const path of [...untracked, ...ignored]) this.kept.add(path);
 	}
 
 	/** Makes it hold that commit and nothing else. */
@@ -93,21 +96,32 @@ export class Workspace {
 			differs ||= status.head !== commit || status.changed.length + status.deleted.length > 0;
 		}
 		if (differs) await this.git.run(['checkout', '--quiet', '--force', '--detach', '--no-recurse-submodules', commit]);
+		if (differs || this.isTouched) await this.cleanSubmodules(commit);
 		this.head = commit;
 		this.isTouched = false;
+	}
+
+	/** Undoes the work inside submodules, which no commit here could hold. Gives those that had some. */
+	async cleanSubmodules(commit: string, options?: { mayMove: boolean }): Promise<string[]> {
+		const submodules = await restoreSubmodules(this.git, commit, options);
+		await this.remove(submodules.flatMap(({ untracked, ignored }) => [...untracked, ...ignored]));
+		return submodules
+			.filter(({ wasEdited, untracked }) => wasEdited || untracked.some((path) => !this.isKept(path)))
+			.map(({ path }) => path);
 	}
 
 	/** The tree of what is here now, or undefined if nothing changed. Plan files are Fuel's to write, and are left out. */
 	async snapshot(): Promise<string | undefined> {
 		let status = await this.scan();
-		const nested = status.untracked.filter((path) => path.endsWith('/') && !this.isKept(path));
 		// An agent may have staged, committed or switched branches. Only its files count.
-		if (status.head !== this.head || status.hasStaged || nested.length > 0) {
-			for (const path of nested) await rm(join(this.path, path, '.git'), forGood);
+		if (status.head !== this.head || status.hasStaged) {
 			await this.pointHeadAt(this.head);
 			await this.git.run(['reset', '--quiet']);
 			status = await this.scan();
 		}
+		const nested = status.untracked.filter((path) => path.endsWith('/') && !this.isKept(path));
+		for (const path of nested) await rm(join(this.path, path, '.git'), forGood);
+		if (nested.length > 0) status = await this.scan();
 		const isWork = (path: string): boolean => !path.startsWith(`${this.repository.prefix}.fuel/plans/`);
 		const present = [...status.changed, ...status.untracked.filter((path) => !this.isKept(path))];
 		const edits = { '--force-remove': status.deleted.filter(isWork), '--add': present.filter(isWork) };
@@ -133,7 +147,10 @@ export class Workspace {
 	}
 
 	private isKept(path: string): boolean {
-		return this.kept.has(path) || dependencyFolder.test(path);
+		if (this.kept.has(path)) return true;
+		const [folder, , name] = dependencyFolder.exec(path) ?? [];
+		// `venv` is also a name for source code.
+		return folder !== undefined && (name !== 'venv' || existsSync(join(this.path, folder, 'pyvenv.cfg')));
 	}
 
 	private async remove(paths: readonly string[]): Promise<void> {

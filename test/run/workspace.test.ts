@@ -65,7 +65,7 @@ test('a project in a folder of its repository runs there, and writing commands r
 		files: { 'app/.fuel/config.yaml': 'verify: test -f marker\n', 'app/marker': '' },
 		model: {
 			do: ({ task }) => ({
-				run: `cd "$(git rev-parse --git-common-dir)/../app"; fuel done ${task.id} 2> "$OLDPWD/refusal"`,
+				run: `cd "$(git rev-parse --git-common-dir)/../app"; fuel done ${task.id} 2> "$OLDPWD/refusal"; git init -q "$OLDPWD"`,
 			}),
 		},
 	});
@@ -97,4 +97,49 @@ test("in a large repository a run starts from the last one's files, with none of
 	expect([repo.worktrees(), readdirSync(repo.path('.git/fuel-spares')).length]).toEqual([1, 1]);
 	await repo.json('runs', 'prune');
 	expect([repo.exists('.git/fuel-spares'), await repo.json('runs')]).toMatchObject([false, [{ title: 'First' }]]);
+});
+
+test("setup never installs through a link into the user's own dependencies", async () => {
+	const repo = await repository({
+		config: {
+			workspace: {
+				setup: 'rm -rf node_modules/*; mkdir -p node_modules/new',
+				link: ['node_modules', 'app/node_modules'],
+			},
+		},
+	});
+	repo.write({ 'node_modules/mine': '', 'app/node_modules/mine': '' });
+	await repo.add('Install', 'test -d node_modules/new -a -f app/node_modules/mine');
+
+	expect((await repo.fuel('go')).code).toBe(0);
+
+	expect(readdirSync(repo.path('node_modules'))).toEqual(['mine']);
+	expect(repo.model.steps[1].linked_files).toContain('app/node_modules');
+});
+
+test('source code in a folder named venv lands, as do the files of a staged repository, and an environment does not', async () => {
+	const repo = await repository({
+		model: {
+			do: {
+				files: { 'src/venv/make.py': '', 'venv/pyvenv.cfg': '', 'venv/lib/a.py': '', 'made/file': '' },
+				run: 'cd made; git init -q; git add .; git -c user.name=A -c user.email=a@b.c commit -qm A; cd ..; git add made',
+			},
+		},
+	});
+	await repo.add('Make', 'test -f src/venv/make.py -a -f venv/lib/a.py -a -f made/file');
+
+	expect((await repo.fuel('go')).code).toBe(0);
+
+	expect(repo.git('show', '--format=', '--name-only')).toBe('made/file\nsrc/venv/make.py');
+});
+
+test('a setup that failed runs again, also when the dependencies are back as they were', async () => {
+	const repo = await repository({
+		files: { 'package.json': '{}' },
+		config: { workspace: { setup: 'rm -rf node_modules; grep -q {} package.json && mkdir node_modules' } },
+		model: { do: ({ iteration }) => ({ files: { 'package.json': iteration === 1 ? 'broken' : '{}' } }) },
+	});
+	await repo.add('Break and mend', 'test -d node_modules');
+
+	expect((await repo.fuel('go', '--max-iterations', '2')).code).toBe(0);
 });
