@@ -50,7 +50,7 @@ test('files in the way send the task to review, and land finishes it once they a
 	for (const path of ['untracked', 'ignored']) rmSync(repo.path(path));
 	expect((await repo.fuel('land', id)).code).toBe(0);
 	expect(paths.map((path) => repo.read(path))).toEqual(['task', 'task', 'task', 'task']);
-	expect((await repo.fuel('land', id)).stderr).toContain(`${id} is done`);
+	expect((await repo.fuel('land', id)).stderr).toContain('its status is done');
 	expect([repo.roles(), repo.subjects().length]).toEqual(['plan do check act', 2]);
 });
 
