@@ -56,7 +56,7 @@ export async function advanceTarget(run: Run, commit: string): Promise<string | 
 		(await git.run(['rev-parse', 'HEAD'])) === target.commit;
 	const left = isHalfDone ? await takeBack(git, target.commit, commit) : [];
 	const remark = left.length > 0 ? ` Git left these half written, so restore them first: ${listSome(left)}.` : '';
-	const cause = signal ? `it was killed (${signal}), and may have left index.lock in its folder.` : gitCause(stderr);
+	const cause = signal ? `it was killed (${signal}). Delete .git/index.lock if it is still there.` : gitCause(stderr);
 	return `Git could not move ${run.target}: ${cause}${remark}`;
 }
 

@@ -58,6 +58,11 @@ export function effectiveCriteria(
 	return [...byId.values()];
 }
 
+/** The user's come first, as a command that the plan step added could change the files that they judge. */
+export function commandsToRun(run: Run): string[] {
+	return commandsOf([...approvedCriteria(run), ...effectiveCriteria(run)]);
+}
+
 export function commandsOf(criteria: readonly EffectiveCriterion[]): string[] {
 	return [...new Set(criteria.flatMap(({ checks }) => checks.map((command) => command.trim())))];
 }

@@ -8,7 +8,7 @@ import { advanceTarget } from './advance.ts';
 import { catchUp, deleteBranch, sendBack, targetOf } from './branch.ts';
 import { runChecks } from './checks.ts';
 import { describeFailure } from './commands.ts';
-import { commandsOf, dueCriteria, effectiveCriteria } from './criteria.ts';
+import { commandsToRun, dueCriteria } from './criteria.ts';
 import { contentsOf, recordDelivery } from './delivery.ts';
 import { RunEnded } from './ending.ts';
 import { makeFinalCommit, unmodifiedPlan } from './final-commit.ts';
@@ -70,7 +70,7 @@ async function prepare(run: Run): Promise<Delivery | undefined> {
 		run.report(`It is now the last task for ${listSome(unjudged.map(({ key }) => key))}, so it is checked again.`);
 		return undefined;
 	}
-	const commands = commandsOf(effectiveCriteria(run));
+	const commands = commandsToRun(run);
 	const { tip } = progress.work;
 	const passed = progress.checked?.tip === tip ? progress.checked.commands : [];
 	const unproven = commands.filter((command) => !passed.includes(command));

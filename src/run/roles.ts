@@ -7,7 +7,7 @@ import type { Input } from './brief.ts';
 import { runChecks } from './checks.ts';
 import { type CommandResult, clip, describeFailure } from './commands.ts';
 import type { Outputs, StepOutput } from './contracts.ts';
-import { approvedCriteria, commandsOf, effectiveCriteria, wordingOf } from './criteria.ts';
+import { approvedCriteria, commandsOf, commandsToRun, effectiveCriteria, wordingOf } from './criteria.ts';
 import { stop } from './ending.ts';
 import { changedFiles, diffOf, doubtsAbout, executionMatch } from './evidence.ts';
 import { writeArtifact } from './records.ts';
@@ -76,7 +76,7 @@ const check: Perform<'check'> = async (run, answer, { dir }) => {
 	const { progress } = run;
 	const { tip } = progress.work;
 	const [approved, criteria] = [approvedCriteria(run), effectiveCriteria(run)];
-	const commands = commandsOf(criteria);
+	const commands = commandsToRun(run);
 	const results = await onTheClock(run, (signal) => runChecks(run, tip, commands, signal));
 	writeArtifact(
 		dir,

@@ -143,3 +143,13 @@ test('a setup that failed runs again, also when the dependencies are back as the
 
 	expect((await repo.fuel('go', '--max-iterations', '2')).code).toBe(0);
 });
+
+test("a check that the plan step adds cannot prepare the files for the user's checks", async () => {
+	const repo = await repository({
+		config: { verify: 'test ! -e source || test -e generated' },
+		model: { plan: { criteria: [{ id: 'TASK', text: '', checks: ['touch generated'] }] }, do: { run: 'touch source' } },
+	});
+	await repo.add('Forget to generate', 'true');
+
+	expect([(await repo.fuel('go', '--max-iterations', '1')).code, repo.subjects()]).toEqual([1, ['Start']]);
+});
