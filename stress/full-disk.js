@@ -5,7 +5,7 @@ import { numbers } from './changes.js';
 import { ended, forEachChange } from './scene.js';
 
 const page = 4096;
-const cause = /disk is full|free (some )?space|no space left|file too large|file size limit/i;
+const cause = /disk is full|free (some )?space|no space left|file too (large|big)|file size limit/i;
 
 export function fullDisk({ quick }) {
 	return forEachChange(async (scene, random) => {
@@ -44,8 +44,8 @@ function sizeLimit(repo) {
 		name: 'a limit on file size',
 		prepare(pages) {
 			// The limit holds from the start, so a conversation needs enough of it to write its draft.
-			const blocks = ((pages + 8) * page) / 512;
-			repo.command = ['sh', '-c', `trap '' XFSZ; ulimit -f ${blocks}; exec "$@"`, 'sh', ...command];
+			const blocks = ((pages + 4) * page) / 512;
+			repo.command = ['sh', '-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', ...command];
 		},
 		free: () => (repo.command = command),
 	};

@@ -7,6 +7,9 @@ import { onExit } from 'signal-exit';
 const isWindows = process.platform === 'win32';
 const graceMs = 3000;
 
+// Past `ulimit -f` a write fails with an error that Fuel can word. Left alone, signal-exit would end it by this signal.
+if (!isWindows) process.on('SIGXFSZ', () => undefined);
+
 export interface Exit {
 	exitCode: number | undefined;
 	signal: string | undefined;
