@@ -41,6 +41,7 @@ if (quick) {
 	console.log('\nWith --quick the sizes are small and there is one round, so no target is judged.');
 } else {
 	const verdicts = rows.map(holds).filter((verdict) => verdict !== undefined);
-	console.log(`${table(rows)}\n\n${verdicts.filter(Boolean).length} of ${verdicts.length} targets hold.`);
+	console.log(table(rows));
+	if (verdicts.length > 0) console.log(`\n${verdicts.filter(Boolean).length} of ${verdicts.length} targets hold.`);
 	if (rows.some((row) => holds(row) === false && !row.isKnownMiss)) process.exitCode = 1;
 }
