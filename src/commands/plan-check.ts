@@ -1,3 +1,4 @@
+import { errorsIn } from '../plan/model.ts';
 import { findPlan, listPlans } from '../plan/store.ts';
 import { projectPath } from '../project/project.ts';
 import { count } from '../project/words.ts';
@@ -13,7 +14,7 @@ export function run({ args, options, project, cwd, json }: Invocation<typeof pla
 	const results = withWork(project, (tracker) =>
 		files.map((file) => {
 			const findings = checkPlanFile(tracker, file);
-			const errors = findings.filter(({ severity }) => severity === 'error').length;
+			const errors = errorsIn(findings).length;
 			const warnings = findings.length - errors;
 			const ok = (options.strict ? findings.length : errors) === 0;
 			return { plan_file: projectPath(project, file.path), title: file.plan.title, ok, errors, warnings, findings };

@@ -48,6 +48,6 @@ export async function run({ args, options, project, cwd, json }: Invocation<type
 }
 
 function canResume(project: Project, file: PlanFile): boolean {
-	const epic = withTracker(readTracker(project), (tracker) => lookUpEpic(tracker, epicIdOf(file) ?? ''));
+	const epic = withTracker(readTracker(project), (tracker) => lookUpEpic(tracker, epicIdOf(file)));
 	return isInside(project.plansDir, file.path) && (epic?.paused ?? true);
 }

@@ -1,5 +1,6 @@
 import { firstError } from '../plan/check.ts';
 import { unifiedDiff } from '../plan/diff.ts';
+import { errorsIn } from '../plan/model.ts';
 import { comparePlans, findPlan, type PlanFile } from '../plan/store.ts';
 import { changeLines } from '../terminal/acceptance.ts';
 import { diffLines } from '../terminal/diff.ts';
@@ -45,7 +46,7 @@ function partsOf(plan: PlanDiff): string[][] {
 	const about = [epic_id, kind === 'update' ? '' : 'not accepted yet'].filter(Boolean).join(', ');
 	const parts = [[`${bold(cleanLine(title || plan_file))} ${dim(`(${about})`)}`, ...diffLines(diff)]];
 	if (firstError(findings)) {
-		const errors = findings.filter(({ severity }) => severity === 'error');
+		const errors = errorsIn(findings);
 		return [...parts, ['It cannot be accepted as it is:', ...findingLines(plan_file, errors)]];
 	}
 	if (!plan.changed)

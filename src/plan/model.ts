@@ -105,3 +105,7 @@ export function mentionOf({ line }: LineRange, field: 'after' | 'covers' | 'file
 export function isCrossEpic(reference: string): boolean {
 	return reference.includes('/');
 }
+
+export function errorsIn(findings: readonly Finding[]): Finding[] {
+	return findings.filter(({ severity }) => severity === 'error');
+}

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { firstError } from '../plan/check.ts';
-import type { Finding, Mode } from '../plan/model.ts';
+import { errorsIn, type Finding, type Mode } from '../plan/model.ts';
 import { errorCode, FuelError } from '../project/errors.ts';
 import { prompt } from '../project/prompts.ts';
 import { count } from '../project/words.ts';
@@ -173,7 +173,7 @@ function firstQuestion({ kind, epic_id, mode, changes }: AcceptanceSummary): New
 }
 
 function sendBack({ dialogue }: Conversation, { plan_file, findings, mode }: AcceptanceSummary): Outcome {
-	const errors = findings.filter(({ severity }) => severity === 'error');
+	const errors = errorsIn(findings);
 	dialogue.emit({ type: 'findings', plan_file, findings: errors });
 	dialogue.notice('The plan cannot be approved like this, so it goes back to the planner.');
 	return {

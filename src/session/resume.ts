@@ -28,7 +28,7 @@ export function findResumable(project: Project, reference: string, cwd: string):
 				hint: 'See `fuel plan list`. To start a new plan with that as its first message, put -m before it.',
 			});
 		}
-		const epic = named ? lookUpEpic(tracker, epicIdOf(named) ?? '') : findEpic(tracker, reference);
+		const epic = named ? lookUpEpic(tracker, epicIdOf(named)) : findEpic(tracker, reference);
 		requirePaused(epic);
 
 		const found = named ?? (epic && findEpicPlan(project, { id: epic.id, planFile: epic.plan_file }));

@@ -1,5 +1,5 @@
 // How the plan files stand to the database. Drift is only ever shown: it never blocks, and never changes what runs.
-import type { Finding } from '../plan/model.ts';
+import { errorsIn, type Finding } from '../plan/model.ts';
 import { epicIdOf, type PlanFile, readPlanFiles } from '../plan/store.ts';
 import { isSameButForProgress } from '../plan/unparsed.ts';
 import { type Project, projectPath } from '../project/project.ts';
@@ -23,7 +23,7 @@ export function planStandings(tracker: Tracker): PlanStanding[] {
 		return files.map(({ file, epicId }): PlanStanding => {
 			if (epicId !== undefined) return { file, state: 'accepted', epicId, errors: [] };
 			const acceptance = previewAcceptance(tracker, file, { mayBeEmpty: true, together });
-			const errors = acceptance.findings.filter(({ severity }) => severity === 'error');
+			const errors = errorsIn(acceptance.findings);
 			return { file, state: stateOf(acceptance), epicId: epicIdOf(file), errors };
 		});
 	});

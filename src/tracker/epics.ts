@@ -43,7 +43,9 @@ export function listEpics(tracker: Tracker): Epic[] {
 	return tracker.all<EpicRow>(`${select} ORDER BY seq`).map(toEpic);
 }
 
-export function lookUpEpic(tracker: Tracker, id: string): Epic | undefined {
+/** A draft has no id, and so no epic. */
+export function lookUpEpic(tracker: Tracker, id: string | undefined): Epic | undefined {
+	if (id === undefined) return undefined;
 	return tracker.all<EpicRow>(`${select} WHERE id = ?`, id).map(toEpic)[0];
 }
 

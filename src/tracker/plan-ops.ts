@@ -73,7 +73,7 @@ function factsOf(tracker: Tracker): OpsFacts {
 	return {
 		usedKeys: (epicId) => usedKeys(tracker, epicId),
 		unfinishedTasks(file) {
-			const epic = lookUpEpic(tracker, epicIdOf(file) ?? '');
+			const epic = lookUpEpic(tracker, epicIdOf(file));
 			const home = epic && findEpicPlan(tracker.project, { id: epic.id, planFile: epic.plan_file });
 			return epic && home?.path === file.path ? epic.tasks_total - epic.tasks_done : undefined;
 		},

@@ -1,5 +1,5 @@
 // Plans as `fuel plan list` and `fuel plan show` give them: the file, and how it stands to the database.
-import type { Finding, Mode, PlanCriterion, PlanTask } from '../plan/model.ts';
+import { errorsIn, type Finding, type Mode, type PlanCriterion, type PlanTask } from '../plan/model.ts';
 import { comparePlans, listPlans, type PlanFile } from '../plan/store.ts';
 import { projectPath } from '../project/project.ts';
 import { previewAlone, stateOf } from './accept/preview.ts';
@@ -42,7 +42,7 @@ export function listPlanRows(tracker: Tracker): PlanRow[] {
 export function viewPlan(tracker: Tracker, file: PlanFile): PlanView {
 	const acceptance = previewAlone(tracker, file);
 	const { plan, tasks, findings, epicId } = acceptance;
-	const errors = findings.filter(({ severity }) => severity === 'error');
+	const errors = errorsIn(findings);
 	const place = listPlans(tracker.project).findIndex(({ path }) => path === file.path);
 	const { waves, critical_path, parallelism } = summarize(tracker.project, acceptance);
 	const byKey = new Map(tasks.map((task) => [task.plan_key, task]));
@@ -68,7 +68,7 @@ function rowOf(tracker: Tracker, { file, state, epicId, errors }: PlanStanding, 
 		title,
 		state,
 		epic_id: epicId ?? null,
-		epic_status: lookUpEpic(tracker, epicId ?? '')?.status ?? null,
+		epic_status: lookUpEpic(tracker, epicId)?.status ?? null,
 		mode,
 		item_count: tasks.length,
 		error_count: errors.length,

@@ -1,5 +1,6 @@
 // Every reply has a bound, as it all goes into a model's context.
 import { join } from 'node:path';
+import { errorsIn } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { findPlan, type PlanFile, planFileOf } from '../../plan/store.ts';
 import { FuelError } from '../../project/errors.ts';
@@ -63,7 +64,7 @@ export function checkReply(
 	if ((plan === undefined) === (markdown === undefined)) throw new FuelError('usage', 'Give either plan or markdown.');
 	const file = plan === undefined ? unsavedPlan(tracker, markdown ?? '') : projectPlan(tracker.project, plan, cwd);
 	const findings = checkPlanFile(tracker, file);
-	const errors = findings.filter(({ severity }) => severity === 'error').length;
+	const errors = errorsIn(findings).length;
 	return JSON.stringify({
 		ok: errors === 0,
 		errors,
@@ -75,7 +76,7 @@ export function checkReply(
 // Text with an epic's id is checked as that epic's own file, and not as a second copy of it.
 function unsavedPlan(tracker: Tracker, markdown: string): PlanFile {
 	const { root, plansDir } = tracker.project;
-	const epic = lookUpEpic(tracker, parsePlan(markdown).id ?? '');
+	const epic = lookUpEpic(tracker, parsePlan(markdown).id);
 	return planFileOf(epic ? join(root, epic.plan_file) : join(plansDir, 'draft-unsaved.md'), Buffer.from(markdown));
 }
 

@@ -1,3 +1,4 @@
+import { errorsIn } from '../../plan/model.ts';
 import { count } from '../../project/words.ts';
 import type { PlanView } from '../protocol.ts';
 import { button, type Child, fill, h } from './dom.ts';
@@ -53,7 +54,7 @@ function factsOf({ summary, tasks, criteria, epic }: PlanView): Child {
 		count(amount, word, plural).replace(/^\d+ /, '');
 	const toGraph = (): void => go({ tab: 'graph' });
 	const done = tasks.filter((task) => task.state === 'done').length;
-	const errors = findings.filter(({ severity }) => severity === 'error').length;
+	const errors = errorsIn(findings).length;
 	const [amount, severity] = errors > 0 ? [errors, 'error'] : [findings.length, 'warning'];
 	let next = 0;
 	const toNextFinding = (): void => go({ tab: 'plan', line: findings[next++ % amount]?.line });

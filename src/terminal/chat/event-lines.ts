@@ -1,4 +1,5 @@
 // How each event of a conversation reads, in the chat and in a pipe alike.
+import { errorsIn } from '../../plan/model.ts';
 import type { Project } from '../../project/project.ts';
 import { count } from '../../project/words.ts';
 import type { Question, SessionEvent } from '../../session/events.ts';
@@ -119,7 +120,7 @@ function retryLine({ attempt, limit, delay_ms, status }: Of<'retry'>): string {
 }
 
 function revisionLine({ number, author, summary, plan_file, findings }: Of<'revision'>): string {
-	const errors = findings.filter(({ severity }) => severity === 'error').length;
+	const errors = errorsIn(findings).length;
 	const warnings = findings.length - errors;
 	const details = [
 		errors > 0 ? red(count(errors, 'error')) : [],

@@ -49,7 +49,7 @@ export interface Acceptance extends TaskChanges, Renumbered {
 export function previewAcceptance(tracker: Tracker, file: PlanFile, options: AcceptOptions = {}): Acceptance {
 	return tracker.snapshot(() => {
 		const epicId = epicIdOf(file) ?? copiedEarlier(tracker, file);
-		const epic = epicId === undefined ? undefined : lookUpEpic(tracker, epicId);
+		const epic = lookUpEpic(tracker, epicId);
 		const storedTasks = epic ? listTasks(tracker, { epicId }) : [];
 		const stored = epic ? criteriaOf(tracker, epic.id) : [];
 		const known = new Map([...usedKeys(tracker, epic?.id), ...stored.map(({ key, text }) => [key, text] as const)]);
@@ -95,7 +95,7 @@ export function previewAcceptance(tracker: Tracker, file: PlanFile, options: Acc
 /** For looking at a plan. It may have nothing to do yet, and in a fresh clone may come after plans that are not loaded. */
 export function previewAlone(tracker: Tracker, file: PlanFile): Acceptance {
 	const others = file.plan.tasks.some(({ after }) => after.some(isCrossEpic)) ? readPlanFiles(tracker.project) : [];
-	const together = others.filter((other) => !lookUpEpic(tracker, epicIdOf(other) ?? ''));
+	const together = others.filter((other) => !lookUpEpic(tracker, epicIdOf(other)));
 	return previewAcceptance(tracker, file, { mayBeEmpty: true, together });
 }
 
