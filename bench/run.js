@@ -1,6 +1,6 @@
 // npm run bench [-- GROUP... --quick]. Exits with 1 if a command fails, or a target is missed that used to hold.
 import { parseArgs } from 'node:util';
-import { Sandbox } from '../test/support/sandbox.js';
+import { Sandbox } from '../harness/sandbox.js';
 import { holds, machine, table } from './report.js';
 
 const groups = ['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'others'];

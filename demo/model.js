@@ -1,6 +1,6 @@
 // The demo's model. It plans and builds one feature, whatever it is asked.
-import { loopModel } from '../test/support/loop-model.js';
-import { call } from '../test/support/scripted-api.js';
+import { loopModel } from '../harness/loop-model.js';
+import { call } from '../harness/scripted-api.js';
 import { docsTask, plan, work } from './project.js';
 
 const propose = call('mcp__fuel__propose_epic');

@@ -1,7 +1,7 @@
 // `npm run demo`: the real Fuel and the real Claude Code in a temporary repository, with a script in place of the model.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { fuelBin, Sandbox } from '../test/support/sandbox.js';
+import { fuelBin, Sandbox } from '../harness/sandbox.js';
 import { demoModel } from './model.js';
 import { files } from './project.js';
 

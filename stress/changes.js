@@ -4,7 +4,7 @@
 // - perhaps `decline`, all that leads up to the change, and `marker`, the file whose writing shows that it has begun.
 import { converse, input, propose, writePlan } from '../test/session/planning.js';
 import { add, batch, create, drop, planText, remove } from '../test/plan/example.js';
-import { loopModel } from '../test/support/loop-model.js';
+import { loopModel } from '../harness/loop-model.js';
 
 /** Each task comes after the one whose number is half its own. */
 export function bigPlan(size) {

@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Sqlite from 'better-sqlite3';
-import { descendantsOf, isAlive, until } from '../test/support/sandbox.js';
+import { descendantsOf, isAlive, until } from '../harness/sandbox.js';
 import { ended, expectSuccess, forEachChange } from './scene.js';
 
 const journal = { folder: '.fuel/journal', name: /./ };

@@ -4,7 +4,7 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { diffLines } from 'diff';
-import { Sandbox } from '../test/support/sandbox.js';
+import { Sandbox } from '../harness/sandbox.js';
 import { changes } from './changes.js';
 
 const hangMs = 120_000;

@@ -3,7 +3,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { serve, vendors } from '../../test/agents/support/vendors.js';
-import { outputFor, readStep } from '../../test/support/loop-model.js';
+import { outputFor, readStep } from '../../harness/loop-model.js';
 import { fuel, medians, timed } from '../measure.js';
 import { description, planText, range } from '../plans.js';
 import { figure } from '../report.js';

@@ -1,5 +1,5 @@
 // Independent tasks, one at a time and four at once: the real Claude Code, with a scripted model that is slow.
-import { loopModel } from '../../test/support/loop-model.js';
+import { loopModel } from '../../harness/loop-model.js';
 import { fuel, medians, timed, timeOf } from '../measure.js';
 import { planText } from '../plans.js';
 

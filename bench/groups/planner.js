@@ -1,8 +1,8 @@
 // The start of a conversation: the real Claude Code, in a real terminal, with a scripted model.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { claudeBin } from '../../test/support/sandbox.js';
-import { keys, openTerminal } from '../../test/support/terminal.js';
+import { claudeBin } from '../../harness/sandbox.js';
+import { keys, openTerminal } from '../../harness/terminal.js';
 import { emptyNode, fuel, medians, timeOf } from '../measure.js';
 
 const model = 'claude-opus-4-5-20251101';

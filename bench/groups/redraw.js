@@ -1,7 +1,7 @@
 // A key press until the chat has painted it, in a short conversation and a long one that are open side by side.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '../../test/support/sandbox.js';
-import { keys, openTerminal } from '../../test/support/terminal.js';
+import { until } from '../../harness/sandbox.js';
+import { keys, openTerminal } from '../../harness/terminal.js';
 import { medians } from '../measure.js';
 import { description, range } from '../plans.js';
 

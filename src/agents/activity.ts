@@ -1,5 +1,5 @@
 import { isAbsolute, relative } from 'node:path';
-import { oneLine } from '../project/words.ts';
+import { oneLine } from '../system/words.ts';
 
 const subjects = ['command', 'pattern', 'file_path', 'filePath', 'notebook_path', 'dir_path', 'path'];
 

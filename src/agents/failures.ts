@@ -1,5 +1,5 @@
 // The failures that all agents share.
-import { oneLine } from '../project/words.ts';
+import { oneLine } from '../system/words.ts';
 import type { Failure, Usage } from './agent.ts';
 
 export const stopped: Failure = { kind: 'aborted', message: 'Stopped.' };

@@ -1,7 +1,7 @@
 import { type Complexity, complexities } from '../plan/model.ts';
 import { type AgentSettings, agentNames, findAgent } from '../project/config/agents.ts';
 import type { Config } from '../project/config/schema.ts';
-import { usageError } from '../project/errors.ts';
+import { usageError } from '../system/errors.ts';
 import type { Agent } from './agent.ts';
 import { claudeAgent } from './claude/agent.ts';
 import { withoutKeys } from './keys.ts';

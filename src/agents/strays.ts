@@ -1,7 +1,7 @@
 // Agents run each command in a process group of its own, so ending the agent does not end `npm run dev &`.
 import { randomUUID } from 'node:crypto';
 import { readFileSync, readlinkSync } from 'node:fs';
-import { listFolder } from '../project/files.ts';
+import { listFolder } from '../system/files.ts';
 import { isInside } from '../project/project.ts';
 import type { Agent } from './agent.ts';
 import { workspaceTop } from './workspace.ts';

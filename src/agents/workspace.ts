@@ -1,7 +1,7 @@
 // What an agent may see and change of its workspace.
 import { lstatSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { realPath } from '../project/files.ts';
+import { realPath } from '../system/files.ts';
 import { projectInstructions } from '../project/instructions.ts';
 import { findProject, isInside } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';

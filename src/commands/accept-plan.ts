@@ -1,7 +1,7 @@
 import { findPlan, type PlanFile } from '../plan/store.ts';
-import { FuelError, usageError } from '../project/errors.ts';
+import { FuelError, usageError } from '../system/errors.ts';
 import { projectPath } from '../project/project.ts';
-import { count, listSome } from '../project/words.ts';
+import { count, listSome } from '../system/words.ts';
 import { acceptanceLines } from '../terminal/acceptance.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { cleanLine } from '../terminal/text.ts';
@@ -10,11 +10,11 @@ import { applyAcceptances, requireAcceptable } from '../tracker/accept/apply.ts'
 import { type Acceptance, previewAcceptance } from '../tracker/accept/preview.ts';
 import { previewRestore } from '../tracker/accept/restore.ts';
 import { type AcceptanceSummary, summarize } from '../tracker/accept/summary.ts';
-import { restoreHint } from '../tracker/damage.ts';
-import { findDrift } from '../tracker/drift.ts';
-import type { Epic } from '../tracker/epics.ts';
-import { openTracker, withTracker } from '../tracker/open.ts';
-import type { Tracker } from '../tracker/tracker.ts';
+import { restoreHint } from '../tracker/db/damage.ts';
+import { findDrift } from '../tracker/plans/drift.ts';
+import type { Epic } from '../tracker/work/epics.ts';
+import { openTracker, withTracker } from '../tracker/db/open.ts';
+import type { Tracker } from '../tracker/db/database.ts';
 import type { acceptPlan } from './catalog/drafts.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

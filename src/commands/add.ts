@@ -1,5 +1,5 @@
-import { addTask, requireTitle } from '../tracker/add.ts';
-import { openTracker, readTracker, withTracker } from '../tracker/open.ts';
+import { addTask, requireTitle } from '../tracker/work/add.ts';
+import { openTracker, readTracker, withTracker } from '../tracker/db/open.ts';
 import type { add } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printTask, splitList } from './support/work.ts';

@@ -1,7 +1,7 @@
 import { dim, red } from '../terminal/style.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { heading } from '../terminal/work.ts';
-import { type BlockedTask, blockedTasks } from '../tracker/blocked.ts';
+import { type BlockedTask, blockedTasks } from '../tracker/views/blocked.ts';
 import type { blocked } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList, readFilter } from './support/lists.ts';

@@ -1,6 +1,6 @@
 import { boardLines } from '../terminal/board.ts';
 import { isTerminal, print, printJson, terminalWidth } from '../terminal/output.ts';
-import { type Board, readBoard } from '../tracker/board.ts';
+import { type Board, readBoard } from '../tracker/views/board.ts';
 import type { board } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

@@ -1,4 +1,4 @@
-import { cancelWork } from '../tracker/finish.ts';
+import { cancelWork } from '../tracker/work/finish.ts';
 import type { cancel } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../project/package.ts';
+import { packagePath } from '../system/package.ts';
 import { print, printJson } from '../terminal/output.ts';
 import type { completion } from './catalog/interop.ts';
 import type { Invocation } from './support/spec.ts';

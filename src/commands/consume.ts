@@ -1,7 +1,7 @@
 import { forecast, requireTasks } from '../run/choice.ts';
 import { runTasks } from '../run/work.ts';
-import { findEpic } from '../tracker/ids.ts';
-import { openTracker } from '../tracker/open.ts';
+import { findEpic } from '../tracker/work/ids.ts';
+import { openTracker } from '../tracker/db/open.ts';
 import type { consume } from './catalog/run.ts';
 import { runOptions, showForecast, withRunContext } from './support/running.ts';
 import type { Invocation } from './support/spec.ts';

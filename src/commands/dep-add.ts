@@ -1,4 +1,4 @@
-import { addBlockers } from '../tracker/dependencies.ts';
+import { addBlockers } from '../tracker/work/dependencies.ts';
 import type { depAdd } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printBlockers, splitList, withWork } from './support/work.ts';

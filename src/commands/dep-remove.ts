@@ -1,4 +1,4 @@
-import { removeBlockers } from '../tracker/dependencies.ts';
+import { removeBlockers } from '../tracker/work/dependencies.ts';
 import type { depRemove } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printBlockers, splitList, withWork } from './support/work.ts';

@@ -1,4 +1,4 @@
-import { finishTasks } from '../tracker/finish.ts';
+import { finishTasks } from '../tracker/work/finish.ts';
 import type { done } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';

@@ -1,9 +1,9 @@
 import { relative } from 'node:path';
 import { writeDraft } from '../plan/draft.ts';
-import { realPath } from '../project/files.ts';
+import { realPath } from '../system/files.ts';
 import { projectPath } from '../project/project.ts';
 import { note, print, printJson } from '../terminal/output.ts';
-import { requireTitle } from '../tracker/add.ts';
+import { requireTitle } from '../tracker/work/add.ts';
 import type { draftPlan } from './catalog/drafts.ts';
 import type { Invocation } from './support/spec.ts';
 

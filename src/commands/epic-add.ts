@@ -1,9 +1,9 @@
 import { note, print, printJson } from '../terminal/output.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { heading } from '../terminal/work.ts';
-import { requireTitle } from '../tracker/add.ts';
-import { addEpic } from '../tracker/add-epic.ts';
-import { openTracker, withTracker } from '../tracker/open.ts';
+import { requireTitle } from '../tracker/work/add.ts';
+import { addEpic } from '../tracker/work/add-epic.ts';
+import { openTracker, withTracker } from '../tracker/db/open.ts';
 import type { epicAdd } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 

@@ -1,4 +1,4 @@
-import { findEpic } from '../tracker/ids.ts';
+import { findEpic } from '../tracker/work/ids.ts';
 import type { epicShow } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { showEpic } from './support/show-epic.ts';

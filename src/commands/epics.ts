@@ -1,5 +1,5 @@
 import { epicLines } from '../terminal/work.ts';
-import { listEpics } from '../tracker/epics.ts';
+import { listEpics } from '../tracker/work/epics.ts';
 import type { epics } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList } from './support/lists.ts';

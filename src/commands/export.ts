@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { FuelError } from '../project/errors.ts';
-import { realPath, writeFileAtomic } from '../project/files.ts';
+import { FuelError } from '../system/errors.ts';
+import { realPath, writeFileAtomic } from '../system/files.ts';
 import { isInside, type Project, projectPath } from '../project/project.ts';
-import { count } from '../project/words.ts';
+import { count } from '../system/words.ts';
 import { note, print, printJson, toJson } from '../terminal/output.ts';
 import { cleanLine } from '../terminal/text.ts';
-import { asBeadsIssues, exportBacklog } from '../tracker/export.ts';
+import { asBeadsIssues, exportBacklog } from '../tracker/views/export.ts';
 import type { exportWork } from './catalog/interop.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

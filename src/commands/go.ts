@@ -1,7 +1,7 @@
 import { candidates, requireTasks } from '../run/choice.ts';
 import { runTasks } from '../run/work.ts';
-import { whyNotReady } from '../tracker/claim.ts';
-import { findTask } from '../tracker/ids.ts';
+import { whyNotReady } from '../tracker/work/claim.ts';
+import { findTask } from '../tracker/work/ids.ts';
 import type { go } from './catalog/run.ts';
 import { runOptions, showForecast, withRunContext } from './support/running.ts';
 import type { Invocation } from './support/spec.ts';

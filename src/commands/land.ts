@@ -1,5 +1,5 @@
 import { landTask } from '../run/work.ts';
-import { findTask } from '../tracker/ids.ts';
+import { findTask } from '../tracker/work/ids.ts';
 import type { land } from './catalog/run.ts';
 import { withRunContext } from './support/running.ts';
 import type { Invocation } from './support/spec.ts';

@@ -1,6 +1,6 @@
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { fuelVersion } from '../project/package.ts';
+import { fuelVersion } from '../system/package.ts';
 import { prompt } from '../project/prompts.ts';
 import { isTerminal, note } from '../terminal/output.ts';
 import type { mcp } from './catalog/interop.ts';

@@ -1,4 +1,4 @@
-import { pauseWork } from '../tracker/pause.ts';
+import { pauseWork } from '../tracker/work/pause.ts';
 import type { pause } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';

@@ -1,7 +1,7 @@
 import { errorsIn } from '../plan/model.ts';
 import { findPlan, listPlans } from '../plan/store.ts';
 import { projectPath } from '../project/project.ts';
-import { count } from '../project/words.ts';
+import { count } from '../system/words.ts';
 import { findingLines } from '../terminal/findings.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { checkPlanFile } from '../tracker/accept/preview.ts';

@@ -1,5 +1,5 @@
 import { findPlan } from '../plan/store.ts';
-import { requireOwnPlan } from '../session/resume.ts';
+import { requireOwnPlan } from '../session/draft/resume.ts';
 import { cleanLine } from '../terminal/text.ts';
 import type { planDiscuss } from './catalog/planning.ts';
 import { holdConversation } from './support/conversation.ts';

@@ -1,6 +1,6 @@
 import { note, print, printJson } from '../terminal/output.ts';
 import { planLines } from '../terminal/plans.ts';
-import { listPlanRows } from '../tracker/plan-views.ts';
+import { listPlanRows } from '../tracker/plans/views.ts';
 import type { planList } from './catalog/plans.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

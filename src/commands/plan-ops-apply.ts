@@ -1,7 +1,7 @@
-import { count } from '../project/words.ts';
+import { count } from '../system/words.ts';
 import { opsJson, opsLines } from '../terminal/ops.ts';
 import { note, print, printJson } from '../terminal/output.ts';
-import { applyOps } from '../tracker/plan-ops.ts';
+import { applyOps } from '../tracker/plans/ops.ts';
 import type { planOpsApply } from './catalog/plans.ts';
 import { loadOps } from './support/ops-input.ts';
 import type { Invocation } from './support/spec.ts';

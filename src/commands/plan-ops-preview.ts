@@ -1,6 +1,6 @@
 import { opsJson, opsLines } from '../terminal/ops.ts';
 import { note, print, printJson } from '../terminal/output.ts';
-import { previewOps } from '../tracker/plan-ops.ts';
+import { previewOps } from '../tracker/plans/ops.ts';
 import type { planOpsPreview } from './catalog/plans.ts';
 import { loadOps } from './support/ops-input.ts';
 import type { Invocation } from './support/spec.ts';

@@ -1,4 +1,4 @@
-import { count } from '../project/words.ts';
+import { count } from '../system/words.ts';
 import { print, printJson } from '../terminal/output.ts';
 import type { planOpsValidate } from './catalog/plans.ts';
 import { loadOps } from './support/ops-input.ts';

@@ -1,7 +1,7 @@
 import { projectPath } from '../project/project.ts';
 import { openBrowser } from '../review/browser.ts';
 import type { PlanSession } from '../session/plan-session.ts';
-import { planAtHand } from '../session/resume.ts';
+import { planAtHand } from '../session/draft/resume.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { cleanLine } from '../terminal/text.ts';
 import type { planReview } from './catalog/review.ts';

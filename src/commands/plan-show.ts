@@ -1,7 +1,7 @@
 import { findPlan } from '../plan/store.ts';
 import { print, printJson } from '../terminal/output.ts';
 import { planDetails } from '../terminal/plans.ts';
-import { viewPlan } from '../tracker/plan-views.ts';
+import { viewPlan } from '../tracker/plans/views.ts';
 import type { planShow } from './catalog/plans.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

@@ -1,4 +1,4 @@
-import { usageError } from '../project/errors.ts';
+import { usageError } from '../system/errors.ts';
 import { askAtOnce, canChat, withdrawQuestion } from '../terminal/chat/opening.ts';
 import type { plan } from './catalog/planning.ts';
 import type { Invocation } from './support/spec.ts';

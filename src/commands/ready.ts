@@ -1,5 +1,5 @@
 import { taskLines } from '../terminal/work.ts';
-import { readyTasks } from '../tracker/tasks.ts';
+import { readyTasks } from '../tracker/work/tasks.ts';
 import type { ready } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList, readFilter } from './support/lists.ts';

@@ -1,6 +1,6 @@
 import { note } from '../terminal/output.ts';
 import { cleanLine } from '../terminal/text.ts';
-import { removeWork } from '../tracker/remove.ts';
+import { removeWork } from '../tracker/work/remove.ts';
 import type { remove } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';

@@ -1,4 +1,4 @@
-import { reopenWork } from '../tracker/finish.ts';
+import { reopenWork } from '../tracker/work/finish.ts';
 import type { reopen } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';

@@ -1,6 +1,6 @@
 import { retryTasks } from '../run/claim.ts';
 import { note } from '../terminal/output.ts';
-import { findTask } from '../tracker/ids.ts';
+import { findTask } from '../tracker/work/ids.ts';
 import type { retry } from './catalog/run.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';

@@ -1,7 +1,7 @@
-import { count, listSome } from '../project/words.ts';
-import { pruneRuns } from '../run/prune.ts';
+import { count, listSome } from '../system/words.ts';
+import { pruneRuns } from '../run/workspace/prune.ts';
 import { print, printJson } from '../terminal/output.ts';
-import { readTracker } from '../tracker/open.ts';
+import { readTracker } from '../tracker/db/open.ts';
 import type { runsPrune } from './catalog/run.ts';
 import type { Invocation } from './support/spec.ts';
 

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
-import { FuelError } from '../project/errors.ts';
+import { FuelError } from '../system/errors.ts';
 import { projectPath } from '../project/project.ts';
 import { print, printJson } from '../terminal/output.ts';
 import { runDetails } from '../terminal/runs.ts';
-import { findTask } from '../tracker/ids.ts';
-import { findRun, listRuns, loopStateOf, type RunRecord, stepsOf } from '../tracker/runs.ts';
-import type { Tracker } from '../tracker/tracker.ts';
+import { findTask } from '../tracker/work/ids.ts';
+import { findRun, listRuns, loopStateOf, type RunRecord, stepsOf } from '../tracker/runs/runs.ts';
+import type { Tracker } from '../tracker/db/database.ts';
 import type { runsShow } from './catalog/run.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

@@ -1,7 +1,7 @@
 import { note, print, printJson } from '../terminal/output.ts';
 import { runLines } from '../terminal/runs.ts';
-import { findTask } from '../tracker/ids.ts';
-import { listRuns } from '../tracker/runs.ts';
+import { findTask } from '../tracker/work/ids.ts';
+import { listRuns } from '../tracker/runs/runs.ts';
 import type { runs } from './catalog/run.ts';
 import type { Invocation } from './support/spec.ts';
 import { withWork } from './support/work.ts';

@@ -1,8 +1,8 @@
 import { print, printJson } from '../terminal/output.ts';
 import { taskDetails } from '../terminal/work.ts';
-import { getEpic } from '../tracker/epics.ts';
-import { findWork } from '../tracker/ids.ts';
-import { blockersOf, dependentsOf } from '../tracker/tasks.ts';
+import { getEpic } from '../tracker/work/epics.ts';
+import { findWork } from '../tracker/work/ids.ts';
+import { blockersOf, dependentsOf } from '../tracker/work/tasks.ts';
 import type { show } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { showEpic } from './support/show-epic.ts';

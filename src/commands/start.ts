@@ -1,5 +1,5 @@
-import { claimTask } from '../tracker/claim.ts';
-import { findTask } from '../tracker/ids.ts';
+import { claimTask } from '../tracker/work/claim.ts';
+import { findTask } from '../tracker/work/ids.ts';
 import type { start } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printTask, withWork } from './support/work.ts';

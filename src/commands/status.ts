@@ -1,10 +1,10 @@
 import { note, print, printJson } from '../terminal/output.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { driftWords, tally } from '../terminal/work.ts';
-import { listDrift, planStandings } from '../tracker/drift.ts';
-import { listEpics } from '../tracker/epics.ts';
-import { epicStatuses } from '../tracker/statuses.ts';
-import { countTasks } from '../tracker/tasks.ts';
+import { listDrift, planStandings } from '../tracker/plans/drift.ts';
+import { listEpics } from '../tracker/work/epics.ts';
+import { epicStatuses } from '../tracker/work/statuses.ts';
+import { countTasks } from '../tracker/work/tasks.ts';
 import type { status } from './catalog/see-work.ts';
 import { explainEmpty } from './support/empty.ts';
 import type { Invocation } from './support/spec.ts';

@@ -1,8 +1,8 @@
 import { escapeJson, print } from '../terminal/output.ts';
 import { taskLines } from '../terminal/work.ts';
-import { unfinishedStatuses } from '../tracker/statuses.ts';
-import { listTasks, listTasksAsJson, type TaskFilter } from '../tracker/tasks.ts';
-import type { Tracker } from '../tracker/tracker.ts';
+import { unfinishedStatuses } from '../tracker/work/statuses.ts';
+import { listTasks, listTasksAsJson, type TaskFilter } from '../tracker/work/tasks.ts';
+import type { Tracker } from '../tracker/db/database.ts';
 import type { tasks } from './catalog/see-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printList, readFilter } from './support/lists.ts';

@@ -1,7 +1,7 @@
-import { usageError } from '../project/errors.ts';
+import { usageError } from '../system/errors.ts';
 import { mermaidLines, treeLines } from '../terminal/tree.ts';
-import { findWork } from '../tracker/ids.ts';
-import { taskTrees } from '../tracker/tree.ts';
+import { findWork } from '../tracker/work/ids.ts';
+import { taskTrees } from '../tracker/views/tree.ts';
 import type { tree } from './catalog/see-work.ts';
 import { printList } from './support/lists.ts';
 import type { Invocation } from './support/spec.ts';

@@ -1,5 +1,5 @@
 import { note } from '../terminal/output.ts';
-import { unpauseWork } from '../tracker/pause.ts';
+import { unpauseWork } from '../tracker/work/pause.ts';
 import type { unpause } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printResults, withWork } from './support/work.ts';

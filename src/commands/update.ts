@@ -1,5 +1,5 @@
-import { usageError } from '../project/errors.ts';
-import { type TaskEdit, updateTask } from '../tracker/update.ts';
+import { usageError } from '../system/errors.ts';
+import { type TaskEdit, updateTask } from '../tracker/work/update.ts';
 import type { update } from './catalog/change-work.ts';
 import type { Invocation } from './support/spec.ts';
 import { printTask, splitList, withWork } from './support/work.ts';

@@ -1,6 +1,6 @@
 // What changed between two texts of a plan: as a patch, and in a few words.
 import { FILE_HEADERS_ONLY, formatPatch, type StructuredPatch, structuredPatch } from 'diff';
-import { count, listSome } from '../project/words.ts';
+import { count, listSome } from '../system/words.ts';
 import { type Keyed, withKeys } from './keys.ts';
 import type { Plan, PlanCriterion } from './model.ts';
 import { parsePlan } from './parse.ts';

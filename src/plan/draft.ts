@@ -1,5 +1,5 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { errorCode } from '../project/errors.ts';
+import { errorCode } from '../system/errors.ts';
 import type { Project } from '../project/project.ts';
 import { stampPlan } from './edit.ts';
 import { LineEditor } from './lines.ts';

@@ -1,5 +1,5 @@
 // Fuel's own changes to a plan's text. Each touches only the lines that it must.
-import { oneLine } from '../project/words.ts';
+import { oneLine } from '../system/words.ts';
 import { LineEditor } from './lines.ts';
 import type { ItemPosition, Mode, NoteSection, Plan } from './model.ts';
 import { modePattern, parsePlan } from './parse.ts';

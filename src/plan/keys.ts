@@ -1,4 +1,4 @@
-import { foldCase } from '../project/words.ts';
+import { foldCase } from '../system/words.ts';
 import { type ItemContent, isCrossEpic, type Plan, type PlanCriterion, type PlanTask } from './model.ts';
 
 export type Keyed<Item> = Item & { key: string };

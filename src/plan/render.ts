@@ -1,5 +1,5 @@
 // Writes plans and items that `parsePlan` reads back as they were given, whatever their text holds.
-import { oneLine } from '../project/words.ts';
+import { oneLine } from '../system/words.ts';
 import { parseBlocks } from './blocks.ts';
 import { leadingKey, readHeadline } from './headline.ts';
 import { codeSpan, longestBacktickRun, splitSpans, unescapeText } from './inline.ts';

@@ -1,11 +1,11 @@
 // The plan files in .fuel/plans: reading, listing, naming, and finding the one that a user means.
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { decodeText, type Encoding } from '../project/encoding.ts';
-import { explainError, FuelError } from '../project/errors.ts';
-import { listFolder, realPath } from '../project/files.ts';
+import { decodeText, type Encoding } from '../system/encoding.ts';
+import { explainError, FuelError } from '../system/errors.ts';
+import { listFolder, realPath } from '../system/files.ts';
 import { isInside, type Project, projectPath } from '../project/project.ts';
-import { foldCase, listSome } from '../project/words.ts';
+import { foldCase, listSome } from '../system/words.ts';
 import { limits, type Plan } from './model.ts';
 import { parsePlan } from './parse.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { decodeText } from '../project/encoding.ts';
-import { readIfPresent, realPath } from '../project/files.ts';
+import { decodeText } from '../system/encoding.ts';
+import { readIfPresent, realPath } from '../system/files.ts';
 import { isInside, type Project } from '../project/project.ts';
 import type { Plan } from './model.ts';
 import { parsePlan } from './parse.ts';

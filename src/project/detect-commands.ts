@@ -1,8 +1,8 @@
 // Guesses how a project is tested from the files at its root. Nothing is run.
 import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { decodeText } from './encoding.ts';
-import { readIfPresent } from './files.ts';
+import { decodeText } from '../system/encoding.ts';
+import { readIfPresent } from '../system/files.ts';
 
 export interface ProjectCommands {
 	verify: string;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { decodeText } from './encoding.ts';
-import { readIfPresent, realPath } from './files.ts';
+import { decodeText } from '../system/encoding.ts';
+import { readIfPresent, realPath } from '../system/files.ts';
 import { isInside } from './project.ts';
 import { isSecretFile } from './secrets.ts';
 

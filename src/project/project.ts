@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
-import { FuelError } from './errors.ts';
-import { writeFileAtomic } from './files.ts';
+import { FuelError } from '../system/errors.ts';
+import { writeFileAtomic } from '../system/files.ts';
 
 export interface Project {
 	/** The folder that holds, or will hold, `.fuel` in the checkout that the user is in. */

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { packagePath } from './package.ts';
+import { packagePath } from '../system/package.ts';
 
 type Values = Record<string, string | number>;
 

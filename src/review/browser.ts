@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { delimiter } from 'node:path';
-import { findProgram } from '../project/processes.ts';
+import { findProgram } from '../system/processes.ts';
 
 // An opener that is still running after this long is the browser itself.
 const patienceMs = 1500;

@@ -1,6 +1,6 @@
 // What the command hands the review page. Every rule lives behind this interface.
 import type { Mode } from '../plan/model.ts';
-import type { Preview } from '../session/approval.ts';
+import type { Preview } from '../session/approval/approval.ts';
 import type { RevisionView, Talk } from './protocol.ts';
 
 export interface Revision extends RevisionView {

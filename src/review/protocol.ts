@@ -1,7 +1,7 @@
 // What the server and the page say to each other. Types only: both sides import this file.
 import type { Question } from '../session/events.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
-import type { EpicStatus, TaskStatus } from '../tracker/statuses.ts';
+import type { EpicStatus, TaskStatus } from '../tracker/work/statuses.ts';
 
 /** `planned` is a task that the tracker does not have yet. */
 export type TaskState = Exclude<TaskStatus, 'open'> | 'planned' | 'ready' | 'waiting';

@@ -1,6 +1,6 @@
 // The state that every open page shares. Comments live here, so they outlast a reload and a closed tab.
 import type { Mode } from '../plan/model.ts';
-import { errorMessage, explainError, FuelError } from '../project/errors.ts';
+import { errorMessage, explainError, FuelError } from '../system/errors.ts';
 import { listComments } from './comments.ts';
 import { compare } from './compare.ts';
 import type { HostEvent, ReviewHost } from './host.ts';

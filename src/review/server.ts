@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import { errorCode, FuelError } from '../project/errors.ts';
+import { errorCode, FuelError } from '../system/errors.ts';
 import { Feed } from './feed.ts';
 import { Review } from './review.ts';
 import { reviewApp } from './routes.ts';

@@ -1,11 +1,11 @@
 // A conversation as the host of the review page.
-import { FuelError } from '../project/errors.ts';
+import { FuelError } from '../system/errors.ts';
 import type { Project } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';
 import type { SessionEvent } from '../session/events.ts';
 import type { PlanSession } from '../session/plan-session.ts';
-import { acceptedPlan, type Epic } from '../tracker/epics.ts';
-import { readTracker, withTracker } from '../tracker/open.ts';
+import { acceptedPlan, type Epic } from '../tracker/work/epics.ts';
+import { readTracker, withTracker } from '../tracker/db/open.ts';
 import type { HostEvent, ReviewHost, Revision } from './host.ts';
 import { describeFailure } from './review.ts';
 

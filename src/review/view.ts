@@ -1,7 +1,7 @@
-import type { Preview } from '../session/approval.ts';
+import type { Preview } from '../session/approval/approval.ts';
 import { reveal } from '../terminal/text.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
-import type { Task } from '../tracker/tasks.ts';
+import type { Task } from '../tracker/work/tasks.ts';
 import type { Revision } from './host.ts';
 import type { PlanView, TaskState, TaskView } from './protocol.ts';
 

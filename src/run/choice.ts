@@ -1,10 +1,10 @@
 // Which task runs next, and why none does.
-import { FuelError } from '../project/errors.ts';
-import { count, listSome } from '../project/words.ts';
-import { runsWithStatus } from '../tracker/run-rows.ts';
-import { isFinished, needsHuman } from '../tracker/statuses.ts';
-import { listTasks, readyTasks, type Task } from '../tracker/tasks.ts';
-import type { Tracker } from '../tracker/tracker.ts';
+import { FuelError } from '../system/errors.ts';
+import { count, listSome } from '../system/words.ts';
+import { runsWithStatus } from '../tracker/runs/rows.ts';
+import { isFinished, needsHuman } from '../tracker/work/statuses.ts';
+import { listTasks, readyTasks, type Task } from '../tracker/work/tasks.ts';
+import type { Tracker } from '../tracker/db/database.ts';
 
 export function requireTasks(tracker: Tracker): void {
 	if (listTasks(tracker, { limit: 1 }).length > 0) return;

@@ -1,11 +1,11 @@
 // A task and its run change hands together, in one transaction.
-import { FuelError } from '../project/errors.ts';
-import { claimTask } from '../tracker/claim.ts';
-import { addJournalEntry, endRun, insertRun, latestRun, type RunRow, takeRun } from '../tracker/run-rows.ts';
-import type { TaskStatus } from '../tracker/statuses.ts';
-import { writeStatus } from '../tracker/task-rows.ts';
-import { getTask, type Task } from '../tracker/tasks.ts';
-import type { Tracker } from '../tracker/tracker.ts';
+import { FuelError } from '../system/errors.ts';
+import { claimTask } from '../tracker/work/claim.ts';
+import { addJournalEntry, endRun, insertRun, latestRun, type RunRow, takeRun } from '../tracker/runs/rows.ts';
+import type { TaskStatus } from '../tracker/work/statuses.ts';
+import { writeStatus } from '../tracker/work/task-rows.ts';
+import { getTask, type Task } from '../tracker/work/tasks.ts';
+import type { Tracker } from '../tracker/db/database.ts';
 import type { Ending } from './ending.ts';
 import { freshProgress, readProgress } from './progress.ts';
 

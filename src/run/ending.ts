@@ -1,6 +1,6 @@
-import type { RunStatus } from '../tracker/runs.ts';
-import type { Task } from '../tracker/tasks.ts';
-import type { StopReason } from './contracts.ts';
+import type { RunStatus } from '../tracker/runs/runs.ts';
+import type { Task } from '../tracker/work/tasks.ts';
+import type { StopReason } from './steps/contracts.ts';
 
 export interface Ending {
 	status: Exclude<RunStatus, 'running'>;

@@ -1,7 +1,7 @@
 // What a run tells its front end. `--json` prints each event as it is, one a line.
 import type { Limits } from '../project/config/run.ts';
-import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../tracker/runs.ts';
-import type { StopReason } from './contracts.ts';
+import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../tracker/runs/runs.ts';
+import type { StopReason } from './steps/contracts.ts';
 
 export interface AgentInUse {
 	name: string;

@@ -3,14 +3,14 @@ import { existsSync } from 'node:fs';
 import { agentsInUse, type NamedAgent, namedAgent } from '../agents/routing.ts';
 import { loadConfig } from '../project/config/load.ts';
 import { type Config, configSchema } from '../project/config/schema.ts';
-import { errorMessage, explainError, isFuelError } from '../project/errors.ts';
-import { Git } from '../project/git.ts';
+import { errorMessage, explainError, isFuelError } from '../system/errors.ts';
+import { Git } from '../system/git.ts';
 import { type Project, projectPath } from '../project/project.ts';
-import { count, listSome } from '../project/words.ts';
-import { damaged, isDamage, restoreHint } from '../tracker/damage.ts';
-import { planStandings } from '../tracker/drift.ts';
-import { readTracker, withTracker } from '../tracker/open.ts';
-import { currentBranch, openRepository, requireIdentity } from './repository.ts';
+import { count, listSome } from '../system/words.ts';
+import { damaged, isDamage, restoreHint } from '../tracker/db/damage.ts';
+import { planStandings } from '../tracker/plans/drift.ts';
+import { readTracker, withTracker } from '../tracker/db/open.ts';
+import { currentBranch, openRepository, requireIdentity } from './workspace/repository.ts';
 
 export interface Health {
 	name: string;

@@ -1,20 +1,20 @@
 // Plan, do, check, act, until the task lands or the run ends in another way.
 import { rm } from 'node:fs/promises';
-import { errorMessage } from '../project/errors.ts';
-import { shortHash } from '../project/git.ts';
-import { deleteRun } from '../tracker/run-rows.ts';
-import { listRuns } from '../tracker/runs.ts';
-import { blockersOf } from '../tracker/tasks.ts';
-import { adoptBranch, catchUp, deleteBranch, publish, targetOf } from './branch.ts';
-import { requireSoundBase } from './checks.ts';
+import { errorMessage } from '../system/errors.ts';
+import { shortHash } from '../system/git.ts';
+import { deleteRun } from '../tracker/runs/rows.ts';
+import { listRuns } from '../tracker/runs/runs.ts';
+import { blockersOf } from '../tracker/work/tasks.ts';
+import { adoptBranch, catchUp, deleteBranch, publish, targetOf } from './landing/branch.ts';
+import { requireSoundBase } from './proof/checks.ts';
 import { releaseRun } from './claim.ts';
-import { isSelfGuided, unmetCriteria, wordingOf } from './criteria.ts';
+import { isSelfGuided, unmetCriteria, wordingOf } from './proof/criteria.ts';
 import { adviceFor, type Ending, interrupt, RunEnded, stop } from './ending.ts';
-import { land, landedDelivery } from './landing.ts';
+import { land, landedDelivery } from './landing/landing.ts';
 import type { Run } from './run.ts';
-import { openWorkspace } from './setup.ts';
-import { requireBudget } from './spending.ts';
-import { takeStep } from './step.ts';
+import { openWorkspace } from './workspace/setup.ts';
+import { requireBudget } from './steps/spending.ts';
+import { takeStep } from './steps/step.ts';
 
 /** Takes a claimed run to its end. An error that it throws would stop any other task too; the claim is released first. */
 export async function driveRun(run: Run): Promise<Ending> {

@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { agentsInUse } from '../agents/routing.ts';
 import { findEpicPlan } from '../plan/store.ts';
-import { getEpic } from '../tracker/epics.ts';
-import { agentProblem } from './ask.ts';
+import { getEpic } from '../tracker/work/epics.ts';
+import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events.ts';
 import type { Session } from './session.ts';
 

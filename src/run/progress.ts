@@ -1,7 +1,7 @@
 // Where a run stands. It is stored with every finished step, and is all that another process needs to go on.
 import * as z from 'zod';
 import { noteSections } from '../plan/model.ts';
-import { nothingSpent, spentSchema } from './budget.ts';
+import { nothingSpent, spentSchema } from './steps/budget.ts';
 
 const texts = z.array(z.string());
 const discoveries = z.array(z.object({ section: z.enum(noteSections), text: z.string() }));

@@ -1,21 +1,21 @@
 // One task's run, while this process owns it.
 import { join } from 'node:path';
-import { withoutGitPlace } from '../project/git.ts';
+import { withoutGitPlace } from '../system/git.ts';
 import { runVariable } from '../project/project.ts';
-import { getEpic } from '../tracker/epics.ts';
-import { addJournalEntry, latestRun, type RunRow, writeProgress } from '../tracker/run-rows.ts';
-import { loopStateOf, type StepRole } from '../tracker/runs.ts';
-import { isFinished } from '../tracker/statuses.ts';
-import { getTask, type Task } from '../tracker/tasks.ts';
-import type { Tracker } from '../tracker/tracker.ts';
-import { Budget } from './budget.ts';
-import { type Outputs, readOutput } from './contracts.ts';
+import { getEpic } from '../tracker/work/epics.ts';
+import { addJournalEntry, latestRun, type RunRow, writeProgress } from '../tracker/runs/rows.ts';
+import { loopStateOf, type StepRole } from '../tracker/runs/runs.ts';
+import { isFinished } from '../tracker/work/statuses.ts';
+import { getTask, type Task } from '../tracker/work/tasks.ts';
+import type { Tracker } from '../tracker/db/database.ts';
+import { Budget } from './steps/budget.ts';
+import { type Outputs, readOutput } from './steps/contracts.ts';
 import { interrupt, RunEnded } from './ending.ts';
 import type { TaskEvent } from './events.ts';
 import { type Progress, readProgress } from './progress.ts';
-import { taskBranch } from './repository.ts';
+import { taskBranch } from './workspace/repository.ts';
 import type { Session } from './session.ts';
-import { removeWorkspaces, type Workspace } from './workspace.ts';
+import { removeWorkspaces, type Workspace } from './workspace/workspace.ts';
 
 export class Run {
 	readonly session: Session;

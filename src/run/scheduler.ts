@@ -1,7 +1,7 @@
 // Hands ready tasks to the loop, up to `jobs` at once.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, FuelError } from '../project/errors.ts';
-import type { RunRow } from '../tracker/run-rows.ts';
+import { errorCode, FuelError } from '../system/errors.ts';
+import type { RunRow } from '../tracker/runs/rows.ts';
 import { candidates, whyIdle } from './choice.ts';
 import { claimRun } from './claim.ts';
 import type { Ending } from './ending.ts';

@@ -1,9 +1,9 @@
 import type { Redact } from '../agents/keys.ts';
 import type { Config } from '../project/config/schema.ts';
-import type { Tracker } from '../tracker/tracker.ts';
-import type { Budget } from './budget.ts';
+import type { Tracker } from '../tracker/db/database.ts';
+import type { Budget } from './steps/budget.ts';
 import type { RunEvent } from './events.ts';
-import type { Repository } from './repository.ts';
+import type { Repository } from './workspace/repository.ts';
 
 export interface RunOptions {
 	/** The agent of every step, in place of the configured ones. */

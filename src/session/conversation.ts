@@ -1,6 +1,6 @@
 import type { Project } from '../project/project.ts';
 import type { Dialogue } from './dialogue.ts';
-import type { PlanDocument } from './document.ts';
+import type { PlanDocument } from './draft/document.ts';
 import type { StateMachine } from './states.ts';
 
 /** What the parts of a session share. */

@@ -1,4 +1,4 @@
-import { foldCase } from '../project/words.ts';
+import { foldCase } from '../system/words.ts';
 import type { Choice, Question, SessionEvent } from './events.ts';
 
 export type Job = () => Promise<void> | void;

@@ -1,10 +1,10 @@
 // What a conversation tells its front end. `fuel plan --json` prints these as they are, one a line.
 import type { Finding } from '../plan/model.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
-import type { Epic } from '../tracker/epics.ts';
-import type { OpsPreview } from '../tracker/plan-ops.ts';
-import type { CritiqueFinding } from './critique.ts';
-import type { Author } from './history.ts';
+import type { Epic } from '../tracker/work/epics.ts';
+import type { OpsPreview } from '../tracker/plans/ops.ts';
+import type { CritiqueFinding } from './planner/critique.ts';
+import type { Author } from './draft/history.ts';
 import type { SessionState } from './states.ts';
 
 export interface Choice {

@@ -1,7 +1,7 @@
 // What becomes of the plan when a conversation ends.
-import { errorMessage, explainError } from '../project/errors.ts';
-import { epicOf } from './approval.ts';
-import type { Purpose } from './briefing.ts';
+import { errorMessage, explainError } from '../system/errors.ts';
+import { epicOf } from './approval/approval.ts';
+import type { Purpose } from './planner/briefing.ts';
 import type { Conversation } from './conversation.ts';
 import { chosenIn, type NewQuestion } from './dialogue.ts';
 import type { Ending } from './events.ts';

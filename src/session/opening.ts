@@ -1,11 +1,11 @@
 import { epicIdOf } from '../plan/store.ts';
 import { projectPath } from '../project/project.ts';
 import { conversationFile } from '../tracker/accept/plan-file.ts';
-import { checkDocument } from './approval.ts';
+import { checkDocument } from './approval/approval.ts';
 import type { Conversation } from './conversation.ts';
 import type { Dialogue } from './dialogue.ts';
-import { PlanDocument } from './document.ts';
-import { type Revision, readHistory } from './history.ts';
+import { PlanDocument } from './draft/document.ts';
+import { type Revision, readHistory } from './draft/history.ts';
 import type { SessionOptions } from './options.ts';
 import { StateMachine } from './states.ts';
 

@@ -1,8 +1,8 @@
 import type { Mode } from '../plan/model.ts';
 import type { PlanFile } from '../plan/store.ts';
 import type { Project } from '../project/project.ts';
-import type { Purpose } from './briefing.ts';
-import type { PlannerSettings } from './planner.ts';
+import type { Purpose } from './planner/briefing.ts';
+import type { PlannerSettings } from './planner/planner.ts';
 
 export interface SessionOptions {
 	project: Project;

@@ -1,13 +1,20 @@
 import type { Mode } from '../plan/model.ts';
-import { explainError, FuelError } from '../project/errors.ts';
-import { isDamage } from '../tracker/damage.ts';
-import type { Epic } from '../tracker/epics.ts';
-import { approvePreview, askTransition, chooseMode, type Preview, previewDocument, settleState } from './approval.ts';
+import { explainError, FuelError } from '../system/errors.ts';
+import { isDamage } from '../tracker/db/damage.ts';
+import type { Epic } from '../tracker/work/epics.ts';
+import {
+	approvePreview,
+	askTransition,
+	chooseMode,
+	type Preview,
+	previewDocument,
+	settleState,
+} from './approval/approval.ts';
 import type { Conversation } from './conversation.ts';
 import { Dialogue, type Job } from './dialogue.ts';
 import type { Ending, Question, SessionEvent } from './events.ts';
-import { Exchange } from './exchange.ts';
-import type { Revision } from './history.ts';
+import { Exchange } from './planner/exchange.ts';
+import type { Revision } from './draft/history.ts';
 import { askToKeep, leave } from './leaving.ts';
 import { openConversation } from './opening.ts';
 import type { SessionOptions } from './options.ts';

@@ -2,7 +2,7 @@ import { toolPrefix } from '../agents/claude/control.ts';
 import type { ClaudeEvent } from '../agents/claude/turn.ts';
 import type { Project } from '../project/project.ts';
 import type { SessionEvent } from './events.ts';
-import { describeRead } from './reads.ts';
+import { describeRead } from './planner/reads.ts';
 
 /** What the user sees of an event of Claude Code's. */
 export function shownAs(project: Project, event: ClaudeEvent): SessionEvent[] {

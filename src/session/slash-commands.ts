@@ -1,14 +1,14 @@
 import { unifiedDiff } from '../plan/diff.ts';
 import { modes } from '../plan/model.ts';
-import { FuelError } from '../project/errors.ts';
+import { FuelError } from '../system/errors.ts';
 import { prompt } from '../project/prompts.ts';
-import { closest, count } from '../project/words.ts';
-import { checkDocument, chooseMode, runApproval } from './approval.ts';
-import type { Purpose } from './briefing.ts';
+import { closest, count } from '../system/words.ts';
+import { checkDocument, chooseMode, runApproval } from './approval/approval.ts';
+import type { Purpose } from './planner/briefing.ts';
 import { type Conversation, type Outcome, wait } from './conversation.ts';
-import { type CritiqueFinding, findingText } from './critique.ts';
+import { type CritiqueFinding, findingText } from './planner/critique.ts';
 import { chosenIn, feedbackIn, type NewQuestion } from './dialogue.ts';
-import type { Planner } from './planner.ts';
+import type { Planner } from './planner/planner.ts';
 
 export interface SlashCommand {
 	name: string;

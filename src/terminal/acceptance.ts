@@ -1,4 +1,4 @@
-import { count, listSome } from '../project/words.ts';
+import { count, listSome } from '../system/words.ts';
 import type { AcceptanceSummary, TaskChange } from '../tracker/accept/summary.ts';
 import { findingLines } from './findings.ts';
 import { shapeLine, waveLines } from './shape.ts';

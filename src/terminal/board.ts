@@ -1,9 +1,9 @@
 // The board as lines, for a given width.
-import { count } from '../project/words.ts';
-import type { Board } from '../tracker/board.ts';
-import type { Epic } from '../tracker/epics.ts';
-import type { LaneReport } from '../tracker/lanes.ts';
-import { isFinished } from '../tracker/statuses.ts';
+import { count } from '../system/words.ts';
+import type { Board } from '../tracker/views/board.ts';
+import type { Epic } from '../tracker/work/epics.ts';
+import type { LaneReport } from '../tracker/views/lanes.ts';
+import { isFinished } from '../tracker/work/statuses.ts';
 import { bold, dim, green, red, yellow } from './style.ts';
 import { cleanLine, pad, truncate, widthOf } from './text.ts';
 import { paragraphs } from './work.ts';

@@ -1,4 +1,4 @@
-import type { CritiqueFinding } from '../session/critique.ts';
+import type { CritiqueFinding } from '../session/planner/critique.ts';
 import { bold, dim, red, yellow } from './style.ts';
 import { cleanLine } from './text.ts';
 

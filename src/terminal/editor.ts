@@ -1,6 +1,6 @@
 import { execa } from 'execa';
-import { FuelError } from '../project/errors.ts';
-import { findProgram } from '../project/processes.ts';
+import { FuelError } from '../system/errors.ts';
+import { findProgram } from '../system/processes.ts';
 import { isTerminal } from './output.ts';
 
 /** Opens a file in `$VISUAL` or `$EDITOR`, and waits for it to close. */

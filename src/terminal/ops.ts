@@ -1,6 +1,6 @@
 import { describeRevision, unifiedDiff } from '../plan/diff.ts';
 import type { OpsPreview } from '../plan/ops/batch.ts';
-import { decodeText } from '../project/encoding.ts';
+import { decodeText } from '../system/encoding.ts';
 import { type Project, projectPath } from '../project/project.ts';
 import { diffLines } from './diff.ts';
 import { bold, dim, yellow } from './style.ts';

@@ -1,6 +1,6 @@
 // Writes straight to the descriptors: creating process.stdout costs a tenth of a quick command's time.
 import { fstatSync, writeSync } from 'node:fs';
-import { errorCode } from '../project/errors.ts';
+import { errorCode } from '../system/errors.ts';
 
 type Stream = 'stdout' | 'stderr';
 

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Plan } from '../plan/model.ts';
-import { count } from '../project/words.ts';
-import type { PlanRow, PlanView } from '../tracker/plan-views.ts';
+import { count } from '../system/words.ts';
+import type { PlanRow, PlanView } from '../tracker/plans/views.ts';
 import { findingLines } from './findings.ts';
 import { shapeLine, waveLines } from './shape.ts';
 import { bold, cyan, dim, red, yellow } from './style.ts';

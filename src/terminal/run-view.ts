@@ -1,9 +1,9 @@
 // Shows runs as they go: a line for each thing that happened and, in a terminal, a live line for each running task.
-import { shortHash } from '../project/git.ts';
+import { shortHash } from '../system/git.ts';
 import type { Limits } from '../project/config/run.ts';
-import { count } from '../project/words.ts';
+import { count } from '../system/words.ts';
 import type { RunEvent, TaskEvent } from '../run/events.ts';
-import { addCost, type Cost } from '../tracker/runs.ts';
+import { addCost, type Cost } from '../tracker/runs/runs.ts';
 import { isTerminal, note, print, write } from './output.ts';
 import { describeCost, describeStatus, describeTime, runPaints, stepOutcome } from './runs.ts';
 import { bold, dim, green, red, yellow } from './style.ts';

@@ -1,7 +1,7 @@
 // Runs and their steps, as lists and one at a time.
-import { count } from '../project/words.ts';
-import type { Cost, JournalEntry, RunRecord, RunStatus, StepRecord } from '../tracker/runs.ts';
-import type { Task } from '../tracker/tasks.ts';
+import { count } from '../system/words.ts';
+import type { Cost, JournalEntry, RunRecord, RunStatus, StepRecord } from '../tracker/runs/runs.ts';
+import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { table } from './table.ts';
 import { clean, cleanLine, reveal } from './text.ts';

@@ -1,4 +1,4 @@
-import { count, listSome } from '../project/words.ts';
+import { count, listSome } from '../system/words.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import { dim } from './style.ts';
 import { cleanLine } from './text.ts';

@@ -1,6 +1,6 @@
-import { listSome } from '../project/words.ts';
-import type { TaskStatus } from '../tracker/statuses.ts';
-import type { TaskTree, TreeTask } from '../tracker/tree.ts';
+import { listSome } from '../system/words.ts';
+import type { TaskStatus } from '../tracker/work/statuses.ts';
+import type { TaskTree, TreeTask } from '../tracker/views/tree.ts';
 import { bold, dim } from './style.ts';
 import { cleanLine } from './text.ts';
 import { heading, paragraphs, statusPaints } from './work.ts';

@@ -1,8 +1,8 @@
 // Tasks and epics, as lists and one at a time.
-import type { PlanStanding } from '../tracker/drift.ts';
-import type { Criterion, Epic } from '../tracker/epics.ts';
-import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/statuses.ts';
-import type { Task } from '../tracker/tasks.ts';
+import type { PlanStanding } from '../tracker/plans/drift.ts';
+import type { Criterion, Epic } from '../tracker/work/epics.ts';
+import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/work/statuses.ts';
+import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { table } from './table.ts';
 import { clean, cleanLine, reveal } from './text.ts';

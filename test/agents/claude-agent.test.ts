@@ -2,8 +2,8 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { isAlive, until } from '../support/sandbox.js';
-import { call, inOrder } from '../support/scripted-api.js';
+import { isAlive, until } from '../../harness/sandbox.js';
+import { call, inOrder } from '../../harness/scripted-api.js';
 import { agentOf, ask } from './support/ask.js';
 
 const answer = call('StructuredOutput', { word: 'done' });

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import * as z from 'zod';
 import { configSchema } from '../../src/project/config/schema.ts';
 import { project } from '../support/project.js';
-import { inOrder } from '../support/scripted-api.js';
+import { inOrder } from '../../harness/scripted-api.js';
 
 async function doctor(repo, options = {}) {
 	const { code, stdout } = await repo.fuel('doctor', '--json', options);

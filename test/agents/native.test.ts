@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { call, httpError, inOrder } from '../support/scripted-api.js';
+import { call, httpError, inOrder } from '../../harness/scripted-api.js';
 import { agentOf, ask } from './support/ask.js';
 import { key, serve } from './support/vendors.js';
 

@@ -7,7 +7,7 @@ import { readOnlyLaunch } from '../../src/agents/claude/read-only.ts';
 import { maxLineBytes, readLines } from '../../src/agents/json-lines.ts';
 import { damagedBytes, damagedJson, settings } from '../support/fuzz.js';
 import { project } from '../support/project.js';
-import { call, inOrder } from '../support/scripted-api.js';
+import { call, inOrder } from '../../harness/scripted-api.js';
 
 const tools = [{ name: 'echo', description: 'Echoes', inputSchema: { type: 'object' }, call: () => ({ text: 'Hi' }) }];
 const asLines = (messages) => messages.map((message) => `${JSON.stringify(message)}\n`).join('');

@@ -5,9 +5,9 @@ import { hostname } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { addTask, input, plan, proposal, writePlan } from '../session/planning.js';
-import { loopModel } from '../support/loop-model.js';
-import { Sandbox } from '../support/sandbox.js';
-import { inOrder } from '../support/scripted-api.js';
+import { loopModel } from '../../harness/loop-model.js';
+import { Sandbox } from '../../harness/sandbox.js';
+import { inOrder } from '../../harness/scripted-api.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
 const { version } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf8'));

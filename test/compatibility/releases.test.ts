@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { input } from '../session/planning.js';
-import { loopModel } from '../support/loop-model.js';
+import { loopModel } from '../../harness/loop-model.js';
 import { project } from '../support/project.js';
 
 const fixtures = fileURLToPath(new URL('fixtures', import.meta.url));

@@ -4,9 +4,9 @@ import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { api, startReview } from '../review/reviewing.js';
 import { input, proposal } from '../session/planning.js';
-import { loopModel } from '../support/loop-model.js';
+import { loopModel } from '../../harness/loop-model.js';
 import { project } from '../support/project.js';
-import { inOrder } from '../support/scripted-api.js';
+import { inOrder } from '../../harness/scripted-api.js';
 import { Installer } from './support.js';
 
 const installer = new Installer();

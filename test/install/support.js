@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { execa, execaSync } from 'execa';
-import { Sandbox } from '../support/sandbox.js';
+import { Sandbox } from '../../harness/sandbox.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
 

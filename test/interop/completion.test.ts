@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { commands } from '../../src/commands/catalog/all.ts';
 import { positionIn } from '../../src/commands/completion/position.ts';
 import { project } from '../support/project.js';
-import { onPath } from '../support/sandbox.js';
-import { keys, openTerminal } from '../support/terminal.js';
+import { onPath } from '../../harness/sandbox.js';
+import { keys, openTerminal } from '../../harness/terminal.js';
 
 const offered = (line) => positionIn(line, commands).candidates.map(({ value }) => value);
 

@@ -4,8 +4,8 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { claudeBin, fuelBin } from '../support/sandbox.js';
-import { call, inOrder } from '../support/scripted-api.js';
+import { claudeBin, fuelBin } from '../../harness/sandbox.js';
+import { call, inOrder } from '../../harness/scripted-api.js';
 import { lines } from './support.js';
 
 const plan = lines(

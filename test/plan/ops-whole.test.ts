@@ -7,7 +7,7 @@ import { parseOps } from '../../src/plan/ops/schema.ts';
 import { plainLine } from '../../src/plan/render.ts';
 import { listPlans } from '../../src/plan/store.ts';
 import { findProject } from '../../src/project/project.ts';
-import { applyOps, previewOps } from '../../src/tracker/plan-ops.ts';
+import { applyOps, previewOps } from '../../src/tracker/plans/ops.ts';
 import { settings } from '../support/fuzz.js';
 import { project } from '../support/project.js';
 import { awkwardText, soup } from './arbitraries.js';

@@ -2,8 +2,8 @@ import { createServer } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import { chromiumBin } from '../support/chromium.js';
 import { project } from '../support/project.js';
-import { until } from '../support/sandbox.js';
-import { call, inOrder } from '../support/scripted-api.js';
+import { until } from '../../harness/sandbox.js';
+import { call, inOrder } from '../../harness/scripted-api.js';
 import { draftPath, largePlan, rateLimit, rateLimitFiles } from './plans.js';
 import { addressIn, commentOn, startReview, useBrowser } from './reviewing.js';
 

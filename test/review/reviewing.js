@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
-import { until } from '../support/sandbox.js';
+import { until } from '../../harness/sandbox.js';
 
 export const addressIn = (text) => /http:\/\/127\.0\.0\.1:\d+\/[\w-]{32}\//.exec(text)?.[0];
 

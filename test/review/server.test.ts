@@ -3,9 +3,9 @@ import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { until } from '../support/sandbox.js';
-import { call, inOrder } from '../support/scripted-api.js';
-import { openTerminal } from '../support/terminal.js';
+import { until } from '../../harness/sandbox.js';
+import { call, inOrder } from '../../harness/scripted-api.js';
+import { openTerminal } from '../../harness/terminal.js';
 import { draftPath, rateLimit, rateLimitFiles } from './plans.js';
 import { addressIn, api, comment, startReview } from './reviewing.js';
 

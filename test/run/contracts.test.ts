@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { readOutput, schemaOf } from '../../src/run/contracts.ts';
-import { isAlive, markOf, ownMark } from '../../src/project/liveness.ts';
+import { readOutput, schemaOf } from '../../src/run/steps/contracts.ts';
+import { isAlive, markOf, ownMark } from '../../src/system/liveness.ts';
 
 const objectsIn = (node) =>
 	typeof node === 'object' && node !== null

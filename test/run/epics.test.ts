@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { input, proposal } from '../session/planning.js';
-import { inOrder } from '../support/scripted-api.js';
+import { inOrder } from '../../harness/scripted-api.js';
 import { gate, repository } from './support.js';
 
 const ids = ({ criteria }) => criteria.map(({ id }) => id).join(' ');

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { outputFor } from '../support/loop-model.js';
-import { httpError } from '../support/scripted-api.js';
+import { outputFor } from '../../harness/loop-model.js';
+import { httpError } from '../../harness/scripted-api.js';
 import { repository } from './support.js';
 
 test('go takes a task through four steps to one verified commit, and records each step', async () => {

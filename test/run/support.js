@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { loopModel } from '../support/loop-model.js';
+import { loopModel } from '../../harness/loop-model.js';
 import { project } from '../support/project.js';
 
 /** A repository with a scripted model behind Claude Code. `config` is committed as its configuration. */

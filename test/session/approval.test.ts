@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { loopModel } from '../support/loop-model.js';
-import { call } from '../support/scripted-api.js';
+import { loopModel } from '../../harness/loop-model.js';
+import { call } from '../../harness/scripted-api.js';
 import {
 	addTask,
 	converse,

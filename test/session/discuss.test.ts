@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { call } from '../support/scripted-api.js';
+import { call } from '../../harness/scripted-api.js';
 import { converse, draft, input, plan, scripted, writePlan } from './planning.js';
 
 const selector = { title: 'rate limit the api' };

@@ -2,8 +2,8 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { claudeBin, descendantsOf, isAlive, until } from '../support/sandbox.js';
-import { httpError } from '../support/scripted-api.js';
+import { claudeBin, descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { httpError } from '../../harness/scripted-api.js';
 import { converse, draft, input, scripted, writePlan } from './planning.js';
 
 const once = { 'x-should-retry': 'false' };

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { descendantsOf, isAlive, until } from '../support/sandbox.js';
-import { call } from '../support/scripted-api.js';
+import { descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { call } from '../../harness/scripted-api.js';
 import { addTask, converse, draft, input, plan, proposal, scripted, writePlan } from './planning.js';
 
 const hanging = { content: 'Thinking about it', hang: true };

@@ -1,7 +1,7 @@
 // What the conversation's tests share: a plan, the planner's moves, and a way to read `--json` events.
 import { project } from '../support/project.js';
-import { until } from '../support/sandbox.js';
-import { call, inOrder } from '../support/scripted-api.js';
+import { until } from '../../harness/sandbox.js';
+import { call, inOrder } from '../../harness/scripted-api.js';
 
 export const plan = `# Epic: Rate limit the API
 

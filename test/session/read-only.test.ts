@@ -2,8 +2,8 @@ import { chmodSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'n
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { claudeBin } from '../support/sandbox.js';
-import { call, inOrder } from '../support/scripted-api.js';
+import { claudeBin } from '../../harness/sandbox.js';
+import { call, inOrder } from '../../harness/scripted-api.js';
 import { input, scripted, writePlan } from './planning.js';
 
 const opus = 'claude-opus-4-5-20251101';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { call } from '../support/scripted-api.js';
+import { call } from '../../harness/scripted-api.js';
 import { addTask, converse, draft, editPlan, input, plan, scripted, writePlan } from './planning.js';
 
 const png = Buffer.from(

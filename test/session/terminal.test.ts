@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { expect, test } from 'vitest';
-import { descendantsOf, isAlive, until } from '../support/sandbox.js';
-import { call, httpError } from '../support/scripted-api.js';
-import { keys, openTerminal, paste } from '../support/terminal.js';
+import { descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { call, httpError } from '../../harness/scripted-api.js';
+import { keys, openTerminal, paste } from '../../harness/terminal.js';
 import { draft, plan, proposal, propose, scripted, writePlan } from './planning.js';
 
 const options = ['By address', 'By key'].map((label) => ({ label, description: `Counts ${label}` }));

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { Sandbox } from './sandbox.js';
+import { Sandbox } from '../../harness/sandbox.js';
 
 /** A sandbox that is removed when the test ends. */
 export function project(files, options) {

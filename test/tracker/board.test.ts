@@ -2,11 +2,11 @@ import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { findProject } from '../../src/project/project.ts';
 import { widthOf } from '../../src/terminal/text.ts';
-import { readTracker, withTracker } from '../../src/tracker/open.ts';
-import { insertRun } from '../../src/tracker/run-rows.ts';
+import { readTracker, withTracker } from '../../src/tracker/db/open.ts';
+import { insertRun } from '../../src/tracker/runs/rows.ts';
 import { project } from '../support/project.js';
-import { until } from '../support/sandbox.js';
-import { keys, openTerminal } from '../support/terminal.js';
+import { until } from '../../harness/sandbox.js';
+import { keys, openTerminal } from '../../harness/terminal.js';
 import { accepted, chain, plan, sql } from './support.js';
 
 const workLane = /^(BACKEND|FRONTEND)\s+[■□]+\s+A:\d+\s+D:(\d+\/\d+|—)\s+.+\s+●$/;

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { findProject } from '../../src/project/project.ts';
-import { readTracker, withTracker } from '../../src/tracker/open.ts';
-import { readyTasks } from '../../src/tracker/tasks.ts';
+import { readTracker, withTracker } from '../../src/tracker/db/open.ts';
+import { readyTasks } from '../../src/tracker/work/tasks.ts';
 import { project } from '../support/project.js';
 import { accepted, plan, sql, titles } from './support.js';
 

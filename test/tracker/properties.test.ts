@@ -8,17 +8,17 @@ import { readPlanFiles } from '../../src/plan/store.ts';
 import { findProject } from '../../src/project/project.ts';
 import { applyAcceptance } from '../../src/tracker/accept/apply.ts';
 import { hasChanges, previewAcceptance } from '../../src/tracker/accept/preview.ts';
-import { addTask } from '../../src/tracker/add.ts';
-import { addEpic } from '../../src/tracker/add-epic.ts';
-import { claimTask } from '../../src/tracker/claim.ts';
-import { addBlockers, removeBlockers } from '../../src/tracker/dependencies.ts';
-import { findDrift } from '../../src/tracker/drift.ts';
-import { cancelWork, finishTasks, reopenWork } from '../../src/tracker/finish.ts';
-import { readTracker } from '../../src/tracker/open.ts';
-import { pauseWork, unpauseWork } from '../../src/tracker/pause.ts';
-import { removeWork } from '../../src/tracker/remove.ts';
-import { listTasks, readyTasks } from '../../src/tracker/tasks.ts';
-import { updateTask } from '../../src/tracker/update.ts';
+import { addTask } from '../../src/tracker/work/add.ts';
+import { addEpic } from '../../src/tracker/work/add-epic.ts';
+import { claimTask } from '../../src/tracker/work/claim.ts';
+import { addBlockers, removeBlockers } from '../../src/tracker/work/dependencies.ts';
+import { findDrift } from '../../src/tracker/plans/drift.ts';
+import { cancelWork, finishTasks, reopenWork } from '../../src/tracker/work/finish.ts';
+import { readTracker } from '../../src/tracker/db/open.ts';
+import { pauseWork, unpauseWork } from '../../src/tracker/work/pause.ts';
+import { removeWork } from '../../src/tracker/work/remove.ts';
+import { listTasks, readyTasks } from '../../src/tracker/work/tasks.ts';
+import { updateTask } from '../../src/tracker/work/update.ts';
 
 const isFinished = ({ status }) => status === 'done' || status === 'cancelled';
 

@@ -1,6 +1,6 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { errorCode, errorMessage } from '../../project/errors.ts';
-import { type Child, findProgram, startProcess } from '../../project/processes.ts';
+import { errorCode, errorMessage } from '../../system/errors.ts';
+import { type Child, findProgram, startProcess } from '../../system/processes.ts';
 import type { Failure } from '../agent.ts';
 import { readLines } from '../json-lines.ts';
 import { answerControl, type Handlers, serverName } from './control.ts';

@@ -1,5 +1,5 @@
 // Answers to what Claude Code asks of Fuel: permissions, and calls of the tools that run in Fuel's own process.
-import { errorMessage } from '../../project/errors.ts';
+import { errorMessage } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { ControlRequest } from './messages.ts';
 

@@ -1,5 +1,5 @@
 // Words every way in which Claude Code fails.
-import type { Exit } from '../../project/processes.ts';
+import type { Exit } from '../../system/processes.ts';
 import type { Failure } from '../agent.ts';
 import { brief } from '../failures.ts';
 import type { ResultMessage } from './messages.ts';

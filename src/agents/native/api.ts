@@ -1,6 +1,6 @@
 // An agent that is nothing but an API and Fuel's own tool loop.
 import * as z from 'zod';
-import { errorMessage } from '../../project/errors.ts';
+import { errorMessage } from '../../system/errors.ts';
 import type { Agent, Failure, Usage } from '../agent.ts';
 import { apiFailure, missingKey, noUsage, stopped } from '../failures.ts';
 import { runToolLoop } from './tool-loop.ts';

@@ -1,6 +1,6 @@
 // Bounds on what a tool gives back to the model.
 import type { Readable } from 'node:stream';
-import { findProgram, startProcess } from '../../project/processes.ts';
+import { findProgram, startProcess } from '../../system/processes.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { AgentRequest } from '../agent.ts';
 import { readLines } from '../json-lines.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { errorMessage } from '../../project/errors.ts';
+import { errorMessage } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
 import { describeCall } from '../activity.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';

@@ -2,8 +2,8 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import * as z from 'zod';
-import { decodeText } from '../../project/encoding.ts';
-import { realPath, writeFileAtomic } from '../../project/files.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { realPath, writeFileAtomic } from '../../system/files.ts';
 import { isInside } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { isSecretFile } from '../../project/secrets.ts';

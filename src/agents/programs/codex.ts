@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
-import { readIfPresent } from '../../project/files.ts';
+import { readIfPresent } from '../../system/files.ts';
 import { describeCall } from '../activity.ts';
 import type { Agent, AgentRequest } from '../agent.ts';
 import { brief } from '../failures.ts';

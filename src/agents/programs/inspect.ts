@@ -1,5 +1,5 @@
 import { text as readText } from 'node:stream/consumers';
-import { findProgram, startProcess } from '../../project/processes.ts';
+import { findProgram, startProcess } from '../../system/processes.ts';
 import type { AgentContext, AgentReport, Failure } from '../agent.ts';
 import { brief, missingKey } from '../failures.ts';
 import type { Ask, Program } from './types.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
-import { closest } from '../../project/words.ts';
+import { closest } from '../../system/words.ts';
 import { describeCall } from '../activity.ts';
 import type { Agent, AgentRequest } from '../agent.ts';
 import { brief } from '../failures.ts';

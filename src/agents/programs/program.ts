@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { errorCode, errorMessage } from '../../project/errors.ts';
-import { type Exit, findProgram, startProcess } from '../../project/processes.ts';
+import { errorCode, errorMessage } from '../../system/errors.ts';
+import { type Exit, findProgram, startProcess } from '../../system/processes.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { Agent, AgentRequest, AgentResult, Failure } from '../agent.ts';
 import { apiFailure, brief, missingKey, noUsage, stopped } from '../failures.ts';

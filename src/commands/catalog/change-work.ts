@@ -1,5 +1,5 @@
 import { complexities, lanes, taskTypes } from '../../plan/model.ts';
-import { taskStatuses } from '../../tracker/statuses.ts';
+import { taskStatuses } from '../../tracker/work/statuses.ts';
 import { type CommandModule, type CommandSpec, command } from '../support/spec.ts';
 import { epic, labels, priority } from './task-options.ts';
 

@@ -1,5 +1,5 @@
 import { lanes, taskTypes } from '../../plan/model.ts';
-import { epicStatuses, taskStatuses } from '../../tracker/statuses.ts';
+import { epicStatuses, taskStatuses } from '../../tracker/work/statuses.ts';
 import { type CommandModule, type CommandSpec, command } from '../support/spec.ts';
 import { epic, labels, priority } from './task-options.ts';
 

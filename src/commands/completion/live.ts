@@ -1,6 +1,6 @@
 import type { Project } from '../../project/project.ts';
-import { readTracker, withTracker } from '../../tracker/open.ts';
-import { suggestEpics, suggestRuns, suggestTasks } from '../../tracker/suggest.ts';
+import { readTracker, withTracker } from '../../tracker/db/open.ts';
+import { suggestEpics, suggestRuns, suggestTasks } from '../../tracker/views/suggest.ts';
 
 export interface Candidate {
 	value: string;

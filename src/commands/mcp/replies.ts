@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { errorsIn } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { findPlan, type PlanFile, planFileOf } from '../../plan/store.ts';
-import { FuelError } from '../../project/errors.ts';
-import { realPath } from '../../project/files.ts';
+import { FuelError } from '../../system/errors.ts';
+import { realPath } from '../../system/files.ts';
 import { isInside, type Project } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { truncate } from '../../terminal/text.ts';
 import { checkPlanFile } from '../../tracker/accept/preview.ts';
-import { getEpic, lookUpEpic } from '../../tracker/epics.ts';
-import { findEpic } from '../../tracker/ids.ts';
-import { planWithNotes } from '../../tracker/plan-notes.ts';
-import { blockersOf, countTasks, readyTasks, type Task } from '../../tracker/tasks.ts';
-import type { Tracker } from '../../tracker/tracker.ts';
+import { getEpic, lookUpEpic } from '../../tracker/work/epics.ts';
+import { findEpic } from '../../tracker/work/ids.ts';
+import { planWithNotes } from '../../tracker/plans/notes.ts';
+import { blockersOf, countTasks, readyTasks, type Task } from '../../tracker/work/tasks.ts';
+import type { Tracker } from '../../tracker/db/database.ts';
 
 const limits = { page: 16_000, findings: 40, line: 200 };
 

@@ -2,13 +2,13 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import { errorMessage, explainError } from '../../project/errors.ts';
+import { errorMessage, explainError } from '../../system/errors.ts';
 import { findProject, refuseInsideRun } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
-import { claimTask } from '../../tracker/claim.ts';
-import { finishForAgent } from '../../tracker/finish-for-agent.ts';
-import { findTask } from '../../tracker/ids.ts';
-import type { Tracker } from '../../tracker/tracker.ts';
+import { claimTask } from '../../tracker/work/claim.ts';
+import { finishForAgent } from '../../tracker/work/finish-for-agent.ts';
+import { findTask } from '../../tracker/work/ids.ts';
+import type { Tracker } from '../../tracker/db/database.ts';
 import { withWork } from '../support/work.ts';
 import { checkReply, readyReply, statusReply, taskReply } from './replies.ts';
 

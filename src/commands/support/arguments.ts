@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { type FuelError, usageError } from '../../project/errors.ts';
-import { closest } from '../../project/words.ts';
+import { type FuelError, usageError } from '../../system/errors.ts';
+import { closest } from '../../system/words.ts';
 import { type CommandSpec, globalOptions, type OptionSpec } from './spec.ts';
 
 type Value = string | number | boolean | (string | number)[] | undefined;

@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { packagePath } from '../../project/package.ts';
+import { packagePath } from '../../system/package.ts';
 import { type LiveBoard, showLiveBoard } from '../../terminal/live-board.ts';
 import { commands } from '../catalog/all.ts';
 

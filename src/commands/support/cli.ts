@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { usageError } from '../../project/errors.ts';
-import { pendingJournals } from '../../project/journal.ts';
-import { fuelVersion } from '../../project/package.ts';
+import { usageError } from '../../system/errors.ts';
+import { pendingJournals } from '../../system/journal.ts';
+import { fuelVersion } from '../../system/package.ts';
 import { findProject, type Project, refuseInsideRun } from '../../project/project.ts';
-import { closest } from '../../project/words.ts';
+import { closest } from '../../system/words.ts';
 import { print } from '../../terminal/output.ts';
 import { commands } from '../catalog/all.ts';
 import { parseArguments } from './arguments.ts';
@@ -30,7 +30,7 @@ export async function runCli(argv: string[]): Promise<number> {
 		if (command.writes && !options['dry-run']) refuseInsideRun(command.name, '.', cwd);
 		project = findProject(cwd);
 		if (pendingJournals(project.journalDir).length > 0)
-			(await import('../../tracker/recover.ts')).recoverJournals(project);
+			(await import('../../tracker/db/recover.ts')).recoverJournals(project);
 		// The parser built these from the same definition that gives the command its types.
 		const invocation = { args, options, project, cwd, json: options.json } as never;
 		return (await (await command.load()).run(invocation)) ?? 0;

@@ -2,10 +2,10 @@
 import type { Mode } from '../../plan/model.ts';
 import type { PlanFile } from '../../plan/store.ts';
 import type { Project } from '../../project/project.ts';
-import type { Purpose } from '../../session/briefing.ts';
+import type { Purpose } from '../../session/planner/briefing.ts';
 import type { SessionOptions } from '../../session/options.ts';
 import { PlanSession } from '../../session/plan-session.ts';
-import { plannerSettings } from '../../session/planner.ts';
+import { plannerSettings } from '../../session/planner/planner.ts';
 import { Chat } from '../../terminal/chat/chat.ts';
 import type { FrontEnd } from '../../terminal/chat/front-end.ts';
 import { openLineByLine } from '../../terminal/chat/line-by-line.ts';

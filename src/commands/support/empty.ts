@@ -1,11 +1,11 @@
 import type { Project } from '../../project/project.ts';
-import { count } from '../../project/words.ts';
+import { count } from '../../system/words.ts';
 import { tally } from '../../terminal/work.ts';
-import { restoreHint } from '../../tracker/damage.ts';
-import { findDrift } from '../../tracker/drift.ts';
-import { listEpics } from '../../tracker/epics.ts';
-import { countTasks, type TaskCounts } from '../../tracker/tasks.ts';
-import type { Tracker } from '../../tracker/tracker.ts';
+import { restoreHint } from '../../tracker/db/damage.ts';
+import { findDrift } from '../../tracker/plans/drift.ts';
+import { listEpics } from '../../tracker/work/epics.ts';
+import { countTasks, type TaskCounts } from '../../tracker/work/tasks.ts';
+import type { Tracker } from '../../tracker/db/database.ts';
 import { withWork } from './work.ts';
 
 export type ListName = 'tasks' | 'ready' | 'blocked' | 'epics' | 'tree';

@@ -1,9 +1,9 @@
-import { errorMessage, explainError, FuelError } from '../../project/errors.ts';
-import { fuelVersion } from '../../project/package.ts';
+import { errorMessage, explainError, FuelError } from '../../system/errors.ts';
+import { fuelVersion } from '../../system/package.ts';
 import type { Project } from '../../project/project.ts';
 import { note, toJson } from '../../terminal/output.ts';
 import { clean } from '../../terminal/text.ts';
-import { isDamage, setDatabaseAside } from '../../tracker/damage.ts';
+import { isDamage, setDatabaseAside } from '../../tracker/db/damage.ts';
 
 /** Prints the cause and the next step, and gives the exit code. */
 export function reportFailure(error: unknown, project: Project | undefined, json: boolean): number {

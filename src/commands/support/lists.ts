@@ -1,8 +1,8 @@
 import type { Project } from '../../project/project.ts';
 import { note, print, printJson } from '../../terminal/output.ts';
-import { findEpic } from '../../tracker/ids.ts';
-import type { TaskFilter } from '../../tracker/tasks.ts';
-import type { Tracker } from '../../tracker/tracker.ts';
+import { findEpic } from '../../tracker/work/ids.ts';
+import type { TaskFilter } from '../../tracker/work/tasks.ts';
+import type { Tracker } from '../../tracker/db/database.ts';
 import type { ready } from '../catalog/see-work.ts';
 import type { ListName } from './empty.ts';
 import type { Invocation } from './spec.ts';

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { resolve } from 'node:path';
 import { readOps } from '../../plan/ops/read.ts';
 import { opsLimits, type PlanOps } from '../../plan/ops/schema.ts';
-import { errorCode, FuelError } from '../../project/errors.ts';
+import { errorCode, FuelError } from '../../system/errors.ts';
 import { isTerminal, note } from '../../terminal/output.ts';
 
 /** The batch in a file, or on stdin for `-`. It is read as a stream, so that an endless one is refused too. */

@@ -1,12 +1,12 @@
 // The part of `fuel plan` that is loaded after its question is on the screen.
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { decodeText } from '../../project/encoding.ts';
-import { FuelError } from '../../project/errors.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { FuelError } from '../../system/errors.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
-import { reachOf } from '../../session/reads.ts';
-import { draftNotices, findResumable } from '../../session/resume.ts';
+import { reachOf } from '../../session/planner/reads.ts';
+import { draftNotices, findResumable } from '../../session/draft/resume.ts';
 import { openingQuestion } from '../../terminal/chat/opening.ts';
 import type { plan } from '../catalog/planning.ts';
 import { holdConversation } from './conversation.ts';

@@ -8,8 +8,8 @@ import type { Context } from '../../run/work.ts';
 import { note, print, printJson } from '../../terminal/output.ts';
 import { RunView } from '../../terminal/run-view.ts';
 import { forecastLines } from '../../terminal/runs.ts';
-import { readTracker } from '../../tracker/open.ts';
-import type { Task } from '../../tracker/tasks.ts';
+import { readTracker } from '../../tracker/db/open.ts';
+import type { Task } from '../../tracker/work/tasks.ts';
 import type { go } from '../catalog/run.ts';
 import type { Invocation } from './spec.ts';
 

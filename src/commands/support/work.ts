@@ -1,12 +1,12 @@
 // What the tracker's commands share.
 import type { Project } from '../../project/project.ts';
-import { listSome } from '../../project/words.ts';
+import { listSome } from '../../system/words.ts';
 import { print, printJson } from '../../terminal/output.ts';
 import { heading } from '../../terminal/work.ts';
-import type { Work } from '../../tracker/ids.ts';
-import { readTracker, withTracker } from '../../tracker/open.ts';
-import type { Task } from '../../tracker/tasks.ts';
-import type { Tracker } from '../../tracker/tracker.ts';
+import type { Work } from '../../tracker/work/ids.ts';
+import { readTracker, withTracker } from '../../tracker/db/open.ts';
+import type { Task } from '../../tracker/work/tasks.ts';
+import type { Tracker } from '../../tracker/db/database.ts';
 
 /** Creates no database. That suits a change to existing work too: with no database, no id is found. */
 export function withWork<T>(project: Project, work: (tracker: Tracker) => T): T {

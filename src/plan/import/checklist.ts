@@ -1,5 +1,5 @@
 // Checkboxes as Spec Kit, OpenSpec and Kiro write them.
-import { oneLine } from '../../project/words.ts';
+import { oneLine } from '../../system/words.ts';
 import type { Block } from '../blocks.ts';
 import { unescapeText } from '../inline.ts';
 import { limits } from '../model.ts';

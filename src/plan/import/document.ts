@@ -1,6 +1,6 @@
 // A Markdown file from which importers take tasks. What they leave is the plan's text.
 import { basename } from 'node:path';
-import { oneLine } from '../../project/words.ts';
+import { oneLine } from '../../system/words.ts';
 import { type Block, parseBlocks } from '../blocks.ts';
 import { dedent } from '../item.ts';
 import { type LineRange, limits } from '../model.ts';

@@ -1,8 +1,8 @@
 // What an import does to the plan files. It only decides: the caller writes.
 import { existsSync } from 'node:fs';
-import { FuelError } from '../../project/errors.ts';
+import { FuelError } from '../../system/errors.ts';
 import { type Project, projectPath } from '../../project/project.ts';
-import { foldCase, listSome, oneLine } from '../../project/words.ts';
+import { foldCase, listSome, oneLine } from '../../system/words.ts';
 import { codeSpan } from '../inline.ts';
 import { goalKey, statusLabels } from '../model.ts';
 import { type ItemDraft, plainLine } from '../render.ts';

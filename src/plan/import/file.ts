@@ -1,8 +1,8 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
-import { decodeText } from '../../project/encoding.ts';
-import { errorCode } from '../../project/errors.ts';
-import { realPath } from '../../project/files.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { errorCode } from '../../system/errors.ts';
+import { realPath } from '../../system/files.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
 import { importLimits, type SourceFile, tooMuch } from './source.ts';
 

@@ -1,6 +1,6 @@
 // JSON with the line of every complaint, which `JSON.parse` and zod do not give.
 import * as z from 'zod';
-import { errorMessage } from '../../project/errors.ts';
+import { errorMessage } from '../../system/errors.ts';
 import { limits } from '../model.ts';
 import { broken, type SourceFile } from './source.ts';
 

@@ -1,4 +1,4 @@
-import { foldCase } from '../../project/words.ts';
+import { foldCase } from '../../system/words.ts';
 import { goalKey, type PlanTask } from '../model.ts';
 import type { SourcePlan, SourceTask } from './source.ts';
 

@@ -1,4 +1,4 @@
-import { oneLine } from '../../project/words.ts';
+import { oneLine } from '../../system/words.ts';
 import { type Block, flatten, parseBlocks } from '../blocks.ts';
 import { longestBacktickRun } from '../inline.ts';
 import { isCheckboxItem } from '../item.ts';

@@ -1,4 +1,4 @@
-import { FuelError } from '../../project/errors.ts';
+import { FuelError } from '../../system/errors.ts';
 import { readBeads } from './beads.ts';
 import { findCheckboxes } from './checklist.ts';
 import { SourceDocument } from './document.ts';

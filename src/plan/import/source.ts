@@ -1,6 +1,6 @@
 // The one structure that every importer yields. It may be wrong in any way that the file is: `linkTasks` mends it.
-import { FuelError } from '../../project/errors.ts';
-import { listSome } from '../../project/words.ts';
+import { FuelError } from '../../system/errors.ts';
+import { listSome } from '../../system/words.ts';
 import { limits, type TaskContent } from '../model.ts';
 import type { PlanDraft } from '../render.ts';
 

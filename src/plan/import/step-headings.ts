@@ -1,5 +1,5 @@
 // Which headings of a plan are its steps.
-import { oneLine } from '../../project/words.ts';
+import { oneLine } from '../../system/words.ts';
 import type { Block } from '../blocks.ts';
 import { unescapeText } from '../inline.ts';
 

@@ -1,9 +1,9 @@
 // Runs a batch of operations in memory. Whatever would stop it is found here, before anything is written.
 import { existsSync } from 'node:fs';
-import { FuelError } from '../../project/errors.ts';
-import { sameBytes } from '../../project/files.ts';
+import { FuelError } from '../../system/errors.ts';
+import { sameBytes } from '../../system/files.ts';
 import { type Project, projectPath } from '../../project/project.ts';
-import { count, foldCase, listSome } from '../../project/words.ts';
+import { count, foldCase, listSome } from '../../system/words.ts';
 import { itemName } from '../model.ts';
 import { plainLine, renderPlan } from '../render.ts';
 import {

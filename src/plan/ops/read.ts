@@ -1,5 +1,5 @@
-import { decodeText } from '../../project/encoding.ts';
-import { errorMessage, FuelError } from '../../project/errors.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { errorMessage, FuelError } from '../../system/errors.ts';
 import { type PlanOps, parseOps, quote } from './schema.ts';
 
 const maxDepth = 32;

@@ -1,7 +1,7 @@
 // The one definition of a batch of operations: it validates input and gives the published JSON Schema.
 import * as z from 'zod';
-import { FuelError } from '../../project/errors.ts';
-import { closest, listSome } from '../../project/words.ts';
+import { FuelError } from '../../system/errors.ts';
+import { closest, listSome } from '../../system/words.ts';
 import { plainLine } from '../render.ts';
 
 export const opsLimits = { bytes: 16 * 1024 * 1024, actions: 10_000, title: 1000, text: 100_000 };

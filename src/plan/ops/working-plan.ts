@@ -1,5 +1,5 @@
-import { encodeText } from '../../project/encoding.ts';
-import { foldCase } from '../../project/words.ts';
+import { encodeText } from '../../system/encoding.ts';
+import { foldCase } from '../../system/words.ts';
 import { stampPlan } from '../edit.ts';
 import { withKeys } from '../keys.ts';
 import type { PlanTask } from '../model.ts';

@@ -1,11 +1,11 @@
 import { resolve } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
-import { decodeText } from '../encoding.ts';
-import { errorMessage, FuelError } from '../errors.ts';
-import { readIfPresent } from '../files.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { errorMessage, FuelError } from '../../system/errors.ts';
+import { readIfPresent } from '../../system/files.ts';
 import { type Project, projectPath } from '../project.ts';
-import { closest } from '../words.ts';
+import { closest } from '../../system/words.ts';
 import { checkRoutes } from './agents.ts';
 import { type Config, configSchema } from './schema.ts';
 

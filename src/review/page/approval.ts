@@ -1,6 +1,6 @@
 // The dialog in which the user says yes. What it shows is fixed while it is open, and only that can be approved.
 import { type Mode, modes } from '../../plan/model.ts';
-import { count, listSome } from '../../project/words.ts';
+import { count, listSome } from '../../system/words.ts';
 import type { AcceptanceSummary } from '../../tracker/accept/summary.ts';
 import type { Approval } from '../protocol.ts';
 import { button, type Child, fill, h } from './dom.ts';

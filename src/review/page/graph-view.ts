@@ -1,4 +1,4 @@
-import { count } from '../../project/words.ts';
+import { count } from '../../system/words.ts';
 import { button, closest, fill, h } from './dom.ts';
 import { Canvas } from './graph-canvas.ts';
 import { drawGraph, taskDetails } from './graph-drawing.ts';

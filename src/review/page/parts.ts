@@ -1,7 +1,7 @@
 // Small pieces that several views share.
 import type { Finding } from '../../plan/model.ts';
-import { errorMessage } from '../../project/errors.ts';
-import { count } from '../../project/words.ts';
+import { errorMessage } from '../../system/errors.ts';
+import { count } from '../../system/words.ts';
 import type { AcceptanceSummary } from '../../tracker/accept/summary.ts';
 import type { TaskState } from '../protocol.ts';
 import { button, type Child, fill, h } from './dom.ts';

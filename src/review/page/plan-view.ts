@@ -1,5 +1,5 @@
 import { errorsIn } from '../../plan/model.ts';
-import { count } from '../../project/words.ts';
+import { count } from '../../system/words.ts';
 import type { PlanView } from '../protocol.ts';
 import { button, type Child, fill, h } from './dom.ts';
 import { go, type View } from './navigation.ts';

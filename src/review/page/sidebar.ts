@@ -1,5 +1,5 @@
 // The review beside the plan: what was said, the comments that are not sent yet, and the button that sends them.
-import { count } from '../../project/words.ts';
+import { count } from '../../system/words.ts';
 import type { Comment, Message } from '../protocol.ts';
 import { editComment, saveComment } from './composer.ts';
 import { button, type Child, closest, fill, h } from './dom.ts';

@@ -1,7 +1,7 @@
 // How each event of a conversation reads, in the chat and in a pipe alike.
 import { errorsIn } from '../../plan/model.ts';
 import type { Project } from '../../project/project.ts';
-import { count } from '../../project/words.ts';
+import { count } from '../../system/words.ts';
 import type { Question, SessionEvent } from '../../session/events.ts';
 import { acceptanceLines } from '../acceptance.ts';
 import { critiqueLines } from '../critique.ts';

@@ -2,9 +2,9 @@
 import type { KeyedPlan } from '../../plan/keys.ts';
 import { goalKey, statusLabels } from '../../plan/model.ts';
 import { changedFields, type SpecField, sameWording, specFields, type TaskSpec } from '../../plan/specs.ts';
-import type { Criterion } from '../epics.ts';
-import { isFinished, isRunning } from '../statuses.ts';
-import type { Task } from '../tasks.ts';
+import type { Criterion } from '../work/epics.ts';
+import { isFinished, isRunning } from '../work/statuses.ts';
+import type { Task } from '../work/tasks.ts';
 
 export interface TaskUpdate {
 	task: Task;

@@ -3,9 +3,9 @@ import { basename, join } from 'node:path';
 import { appendNotes, notesIn, stampPlan } from '../../plan/edit.ts';
 import { type ItemPosition, noteSections } from '../../plan/model.ts';
 import { epicIdOf, epicPlanPath, findEpicPlan } from '../../plan/store.ts';
-import { encodeText } from '../../project/encoding.ts';
-import { FuelError } from '../../project/errors.ts';
-import type { StagedFiles } from '../../project/journal.ts';
+import { encodeText } from '../../system/encoding.ts';
+import { FuelError } from '../../system/errors.ts';
+import type { StagedFiles } from '../../system/journal.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
 import type { Acceptance } from './preview.ts';
 

@@ -4,8 +4,8 @@ import { withKeys } from '../../plan/keys.ts';
 import { goalKey } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
-import type { Task } from '../tasks.ts';
-import type { Tracker } from '../tracker.ts';
+import type { Task } from '../work/tasks.ts';
+import type { Tracker } from '../db/database.ts';
 
 /** What the database knows of an epic's plan, under the keys that the file now uses. */
 export interface Renumbered {

@@ -1,8 +1,8 @@
 import { comparePlans } from '../../plan/store.ts';
-import { FuelError } from '../../project/errors.ts';
+import { FuelError } from '../../system/errors.ts';
 import { projectPath } from '../../project/project.ts';
-import type { PlanStanding } from '../drift.ts';
-import type { Tracker } from '../tracker.ts';
+import type { PlanStanding } from '../plans/drift.ts';
+import type { Tracker } from '../db/database.ts';
 import { requireAcceptable } from './apply.ts';
 import { type Acceptance, previewAcceptance } from './preview.ts';
 

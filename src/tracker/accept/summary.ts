@@ -2,9 +2,9 @@ import { blockersAmong, shapeOf } from '../../plan/graph.ts';
 import type { Finding, Mode } from '../../plan/model.ts';
 import { type VerifyCommand, verifyCommands } from '../../plan/verify-commands.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
-import type { Epic } from '../epics.ts';
-import { isFinished } from '../statuses.ts';
-import type { Task } from '../tasks.ts';
+import type { Epic } from '../work/epics.ts';
+import { isFinished } from '../work/statuses.ts';
+import type { Task } from '../work/tasks.ts';
 import { statusIn } from './changes.ts';
 import { type Acceptance, hasChanges } from './preview.ts';
 

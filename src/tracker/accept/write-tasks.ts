@@ -1,7 +1,7 @@
 // What accepting does to an epic's tasks and their dependencies.
 import { statusLabels } from '../../plan/model.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
-import { isRunning, leftThePlan } from '../statuses.ts';
+import { isRunning, leftThePlan } from '../work/statuses.ts';
 import {
 	blockerIds,
 	deleteDependency,
@@ -10,8 +10,8 @@ import {
 	type TaskFields,
 	writeFields,
 	writeStatus,
-} from '../task-rows.ts';
-import type { Tracker } from '../tracker.ts';
+} from '../work/task-rows.ts';
+import type { Tracker } from '../db/database.ts';
 import { dependencyChanges, statusIn, type TaskUpdate } from './changes.ts';
 import { type Acceptance, resolveReference } from './preview.ts';
 import { writeKeys } from './renumber.ts';

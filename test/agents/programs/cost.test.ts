@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { project } from '../../support/project.js';
-import { call } from '../../support/scripted-api.js';
+import { call } from '../../../harness/scripted-api.js';
 import { agentOf, ask } from '../support/ask.js';
 import { serve } from '../support/vendors.js';
 

@@ -2,8 +2,8 @@
 import { readdirSync, readlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../../support/project.js';
-import { until } from '../../support/sandbox.js';
-import { httpError, inOrder } from '../../support/scripted-api.js';
+import { until } from '../../../harness/sandbox.js';
+import { httpError, inOrder } from '../../../harness/scripted-api.js';
 import { agentOf, ask } from './ask.js';
 import { throughTheLoop } from './through-the-loop.js';
 import { key, serve, vendors } from './vendors.js';

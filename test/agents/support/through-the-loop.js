@@ -1,8 +1,8 @@
 // The part of the conformance suite that runs `fuel go` with one type of agent in all four roles.
 import { expect, test } from 'vitest';
-import { outputFor, readStep } from '../../support/loop-model.js';
+import { outputFor, readStep } from '../../../harness/loop-model.js';
 import { project } from '../../support/project.js';
-import { httpError } from '../../support/scripted-api.js';
+import { httpError } from '../../../harness/scripted-api.js';
 import { key, serve, vendors } from './vendors.js';
 
 export function throughTheLoop(type) {

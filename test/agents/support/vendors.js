@@ -1,6 +1,6 @@
 // For each type of agent: its scripted API, its settings, and how its model says the same few things.
 import { fileURLToPath } from 'node:url';
-import { call, startScriptedApi } from '../../support/scripted-api.js';
+import { call, startScriptedApi } from '../../../harness/scripted-api.js';
 import { chatApi, geminiApi, responsesApi } from './dialects.js';
 
 const installed = (name) => fileURLToPath(new URL(`../programs/node_modules/.bin/${name}`, import.meta.url));

@@ -1,0 +1,81 @@
+// The one commit that a task lands as. It is made in the workspace, through the repository's own hooks.
+import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { findEpicPlan } from '../../plan/store.ts';
+import { decodeText, encodeText } from '../../system/encoding.ts';
+import { Git, gitProgram, hooksFrom, literalPath } from '../../system/git.ts';
+import { projectPath } from '../../project/project.ts';
+import { oneLine } from '../../system/words.ts';
+import { getEpic } from '../../tracker/work/epics.ts';
+import { type CommandResult, runCommand } from '../workspace/commands.ts';
+import { type Contents, enterInPlan } from './delivery.ts';
+import type { Run } from '../run.ts';
+
+export type FinalCommit =
+	| { refusal: CommandResult }
+	| { refusal?: undefined; commit: string; isPlanInCommit: boolean; isChangedByHook: boolean };
+
+/** `checkout` is the one that is on the target branch. */
+export async function makeFinalCommit(
+	run: Run,
+	contents: Contents,
+	checkout: string | undefined,
+): Promise<FinalCommit> {
+	await run.workspace.reset(run.progress.work.tip);
+	const planPath = await unmodifiedPlan(run, checkout);
+	const made = await commitWith(run, contents, planPath);
+	// A hook may object to the plan file alone, which never blocks a landing.
+	return made.refusal && planPath !== undefined ? commitWith(run, contents, undefined) : made;
+}
+
+async function commitWith(run: Run, contents: Contents, planPath: string | undefined): Promise<FinalCommit> {
+	const { workspace, session, progress } = run;
+	await workspace.reset(progress.work.tip);
+	const { git } = workspace;
+	workspace.enter();
+	if (planPath !== undefined) {
+		const file = join(git.cwd, planPath);
+		const { text, encoding } = decodeText(readFileSync(file));
+		writeFileSync(file, encodeText(enterInPlan(run.tracker, text, run.task, contents), encoding));
+		await git.run(['update-index', '--', planPath]);
+	}
+	const tree = await git.run(['write-tree']);
+	await workspace.pointHeadAt(progress.work.base);
+	const messageFile = join(run.dir, 'commit-message.txt');
+	writeFileSync(messageFile, messageOf(run, contents));
+	const settings = [...hooksFrom(session.repository.hooksDir), '-c', 'core.splitIndex=false'];
+	const args = ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', messageFile];
+	const result = await runCommand(run, gitProgram(), session.signal, [...settings, ...args]);
+	if (!result.passed) return { refusal: { ...result, command: 'git commit' } };
+	const [commit = '', committedTree] = (await git.run(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
+	return { commit, isPlanInCommit: planPath !== undefined, isChangedByHook: committedTree !== tree };
+}
+
+function messageOf(run: Run, { summary }: Contents): string {
+	const { id, title, epic_id } = run.task;
+	const { criterion } = run.progress;
+	const proposed = oneLine(run.latest('do')?.do_output?.commit_subject ?? '').slice(0, 200);
+	const subject = proposed || oneLine(criterion === null ? title : `${title}: ${criterion}`);
+	const trailers = Object.entries({ Task: id, Epic: epic_id, Criterion: criterion, Run: run.id })
+		.filter(([, value]) => value !== null)
+		.map(([name, value]) => `Fuel-${name}: ${value}`);
+	const body = summary.replace(/(.{1,72})(?: |$)/g, '$1\n').trim();
+	const message = [subject.includes(id) ? subject : `${subject} (${id})`, body, trailers.join('\n')].join('\n\n');
+	return `${message.replace(/[\0-\x09\x0b-\x1f\x7f-\x9f]/g, '')}\n`;
+}
+
+/** The epic's plan from the top of the repository, if it is committed and the user has not changed it. */
+export async function unmodifiedPlan(
+	{ tracker, task, session, workspace }: Run,
+	checkout: string | undefined,
+): Promise<string | undefined> {
+	if (task.epic_id === null) return undefined;
+	const { project } = tracker;
+	const planFile = getEpic(tracker, task.epic_id).plan_file;
+	const found = findEpicPlan(project, { id: task.epic_id, planFile });
+	const path = session.repository.prefix + (found ? projectPath(project, found.path) : planFile);
+	if (!lstatSync(join(workspace.git.cwd, path), { throwIfNoEntry: false })?.isFile()) return undefined;
+	if (checkout === undefined) return path;
+	const status = await new Git(checkout).run(['--no-optional-locks', 'status', '--porcelain', '--', literalPath(path)]);
+	return status === '' ? path : undefined;
+}

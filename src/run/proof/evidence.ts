@@ -1,0 +1,78 @@
+// What the steps are shown of the work so far.
+import { literalPath } from '../../system/git.ts';
+import { prompt } from '../../project/prompts.ts';
+import { isSecretFile } from '../../project/secrets.ts';
+import { listSome } from '../../system/words.ts';
+import { clip } from '../workspace/commands.ts';
+import type { Run } from '../run.ts';
+
+export interface FileChange {
+	path: string;
+	change: 'added' | 'changed' | 'deleted';
+}
+
+const diffCharacters = 80_000;
+const testFile =
+	/(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|[a-z]Tests?\.\w+$|conftest\.py$/;
+const checkSettings =
+	/(^|\/)(package\.json|Makefile|pytest\.ini|tox\.ini|(jest|vitest|playwright)\.config\.\w+|\.fuel\/config\.yaml)$/;
+const lockFile = /[.-]lock(\.json|\.yaml)?$/;
+
+export async function changedFiles({ session, progress: { work } }: Run): Promise<FileChange[]> {
+	if (work.base === work.tip) return [];
+	const fields = await session.repository.git.fields(['diff-tree', '-r', '-z', '--name-status', work.base, work.tip]);
+	const kinds: Record<string, FileChange['change']> = { A: 'added', D: 'deleted' };
+	return fields.flatMap((path, index) =>
+		index % 2 === 0 ? [] : { path, change: kinds[fields[index - 1] ?? ''] ?? 'changed' },
+	);
+}
+
+/** Without secrets, and without lock files, which would crowd out the code. */
+export async function diffOf({ session, progress: { work } }: Run, files: readonly FileChange[]): Promise<string> {
+	const shown = files.filter(({ path }) => !isSecretFile(path) && !lockFile.test(path)).slice(0, 300);
+	if (shown.length === 0) return '';
+	const paths = shown.map(({ path }) => literalPath(path));
+	return clip(
+		await session.repository.git.run(['diff-tree', '-p', '-M', work.base, work.tip, '--', ...paths]),
+		diffCharacters,
+	);
+}
+
+/** What could make passing checks mean less than they seem to. */
+export function doubtsAbout(files: readonly FileChange[], commands: readonly string[]): string[] {
+	if (files.length === 0) return [prompt('run/notices#empty-diff')];
+	const named = new Set(
+		commands.flatMap((command) => command.split(/[\s'"]+/)).map((word) => word.replace(/^\.\//, '')),
+	);
+	const altered = files.filter(({ change }) => change !== 'added');
+	const groups = {
+		'tests-deleted': altered.filter(({ path, change }) => testFile.test(path) && change === 'deleted'),
+		'tests-changed': altered.filter(({ path, change }) => testFile.test(path) && change === 'changed'),
+		'checks-changed': altered.filter(
+			({ path }) => !testFile.test(path) && (checkSettings.test(path) || named.has(path)),
+		),
+	};
+	return Object.entries(groups)
+		.filter(([, group]) => group.length > 0)
+		.map(([name, group]) =>
+			prompt(`run/notices#${name}`, {
+				files: listSome(
+					group.map(({ path }) => path),
+					30,
+				),
+			}),
+		);
+}
+
+/** The plan's steps against those that the do step says it took. */
+export function executionMatch(run: Run): Record<string, string[]> {
+	const planned = run.latest('plan')?.plan_output?.work_plan.do_steps.map(({ id }) => id) ?? [];
+	const { executed_step_ids: executed = [], skipped_step_ids: skipped = [] } =
+		run.latest('do')?.do_output?.execution ?? {};
+	return {
+		executed: planned.filter((id) => executed.includes(id)),
+		skipped: planned.filter((id) => skipped.includes(id) && !executed.includes(id)),
+		unreported: planned.filter((id) => !executed.includes(id) && !skipped.includes(id)),
+		not_in_plan: executed.filter((id) => !planned.includes(id)),
+	};
+}

@@ -1,0 +1,70 @@
+// Runs the user's own programs in a workspace: checks, setup commands and commit hooks.
+import { stripVTControlCharacters } from 'node:util';
+import { startProcess } from '../../system/processes.ts';
+import { count } from '../../system/words.ts';
+import { recordChild } from '../../tracker/runs/locks.ts';
+import type { Run } from '../run.ts';
+import { endAborted } from '../steps/spending.ts';
+
+export interface CommandResult {
+	command: string;
+	/** Null when it did not end by itself. */
+	exit_code: number | null;
+	passed: boolean;
+	/** False when the shell found no such program. */
+	runnable: boolean;
+	/** How it ended, in a few words. */
+	result: string;
+	output: string;
+}
+
+const keptCharacters = 400_000;
+// What sh and cmd.exe exit with for a program that is missing or cannot be executed.
+const cannotRun = [126, 127, 9009];
+
+/** Without `args`, `command` is a line for the shell. */
+export async function runCommand(
+	run: Run,
+	command: string,
+	signal: AbortSignal,
+	args?: string[],
+): Promise<CommandResult> {
+	if (signal.aborted) endAborted(run);
+	const seconds = run.session.config.verify_timeout_seconds;
+	const child = startProcess(command, args ?? [], { cwd: run.workspace.enter(), env: run.env, shell: !args });
+	const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
+	const stop = (): void => void child.stop();
+	for (const cause of [signal, limit]) cause.addEventListener('abort', stop);
+	let output = '';
+	for (const stream of [child.stdout, child.stderr])
+		stream.setEncoding('utf8').on('data', (text: string) => (output = clip(output + text, keptCharacters)));
+	child.stdin.end();
+	if (child.pid !== undefined) recordChild(run.tracker, child.pid);
+	const exit = await child.exited;
+	for (const cause of [signal, limit]) cause.removeEventListener('abort', stop);
+	if (signal.aborted) endAborted(run);
+
+	const exitCode = limit.aborted ? null : (exit.exitCode ?? null);
+	const runnable = exit.startError === undefined && !cannotRun.includes(exitCode ?? 0);
+	const ended = exitCode === null ? `ended by ${exit.signal ?? exit.startError}` : `exit ${exitCode}`;
+	const result = runnable ? ended : `cannot be run, ${ended}`;
+	return {
+		command,
+		exit_code: exitCode,
+		passed: exitCode === 0,
+		runnable,
+		result: limit.aborted ? `timed out after ${count(seconds, 'second')}` : result,
+		output: run.session.redact(stripVTControlCharacters(output)).trimEnd(),
+	};
+}
+
+/** Keeps the start and, as failures are reported last, more of the end. */
+export function clip(text: string, limit: number): string {
+	if (text.length <= limit) return text;
+	const head = Math.floor(limit / 4);
+	return `${text.slice(0, head)}\n[… cut …]\n${text.slice(head - limit)}`;
+}
+
+export function describeFailure({ command, result, output }: CommandResult, limit = 2000): string {
+	return `\`${command}\` failed (${result})${output ? `:\n${clip(output, limit)}` : '.'}`;
+}

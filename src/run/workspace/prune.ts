@@ -1,0 +1,52 @@
+// Removes the records of old runs. Branches with unlanded work, and what a task needs to go on, stay.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { listFolder } from '../../system/files.ts';
+import { deleteRun, latestRun } from '../../tracker/runs/rows.ts';
+import { listRuns, type RunRecord } from '../../tracker/runs/runs.ts';
+import { isFinished } from '../../tracker/work/statuses.ts';
+import { getTask } from '../../tracker/work/tasks.ts';
+import type { Tracker } from '../../tracker/db/database.ts';
+import { openRepository } from './repository.ts';
+import { removeSpares } from './spares.ts';
+import { removeWorkspaces } from './workspace.ts';
+
+export interface Pruning {
+	/** How many of the newest runs stay in any case. */
+	keep: number;
+	olderThanDays: number;
+	dryRun: boolean;
+}
+
+/** Gives the ids of the runs that go. */
+export async function pruneRuns(tracker: Tracker, { keep, olderThanDays, dryRun }: Pruning): Promise<string[]> {
+	const { project } = tracker;
+	// Folders first: a run has its row before its folder, so one that starts now is not taken for a leftover.
+	const folders = listFolder(project.runsDir).filter((name) => /^r-[0-9a-f]{6}$/.test(name));
+	const limit = Date.now() - olderThanDays * 86_400_000;
+	const choose = (): string[] => {
+		const runs = listRuns(tracker);
+		const known = new Set(runs.map(({ id }) => id));
+		const old = runs
+			.slice(keep)
+			.filter((run) => Date.parse(run.ended_at ?? run.started_at) <= limit && !isNeeded(tracker, run));
+		if (!dryRun) for (const { id } of old) deleteRun(tracker, id);
+		return [...old.map(({ id }) => id), ...folders.filter((name) => !known.has(name))];
+	};
+	if (dryRun) return tracker.snapshot(choose);
+	const ids = tracker.change(choose);
+	const repository = project.gitRoot === undefined ? undefined : await openRepository(project);
+	if (repository) await removeSpares(repository);
+	for (const id of ids) {
+		const dir = join(project.runsDir, id);
+		if (repository) await removeWorkspaces(repository, dir);
+		await rm(dir, { recursive: true, force: true });
+	}
+	return ids;
+}
+
+function isNeeded(tracker: Tracker, { id, task_id, status }: RunRecord): boolean {
+	return (
+		status === 'running' || (!isFinished(getTask(tracker, task_id).status) && latestRun(tracker, task_id)?.id === id)
+	);
+}

@@ -1,0 +1,105 @@
+// Finding the plan that a conversation goes on with.
+import { basename, join } from 'node:path';
+import { epicIdOf, findEpicPlan, findPlan, lookUpPlan, type PlanFile, readPlanFile } from '../../plan/store.ts';
+import { FuelError } from '../../system/errors.ts';
+import { listFolder, writeFileAtomic } from '../../system/files.ts';
+import { isInside, type Project, projectPath } from '../../project/project.ts';
+import { count, listSome } from '../../system/words.ts';
+import { conversationFile } from '../../tracker/accept/plan-file.ts';
+import { planStandings } from '../../tracker/plans/drift.ts';
+import { acceptedPlan, type Epic, lookUpEpic } from '../../tracker/work/epics.ts';
+import { findEpic, matchIds } from '../../tracker/work/ids.ts';
+import { readTracker, withTracker } from '../../tracker/db/open.ts';
+
+export interface Resumable {
+	file: PlanFile;
+	notices: string[];
+}
+
+/** A draft, or the plan of a paused epic. */
+export function findResumable(project: Project, reference: string, cwd: string): Resumable {
+	return withTracker(readTracker(project), (tracker) => {
+		const named =
+			/^e-/i.test(reference) && matchIds(tracker, reference, ['epic']).length > 0
+				? undefined
+				: lookUpPlan(project, reference, cwd);
+		if (!named && matchIds(tracker, reference, ['epic', 'task']).length === 0) {
+			throw new FuelError('no_plan', `No epic or draft matches "${reference}".`, {
+				hint: 'See `fuel plan list`. To start a new plan with that as its first message, put -m before it.',
+			});
+		}
+		const epic = named ? lookUpEpic(tracker, epicIdOf(named)) : findEpic(tracker, reference);
+		requirePaused(epic);
+
+		const found = named ?? (epic && findEpicPlan(project, { id: epic.id, planFile: epic.plan_file }));
+		const notices =
+			found || !epic ? [] : [`${epic.plan_file} was not in this checkout, so it was written again as last accepted.`];
+		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), acceptedPlan(tracker, epic.id));
+		const file = requireOwnPlan(project, found ?? readPlanFile(project, join(project.root, epic?.plan_file ?? '')));
+		return { file, notices: [resumingLine(project, file, epic), ...notices] };
+	});
+}
+
+/** The plan that is named, or else the one in question: the only draft or changed plan, or the only plan of all. */
+export function planAtHand(project: Project, reference: string | undefined, cwd: string): PlanFile {
+	const file = reference === undefined ? onlyPlan(project) : findPlan(project, reference, cwd);
+	if (file.text.trim() !== '') return file;
+	throw new FuelError('bad_plan', `${projectPath(project, file.path)} has no plan: ${file.problem ?? 'it is empty'}.`, {
+		hint: 'Fix the plan file and try again.',
+	});
+}
+
+function onlyPlan(project: Project): PlanFile {
+	const standings = withTracker(readTracker(project), planStandings);
+	const pending = standings.filter(({ state }) => state !== 'accepted');
+	const [only, ...others] = (pending.length > 0 ? pending : standings).map(({ file }) => file);
+	if (!only) throw new FuelError('no_plan', 'There is no plan yet.', { hint: 'Start one with `fuel plan`.' });
+	if (others.length === 0) return only;
+	const names = [only, ...others].map(({ path }) => basename(path));
+	throw new FuelError('ambiguous_plan', `There are several plans: ${listSome(names)}.`, {
+		hint: 'Name one by its file, or by its number in `fuel plan list`.',
+	});
+}
+
+export function requirePaused(epic: Epic | undefined): void {
+	if (!epic || epic.paused) return;
+	throw new FuelError('not_paused', `${epic.id} is not paused, so its plan may be running.`, {
+		hint: `Pause it first with \`fuel pause ${epic.id}\`.`,
+	});
+}
+
+/** A conversation changes its plan in place, so the file has to be one of Fuel's. */
+export function requireOwnPlan(project: Project, file: PlanFile): PlanFile {
+	const name = projectPath(project, file.path);
+	if (file.problem)
+		throw new FuelError('bad_plan', `${name} cannot be read: ${file.problem}.`, {
+			hint: 'Fix the plan file and try again.',
+		});
+	if (isInside(project.plansDir, file.path)) return file;
+	throw new FuelError('outside_plans', `${name} is not in .fuel/plans.`, {
+		hint: `Start a conversation from it with \`fuel plan --from ${name}\`.`,
+	});
+}
+
+/** The drafts that are waiting, those with a conversation first. */
+export function draftNotices(project: Project): string[] {
+	const stored = new Set(listFolder(project.conversationsDir).map((name) => join(project.conversationsDir, name)));
+	const hasConversation = (name: string): number => Number(stored.has(conversationFile(project, name)));
+	const drafts = listFolder(project.plansDir)
+		.filter((name) => /^draft-.*\.md$/.test(name))
+		.sort((left, right) => hasConversation(right) - hasConversation(left));
+	const commands = listSome(
+		drafts.map((name) => `\`fuel plan ${name}\``),
+		3,
+	);
+	return drafts.length > 0
+		? [`${drafts.length > 1 ? `${drafts.length} drafts are` : 'A draft is'} waiting. Resume with ${commands}.`]
+		: [];
+}
+
+function resumingLine(project: Project, file: PlanFile, epic: Epic | undefined): string {
+	const state = epic
+		? `${epic.id}, paused, ${epic.tasks_done} of ${count(epic.tasks_total, 'task')} done`
+		: projectPath(project, file.path);
+	return `Resuming "${file.plan.title}" (${state}).`;
+}

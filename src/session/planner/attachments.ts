@@ -1,0 +1,77 @@
+// Files that the user names in a message: `@path` for a file of the project, and any image by its path.
+import { readFileSync, statSync } from 'node:fs';
+import type { Base64ImageSource, ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import { decodeText } from '../../system/encoding.ts';
+import { type Project, projectPath } from '../../project/project.ts';
+import { type Reach, reachOf } from './reads.ts';
+
+export interface Attachments {
+	/** Each in a `<file>` element. */
+	files: string[];
+	images: ImageBlockParam[];
+	/** What was attached, and what was not and why. */
+	reports: string[];
+}
+
+// An image may have 5 MB once it is in base64.
+const limits = { files: 20, textBytes: 100_000, imageBytes: 3_750_000 };
+const imageName = /\.(png|jpe?g|gif|webp)$/i;
+// Quoted, or with its spaces escaped, as terminals write a file that is dropped on them.
+const word = /(?<=^|[\s(])(@?)(?:"([^"\n]{1,400})"|'([^'\n]{1,400})'|`([^`\n]{1,400})`|((?:\\ |\S){1,400}))/g;
+const signatures: [RegExp, Base64ImageSource['media_type']][] = [
+	[/^\x89PNG/, 'image/png'],
+	[/^\xff\xd8\xff/, 'image/jpeg'],
+	[/^GIF8/, 'image/gif'],
+	[/^RIFF.{4}WEBP/s, 'image/webp'],
+];
+
+export function collectAttachments(project: Project, cwd: string, message: string): Attachments {
+	const found: Attachments = { files: [], images: [], reports: [] };
+	const seen = new Set<string>();
+	for (const [, at, double, single, ticked, bare] of message.matchAll(word)) {
+		const name = double ?? single ?? ticked ?? (bare ?? '').replaceAll('\\ ', ' ').replace(/[.,;:!?)]{1,5}$/, '');
+		const target = (at || imageName.test(name)) && seen.size < limits.files ? locate(project, cwd, name) : undefined;
+		if (!target || seen.has(target.path)) continue;
+		seen.add(target.path);
+		const problem = attach(project, found, target);
+		const shown = projectPath(project, target.path);
+		found.reports.push(problem ? `Not attached: ${shown} ${problem}` : `Attached ${shown}`);
+	}
+	return found;
+}
+
+function locate(project: Project, cwd: string, name: string): (Reach & { size: number }) | undefined {
+	for (const root of [cwd, project.root]) {
+		try {
+			const reach = reachOf({ ...project, gitRoot: project.gitRoot ?? project.root, root }, name);
+			const stats = statSync(reach.path);
+			if (stats.isFile()) return { ...reach, size: stats.size };
+		} catch {
+			// Most words are not files.
+		}
+	}
+	return undefined;
+}
+
+/** Gives the reason if the file stays out. */
+function attach(
+	project: Project,
+	found: Attachments,
+	{ path, place, size }: Reach & { size: number },
+): string | undefined {
+	if (place === 'secret') return 'may hold secrets';
+	if (imageName.test(path)) {
+		if (size > limits.imageBytes) return `is larger than ${limits.imageBytes / 1e6} MB`;
+		const bytes = readFileSync(path);
+		const media_type = signatures.find(([signature]) => signature.test(bytes.toString('latin1', 0, 12)))?.[1];
+		if (!media_type) return 'is not a PNG, JPEG, GIF or WebP image';
+		found.images.push({ type: 'image', source: { type: 'base64', media_type, data: bytes.toString('base64') } });
+		return undefined;
+	}
+	if (place === 'outside') return 'is outside the project, so Claude will ask before reading it';
+	if (size > limits.textBytes) return 'is large, so Claude will read the parts that it needs';
+	const { text } = decodeText(readFileSync(path));
+	if (text.includes('\0')) return 'is not text';
+	found.files.push(`<file path=${JSON.stringify(projectPath(project, path))}>\n${text}\n</file>`);
+	return undefined;
+}

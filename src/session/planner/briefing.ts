@@ -1,0 +1,91 @@
+// What the planner is told besides the user's words.
+import { unifiedDiff } from '../../plan/diff.ts';
+import type { Finding } from '../../plan/model.ts';
+import { projectTemplate } from '../../plan/template.ts';
+import { projectInstructions } from '../../project/instructions.ts';
+import type { Project } from '../../project/project.ts';
+import { prompt } from '../../project/prompts.ts';
+import { listSome, oneLine } from '../../system/words.ts';
+import { lookUpEpic } from '../../tracker/work/epics.ts';
+import { readTracker, withTracker } from '../../tracker/db/open.ts';
+import { listRuns } from '../../tracker/runs/runs.ts';
+import { listTasks, type Task } from '../../tracker/work/tasks.ts';
+import type { Conversation } from '../conversation.ts';
+import { recap } from '../draft/history.ts';
+
+export type Purpose = 'plan' | 'discuss';
+
+const limits = { planCharacters: 200_000, tasks: 200, findings: 40, reasonCharacters: 1000 };
+
+export function systemPrompt(project: Project, name: 'planner' | 'discuss' | 'critique'): string {
+	const instructions = projectInstructions(project.root, project.gitRoot);
+	const template = name === 'planner' ? projectTemplate(project) : undefined;
+	return [
+		prompt(name),
+		template ? prompt('planner-notes#template', { template }) : [],
+		instructions ? prompt('planner-notes#instructions', { instructions }) : [],
+	]
+		.flat()
+		.join('\n\n');
+}
+
+/** The reminder leads, so that Claude Code never takes a message for one of its own commands. */
+export function briefing(conversation: Conversation, purpose: Purpose, isFresh: boolean): string[] {
+	const { document, notes } = conversation;
+	const { entries, mode } = document.history;
+	const parts = [prompt(`planner-notes#reminder-${purpose}`)];
+	if (isFresh) {
+		if (entries.length > 0) parts.push(prompt('planner-notes#earlier', { conversation: recap(entries) }));
+		if (document.hasPlan) parts.push(currentPlan(conversation));
+		if (document.id) parts.push(...epicState(conversation.project, document.id));
+		else if (mode && purpose === 'plan') parts.push(prompt('planner-notes#mode', { mode }));
+		conversation.seen = document.text;
+	}
+	conversation.isBehind = false;
+	return [...parts, ...notes.splice(0), ...unseenChanges(conversation)];
+}
+
+/** What happened to the plan file that the planner does not know of. Asking counts as telling it. */
+export function unseenChanges(conversation: Conversation): string[] {
+	const { document, seen } = conversation;
+	if (seen === document.text) return [];
+	conversation.seen = document.text;
+	if (!document.hasPlan) return [prompt('planner-notes#gone')];
+	const diff = unifiedDiff(document.name, seen, document.text);
+	const isShort = diff.length < Math.min(limits.planCharacters, Math.max(2000, document.text.length));
+	return [
+		prompt('planner-notes#changed', { change: isShort ? `<diff>\n${diff}\n</diff>` : currentPlan(conversation) }),
+	];
+}
+
+export function findingsText(findings: readonly Finding[]): string {
+	return listSome(
+		findings.map(({ severity, line, message }) => `${severity}, line ${line}: ${message}`),
+		limits.findings,
+		'\n',
+	);
+}
+
+export function taskLine({ id, epic_id, plan_key, status, title, stop_reason }: Task): string {
+	return `${plan_key ? `${epic_id}/${plan_key}` : id} [${status}${stop_reason ? `: ${stop_reason}` : ''}] ${title.slice(0, 200)}`;
+}
+
+function currentPlan({ document: { name, text } }: Conversation): string {
+	return text.length > limits.planCharacters
+		? prompt('planner-notes#long-plan', { name })
+		: prompt('planner-notes#plan', { name, text });
+}
+
+function epicState(project: Project, id: string): string[] {
+	return withTracker(readTracker(project), (tracker) => {
+		const epic = lookUpEpic(tracker, id);
+		if (!epic) return [];
+		const whyFailed = (task: Task): string => {
+			const [run] = task.status === 'failed' ? listRuns(tracker, { taskId: task.id, limit: 1 }) : [];
+			return run?.message ? `\n  ${oneLine(run.message).slice(0, limits.reasonCharacters)}` : '';
+		};
+		const lines = listTasks(tracker, { epicId: id }).map((task) => taskLine(task) + whyFailed(task));
+		const tasks = listSome(lines, limits.tasks, '\n');
+		return [prompt('planner-notes#epic', { id, status: epic.status, tasks })];
+	});
+}

@@ -1,0 +1,82 @@
+// A second opinion: a fresh read-only Claude that gets the plan alone, and none of the conversation.
+import * as z from 'zod';
+import type { Usage } from '../../agents/agent.ts';
+import { readTools } from '../../agents/claude/read-only.ts';
+import type { ClaudeEvent } from '../../agents/claude/turn.ts';
+import { FuelError } from '../../system/errors.ts';
+import type { Project } from '../../project/project.ts';
+import { prompt } from '../../project/prompts.ts';
+import { systemPrompt } from './briefing.ts';
+import type { SessionEvent } from '../events.ts';
+import { deny } from './permissions.ts';
+import { Planner, type PlannerSettings } from './planner.ts';
+import { reachOfCall } from './reads.ts';
+import { shownAs } from '../shown.ts';
+
+const findingSchema = z.object({
+	kind: z.enum(['wrong_assumption', 'missing_step', 'task_too_large', 'check_cannot_fail', 'other']),
+	severity: z.enum(['high', 'medium', 'low']),
+	item: z.string().nullable(),
+	problem: z.string().min(1),
+	evidence: z.string(),
+	suggestion: z.string(),
+});
+const critiqueSchema = z.object({ findings: z.array(findingSchema).max(30) });
+
+export type CritiqueFinding = z.output<typeof findingSchema>;
+
+interface CritiqueRequest {
+	project: Project;
+	settings: PlannerSettings;
+	markdown: string;
+	signal: AbortSignal;
+	/** What it reads, and retries. */
+	onEvent: (event: SessionEvent) => void;
+}
+
+/** `findings` is undefined when the signal stopped it. */
+export async function critiquePlan({
+	project,
+	settings,
+	markdown,
+	signal,
+	onEvent,
+}: CritiqueRequest): Promise<{ findings: CritiqueFinding[] | undefined; usage: Usage }> {
+	const critic = new Planner(project, settings, {
+		asksQuestions: false,
+		systemPrompt: systemPrompt(project, 'critique'),
+		jsonSchema: z.toJSONSchema(critiqueSchema, { target: 'draft-7' }),
+		permit: (tool, input) =>
+			readTools.includes(tool) && reachOfCall(project, tool, input).place === 'inside'
+				? { behavior: 'allow', updatedInput: input }
+				: deny('not-allowed'),
+	});
+	const show = (event: ClaudeEvent): void => {
+		for (const shown of shownAs(project, event))
+			if (shown.type === 'activity' || shown.type === 'retry') onEvent(shown);
+	};
+	const stop = (): void => void critic.close();
+	signal.addEventListener('abort', stop);
+	try {
+		for (const text of [
+			prompt('planner-notes#critique-request', { markdown }),
+			prompt('planner-notes#critique-repair'),
+		]) {
+			const { output, failure } = await critic.send(() => ({ text, images: [] }), show);
+			if (signal.aborted) return { findings: undefined, usage: critic.usage };
+			if (failure) throw new FuelError(failure.kind, failure.message, { hint: failure.hint });
+			const findings = critiqueSchema.safeParse(output).data?.findings;
+			if (findings) return { findings, usage: critic.usage };
+		}
+		throw new FuelError('bad_critique', 'The critic did not answer with findings, though asked twice.', {
+			hint: 'Try again.',
+		});
+	} finally {
+		signal.removeEventListener('abort', stop);
+		await critic.close();
+	}
+}
+
+export function findingText({ kind, item, problem, evidence, suggestion }: CritiqueFinding): string {
+	return `- ${item ? `${item}, ` : ''}${kind.replaceAll('_', ' ')}: ${[problem, evidence, suggestion].filter(Boolean).join('\n  ')}`;
+}

@@ -1,0 +1,156 @@
+// The planner's own tools. They run in Fuel's process, and none of them creates or releases work.
+import * as z from 'zod';
+import type { ClaudeTool, ToolReply } from '../../agents/claude/control.ts';
+import { firstError } from '../../plan/check.ts';
+import { type Finding, limits } from '../../plan/model.ts';
+import { opsJsonSchema, parseOps } from '../../plan/ops/schema.ts';
+import { explainError } from '../../system/errors.ts';
+import { prompt } from '../../project/prompts.ts';
+import { foldCase, listSome } from '../../system/words.ts';
+import { listEpics } from '../../tracker/work/epics.ts';
+import { readTracker, withTracker } from '../../tracker/db/open.ts';
+import { previewOps } from '../../tracker/plans/ops.ts';
+import { unfinishedStatuses } from '../../tracker/work/statuses.ts';
+import { listTasks } from '../../tracker/work/tasks.ts';
+import { checkDocument, previewDocument, runApproval } from '../approval/approval.ts';
+import { findingsText, type Purpose, taskLine, unseenChanges } from './briefing.ts';
+import type { Conversation } from '../conversation.ts';
+import { runOpsApproval } from '../approval/ops-approval.ts';
+
+const listLimit = 40;
+const editsSchema = z.strictObject({
+	edits: z.array(z.strictObject({ old: z.string().min(1), new: z.string() })).min(1),
+});
+
+export function plannerTools(conversation: Conversation, purpose: Purpose): ClaudeTool[] {
+	const list = tool('list_work', z.strictObject({ query: z.string().optional() }), ({ query }) =>
+		listWork(conversation, query),
+	);
+	if (purpose === 'discuss') {
+		return [
+			{ ...tool('propose_ops', z.unknown(), (input) => proposeOps(conversation, input)), inputSchema: opsJsonSchema() },
+			list,
+		];
+	}
+	return [
+		tool(
+			'write_plan',
+			z.strictObject({
+				markdown: z
+					.string()
+					.regex(/\S/)
+					.max(limits.planBytes / 4),
+			}),
+			({ markdown }) => writePlan(conversation, () => markdown),
+		),
+		tool('edit_plan', editsSchema, ({ edits }) => writePlan(conversation, (text) => applyEdits(text, edits))),
+		tool('propose_epic', z.object({}), () => proposeEpic(conversation)),
+		list,
+	];
+}
+
+function tool<Schema extends z.ZodType>(
+	name: string,
+	schema: Schema,
+	run: (input: z.output<Schema>) => ToolReply,
+): ClaudeTool {
+	const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { target: 'draft-7' });
+	const call = (input: unknown): ToolReply => {
+		const parsed = schema.safeParse(input);
+		return parsed.success ? run(parsed.data) : refusal(z.prettifyError(parsed.error));
+	};
+	return { name, description: prompt(`planner-tools#${name}`), inputSchema, call };
+}
+
+function refusal(text: string): ToolReply {
+	return { text, isError: true };
+}
+
+/** Refuses a call that was made without knowing of an edit, and every other call of the same reply. */
+function refuseIfBehind(conversation: Conversation): ToolReply | undefined {
+	conversation.document.refresh();
+	const changes = unseenChanges(conversation);
+	conversation.isBehind ||= changes.length > 0;
+	return conversation.isBehind ? refusal([prompt('planner-tools#behind'), ...changes].join('\n\n')) : undefined;
+}
+
+function writePlan(conversation: Conversation, produce: (text: string) => string | ToolReply): ToolReply {
+	const { document, dialogue } = conversation;
+	const result = refuseIfBehind(conversation) ?? produce(document.text);
+	if (typeof result !== 'string') return result;
+	try {
+		document.write(result.endsWith('\n') ? result : `${result}\n`, 'planner');
+	} catch (error) {
+		const explained = explainError(error);
+		if (!explained) throw error;
+		dialogue.error({
+			code: explained.code,
+			message: `The plan could not be written. ${explained.message}`,
+			hint: explained.hint,
+		});
+		return refusal(prompt('planner-tools#not-written', { reason: explained.message }));
+	} finally {
+		conversation.seen = document.text;
+	}
+	// Else Fuel would send it back, and the planner could go round for ever with nobody asked.
+	if (conversation.proposal && firstError(previewDocument(conversation)?.acceptance.findings ?? []))
+		conversation.proposal = undefined;
+	return {
+		text: prompt('planner-tools#written', { name: document.name, findings: report(checkDocument(conversation)) }),
+	};
+}
+
+function applyEdits(text: string, edits: z.output<typeof editsSchema>['edits']): string | ToolReply {
+	if (text.trim() === '') return refusal(prompt('planner-tools#no-plan'));
+	let result = text;
+	for (const [index, edit] of edits.entries()) {
+		const withEndings = (part: string): string => (text.includes('\r\n') ? part.replace(/\r?\n/g, '\r\n') : part);
+		const pieces = result.split(result.includes(edit.old) ? edit.old : withEndings(edit.old));
+		if (pieces.length !== 2)
+			return refusal(prompt('planner-tools#bad-edit', { position: index + 1, matches: pieces.length - 1 }));
+		result = pieces.join(withEndings(edit.new));
+	}
+	return result;
+}
+
+function proposeEpic(conversation: Conversation): ToolReply {
+	const behind = refuseIfBehind(conversation);
+	if (behind) return behind;
+	const findings = previewDocument(conversation)?.acceptance.findings;
+	if (!findings) return refusal(prompt('planner-tools#no-plan'));
+	if (firstError(findings)) return refusal(prompt('planner-tools#has-errors', { findings: report(findings) }));
+	conversation.proposal = () => runApproval(conversation);
+	return { text: prompt('planner-tools#proposed') };
+}
+
+function proposeOps(conversation: Conversation, input: unknown): ToolReply {
+	// Items are removed by position, so the planner must have seen the file as it is.
+	const behind = refuseIfBehind(conversation);
+	if (behind) return behind;
+	conversation.proposal = undefined;
+	const ops = parseOps(input);
+	previewOps(conversation.project, ops);
+	conversation.proposal = () => runOpsApproval(conversation, ops);
+	return { text: prompt('planner-tools#proposed') };
+}
+
+function listWork({ project }: Conversation, query = ''): ToolReply {
+	const words = foldCase(query).split(' ');
+	const matching = (lines: string[]): string =>
+		listSome(
+			lines.filter((line) => words.every((word) => foldCase(line).includes(word))),
+			listLimit,
+			'\n',
+		) || '(none)';
+	return withTracker(readTracker(project), (tracker) => {
+		const epics = listEpics(tracker)
+			.reverse()
+			.map(({ id, status, title, plan_file }) => `${id} [${status}] ${title.slice(0, 200)} (${plan_file})`);
+		const tasks = listTasks(tracker, { statuses: unfinishedStatuses }).reverse().map(taskLine);
+		return { text: prompt('planner-tools#work', { epics: matching(epics), tasks: matching(tasks) }) };
+	});
+}
+
+function report(findings: readonly Finding[]): string {
+	return findings.length > 0 ? findingsText(findings) : prompt('planner-tools#no-findings');
+}

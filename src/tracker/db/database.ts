@@ -1,0 +1,68 @@
+import type { Database, Statement } from 'better-sqlite3';
+import { type StagedFiles, transact } from '../../system/journal.ts';
+import type { Project } from '../../project/project.ts';
+
+/** An open database, and the project whose plan files it changes. */
+export class Tracker {
+	readonly db: Database;
+	readonly project: Project;
+	private readonly statements = new Map<string, Statement<unknown[]>>();
+	private staged: StagedFiles | undefined;
+
+	constructor(db: Database, project: Project) {
+		this.db = db;
+		this.project = project;
+	}
+
+	all<Row>(sql: string, ...values: unknown[]): Row[] {
+		return this.prepare(sql)
+			.pluck(false)
+			.all(...values) as Row[];
+	}
+
+	get<Row>(sql: string, ...values: unknown[]): Row | undefined {
+		return this.prepare(sql)
+			.pluck(false)
+			.get(...values) as Row | undefined;
+	}
+
+	/** The first column of every row. */
+	column<Value>(sql: string, ...values: unknown[]): Value[] {
+		return this.prepare(sql)
+			.pluck()
+			.all(...values) as Value[];
+	}
+
+	/** Gives the number of rows changed. */
+	run(sql: string, ...values: unknown[]): number {
+		return this.prepare(sql).run(...values).changes;
+	}
+
+	/** Everything in `work`, rows and staged files, happens whole or not at all. A nested call joins the outer one. */
+	change<T>(work: (files: StagedFiles) => T): T {
+		if (this.staged) return work(this.staged);
+		try {
+			return transact(this.db, this.project.journalDir, (files) => {
+				this.staged = files;
+				return work(files);
+			});
+		} finally {
+			this.staged = undefined;
+		}
+	}
+
+	/** Several reads that see one moment. */
+	snapshot<T>(read: () => T): T {
+		return this.db.inTransaction ? read() : this.db.transaction(read)();
+	}
+
+	close(): void {
+		this.db.close();
+	}
+
+	private prepare(sql: string): Statement<unknown[]> {
+		const statement = this.statements.get(sql) ?? this.db.prepare<unknown[]>(sql);
+		this.statements.set(sql, statement);
+		return statement;
+	}
+}

@@ -1,0 +1,20 @@
+import { appendNotes, notesIn } from '../../plan/edit.ts';
+import { noteSections } from '../../plan/model.ts';
+import { findEpicPlan } from '../../plan/store.ts';
+import { acceptedPlan, type Epic } from '../work/epics.ts';
+import type { Tracker } from '../db/database.ts';
+
+/** The plan that runs, with the notes that its file has gathered since. */
+export function planWithNotes(tracker: Tracker, { id, plan_file }: Epic): string {
+	const file = findEpicPlan(tracker.project, { id, planFile: plan_file });
+	const accepted = acceptedPlan(tracker, id);
+	if (!file || file.text === accepted) return accepted;
+	return noteSections.reduce((text, name) => {
+		const known = new Set(notesIn(accepted, name));
+		return appendNotes(
+			text,
+			name,
+			notesIn(file.text, name).filter((entry) => !known.has(entry)),
+		);
+	}, accepted);
+}

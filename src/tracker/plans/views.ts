@@ -1,0 +1,78 @@
+// Plans as `fuel plan list` and `fuel plan show` give them: the file, and how it stands to the database.
+import { errorsIn, type Finding, type Mode, type PlanCriterion, type PlanTask } from '../../plan/model.ts';
+import { comparePlans, listPlans, type PlanFile } from '../../plan/store.ts';
+import { projectPath } from '../../project/project.ts';
+import { previewAlone, stateOf } from '../accept/preview.ts';
+import { type AcceptanceSummary, summarize } from '../accept/summary.ts';
+import { type PlanStanding, planStandings } from './drift.ts';
+import { lookUpEpic } from '../work/epics.ts';
+import type { EpicStatus, TaskStatus } from '../work/statuses.ts';
+import type { Tracker } from '../db/database.ts';
+
+export interface PlanRow {
+	/** Null for a file outside .fuel/plans. */
+	index: number | null;
+	title: string;
+	state: PlanStanding['state'];
+	epic_id: string | null;
+	epic_status: EpicStatus | null;
+	mode: Mode;
+	item_count: number;
+	error_count: number;
+	created: string | null;
+	plan_file: string;
+}
+
+type Described<Item> = Omit<Item, 'key' | 'box' | 'endLine'> & { key: string };
+
+export interface PlanView extends PlanRow, Pick<AcceptanceSummary, 'waves' | 'critical_path' | 'parallelism'> {
+	/** `id` and `status` are those of the item's task, once it has one. */
+	items: (Described<PlanTask> & { index: number; id: string | null; status: TaskStatus | null })[];
+	criteria: Described<PlanCriterion>[];
+	findings: Finding[];
+	markdown: string;
+}
+
+export function listPlanRows(tracker: Tracker): PlanRow[] {
+	return planStandings(tracker)
+		.sort((left, right) => comparePlans(left.file, right.file))
+		.map((standing, index) => rowOf(tracker, standing, index + 1));
+}
+
+export function viewPlan(tracker: Tracker, file: PlanFile): PlanView {
+	const acceptance = previewAlone(tracker, file);
+	const { plan, tasks, findings, epicId } = acceptance;
+	const errors = errorsIn(findings);
+	const place = listPlans(tracker.project).findIndex(({ path }) => path === file.path);
+	const { waves, critical_path, parallelism } = summarize(tracker.project, acceptance);
+	const byKey = new Map(tasks.map((task) => [task.plan_key, task]));
+	return {
+		...rowOf(tracker, { file, state: stateOf(acceptance), epicId, errors }, place < 0 ? null : place + 1),
+		items: plan.tasks.map(({ box: _box, endLine: _endLine, ...item }, index) => {
+			const task = byKey.get(item.key);
+			return { index: index + 1, ...item, id: task?.id ?? null, status: task?.status ?? null };
+		}),
+		criteria: plan.criteria.map(({ box: _box, endLine: _endLine, ...criterion }) => criterion),
+		waves,
+		critical_path,
+		parallelism,
+		findings,
+		markdown: file.text,
+	};
+}
+
+function rowOf(tracker: Tracker, { file, state, epicId, errors }: PlanStanding, index: number | null): PlanRow {
+	const { title, mode, tasks, created } = file.plan;
+	return {
+		index,
+		title,
+		state,
+		epic_id: epicId ?? null,
+		epic_status: lookUpEpic(tracker, epicId)?.status ?? null,
+		mode,
+		item_count: tasks.length,
+		error_count: errors.length,
+		created: created ?? null,
+		plan_file: projectPath(tracker.project, file.path),
+	};
+}

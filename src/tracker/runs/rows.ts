@@ -1,0 +1,162 @@
+// The writes of the timeline. They hold no rules, and expect to be inside `tracker.change`.
+import type { NoteSection } from '../../plan/model.ts';
+import { randomHex } from '../../system/files.ts';
+import { ownMark } from '../../system/liveness.ts';
+import type { Cost, JournalEntry, RunStatus, StepRecord, StepRole } from './runs.ts';
+import type { Tracker } from '../db/database.ts';
+
+/** A run as it is stored. `progress` is JSON that only the loop reads. */
+export interface RunRow {
+	id: string;
+	task_id: string;
+	status: RunStatus;
+	owner: string;
+	target: string;
+	progress: string;
+}
+
+export interface Discovery {
+	section: NoteSection;
+	text: string;
+}
+
+const selectRow = 'SELECT id, task_id, status, owner, target, progress FROM runs';
+const now = (): string => new Date().toISOString();
+
+export function latestRun(tracker: Tracker, taskId: string): RunRow | undefined {
+	return tracker.get<RunRow>(`${selectRow} WHERE task_id = ? ORDER BY seq DESC LIMIT 1`, taskId);
+}
+
+export function runsWithStatus(tracker: Tracker, status: RunStatus): RunRow[] {
+	return tracker.all<RunRow>(`${selectRow} WHERE status = ? ORDER BY seq`, status);
+}
+
+export function insertRun(tracker: Tracker, taskId: string, target: string, progress: object): RunRow {
+	let id: string;
+	do id = `r-${randomHex()}`;
+	while (tracker.get('SELECT 1 FROM runs WHERE id = ?', id));
+	const row: RunRow = {
+		id,
+		task_id: taskId,
+		status: 'running',
+		owner: ownMark(),
+		target,
+		progress: JSON.stringify(progress),
+	};
+	tracker.run(
+		`INSERT INTO runs (id, task_id, status, owner, target, progress, started_at)
+		VALUES (:id, :task_id, :status, :owner, :target, :progress, :at)`,
+		{ ...row, at: now() },
+	);
+	return row;
+}
+
+/** Makes this process the run's owner. */
+export function takeRun(tracker: Tracker, id: string): void {
+	tracker.run(
+		"UPDATE runs SET status = 'running', owner = ?, stop_reason = NULL, message = NULL, ended_at = NULL WHERE id = ?",
+		ownMark(),
+		id,
+	);
+}
+
+export function writeProgress(tracker: Tracker, id: string, target: string, progress: object): void {
+	tracker.run('UPDATE runs SET target = ?, progress = ? WHERE id = ?', target, JSON.stringify(progress), id);
+}
+
+export function writeRunCommit(tracker: Tracker, id: string, commit: string): void {
+	tracker.run('UPDATE runs SET commit_hash = ? WHERE id = ?', commit, id);
+}
+
+export function endRun(
+	tracker: Tracker,
+	id: string,
+	{ status, stopReason, message }: { status: RunStatus; stopReason?: string; message: string },
+): void {
+	tracker.run(
+		'UPDATE runs SET status = ?, stop_reason = ?, message = ?, ended_at = ? WHERE id = ?',
+		status,
+		stopReason ?? null,
+		message,
+		now(),
+		id,
+	);
+	// The end of a step that was killed is not known.
+	tracker.run("UPDATE steps SET status = 'interrupted' WHERE run_id = ? AND status = 'running'", id);
+}
+
+export function deleteRun(tracker: Tracker, id: string): void {
+	tracker.run('DELETE FROM runs WHERE id = ?', id);
+}
+
+/** Gives the step's number. */
+export function insertStep(
+	tracker: Tracker,
+	runId: string,
+	step: Pick<StepRecord, 'role' | 'iteration' | 'criterion' | 'agent'>,
+): number {
+	const [number = 1] = tracker.column<number>('SELECT count(*) + 1 FROM steps WHERE run_id = ?', runId);
+	tracker.run(
+		`INSERT INTO steps (run_id, number, role, iteration, criterion, agent, status, started_at)
+		VALUES (:runId, :number, :role, :iteration, :criterion, :agent, 'running', :at)`,
+		{ ...step, runId, number, at: now() },
+	);
+	return number;
+}
+
+export function addStepCost(tracker: Tracker, runId: string, number: number, cost: Cost): void {
+	tracker.run(
+		`UPDATE steps SET cost_usd = cost_usd + :cost_usd, input_tokens = input_tokens + :input_tokens,
+		output_tokens = output_tokens + :output_tokens WHERE run_id = :runId AND number = :number`,
+		{ ...cost, runId, number },
+	);
+}
+
+export function endStep(
+	tracker: Tracker,
+	runId: string,
+	step: Pick<StepRecord, 'number' | 'status' | 'outcome' | 'summary'>,
+): void {
+	tracker.run(
+		`UPDATE steps SET status = :status, outcome = :outcome, summary = :summary, ended_at = :at
+		WHERE run_id = :runId AND number = :number`,
+		{ ...step, runId, at: now() },
+	);
+}
+
+// These two select their task, which may have been removed from another terminal.
+export function writeLatestOutput(tracker: Tracker, taskId: string, role: StepRole, output: object): void {
+	tracker.run(
+		'INSERT OR REPLACE INTO latest_outputs SELECT id, ?, ? FROM tasks WHERE id = ?',
+		role,
+		JSON.stringify(output),
+		taskId,
+	);
+}
+
+export function addJournalEntry(tracker: Tracker, taskId: string, entry: Omit<JournalEntry, 'at'>): void {
+	tracker.run(
+		'INSERT INTO journal_entries (task_id, entry) SELECT id, ? FROM tasks WHERE id = ?',
+		JSON.stringify({ at: now(), ...entry }),
+		taskId,
+	);
+}
+
+export function addDiscoveries(tracker: Tracker, taskId: string, discoveries: readonly Discovery[]): void {
+	for (const { section, text } of discoveries)
+		tracker.run('INSERT OR IGNORE INTO discoveries (task_id, section, text) VALUES (?, ?, ?)', taskId, section, text);
+}
+
+/** What the task itself, its blockers and the other tasks of its epic have recorded, oldest first. */
+export function discoveriesFor(
+	tracker: Tracker,
+	taskId: string,
+	epicId: string | null,
+): (Discovery & { task_id: string })[] {
+	return tracker.all(
+		`SELECT task_id, section, text FROM discoveries WHERE task_id = :taskId
+		OR task_id IN (SELECT blocker_id FROM dependencies WHERE task_id = :taskId)
+		OR task_id IN (SELECT id FROM tasks WHERE epic_id = :epicId) ORDER BY seq`,
+		{ taskId, epicId },
+	);
+}

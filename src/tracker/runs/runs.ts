@@ -1,0 +1,152 @@
+// Reading the timeline of runs and steps, and a task's loop state.
+import { FuelError } from '../../system/errors.ts';
+import { isAlive } from '../../system/liveness.ts';
+import { listSome } from '../../system/words.ts';
+import type { Tracker } from '../db/database.ts';
+
+export type StepRole = 'plan' | 'do' | 'check' | 'act';
+export type RunStatus = 'running' | 'interrupted' | 'review' | 'landed' | 'stop' | 'error' | 'abandoned';
+
+export interface Cost {
+	/** Null when an agent did not report it. */
+	cost_usd: number | null;
+	input_tokens: number;
+	output_tokens: number;
+}
+
+/** As `--json` prints it. */
+export interface RunRecord extends Cost {
+	id: string;
+	task_id: string;
+	title: string;
+	/** A run whose process has died shows as interrupted. */
+	status: RunStatus;
+	stop_reason: string | null;
+	message: string | null;
+	/** The branch that it lands on. */
+	target: string;
+	commit: string | null;
+	iterations: number;
+	/** The time that its steps took. */
+	seconds: number;
+	started_at: string;
+	ended_at: string | null;
+}
+
+export interface StepRecord extends Cost {
+	number: number;
+	role: StepRole;
+	iteration: number;
+	/** The criterion that a self-guided task was working on. */
+	criterion: string | null;
+	agent: string;
+	status: 'running' | 'interrupted' | 'ok' | 'stop' | 'error';
+	/** The verdict, the decision or the stop reason. */
+	outcome: string | null;
+	summary: string | null;
+	seconds: number;
+	started_at: string;
+	ended_at: string | null;
+}
+
+export interface ActiveStep {
+	task_id: string;
+	run_id: string;
+	role: StepRole;
+	iteration: number;
+	started_at: string;
+	/** Of the whole run so far. */
+	cost_usd: number | null;
+}
+
+export interface JournalEntry {
+	at: string;
+	run_id: string | null;
+	iteration: number | null;
+	/** Fuel enters what it finds while landing, and the user the advice of `fuel retry --note`. */
+	author: StepRole | 'fuel' | 'user';
+	summary: string;
+	details: string[];
+}
+
+export interface LoopState {
+	outputs: Partial<Record<StepRole, unknown>>;
+	journal: JournalEntry[];
+}
+
+const seconds = 'coalesce(round((julianday(ended_at) - julianday(started_at)) * 86400, 3), 0)';
+const overSteps = (value: string): string => `(SELECT ${value} FROM steps WHERE run_id = r.id)`;
+const runCost = overSteps('iif(count(*) = count(cost_usd), round(total(cost_usd), 6), NULL)');
+const select = `SELECT r.id, task_id, title, r.status, r.stop_reason, message, target, r.commit_hash AS "commit",
+	${overSteps('coalesce(max(iteration), 0)')} AS iterations, ${overSteps(`round(total(${seconds}), 3)`)} AS seconds,
+	${runCost} AS cost_usd, ${overSteps('total(input_tokens)')} AS input_tokens,
+	${overSteps('total(output_tokens)')} AS output_tokens, started_at, ended_at, owner
+	FROM runs r JOIN tasks t ON t.id = task_id`;
+
+export function addCost(left: Cost, right: Cost): Cost {
+	return {
+		cost_usd:
+			left.cost_usd === null || right.cost_usd === null ? null : Number((left.cost_usd + right.cost_usd).toFixed(6)),
+		input_tokens: left.input_tokens + right.input_tokens,
+		output_tokens: left.output_tokens + right.output_tokens,
+	};
+}
+
+/** The latest step of each run whose process is alive. */
+export function activeSteps(tracker: Tracker): ActiveStep[] {
+	return tracker
+		.all<ActiveStep & { owner: string }>(
+			`SELECT task_id, run_id, role, iteration, s.started_at, ${runCost} AS cost_usd, owner
+			FROM runs r JOIN steps s ON s.run_id = r.id AND s.number = ${overSteps('max(number)')}
+			WHERE r.status = 'running' ORDER BY r.seq`,
+		)
+		.flatMap(({ owner, ...step }) => (isAlive(owner) ? [step] : []));
+}
+
+/** Newest first. */
+export function listRuns(tracker: Tracker, { taskId, limit }: { taskId?: string; limit?: number } = {}): RunRecord[] {
+	return taskId === undefined
+		? selectRuns(tracker, 'ORDER BY r.seq DESC LIMIT ?', limit ?? -1)
+		: selectRuns(tracker, 'WHERE task_id = ? ORDER BY r.seq DESC LIMIT ?', taskId, limit ?? -1);
+}
+
+/** Takes any unique prefix of an id, with or without its letter. */
+export function findRun(tracker: Tracker, reference: string): RunRecord {
+	const hex = /^(?:r-)?([0-9a-f]{1,6})$/.exec(reference.trim().toLowerCase())?.[1];
+	const matches = hex === undefined ? [] : selectRuns(tracker, 'WHERE r.id GLOB ?', `r-${hex}*`);
+	const [run] = matches;
+	if (!run) throw new FuelError('not_found', `No run matches "${reference}".`, { hint: 'See `fuel runs`.' });
+	if (matches.length === 1) return run;
+	throw new FuelError('ambiguous_id', `"${reference}" matches several: ${listSome(matches.map(({ id }) => id))}.`, {
+		hint: 'Type more of the id.',
+	});
+}
+
+export function stepsOf(tracker: Tracker, runId: string): StepRecord[] {
+	return tracker.all<StepRecord>(
+		`SELECT number, role, iteration, criterion, agent, status, outcome, summary, ${seconds} AS seconds, cost_usd,
+		input_tokens, output_tokens, started_at, ended_at FROM steps WHERE run_id = ? ORDER BY number`,
+		runId,
+	);
+}
+
+/** Undefined for a task that never ran. */
+export function loopStateOf(tracker: Tracker, taskId: string): LoopState | undefined {
+	const journal = tracker
+		.column<string>('SELECT entry FROM journal_entries WHERE task_id = ? ORDER BY seq', taskId)
+		.map((entry): JournalEntry => JSON.parse(entry));
+	if (journal.length === 0) return undefined;
+	const rows = tracker.all<{ role: StepRole; output: string }>(
+		'SELECT role, output FROM latest_outputs WHERE task_id = ?',
+		taskId,
+	);
+	return { outputs: Object.fromEntries(rows.map(({ role, output }) => [role, JSON.parse(output)])), journal };
+}
+
+function selectRuns(tracker: Tracker, clause: string, ...values: unknown[]): RunRecord[] {
+	return tracker
+		.all<RunRecord & { owner: string }>(`${select} ${clause}`, ...values)
+		.map(({ owner, ...run }) =>
+			run.status === 'running' && !isAlive(owner) ? { ...run, status: 'interrupted' } : run,
+		);
+}

@@ -1,0 +1,40 @@
+import { usageError } from '../../system/errors.ts';
+import { findEpic, findTask } from './ids.ts';
+import { insertDependency, insertTask, type TaskFields } from './task-rows.ts';
+import { getTask, type Task } from './tasks.ts';
+import type { Tracker } from '../db/database.ts';
+
+/** Tasks and epics are named as a user types them. */
+export interface TaskRequest extends Partial<TaskFields> {
+	title: string;
+	epic?: string;
+	blockedBy?: readonly string[];
+	paused?: boolean;
+}
+
+export function addTask(tracker: Tracker, { epic, blockedBy = [], paused, ...fields }: TaskRequest): Task {
+	return tracker.change(() => {
+		const blockers = blockedBy.map((reference) => findTask(tracker, reference));
+		const id = insertTask(tracker, {
+			...fields,
+			...tidyLists(fields),
+			title: requireTitle(fields.title),
+			epicId: epic === undefined ? undefined : findEpic(tracker, epic).id,
+			status: paused ? 'paused' : 'open',
+		});
+		for (const blocker of blockers) insertDependency(tracker, id, blocker.id);
+		return getTask(tracker, id);
+	});
+}
+
+export function requireTitle(title: string): string {
+	if (/^[\s\p{Cc}]*$/u.test(title)) throw usageError('The title is empty.', 'Say in a few words what is to be done.');
+	return title.trim();
+}
+
+/** Without blanks and repeats: a blank verify command would pass any work. */
+export function tidyLists({ labels, verify }: Partial<TaskFields>): Partial<TaskFields> {
+	const tidy = (values?: string[]): string[] | undefined =>
+		values && [...new Set(values.map((value) => value.trim()).filter(Boolean))];
+	return { labels: tidy(labels), verify: tidy(verify) };
+}

@@ -1,0 +1,65 @@
+// Closing and reopening tasks, with the ticks in the plan file that record it.
+import { setTicks } from '../../plan/edit.ts';
+import { goalKey } from '../../plan/model.ts';
+import { findEpicPlan, planFileOf } from '../../plan/store.ts';
+import { setTicksUnparsed } from '../../plan/unparsed.ts';
+import { encodeText } from '../../system/encoding.ts';
+import { renumberTicks } from '../accept/renumber.ts';
+import { acceptedPlan, criteriaOf } from './epics.ts';
+import { type Outcome, writeStatus } from './task-rows.ts';
+import { getTask, type Task } from './tasks.ts';
+import type { Tracker } from '../db/database.ts';
+
+/** Marks tasks done and ticks their boxes. Only a run that checked the work passes `verified`. */
+export function closeTasks(tracker: Tracker, ids: readonly string[], outcome: Outcome = {}): Task[] {
+	return setDone(tracker, ids, (id) => writeStatus(tracker, id, 'done', outcome), true);
+}
+
+export function reopenTasks(tracker: Tracker, ids: readonly string[]): Task[] {
+	return setDone(tracker, ids, (id) => writeStatus(tracker, id, 'open'), false);
+}
+
+export function setCriteriaMet(tracker: Tracker, epicId: string, keys: readonly string[], isMet: boolean): void {
+	for (const key of keys)
+		tracker.run('UPDATE criteria SET met = ? WHERE epic_id = ? AND key = ?', Number(isMet), epicId, key);
+}
+
+/** Changes an epic's plan file as part of the transaction. A plan that is not in this checkout is skipped. */
+export function editEpicPlan(tracker: Tracker, epicId: string, edit: (text: string) => string): void {
+	tracker.change((files) => {
+		const [planFile = ''] = tracker.column<string>('SELECT plan_file FROM epics WHERE id = ?', epicId);
+		const found = findEpicPlan(tracker.project, { id: epicId, planFile });
+		const bytes = found && !found.problem ? files.read(found.path) : undefined;
+		if (!found || !bytes) return;
+		const { text, encoding } = planFileOf(found.path, bytes);
+		const edited = edit(text);
+		if (edited !== text) files.write(found.path, encodeText(edited, encoding));
+	});
+}
+
+/** An epic's plan with boxes ticked or cleared, by their keys in the database. */
+export function withTicks(tracker: Tracker, epicId: string, text: string, byKey: ReadonlyMap<string, boolean>): string {
+	const accepted = acceptedPlan(tracker, epicId);
+	return setTicksUnparsed(text, accepted, byKey) ?? setTicks(text, renumberTicks(text, accepted, byKey));
+}
+
+function setDone(tracker: Tracker, ids: readonly string[], write: (id: string) => void, isDone: boolean): Task[] {
+	return tracker.change(() => {
+		const ticks = new Map<string, Map<string, boolean>>();
+		for (const id of ids) {
+			const { epic_id, plan_key, status, covers } = getTask(tracker, id);
+			write(id);
+			if (epic_id === null || plan_key === null) continue;
+			// A self-guided task has no box: its criteria stand for it. What a task proved is in doubt once it is reopened.
+			const goals = plan_key === goalKey && isDone ? criteriaOf(tracker, epic_id).map(({ key }) => key) : [];
+			const criteria = !isDone && status === 'done' ? covers : goals;
+			setCriteriaMet(tracker, epic_id, criteria, isDone);
+			const ofEpic = ticks.get(epic_id) ?? new Map<string, boolean>();
+			for (const key of [plan_key, ...criteria]) ofEpic.set(key, isDone);
+			ticks.set(epic_id, ofEpic);
+		}
+		for (const [epicId, byKey] of ticks)
+			editEpicPlan(tracker, epicId, (text) => withTicks(tracker, epicId, text, byKey));
+		return ids.map((id) => getTask(tracker, id));
+	});
+}

@@ -1,0 +1,88 @@
+import { FuelError } from '../../system/errors.ts';
+import { randomHex } from '../../system/files.ts';
+import { listSome } from '../../system/words.ts';
+import { type Epic, getEpic } from './epics.ts';
+import { getTask, type Task, taskIdByKey } from './tasks.ts';
+import type { Tracker } from '../db/database.ts';
+
+type Kind = 'task' | 'epic';
+
+export type Work = { kind: 'task'; task: Task } | { kind: 'epic'; epic: Epic };
+
+const homes = {
+	task: { table: 'tasks', letter: 'f', list: 'fuel tasks --all' },
+	epic: { table: 'epics', letter: 'e', list: 'fuel epics' },
+};
+
+/** The digits are unused by tasks and epics alike, so that an id without its letter is never ambiguous. */
+export function newId(tracker: Tracker, kind: Kind): string {
+	for (;;) {
+		const hex = randomHex();
+		const isTaken = tracker.get(
+			'SELECT 1 FROM tasks WHERE id = ? UNION ALL SELECT 1 FROM epics WHERE id = ?',
+			`f-${hex}`,
+			`e-${hex}`,
+		);
+		if (!isTaken) return `${homes[kind].letter}-${hex}`;
+	}
+}
+
+/** Takes any unique prefix of an id, with or without its letter, or `e-3fa9c1/T2`. */
+export function findTask(tracker: Tracker, reference: string): Task {
+	return getTask(tracker, resolveId(tracker, reference, ['task']));
+}
+
+export function findEpic(tracker: Tracker, reference: string): Epic {
+	return getEpic(tracker, resolveId(tracker, reference, ['epic']));
+}
+
+export function findWork(tracker: Tracker, reference: string): Work {
+	const id = resolveId(tracker, reference, ['task', 'epic']);
+	return id.startsWith('e-')
+		? { kind: 'epic', epic: getEpic(tracker, id) }
+		: { kind: 'task', task: getTask(tracker, id) };
+}
+
+/** The ids that a prefix could mean: at most ten of each kind. */
+export function matchIds(tracker: Tracker, reference: string, kinds: readonly Kind[]): { id: string; title: string }[] {
+	const [, letter, hex] = /^(?:([ef])-)?([0-9a-f]{1,6})$/.exec(reference.trim().toLowerCase()) ?? [];
+	return kinds
+		.map((kind) => homes[kind])
+		.filter((home) => hex !== undefined && (letter ?? home.letter) === home.letter)
+		.flatMap(({ table, letter: own }) =>
+			tracker.all(
+				`SELECT id, title FROM ${table} WHERE id >= ? AND id < ? LIMIT 10`,
+				`${own}-${hex}`,
+				`${own}-${hex}g`,
+			),
+		);
+}
+
+function resolveId(tracker: Tracker, reference: string, kinds: readonly [Kind, ...Kind[]]): string {
+	const [, epicPart, key] = /^(.+)\/(.+)$/.exec(reference) ?? [];
+	if (epicPart && key && kinds.includes('task')) {
+		const epicId = resolveId(tracker, epicPart, ['epic']);
+		const id = taskIdByKey(
+			tracker,
+			epicId,
+			key.replace(/^(t|goal)/i, (letters) => letters.toUpperCase()),
+		);
+		if (id) return id;
+		throw new FuelError('not_found', `Epic ${epicId} has no task ${key}.`, { hint: `See \`fuel show ${epicId}\`.` });
+	}
+	const [first, ...others] = matchIds(tracker, reference, kinds);
+	if (first && others.length === 0) return first.id;
+	if (first) {
+		const candidates = [first, ...others].map(({ id, title }) => `${id} (${title})`);
+		throw new FuelError('ambiguous_id', `"${reference}" matches several: ${listSome(candidates, 20)}.`, {
+			hint: 'Type more of the id.',
+		});
+	}
+	const [other] = matchIds(tracker, reference, ['task', 'epic']);
+	const mistake = other ? ` ${other.id} is ${other.id.startsWith('e-') ? 'an epic' : 'a task'}.` : '';
+	throw new FuelError('not_found', `No ${kinds.join(' or ')} matches "${reference}".${mistake}`, {
+		hint: /^T\d/i.test(reference)
+			? `A key goes after its epic's id, as in EPIC/${reference}. See \`fuel epics\`.`
+			: `See \`${homes[kinds[0]].list}\`.`,
+	});
+}

@@ -1,0 +1,60 @@
+import { basename, join } from 'node:path';
+import { findEpicPlan } from '../../plan/store.ts';
+import { FuelError } from '../../system/errors.ts';
+import type { StagedFiles } from '../../system/journal.ts';
+import { isAlive } from '../../system/liveness.ts';
+import { projectPath } from '../../project/project.ts';
+import { count } from '../../system/words.ts';
+import { conversationFile } from '../accept/plan-file.ts';
+import { findEach, idOf } from './by-ids.ts';
+import type { Epic } from './epics.ts';
+import type { Work } from './ids.ts';
+import { runsWithStatus } from '../runs/rows.ts';
+import { isRunning } from './statuses.ts';
+import { getTask } from './tasks.ts';
+import type { Tracker } from '../db/database.ts';
+
+/** Gives what was removed, as it was. An epic's `plan_file` is where its plan now lies. */
+export function removeWork(tracker: Tracker, references: readonly string[], { force = false } = {}): Work[] {
+	return tracker.change((files) =>
+		findEach(tracker, references).map((work) => {
+			refuseLiveRun(tracker, idOf(work));
+			if (work.kind === 'epic') return { ...work, epic: removeEpic(tracker, files, work.epic, force) };
+			if (isRunning(work.task.status) && !force) throw needsForce(work.task.id, 'is under way');
+			tracker.run('DELETE FROM tasks WHERE id = ?', work.task.id);
+			return work;
+		}),
+	);
+}
+
+function removeEpic(tracker: Tracker, files: StagedFiles, epic: Epic, force: boolean): Epic {
+	const { project } = tracker;
+	const tasks = tracker.run('DELETE FROM tasks WHERE epic_id = ?', epic.id);
+	if (tasks > 0 && !force) throw needsForce(epic.id, `has ${count(tasks, 'task')}`);
+	tracker.run('DELETE FROM epics WHERE id = ?', epic.id);
+	files.remove(conversationFile(project, epic.id));
+	const plan = findEpicPlan(project, { id: epic.id, planFile: epic.plan_file });
+	if (!plan || plan.problem) return epic;
+	// Left among the plans it would ask to be accepted, and deleting it could lose text that git never saw.
+	const kept = join(project.fuelDir, 'removed', basename(plan.path));
+	files.write(kept, plan.bytes);
+	files.remove(plan.path);
+	return { ...epic, plan_file: projectPath(project, kept) };
+}
+
+// Its records would go with the task, from under the process that is writing them.
+function refuseLiveRun(tracker: Tracker, id: string): void {
+	const run = runsWithStatus(tracker, 'running').find(
+		({ task_id, owner }) => [task_id, getTask(tracker, task_id).epic_id].includes(id) && isAlive(owner),
+	);
+	if (!run) return;
+	throw new FuelError('in_run', `${run.task_id} is in the run ${run.id}, so nothing was removed.`, {
+		hint: `Stop that run with \`fuel cancel ${run.task_id}\`, and try again when it has ended.`,
+	});
+}
+
+function needsForce(id: string, cause: string): FuelError {
+	return new FuelError('needs_force', `${id} ${cause}, so nothing was removed.`, {
+		hint: `Add --force to remove it anyway, or keep the record with \`fuel cancel ${id}\`.`,
+	});
+}

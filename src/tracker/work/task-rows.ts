@@ -1,0 +1,102 @@
+// The writes that every change of a task goes through. They hold no rules, and expect to be inside `tracker.change`.
+import { taskDefaults } from '../../plan/model.ts';
+import { newId } from './ids.ts';
+import type { TaskStatus } from './statuses.ts';
+import type { Task } from './tasks.ts';
+import type { Tracker } from '../db/database.ts';
+
+const taskFields = [
+	'title',
+	'description',
+	'type',
+	'priority',
+	'complexity',
+	'lane',
+	'labels',
+	'verify',
+	'files',
+	'covers',
+] as const;
+
+export type TaskFields = Pick<Task, (typeof taskFields)[number]>;
+
+export interface NewTask extends Partial<TaskFields> {
+	title: string;
+	epicId?: string;
+	planKey?: string;
+	status?: TaskStatus;
+}
+
+/** What is recorded with a status. Whatever is left out is cleared. */
+export interface Outcome {
+	verified?: boolean;
+	reason?: string;
+	commit?: string;
+	stopReason?: string;
+}
+
+/** Gives the new id. */
+export function insertTask(tracker: Tracker, task: NewTask): string {
+	const id = newId(tracker, 'task');
+	const fallback: Omit<TaskFields, 'title'> = {
+		...taskDefaults,
+		description: '',
+		labels: [],
+		verify: [],
+		files: [],
+		covers: [],
+	};
+	const now = new Date().toISOString();
+	tracker.run(
+		`INSERT INTO tasks (id, epic_id, plan_key, status, created_at, updated_at, ${taskFields.join(', ')})
+		VALUES (?, ?, ?, ?, ?, ?${', ?'.repeat(taskFields.length)})`,
+		id,
+		task.epicId ?? null,
+		task.planKey ?? null,
+		task.status ?? 'open',
+		now,
+		now,
+		...taskFields.map((name) => stored(name === 'title' ? task.title : (task[name] ?? fallback[name]))),
+	);
+	return id;
+}
+
+export function writeFields(tracker: Tracker, id: string, fields: Partial<TaskFields>): void {
+	const names = taskFields.filter((name) => fields[name] !== undefined);
+	const sets = [...names, 'updated_at'].map((name) => `${name} = ?`).join(', ');
+	tracker.run(
+		`UPDATE tasks SET ${sets} WHERE id = ?`,
+		...names.map((name) => stored(fields[name])),
+		new Date().toISOString(),
+		id,
+	);
+}
+
+export function writeStatus(tracker: Tracker, id: string, status: TaskStatus, outcome: Outcome = {}): void {
+	tracker.run(
+		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, updated_at = ? WHERE id = ?',
+		status,
+		Number(outcome.verified ?? false),
+		outcome.reason ?? null,
+		outcome.commit ?? null,
+		outcome.stopReason ?? null,
+		new Date().toISOString(),
+		id,
+	);
+}
+
+export function insertDependency(tracker: Tracker, taskId: string, blockerId: string): boolean {
+	return tracker.run('INSERT OR IGNORE INTO dependencies (task_id, blocker_id) VALUES (?, ?)', taskId, blockerId) > 0;
+}
+
+export function deleteDependency(tracker: Tracker, taskId: string, blockerId: string): boolean {
+	return tracker.run('DELETE FROM dependencies WHERE task_id = ? AND blocker_id = ?', taskId, blockerId) > 0;
+}
+
+export function blockerIds(tracker: Tracker, taskId: string): string[] {
+	return tracker.column<string>('SELECT blocker_id FROM dependencies WHERE task_id = ?', taskId);
+}
+
+function stored(value: unknown): unknown {
+	return Array.isArray(value) ? JSON.stringify(value) : value;
+}
