@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { errorCode } from '../system/errors.ts';
 import type { Project } from '../project/project.ts';
 import { stampPlan } from './edit.ts';
-import { LineEditor } from './lines.ts';
+import { LineEditor } from './syntax/lines.ts';
 import { parsePlan } from './parse.ts';
 import { escapeTitle } from './render.ts';
 import { newDraftPath } from './store.ts';

@@ -1,6 +1,6 @@
 // Fuel's own changes to a plan's text. Each touches only the lines that it must.
 import { oneLine } from '../system/words.ts';
-import { LineEditor } from './lines.ts';
+import { LineEditor } from './syntax/lines.ts';
 import type { ItemPosition, Mode, NoteSection, Plan } from './model.ts';
 import { modePattern, parsePlan } from './parse.ts';
 

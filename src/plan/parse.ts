@@ -1,9 +1,9 @@
-import { type Block, flatten, parseBlocks } from './blocks.ts';
-import { essence, unescapeText, unwrap } from './inline.ts';
-import { isCheckboxItem, readItem } from './item.ts';
+import { type Block, flatten, parseBlocks } from './syntax/blocks.ts';
+import { essence, unescapeText, unwrap } from './syntax/inline.ts';
+import { isCheckboxItem, readItem } from './syntax/item.ts';
 import { type Finding, limits, type Mode, modes, type Plan } from './model.ts';
-import { nearMissesIn, nearMissesUnder, notAnItem } from './near-misses.ts';
-import { isNotes, type PlacedBlock, readOutline } from './outline.ts';
+import { nearMissesIn, nearMissesUnder, notAnItem } from './syntax/near-misses.ts';
+import { isNotes, type PlacedBlock, readOutline } from './syntax/outline.ts';
 
 export const modePattern =
 	/(^|\s)([*_]{0,2}Mode[*_]{0,2}:[*_]{0,2}\s*[`*_]*)(pre[- ]?planned|self[- ]?guided|[^\s`*_]+)/i;

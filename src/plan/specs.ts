@@ -1,5 +1,5 @@
 // The work that a plan asks for, apart from where and how it is written.
-import { codeSpan, essence } from './inline.ts';
+import { codeSpan, essence } from './syntax/inline.ts';
 import type { KeyedPlan } from './keys.ts';
 import { goalKey, type TaskContent, taskDefaults } from './model.ts';
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readPriority } from '../fields.ts';
+import { readPriority } from '../syntax/fields.ts';
 import { taskTypes } from '../model.ts';
 import { epicDetails, epicIdSchema, fromDetails, groupByEpic, taskDetails } from './fuel.ts';
 import { idSchema, isRecord, type JsonPart, parseJson, textSchema, validate } from './json.ts';

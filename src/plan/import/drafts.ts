@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { FuelError } from '../../system/errors.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { foldCase, listSome, oneLine } from '../../system/words.ts';
-import { codeSpan } from '../inline.ts';
+import { codeSpan } from '../syntax/inline.ts';
 import { goalKey, statusLabels } from '../model.ts';
 import { type ItemDraft, plainLine } from '../render.ts';
 import { epicIdOf, newDraftPath, type PlanFile, planFileOf, readPlanFiles } from '../store.ts';

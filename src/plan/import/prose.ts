@@ -1,8 +1,8 @@
 import { oneLine } from '../../system/words.ts';
-import { type Block, flatten, parseBlocks } from '../blocks.ts';
-import { longestBacktickRun } from '../inline.ts';
-import { isCheckboxItem } from '../item.ts';
-import { readOutline } from '../outline.ts';
+import { type Block, flatten, parseBlocks } from '../syntax/blocks.ts';
+import { longestBacktickRun } from '../syntax/inline.ts';
+import { isCheckboxItem } from '../syntax/item.ts';
+import { readOutline } from '../syntax/outline.ts';
 
 /** Fits any Markdown below `## Plan`: its headings go deeper, and nothing in it reads as a section or a task. */
 export function fitProse(prose: string): string {

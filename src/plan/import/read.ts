@@ -1,15 +1,15 @@
 import { FuelError } from '../../system/errors.ts';
 import { readBeads } from './beads.ts';
-import { findCheckboxes } from './checklist.ts';
-import { SourceDocument } from './document.ts';
+import { findCheckboxes } from './markdown/checklist.ts';
+import { SourceDocument } from './markdown/document.ts';
 import type { Format } from './formats.ts';
 import { readFuel } from './fuel.ts';
 import { isRecord, parseJson } from './json.ts';
-import { readKiro } from './kiro.ts';
-import { readMarkdown } from './markdown.ts';
-import { readOpenSpec } from './openspec.ts';
+import { readKiro } from './markdown/kiro.ts';
+import { readMarkdown } from './markdown/generic.ts';
+import { readOpenSpec } from './markdown/openspec.ts';
 import { broken, limitTasks, type Source, type SourceFile } from './source.ts';
-import { readSpecKit } from './spec-kit.ts';
+import { readSpecKit } from './markdown/spec-kit.ts';
 import { readTaskMaster } from './task-master.ts';
 
 export type ReadSource = Source & { format: Format };

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { readPriority } from '../fields.ts';
+import { readPriority } from '../syntax/fields.ts';
 import type { Complexity } from '../model.ts';
 import { idSchema, isRecord, type JsonPart, parseJson, textSchema, validate } from './json.ts';
 import {

@@ -1,6 +1,6 @@
 // Writes an imported plan, and reads it back to prove that none of its text has become structure.
 import { checkPlan, firstError } from '../check.ts';
-import { codeSpan } from '../inline.ts';
+import { codeSpan } from '../syntax/inline.ts';
 import { limits, noteSections, type Plan, taskDefaults } from '../model.ts';
 import { parsePlan } from '../parse.ts';
 import { type ItemDraft, type PlanDraft, renderPlan } from '../render.ts';

@@ -1,7 +1,7 @@
 // Takes tasks out of a plan's text and puts new ones in, touching no other line.
-import { LineEditor } from '../lines.ts';
+import { LineEditor } from '../syntax/lines.ts';
 import type { Plan, PlanTask } from '../model.ts';
-import { isNotes } from '../outline.ts';
+import { isNotes } from '../syntax/outline.ts';
 import { type ItemDraft, renderItem } from '../render.ts';
 
 /** `plan` is the parse of `text`. New tasks follow the last one, in its style. */

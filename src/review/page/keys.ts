@@ -1,4 +1,4 @@
-import { commentHere, stepThroughPassages } from './comment-buttons.ts';
+import { commentHere, stepThroughPassages } from './feedback/comment-buttons.ts';
 import { button, closest, h } from './dom.ts';
 import { go, tabs } from './navigation.ts';
 

@@ -1,6 +1,6 @@
 // Markdown as elements. Blocks come from the plan's own parser, so the page shows the structure that Fuel reads.
 import MarkdownIt from 'markdown-it';
-import { type Block, parseBlocks } from '../../plan/blocks.ts';
+import { type Block, parseBlocks } from '../../plan/syntax/blocks.ts';
 import { type Child, h } from './dom.ts';
 
 /** Gives the element for a block that needs its own look. */

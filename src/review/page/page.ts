@@ -1,15 +1,15 @@
-import { approvalDialog } from './approval.ts';
-import { changesView } from './changes-view.ts';
-import { commentButtons } from './comment-buttons.ts';
-import { composer, restoreComment } from './composer.ts';
-import { criteriaView } from './criteria-view.ts';
+import { approvalDialog } from './feedback/approval.ts';
+import { changesView } from './views/changes.ts';
+import { commentButtons } from './feedback/comment-buttons.ts';
+import { composer, restoreComment } from './feedback/composer.ts';
+import { criteriaView } from './views/criteria.ts';
 import { button, fill, h } from './dom.ts';
-import { GraphView } from './graph-view.ts';
+import { GraphView } from './graph/view.ts';
 import { banner, header, restoreTheme } from './header.ts';
 import { shortcuts } from './keys.ts';
 import { go, onGo, type Tab, tabs, type View } from './navigation.ts';
-import { planView } from './plan-view.ts';
-import { sidebar } from './sidebar.ts';
+import { planView } from './views/plan.ts';
+import { sidebar } from './feedback/sidebar.ts';
 import { connect, state, watch } from './store.ts';
 
 const labels: Record<Tab, string> = { plan: 'Plan', graph: 'Graph', criteria: 'Criteria', changes: 'Changes' };

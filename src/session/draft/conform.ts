@@ -1,5 +1,5 @@
 import { appendNotes, notesIn, stampPlan } from '../../plan/edit.ts';
-import { LineEditor } from '../../plan/lines.ts';
+import { LineEditor } from '../../plan/syntax/lines.ts';
 import { type Mode, noteSections } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 

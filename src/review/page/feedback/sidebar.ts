@@ -1,0 +1,154 @@
+// The review beside the plan: what was said, the comments that are not sent yet, and the button that sends them.
+import { count } from '../../../system/words.ts';
+import type { Comment, Message } from '../../protocol.ts';
+import { editComment, saveComment } from './composer.ts';
+import { button, type Child, closest, fill, h } from '../dom.ts';
+import { renderInline, renderMarkdown } from '../markdown.ts';
+import { go } from '../navigation.ts';
+import { emptyState, onSubmitKey, problemBox } from '../parts.ts';
+import { questionBox } from './question.ts';
+import { highlight, quoteFinder } from './quotes.ts';
+import { isLive, request, state, watch } from '../store.ts';
+
+const storageKey = `note ${location.pathname}`;
+const problem = problemBox();
+
+export function sidebar(): HTMLElement {
+	const messages = h('div', { class: 'messages' });
+	const status = h('div', { role: 'status' });
+	const unsent = h('div', { class: 'unsent' });
+	const advice = emptyState('No comments yet', [
+		'Select text in the plan and press ',
+		h('kbd', {}, 'c'),
+		'. Your comments go to the planner together, when you send them.',
+	]);
+	const thread = h('div', { class: 'thread' }, messages, status, questionBox(), unsent, advice);
+	const note = h('textarea', {
+		class: 'note',
+		rows: 2,
+		dir: 'auto',
+		'aria-label': 'Comment on the whole plan',
+		placeholder: 'Comment on the whole plan',
+	});
+	const sendButton = button({ class: 'send' }, send);
+	let isSending = false;
+	let isAtEnd = true;
+	thread.addEventListener('scroll', () => {
+		isAtEnd = thread.scrollHeight - thread.scrollTop - thread.clientHeight < 40;
+	});
+
+	async function send(): Promise<void> {
+		if (sendButton.disabled) return;
+		isSending = true;
+		showButton();
+		await problem.attempt(async () => {
+			if (!(await saveComment())) return;
+			if (note.value.trim() !== '') {
+				const whole = { id: crypto.randomUUID(), quote: '', line: null, revision: state.plan?.revision ?? 1 };
+				await request('POST', 'comments', { ...whole, text: note.value });
+				note.value = '';
+				sessionStorage.removeItem(storageKey);
+			}
+			await request('POST', 'send');
+		});
+		isSending = false;
+		showButton();
+	}
+
+	function showButton(): void {
+		const amount = state.comments.length + Number(note.value.trim() !== '');
+		fill(sendButton, amount > 0 ? `Send ${count(amount, 'comment')} to the planner` : 'Send to the planner');
+		sendButton.disabled = amount === 0 || isSending || !isLive() || state.talk.obstacle !== null;
+	}
+
+	note.value = sessionStorage.getItem(storageKey) ?? '';
+	note.addEventListener('input', () => {
+		sessionStorage.setItem(storageKey, note.value);
+		showButton();
+	});
+	onSubmitKey(note, send);
+	watch(['plan', 'comments'], () => fill(unsent, unsentComments()));
+	watch(['talk', 'hasEnded', 'isConnected'], () => {
+		const { isBusy, question, obstacle } = state.talk;
+		fill(messages, state.talk.messages.map(message));
+		fill(
+			status,
+			isLive() && [
+				isBusy && question === null && h('p', { class: 'working' }, 'The planner is working'),
+				obstacle !== null && h('p', { class: 'callout' }, h('strong', {}, 'For reading only'), renderInline(obstacle)),
+			],
+		);
+		if (isAtEnd) thread.scrollTop = thread.scrollHeight;
+	});
+	watch(['comments'], () => unsent.lastElementChild?.scrollIntoView({ block: 'nearest' }));
+	watch(['comments', 'talk', 'hasEnded', 'isConnected'], () => {
+		advice.hidden = state.comments.length + state.talk.messages.length > 0 || state.talk.obstacle !== null;
+		showButton();
+	});
+	return h(
+		'aside',
+		{ id: 'review', 'aria-label': 'Review' },
+		thread,
+		h('footer', {}, problem.element, note, sendButton),
+	);
+}
+
+function message(entry: Message): HTMLElement {
+	const body =
+		entry.author === 'user'
+			? entry.comments.map(({ quote, text }, index) =>
+					h(
+						'div',
+						{ class: 'sent' },
+						quote !== '' && h('blockquote', { dir: 'auto' }, quote),
+						h('p', { dir: 'auto' }, entry.comments.length > 1 && `${index + 1}. `, text),
+					),
+				)
+			: h('div', { class: 'prose' }, renderMarkdown(entry.text));
+	return h(
+		'div',
+		{ class: `message ${entry.author}` },
+		h('h3', {}, { user: 'You', planner: 'Planner', fuel: 'Fuel' }[entry.author]),
+		body,
+	);
+}
+
+function unsentComments(): Child {
+	const plan = document.querySelector('.document');
+	const find = plan && state.comments.length > 0 ? quoteFinder(plan) : undefined;
+	const ranges = state.comments.map((comment) => find?.(comment));
+	highlight(
+		'commented',
+		ranges.filter((range) => range !== undefined),
+	);
+	return (
+		state.comments.length > 0 && [
+			h('h3', {}, 'Not sent yet'),
+			state.comments.map((comment, index) => commentCard(comment, ranges[index])),
+		]
+	);
+}
+
+function commentCard(comment: Comment, range: Range | undefined): HTMLElement {
+	const { id, quote, text, revision } = comment;
+	const isCurrent = revision === state.plan?.revision;
+	const found = range && Number(closest(range.startContainer, '[data-line]')?.dataset.line);
+	const line = isCurrent ? comment.line : found;
+	const card: HTMLElement = h(
+		'div',
+		{ class: 'comment' },
+		quote !== '' && h('blockquote', { dir: 'auto' }, quote),
+		h('p', { dir: 'auto' }, text),
+		h(
+			'div',
+			{ class: 'actions' },
+			line
+				? button({ class: 'quiet' }, () => go({ tab: 'plan', line }), `Line ${line}`)
+				: h('span', { class: 'muted' }, comment.line === null ? 'Whole plan' : `Text of revision ${revision}`),
+			h('span', { class: 'grow' }),
+			button({ class: 'quiet' }, () => editComment(comment, card.getBoundingClientRect()), 'Edit'),
+			button({ class: 'quiet' }, () => problem.attempt(() => request('DELETE', `comments/${id}`)), 'Delete'),
+		),
+	);
+	return card;
+}
