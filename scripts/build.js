@@ -11,7 +11,7 @@ import { licenceNotices } from './notices.js';
 const root = fileURLToPath(new URL('..', import.meta.url));
 const entry = 'src/main.ts';
 const lightPackage =
-	/node_modules\/(better-sqlite3|get-east-asian-width|markdown-it|entities|linkify-it|mdurl|punycode\.js|uc\.micro)\//;
+	/node_modules\/(@exodus\/bytes|string-argv|better-sqlite3|get-east-asian-width|markdown-it|entities|linkify-it|mdurl|punycode\.js|uc\.micro)\//;
 const common = {
 	absWorkingDir: root,
 	bundle: true,
@@ -22,6 +22,8 @@ const common = {
 	lineLimit: 200,
 	logLevel: 'warning',
 	metafile: true,
+	// Its main file is UMD, which cannot be bundled.
+	alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
 	external: ['bindings', 'koffi', 'openai', '@anthropic-ai/sdk'],
 };
 

@@ -1,7 +1,7 @@
 // The plan files in .fuel/plans: reading, listing, naming, and finding the one that a user means.
 import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { decodeText, type Encoding } from '../system/encoding.ts';
+import { decodeText } from '../system/encoding.ts';
 import { explainError, FuelError } from '../system/errors.ts';
 import { listFolder, realPath } from '../system/files.ts';
 import { isInside, type Project, projectPath } from '../project/project.ts';
@@ -13,7 +13,6 @@ export interface PlanFile {
 	path: string;
 	bytes: Buffer;
 	text: string;
-	encoding: Encoding;
 	/** Parsed on first use. */
 	readonly plan: Plan;
 	/** Why the file could not be read. Its plan then has this as its one finding. */
@@ -22,13 +21,12 @@ export interface PlanFile {
 
 /** A plan file from bytes, whether or not they are on disk. */
 export function planFileOf(path: string, bytes: Buffer): PlanFile {
-	const { text, encoding } = decodeText(bytes);
+	const text = decodeText(bytes);
 	let plan: Plan | undefined;
 	return {
 		path,
 		bytes,
 		text,
-		encoding,
 		get plan(): Plan {
 			plan ??= parsePlan(text);
 			return plan;

@@ -9,7 +9,7 @@ import { parsePlan } from './parse.ts';
 export function projectTemplate(project: Project): string | undefined {
 	const path = join(project.fuelDir, 'plan-template.md');
 	const bytes = isInside(project.root, realPath(path)) ? readIfPresent(path) : undefined;
-	return bytes && decodeText(bytes).text;
+	return bytes && decodeText(bytes);
 }
 
 /** Whether the plan's only items are the template's placeholders. */

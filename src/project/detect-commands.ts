@@ -48,7 +48,7 @@ export function detectCommands(root: string): ProjectCommands | undefined {
 	const read = (name: string): string | undefined => {
 		const path = join(root, name);
 		const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfPresent(path) : undefined;
-		return bytes && decodeText(bytes).text;
+		return bytes && decodeText(bytes);
 	};
 	const manifest = read('package.json') ?? '';
 	// `npm init` writes a test script that only fails.

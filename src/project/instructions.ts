@@ -23,7 +23,7 @@ export function projectInstructions(root: string, top = root): string {
 			isInside(top, path) && !isSecretFile(path) && statSync(path, { throwIfNoEntry: false })?.isFile();
 		const bytes = isReadable && parts.length < maxFiles ? readIfPresent(path) : undefined;
 		if (!bytes) continue;
-		const text = decodeText(bytes).text.slice(0, maxCharacters).trim();
+		const text = decodeText(bytes).slice(0, maxCharacters).trim();
 		parts.push(`<file path=${JSON.stringify(relative(root, path))}>\n${text}\n</file>`);
 		for (const [, mention = ''] of text.matchAll(/(?:^|\s)@([\w./-]{1,200}\.md)\b/g))
 			paths.add(realPath(resolve(dirname(path), mention)));

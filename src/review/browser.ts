@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { delimiter } from 'node:path';
+import splitWords from 'string-argv';
 import { findProgram } from '../system/processes.ts';
 
 // An opener that is still running after this long is the browser itself.
@@ -19,7 +20,7 @@ export async function openBrowser(url: string, env: NodeJS.ProcessEnv): Promise<
 function openers(env: NodeJS.ProcessEnv): string[][] {
 	if (env.BROWSER === 'none') return [];
 	if (env.BROWSER)
-		return env.BROWSER.split(delimiter).map((entry) => (findProgram(entry, env) ? [entry] : entry.trim().split(/\s+/)));
+		return env.BROWSER.split(delimiter).map((entry) => (findProgram(entry, env) ? [entry] : splitWords(entry)));
 	if (process.platform === 'win32') return [['rundll32', 'url.dll,FileProtocolHandler']];
 	if (process.platform === 'darwin') return env.SSH_CONNECTION ? [] : [['open']];
 	// With no display, xdg-open would start a text browser.

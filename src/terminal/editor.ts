@@ -1,4 +1,5 @@
 import { execa } from 'execa';
+import splitWords from 'string-argv';
 import { FuelError } from '../system/errors.ts';
 import { findProgram } from '../system/processes.ts';
 import { isTerminal } from './output.ts';
@@ -7,9 +8,7 @@ import { isTerminal } from './output.ts';
 export async function openInEditor(path: string): Promise<void> {
 	const command = process.env.VISUAL || process.env.EDITOR || (process.platform === 'win32' ? 'notepad' : 'vi');
 	// A path with spaces, or a program with arguments such as `code --wait`.
-	const words = findProgram(command, process.env)
-		? [command]
-		: [...command.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
+	const words = findProgram(command, process.env) ? [command] : splitWords(command);
 	const program = findProgram(words[0] ?? '', process.env);
 	if (!program)
 		throw new FuelError('no_editor', `The editor "${command}" was not found.`, {

@@ -132,7 +132,7 @@ function rowsOf(lines: readonly string[]): number {
 	return lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(widthOf(line) / screenSize().columns)), 0);
 }
 
-/** Splits at spaces, except inside quotes that open a word or a value. No shell is involved. */
+/** Only a quote that opens a word or a value groups, unlike in a shell, so that a title keeps its apostrophes. */
 function splitWords(line: string): string[] {
 	return [...line.matchAll(/(--[\w-]+=)?(?:"([^"]*)"|'([^']*)')(?=\s|$)|\S+/g)].map(
 		([whole, option = '', double, single]) => {

@@ -27,7 +27,7 @@ export function opsJson(project: Project, { files, commentary, warnings }: OpsPr
 	return {
 		files: files.map(({ path, title, epicId, before, after }) => {
 			const name = projectPath(project, path);
-			const [old = '', now = ''] = [before, after].map((bytes) => bytes && decodeText(bytes).text);
+			const [old = '', now = ''] = [before, after].map((bytes) => bytes && decodeText(bytes));
 			return {
 				plan_file: name,
 				title,

@@ -70,8 +70,8 @@ test('only the lines of the items change, and new ones follow the style of the f
 			'# crlf\r\n* [X] T2 B  \r\n* [ ] T3 é\r\n\r\nEnd\n',
 		],
 		open: ['# open\nSteps:\n1. [ ] A\n2. [ ] B', '# open\nSteps:\n2. [ ] B\n3. [ ] é'],
-		wide: [utf16('# wide\n\n- [ ] A\n- [ ] 日本\n'), utf16('# wide\n\n- [ ] 日本\n- [ ] é\n')],
-		latin: [latin('# latin\n\nCafé\n\n- [ ] A\n'), latin('# latin\n\nCafé\n\n- [ ] é\n')],
+		wide: [utf16('# wide\n\n- [ ] A\n- [ ] 日本\n'), '# wide\n\n- [ ] 日本\n- [ ] é\n'],
+		latin: [latin('# latin\n\nCafé\n\n- [ ] A\n'), '# latin\n\nCafé\n\n- [ ] é\n'],
 		keyless: [
 			'# keyless\n- [ ] A\n- [ ] B\n- [ ] C\n  - after: T2\n',
 			'# keyless\n- [ ] T2 B\n- [ ] C\n  - after: T2\n- [ ] é\n',
@@ -147,7 +147,7 @@ describe('a batch stops with exit 1, and changes nothing, on', () => {
 		'.fuel/plans/b.md': planText('Twin B (e-bbbbbb)', ['- [ ] T1 Base']),
 		'.fuel/plans/c.md': planText('Later', ['- [ ] T1 Top | Dep:e-bbbbbb/T1']),
 		'.fuel/plans/fence.md': planText('Fence', ['```']),
-		'.fuel/plans/latin.md': Buffer.from(planText('Café'), 'latin1'),
+		'.fuel/plans/cafe.md': planText('Café'),
 		'.fuel/plans/merge.md': planText('Merge', ['<<<<<<< HEAD']),
 	};
 	test.each([
@@ -176,7 +176,6 @@ describe('a batch stops with exit 1, and changes nothing, on', () => {
 			late(add('Fence', 'x')),
 			'Action 3 (plan_item_add): .fuel/plans/fence.md cannot',
 		],
-		['text that the encoding cannot hold', late(add('Café', '日本')), 'not saved as UTF-8'],
 		['conflict markers', late(add('Merge', 'x')), 'merge.md:7: unresolved merge conflict'],
 		['broken JSON', '{\n"kind": "plan_ops",\n}', /not valid JSON: .* \(line 3\)/],
 		[

@@ -53,13 +53,13 @@ test("an edit made during a reply is passed on, and none of that reply's writes 
 	expect(stdout).toContain('Revision 2, yours:');
 });
 
-test('the planner edits a UTF-16 plan with CRLF in place', async () => {
+test('the planner edits a UTF-16 plan with CRLF in place, and saves UTF-8', async () => {
 	const encode = (text) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`, 'utf16le');
 	const { repo } = await scripted([editPlan('client.\n\n## Acc', 'key.\n\n## Acc'), 'Done.'], {
 		[draft]: encode(plan),
 	});
 	await repo.fuel('plan', draft, input('Go'));
-	expect(repo.tree()[draft]).toBe(encode(plan.replace('client.', 'key.')).toString('latin1'));
+	expect(repo.tree()[draft]).toBe(plan.replace('client.', 'key.').replaceAll('\n', '\r\n'));
 });
 
 test('/edit opens the editor, checks the result and tells the planner', async () => {

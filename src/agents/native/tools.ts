@@ -54,7 +54,7 @@ function tool<Shape extends z.ZodRawShape>(
 }
 
 function read(input: { path: string; from_line: number }, request: AgentRequest): string {
-	const lines = decodeText(readBytes(confined(request, input.path, 'read'))).text.split('\n');
+	const lines = decodeText(readBytes(confined(request, input.path, 'read'))).split('\n');
 	if (lines.some((line) => line.includes('\0'))) throw new Error(prompt('tools#not-text'));
 	const next = input.from_line + linesPerRead;
 	const shown = shorten(lines.slice(input.from_line - 1, next - 1).join('\n'));

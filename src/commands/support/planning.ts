@@ -42,7 +42,7 @@ function documentPreamble(project: Project, path: string): string {
 		new FuelError('bad_document', `${name} ${reason}.`, { hint: 'Give --from a text file that describes the work.' });
 	if (reachOf(project, path).place === 'secret') throw refuse('may hold secrets');
 	if (statSync(path).isDirectory()) throw refuse('is a folder');
-	const { text } = decodeText(readFileSync(path));
+	const text = decodeText(readFileSync(path));
 	if (text.trim() === '' || text.includes('\0')) throw refuse(text.trim() === '' ? 'is empty' : 'is not text');
 	return text.length > maxDocumentCharacters
 		? prompt('planner-notes#long-document', { name })

@@ -37,7 +37,7 @@ function readText(descriptor: number): string {
 	for (let size = 0; size <= importLimits.bytes; ) {
 		try {
 			const length = readSync(descriptor, buffer);
-			if (length === 0) return decodeText(Buffer.concat(chunks)).text;
+			if (length === 0) return decodeText(Buffer.concat(chunks));
 			chunks.push(Buffer.from(buffer.subarray(0, length)));
 			size += length;
 		} catch (error) {

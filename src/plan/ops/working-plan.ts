@@ -1,4 +1,3 @@
-import { encodeText } from '../../system/encoding.ts';
 import { foldCase } from '../../system/words.ts';
 import { stampPlan } from '../edit.ts';
 import { withKeys } from '../keys.ts';
@@ -39,15 +38,13 @@ export class WorkingPlan {
 
 	/** The file with the changes, or why they cannot be written into it. */
 	result(): PlanFile | string {
-		const { path, text, plan, encoding } = this.file;
+		const { path, text, plan } = this.file;
 		const kept = new Set(this.items.map(({ source }) => source));
 		const removed = new Set(plan.tasks.filter((task) => !kept.has(task)));
 		const added = this.addedItems();
 		if (removed.size + added.length === 0) return this.file;
 		const keyed = removed.size > 0 ? stampPlan(text, plan, { keys: this.keysToPin() }) : text;
-		const result = planFileOf(path, encodeText(editItems(keyed, plan, removed, added), encoding));
-		if (result.encoding.charset !== encoding.charset && /[^\0-\x7f]/.test(text) && !encoding.charset.startsWith('utf'))
-			return 'the file is not saved as UTF-8, and its encoding cannot hold the new text';
+		const result = planFileOf(path, Buffer.from(editItems(keyed, plan, removed, added)));
 		const refusal = result.plan.findings.find(({ code }) => code === 'unreadable');
 		if (refusal) return refusal.message;
 		return this.readsAsIntended(result)

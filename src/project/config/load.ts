@@ -15,7 +15,7 @@ type Path = readonly PropertyKey[];
 export function loadConfig(project: Project): Config {
 	const bytes = readIfPresent(project.configFile);
 	const lineCounter = new LineCounter();
-	const text = bytes ? decodeText(bytes).text.replace(/\r\n?/g, '\n') : '';
+	const text = bytes ? decodeText(bytes).replace(/\r\n?/g, '\n') : '';
 	const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
 	const failure = (offset: number, problem: string, hint = 'Fix the file and try again.'): FuelError =>
 		new FuelError(

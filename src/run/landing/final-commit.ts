@@ -2,7 +2,7 @@
 import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findEpicPlan } from '../../plan/store.ts';
-import { decodeText, encodeText } from '../../system/encoding.ts';
+import { decodeText } from '../../system/encoding.ts';
 import { Git, gitProgram, hooksFrom, literalPath } from '../../system/git.ts';
 import { projectPath } from '../../project/project.ts';
 import { oneLine } from '../../system/words.ts';
@@ -35,8 +35,8 @@ async function commitWith(run: Run, contents: Contents, planPath: string | undef
 	workspace.enter();
 	if (planPath !== undefined) {
 		const file = join(git.cwd, planPath);
-		const { text, encoding } = decodeText(readFileSync(file));
-		writeFileSync(file, encodeText(enterInPlan(run.tracker, text, run.task, contents), encoding));
+		const text = decodeText(readFileSync(file));
+		writeFileSync(file, enterInPlan(run.tracker, text, run.task, contents));
 		await git.run(['update-index', '--', planPath]);
 	}
 	const tree = await git.run(['write-tree']);

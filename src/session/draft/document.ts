@@ -3,7 +3,6 @@ import { describeRevision } from '../../plan/diff.ts';
 import type { Mode } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { epicIdOf, type PlanFile, planFileOf, readPlanFile } from '../../plan/store.ts';
-import { encodeText, utf8 } from '../../system/encoding.ts';
 import { explainError, FuelError } from '../../system/errors.ts';
 import { listFolder, readIfPresent, sameBytes, writeFileAtomic } from '../../system/files.ts';
 import { ensureSharedDir, type Project, projectPath } from '../../project/project.ts';
@@ -199,7 +198,7 @@ export class PlanDocument {
 	}
 
 	private replace(text: string, author: Author, summary: string, previous?: number | null): void {
-		const bytes = encodeText(text, this.file?.encoding ?? utf8);
+		const bytes = Buffer.from(text);
 		const path = this.file?.path ?? claimDraftPath(this.project, parsePlan(text).title);
 		try {
 			writeFileAtomic(path, bytes);

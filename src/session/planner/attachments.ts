@@ -70,7 +70,7 @@ function attach(
 	}
 	if (place === 'outside') return 'is outside the project, so Claude will ask before reading it';
 	if (size > limits.textBytes) return 'is large, so Claude will read the parts that it needs';
-	const { text } = decodeText(readFileSync(path));
+	const text = decodeText(readFileSync(path));
 	if (text.includes('\0')) return 'is not text';
 	found.files.push(`<file path=${JSON.stringify(projectPath(project, path))}>\n${text}\n</file>`);
 	return undefined;

@@ -3,7 +3,6 @@ import { basename, join } from 'node:path';
 import { appendNotes, notesIn, stampPlan } from '../../plan/edit.ts';
 import { type ItemPosition, noteSections } from '../../plan/model.ts';
 import { epicIdOf, epicPlanPath, findEpicPlan } from '../../plan/store.ts';
-import { encodeText } from '../../system/encoding.ts';
 import { FuelError } from '../../system/errors.ts';
 import type { StagedFiles } from '../../system/journal.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
@@ -42,7 +41,7 @@ export function stagePlanFile(
 			files.remove(conversationFile(project, file.path));
 		}
 	}
-	files.write(path, text === file.text ? file.bytes : encodeText(text, file.encoding));
+	files.write(path, text === file.text ? file.bytes : Buffer.from(text));
 	return { path, text };
 }
 

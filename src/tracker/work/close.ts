@@ -3,7 +3,6 @@ import { setTicks } from '../../plan/edit.ts';
 import { goalKey } from '../../plan/model.ts';
 import { findEpicPlan, planFileOf } from '../../plan/store.ts';
 import { setTicksUnparsed } from '../../plan/unparsed.ts';
-import { encodeText } from '../../system/encoding.ts';
 import { renumberTicks } from '../accept/renumber.ts';
 import { acceptedPlan, criteriaOf } from './epics.ts';
 import { type Outcome, writeStatus } from './task-rows.ts';
@@ -31,9 +30,9 @@ export function editEpicPlan(tracker: Tracker, epicId: string, edit: (text: stri
 		const found = findEpicPlan(tracker.project, { id: epicId, planFile });
 		const bytes = found && !found.problem ? files.read(found.path) : undefined;
 		if (!found || !bytes) return;
-		const { text, encoding } = planFileOf(found.path, bytes);
+		const { text } = planFileOf(found.path, bytes);
 		const edited = edit(text);
-		if (edited !== text) files.write(found.path, encodeText(edited, encoding));
+		if (edited !== text) files.write(found.path, Buffer.from(edited));
 	});
 }
 
