@@ -1,9 +1,12 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({
 	test: {
 		include: ['test/**/*.test.ts'],
-		exclude: ['**/node_modules/**', 'test/agents/programs/**', 'test/install/**'],
+		exclude: ['**/node_modules/**', 'test/agents/programs/**', 'test/install/**', 'test/toolchains/**'],
+		// A test mostly waits for the programs that it starts, so there are more workers than cores.
+		maxWorkers: availableParallelism() + 1,
 		globalSetup: ['test/support/build.js', 'test/support/chromium.js'],
 		// A limit for hangs only: tests start real programs, and never assert on speed.
 		testTimeout: 180_000,

@@ -13,7 +13,7 @@ const messagesApi = { path: /^\/v1\/messages$/, describe: describeRequest, send:
  * - a string, a block, or a list of blocks;
  * - `{content, model, stopReason, usage, chunkDelayMs, hang}`, where `hang` leaves the stream open after the content;
  * - `httpError(…)`.
- * `dialect` makes it speak another vendor's API: see test/agents/support/dialects.js.
+ * `dialect` makes it speak another vendor's API: see dialects.js.
  */
 export async function startScriptedApi(script, dialect = messagesApi) {
 	const requests = [];

@@ -2,8 +2,8 @@
 // - `start`, which calls `arm` (with Fuel's process id, if it runs already) and then sets the change off;
 // - `again`, what a user does when it did not happen, and perhaps `settle`, what they run before they look;
 // - perhaps `decline`, all that leads up to the change, and `marker`, the file whose writing shows that it has begun.
-import { converse, input, propose, writePlan } from '../test/session/planning.js';
-import { add, batch, create, drop, planText, remove } from '../test/plan/example.js';
+import { converse, input, propose, writePlan } from '../harness/planning.js';
+import { add, batch, create, drop, planText, remove } from '../harness/plans.js';
 import { loopModel } from '../harness/loop-model.js';
 
 /** Each task comes after the one whose number is half its own. */

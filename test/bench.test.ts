@@ -1,19 +1,7 @@
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { fuel, medians, peakMemory, timed, timeOf } from '../bench/measure.js';
 import { holds } from '../bench/report.js';
 import { project } from './support/project.js';
-
-const bench = [process.execPath, fileURLToPath(new URL('../bench/run.js', import.meta.url))];
-
-test.each(['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs'])(
-	'the benchmark measures its %s group at a small size',
-	async (group) => {
-		const { stdout } = await timed(project(), [...bench, '--quick', group]);
-		expect(stdout).toMatch(/\| [\d,.]+ m?s +\|.*\| [\d,.]+× +\|/);
-		expect(stdout).not.toMatch(/NaN|∞/);
-	},
-);
 
 test('a command that fails, or gives the wrong answer, is never a measurement', async () => {
 	const repo = project();

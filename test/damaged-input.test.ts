@@ -11,7 +11,7 @@ import { summarize } from '../src/tracker/accept/summary.ts';
 import { readTracker, withTracker } from '../src/tracker/db/open.ts';
 import { previewOps } from '../src/tracker/plans/ops.ts';
 import { imported } from './interop/support.js';
-import { add, batch, create, drop, example, remove } from './plan/example.js';
+import { add, batch, create, drop, example, remove } from '../harness/plans.js';
 import { damagedBytes, damagedJson, settings } from './support/fuzz.js';
 import { project } from './support/project.js';
 
@@ -91,13 +91,21 @@ test("a damaged export of Fuel's is imported, or refused with nothing written", 
 	const repo = project({ '.fuel/plans/draft-a.md': example }, { git: false });
 	await repo.json('accept-plan');
 	await repo.json('add', 'By hand');
+	const exported = await repo.json('export');
+	const titles = async () => (await repo.json('tasks', '--all')).map(({ title }) => title).sort();
+	const original = await titles();
+	const codes = new Set();
 	await fc.assert(
-		fc.asyncProperty(damagedJson(await repo.json('export')), async (backlog) => {
+		fc.asyncProperty(damagedJson(exported), async (backlog) => {
 			rmSync(repo.path('.fuel'), { recursive: true, force: true });
-			const { code, stderr } = await repo.fuel('import', '-', { input: JSON.stringify(backlog) });
+			const { code, stderr } = await repo.fuel('import', '-', '--accept', { input: JSON.stringify(backlog) });
 			expect(stderr).not.toMatch(/failed unexpectedly|^\s+at /m);
-			if (code !== 0) expect([code, repo.plans(), await repo.json('tasks', '--all')]).toEqual([1, [], []]);
+			if (code !== 0) expect([code, repo.plans(), await titles()]).toEqual([1, [], []]);
+			else if (backlog === exported) expect(await titles()).toEqual(original);
+			else expect(await titles()).not.toEqual([]);
+			codes.add(backlog === exported ? 'whole' : code);
 		}),
-		settings(15),
+		{ ...settings(20), examples: [[exported]] },
 	);
+	expect(codes).toEqual(new Set(['whole', 0, 1]));
 });

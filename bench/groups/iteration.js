@@ -2,7 +2,7 @@
 // answers at once. Their time and the check's stay in, so this is an upper bound of Fuel's share.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { serve, vendors } from '../../test/agents/support/vendors.js';
+import { serve, vendors } from '../../harness/vendors.js';
 import { outputFor, readStep } from '../../harness/loop-model.js';
 import { fuel, medians, timed } from '../measure.js';
 import { description, planText, range } from '../plans.js';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { project } from '../support/project.js';
 import { call, httpError, inOrder } from '../../harness/scripted-api.js';
 import { agentOf, ask } from './support/ask.js';
-import { key, serve } from './support/vendors.js';
+import { key, serve } from '../../harness/vendors.js';
 
 const answer = call('answer', { word: 'done' });
 

@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { example, planText } from './example.js';
+import { example, planText } from '../../harness/plans.js';
 
 const proof = '  - verify: `true`';
 // The line that a finding belongs to ends in a space.

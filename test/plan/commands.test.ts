@@ -3,7 +3,7 @@ import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { describeRevision } from '../../src/plan/diff.ts';
 import { project } from '../support/project.js';
-import { example, planText } from './example.js';
+import { example, planText } from '../../harness/plans.js';
 
 const draft = '.fuel/plans/draft-limit.md';
 

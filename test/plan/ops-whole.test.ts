@@ -11,7 +11,7 @@ import { applyOps, previewOps } from '../../src/tracker/plans/ops.ts';
 import { settings } from '../support/fuzz.js';
 import { project } from '../support/project.js';
 import { awkwardText, soup } from './arbitraries.js';
-import { add, batch, create, drop, example, planText, remove } from './example.js';
+import { add, batch, create, drop, example, planText, remove } from '../../harness/plans.js';
 
 const localState = /fuel\.db|\.gitignore|journal$/;
 const start = () =>

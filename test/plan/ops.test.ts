@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
 import { project } from '../support/project.js';
-import { add, batch, create, drop, example, planText, remove } from './example.js';
+import { add, batch, create, drop, example, planText, remove } from '../../harness/plans.js';
 
 const limit = '.fuel/plans/draft-limit.md';
 const ops = (repo, verb, input, ...flags) =>

@@ -3,7 +3,7 @@ import { setTicks, stampPlan } from '../../src/plan/edit.ts';
 import { limits } from '../../src/plan/model.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
 import { planFileOf } from '../../src/plan/store.ts';
-import { example, planText } from './example.js';
+import { example, planText } from '../../harness/plans.js';
 
 const content = ({ line: _line, endLine: _endLine, box: _box, ...item }) => item;
 const gist = ({ title, mode, created, tasks, criteria, findings }) => ({

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { project } from '../../support/project.js';
 import { call } from '../../../harness/scripted-api.js';
 import { agentOf, ask } from '../support/ask.js';
-import { serve } from '../support/vendors.js';
+import { serve } from '../../../harness/vendors.js';
 
 test('OpenCode is held to a dollar limit where it knows the price', async () => {
 	const repo = project();

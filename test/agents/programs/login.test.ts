@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { project } from '../../support/project.js';
 import { inOrder } from '../../../harness/scripted-api.js';
 import { agentOf, ask } from '../support/ask.js';
-import { serve } from '../support/vendors.js';
+import { serve } from '../../../harness/vendors.js';
 
 test.each([
 	['codex', undefined, 'Codex is not logged in.'],

@@ -6,7 +6,7 @@ import { until } from '../../../harness/sandbox.js';
 import { httpError, inOrder } from '../../../harness/scripted-api.js';
 import { agentOf, ask } from './ask.js';
 import { throughTheLoop } from './through-the-loop.js';
-import { key, serve, vendors } from './vendors.js';
+import { key, serve, vendors } from '../../../harness/vendors.js';
 
 const touch = { type: 'command', command: 'touch started' };
 const hooks = { SessionStart: [{ hooks: [touch] }] };

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { outputFor, readStep } from '../../../harness/loop-model.js';
 import { project } from '../../support/project.js';
 import { httpError } from '../../../harness/scripted-api.js';
-import { key, serve, vendors } from './vendors.js';
+import { key, serve, vendors } from '../../../harness/vendors.js';
 
 export function throughTheLoop(type) {
 	const { run, answer, startSeconds = 2 } = vendors[type];

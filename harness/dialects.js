@@ -1,5 +1,5 @@
-// The OpenAI and Gemini APIs, for the same scripts that harness/scripted-api.js gives to Claude.
-import { say } from '../../../harness/scripted-api.js';
+// The OpenAI and Gemini APIs, for the same scripts that scripted-api.js gives to Claude.
+import { say } from './scripted-api.js';
 
 let serial = 0;
 

@@ -1,9 +1,10 @@
 // For each type of agent: its scripted API, its settings, and how its model says the same few things.
 import { fileURLToPath } from 'node:url';
-import { call, startScriptedApi } from '../../../harness/scripted-api.js';
+import { call, startScriptedApi } from './scripted-api.js';
 import { chatApi, geminiApi, responsesApi } from './dialects.js';
 
-const installed = (name) => fileURLToPath(new URL(`../programs/node_modules/.bin/${name}`, import.meta.url));
+const installed = (name) =>
+	fileURLToPath(new URL(`../test/agents/programs/node_modules/.bin/${name}`, import.meta.url));
 const asText = (output) => `Here it is:\n\`\`\`json\n${JSON.stringify(output)}\n\`\`\``;
 const native = { run: (command) => call('run', { command }), answer: (output) => call('answer', output) };
 

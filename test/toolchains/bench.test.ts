@@ -1,0 +1,15 @@
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { timed } from '../../bench/measure.js';
+import { project } from '../support/project.js';
+
+const bench = [process.execPath, fileURLToPath(new URL('../../bench/run.js', import.meta.url))];
+
+test.each(['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs'])(
+	'the benchmark measures its %s group at a small size',
+	async (group) => {
+		const { stdout } = await timed(project(), [...bench, '--quick', group]);
+		expect(stdout).toMatch(/\| [\d,.]+ m?s +\|.*\| [\d,.]+× +\|/);
+		expect(stdout).not.toMatch(/NaN|∞/);
+	},
+);

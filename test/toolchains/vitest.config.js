@@ -1,0 +1,12 @@
+import { defineConfig } from 'vitest/config';
+import base from '../../vitest.config.js';
+
+// What needs programs beyond Node and git, or is slow by nature. `.ci/run` installs those programs.
+export default defineConfig({
+	test: {
+		...base.test,
+		include: ['test/toolchains/**/*.test.ts'],
+		exclude: ['**/node_modules/**'],
+		testTimeout: 600_000,
+	},
+});
