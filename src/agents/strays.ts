@@ -4,7 +4,7 @@ import { readFileSync, readlinkSync } from 'node:fs';
 import { listFolder } from '../system/files.ts';
 import { isInside } from '../project/project.ts';
 import type { Agent } from './agent.ts';
-import { workspaceTop } from './workspace.ts';
+import { topOf } from './paths.ts';
 
 const variable = 'FUEL_AGENT_CALL';
 
@@ -13,7 +13,7 @@ export function withoutStrays(agent: Agent): Agent {
 	return {
 		...agent,
 		async run(request) {
-			const [mark, top] = [randomUUID(), workspaceTop(request.cwd)];
+			const [mark, top] = [randomUUID(), topOf(request.cwd)];
 			try {
 				return await agent.run({ ...request, env: { ...request.env, [variable]: mark } });
 			} finally {

@@ -1,8 +1,7 @@
 import { devNull } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { execa } from 'execa';
 import { FuelError } from './errors.ts';
-import { findProgram } from './processes.ts';
+import { findProgram, runProcess } from './processes.ts';
 import { oneLine } from './words.ts';
 
 export interface GitResult {
@@ -68,22 +67,22 @@ export class Git {
 		]);
 	}
 
-	async attempt(args: readonly string[], { input = '', onSpawn }: GitOptions = {}): Promise<GitResult> {
+	async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
 		for (let tries = 1; ; tries++) {
-			const child = execa(gitProgram(), [...this.leading, ...args], {
-				cwd: this.cwd,
-				env: { ...withoutGitPlace(process.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
-				extendEnv: false,
-				detached: process.platform !== 'win32',
-				input,
-				reject: false,
-				windowsHide: true,
-			});
-			if (child.pid !== undefined) onSpawn?.(child.pid);
-			const { exitCode, signal, stdout, stderr, shortMessage = '' } = await child;
+			const { exitCode, signal, startError, stdout, stderr } = await runProcess(
+				gitProgram(),
+				[...this.leading, ...args],
+				{
+					...options,
+					cwd: this.cwd,
+					env: { ...withoutGitPlace(process.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
+					isLeftAlone: true,
+				},
+			);
 			const ok = exitCode === 0;
-			if (ok || tries === 6 || !passingFailure.test(stderr))
-				return { ok, signal, stdout, stderr: exitCode === undefined ? shortMessage : stderr };
+			const said = exitCode === undefined ? `it was ended by ${signal ?? startError}` : stderr.trimEnd();
+			if (ok || tries === 6 || !passingFailure.test(said))
+				return { ok, signal, stdout: stdout.replace(/\r?\n$/, ''), stderr: said };
 			await sleep(tries * 100);
 		}
 	}

@@ -34,13 +34,50 @@ interface StartOptions {
 	env: NodeJS.ProcessEnv;
 	/** For a command line that the user wrote, such as a verify command. */
 	shell?: boolean;
+	/** Neither Fuel's exit nor its own ends its group: for git, which must not be cut short. */
+	isLeftAlone?: boolean;
+	onSpawn?: (pid: number) => void;
+}
+
+interface RunOptions extends StartOptions {
+	input?: string;
+	/** Aborting stops it. */
+	signal?: AbortSignal;
+	timeoutMs?: number;
+	/** Takes the output as it comes, which is then not kept: for a program that may write without end. */
+	onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
+}
+
+export interface Finished extends Exit {
+	stdout: string;
+	stderr: string;
+	timedOut: boolean;
+}
+
+/** Runs a program to its end. No failure of the program rejects. */
+export async function runProcess(program: string, args: readonly string[], options: RunOptions): Promise<Finished> {
+	const { input, signal, timeoutMs, onOutput } = options;
+	const child = startProcess(program, args, options);
+	const kept = { stdout: '', stderr: '' };
+	for (const name of ['stdout', 'stderr'] as const)
+		child[name]
+			.setEncoding('utf8')
+			.on('data', (text: string) => (onOutput ? onOutput(text, name) : (kept[name] += text)));
+	child.stdin.end(input);
+	const limit = timeoutMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeoutMs));
+	const stop = (): void => void child.stop();
+	if (signal?.aborted) stop();
+	for (const cause of [signal, limit]) cause?.addEventListener('abort', stop);
+	const exit = await child.exited;
+	for (const cause of [signal, limit]) cause?.removeEventListener('abort', stop);
+	return { ...exit, ...kept, timedOut: limit?.aborted ?? false };
 }
 
 /** Starts a program in a process group of its own, which a Ctrl+C in the terminal does not reach and Fuel's exit ends. */
 export function startProcess(
 	program: string,
 	args: readonly string[],
-	{ cwd, env, shell = false }: StartOptions,
+	{ cwd, env, shell = false, isLeftAlone = false, onSpawn }: StartOptions,
 ): Child {
 	const child = execa(program, args, {
 		cwd,
@@ -53,16 +90,16 @@ export function startProcess(
 		windowsHide: true,
 	});
 	const { pid, stdin, stdout, stderr } = child;
-	const forget = onExit(() => signalGroup(pid, 'SIGTERM'));
+	const forget = isLeftAlone ? undefined : onExit(() => signalGroup(pid, 'SIGTERM'));
 	// A write to a child that has died shows as its exit.
 	stdin.on('error', () => undefined);
 	child.once('exit', () => {
-		signalGroup(pid, 'SIGKILL');
+		if (!isLeftAlone) signalGroup(pid, 'SIGKILL');
 		// A daemon that left the group may hold the pipes open.
 		setTimeout(() => [stdout, stderr].map((stream) => stream.destroy()), graceMs).unref();
 	});
 	const exited = child.then((result): Exit => {
-		forget();
+		forget?.();
 		return {
 			exitCode: result.exitCode,
 			signal: result.signal,
@@ -75,6 +112,7 @@ export function startProcess(
 		const timer = setTimeout(() => isRunning() && signalGroup(pid, 'SIGKILL'), graceMs);
 		return exited.finally(() => clearTimeout(timer));
 	};
+	if (pid !== undefined) onSpawn?.(pid);
 	return { pid, stdin, stdout, stderr, exited, stop };
 }
 

@@ -1,11 +1,11 @@
-import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { prompt } from '../../project/prompts.ts';
 import { describeCall } from '../activity.ts';
 import type { Agent, AgentContext, AgentReport, AgentRequest, AgentResult } from '../agent.ts';
 import { missingKey, noUsage, stopped } from '../failures.ts';
-import { pathRefusal, withInstructions } from '../workspace.ts';
+import { withInstructions } from '../instructions.ts';
+import { pathRefusal, reachOfCall } from '../paths.ts';
 import { ClaudeClient } from './client.ts';
 import type { Permission } from './control.ts';
 import { notLoggedIn } from './failures.ts';
@@ -103,10 +103,6 @@ function permit(request: AgentRequest, tool: string, input: Record<string, unkno
 	const isEdit = request.access === 'write' && editTools.includes(tool);
 	if (!isEdit && !readTools.includes(tool))
 		return { behavior: 'deny', message: prompt('agents#not-allowed', { tool }) };
-	const paths = [input.file_path, input.notebook_path, input.path, tool === 'Glob' && input.pattern];
-	const message = paths
-		.filter((path) => typeof path === 'string')
-		.map((path) => pathRefusal(request, path.trim().replace(/^~(?=$|[/\\])/, homedir()), isEdit ? 'write' : 'read'))
-		.find(Boolean);
+	const message = pathRefusal(reachOfCall(request, tool, input, isEdit ? 'write' : 'read'));
 	return message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: input };
 }

@@ -3,7 +3,8 @@ import type { AgentSettings } from '../../project/config/agents.ts';
 import type { Agent, AgentRequest } from '../agent.ts';
 import { normalizeModel } from '../claude/model.ts';
 import { apiAgent } from './api.ts';
-import type { Conversation, ToolSpec } from './types.ts';
+import type { ToolSpec } from '../tool.ts';
+import type { Conversation } from './types.ts';
 
 type Settings = AgentSettings<'anthropic'>;
 
@@ -43,7 +44,11 @@ function open(client: Anthropic, settings: Settings, system: string, tools: Tool
 			model: normalizeModel(settings.model),
 			max_tokens: settings.max_output_tokens ?? 32_000,
 			system: [{ type: 'text', text: system, cache_control }],
-			tools: tools.map(({ schema, ...tool }) => ({ ...tool, input_schema: { ...schema, type: 'object' } })),
+			tools: tools.map(({ name, description, inputSchema }) => ({
+				name,
+				description,
+				input_schema: { ...inputSchema, type: 'object' },
+			})),
 			messages: [...history, { role: 'user', content: marked }],
 		} satisfies Anthropic.MessageStreamParams;
 		const stream = warningsTo(log, () => client.messages.stream(request, { signal }));

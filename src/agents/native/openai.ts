@@ -5,7 +5,8 @@ import type { AgentSettings } from '../../project/config/agents.ts';
 import type { Agent } from '../agent.ts';
 import { parseJson } from '../json-lines.ts';
 import { apiAgent } from './api.ts';
-import type { Conversation, ToolSpec } from './types.ts';
+import type { ToolSpec } from '../tool.ts';
+import type { Conversation } from './types.ts';
 
 type Settings = AgentSettings<'openai'>;
 
@@ -54,9 +55,9 @@ export function openaiAgent(settings: Settings): Agent {
 
 function open(client: OpenAI, settings: Settings, system: string, specs: ToolSpec[]): Conversation {
 	const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: 'system', content: system }];
-	const tools = specs.map(({ schema, ...tool }) => ({
+	const tools = specs.map(({ name, description, inputSchema }) => ({
 		type: 'function' as const,
-		function: { ...tool, parameters: schema },
+		function: { name, description, parameters: inputSchema },
 	}));
 	// OpenAI's own newer models refuse the old name, and many other servers know no other.
 	const isOwn = /\.(openai|azure)\.com$/.test(new URL(client.baseURL).hostname);

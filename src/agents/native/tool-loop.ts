@@ -1,12 +1,12 @@
 import * as z from 'zod';
-import { errorMessage } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
 import { describeCall } from '../activity.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';
 import { brief } from '../failures.ts';
 import { finalJson } from '../final-json.ts';
-import { withInstructions } from '../workspace.ts';
-import { type Tool, toolsFor } from './tools.ts';
+import { withInstructions } from '../instructions.ts';
+import { callTool, type Tool } from '../tool.ts';
+import { toolsFor } from './tools.ts';
 import type { Connection, Conversation, ToolCall, ToolResult } from './types.ts';
 
 type Outcome = { status: 'answered'; output: unknown; text: string } | { status: 'failed'; failure: Failure };
@@ -22,11 +22,11 @@ export async function runToolLoop(
 	maxTurns: number,
 	usage: Usage,
 ): Promise<Outcome> {
-	const tools = toolsFor(request.access);
-	const { $schema: _, ...schema } = request.schema;
+	const tools = toolsFor(request);
+	const { $schema: _, ...inputSchema } = request.schema;
 	const send = connection.open(`${withInstructions(request)}\n\n${prompt('tools#system')}`, [
-		...tools.map((tool) => tool.spec),
-		{ name: answerTool, description: prompt('tools#answer'), schema },
+		...tools,
+		{ name: answerTool, description: prompt('tools#answer'), inputSchema },
 	]);
 	const record = (event: object): void => request.log('stdout', `${JSON.stringify(event)}\n`);
 	const fail = (failure: Failure): Outcome => ({ status: 'failed', failure });
@@ -73,13 +73,8 @@ export async function runToolLoop(
 
 async function useTool(tools: Tool[], { id, name, input }: ToolCall, request: AgentRequest): Promise<ToolResult> {
 	const given = fields.safeParse(input).data;
-	const tool = tools.find(({ spec }) => spec.name === name);
 	if (!given) return { id, text: prompt('tools#not-json'), isError: true };
-	if (!tool) return { id, text: prompt('tools#unknown', { name }), isError: true };
 	request.onActivity(describeCall(name, given, request.cwd));
-	try {
-		return { id, text: (await tool.use(given, request)) || prompt('tools#nothing'), isError: false };
-	} catch (error) {
-		return { id, text: errorMessage(error), isError: true };
-	}
+	const { text, isError = false } = await callTool(tools, name, given);
+	return { id, text: text || prompt('tools#nothing'), isError };
 }

@@ -1,56 +1,40 @@
 // The tools of the agents that have none of their own. A tool fails by throwing words for the model.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { decodeText } from '../../system/encoding.ts';
-import { realPath, writeFileAtomic } from '../../system/files.ts';
+import { writeFileAtomic } from '../../system/files.ts';
+import { findProgram, runProcess } from '../../system/processes.ts';
 import { isInside } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { isSecretFile } from '../../project/secrets.ts';
 import type { AgentRequest } from '../agent.ts';
-import { pathRefusal, workspaceTop } from '../workspace.ts';
-import { capture, shorten } from './capture.ts';
-import type { ToolSpec } from './types.ts';
+import { pathRefusal, reachOf, topOf, type Use } from '../paths.ts';
+import { defineTool, type Tool } from '../tool.ts';
 
-export interface Tool {
-	spec: ToolSpec;
-	use(input: unknown, request: AgentRequest): string | Promise<string>;
-}
-
+const maxCharacters = 40_000;
 const maxFileBytes = 20 * 2 ** 20;
 const linesPerRead = 500;
 const path = z.string();
 
-export function toolsFor(access: AgentRequest['access']): Tool[] {
+export function toolsFor(request: AgentRequest): Tool[] {
+	const tool = <Shape extends z.ZodRawShape>(
+		name: string,
+		shape: Shape,
+		use: (input: z.output<z.ZodObject<Shape>>, request: AgentRequest) => string | Promise<string>,
+	): Tool => defineTool(`tools#${name}`, z.object(shape), (input) => use(input, request));
 	const reading = [
 		tool('read', { path, from_line: z.int().positive().default(1) }, read),
 		tool('search', { pattern: z.string().min(1), path: path.default('.') }, search),
 		tool('list', { path: path.default('.') }, list),
 	];
-	if (access === 'read') return reading;
+	if (request.access === 'read') return reading;
 	return [
 		...reading,
 		tool('write', { path, content: z.string() }, write),
 		tool('edit', { path, old: z.string().min(1), new: z.string() }, edit),
 		tool('run', { command: z.string().min(1), timeout_seconds: z.number().positive().max(1800).default(300) }, run),
 	];
-}
-
-function tool<Shape extends z.ZodRawShape>(
-	name: string,
-	shape: Shape,
-	use: (input: z.output<z.ZodObject<Shape>>, request: AgentRequest) => string | Promise<string>,
-): Tool {
-	const input = z.object(shape);
-	const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input' });
-	return {
-		spec: { name, description: prompt(`tools#${name}`), schema },
-		use(given, request) {
-			const { data, error } = input.safeParse(given);
-			if (error) throw new Error(z.prettifyError(error));
-			return use(data, request);
-		},
-	};
 }
 
 function read(input: { path: string; from_line: number }, request: AgentRequest): string {
@@ -71,38 +55,26 @@ function list(input: { path: string }, request: AgentRequest): string {
 async function search(input: { pattern: string; path: string }, request: AgentRequest): Promise<string> {
 	const target = confined(request, input.path, 'read');
 	const isFolder = statSync(target).isDirectory();
-	const skipsIgnored = isFolder && isInside(workspaceTop(request.cwd), target);
-	const options = [
-		'--no-index',
-		'--no-color',
-		'--no-full-name',
-		'--null',
-		'-nIE',
-		...(skipsIgnored ? ['--exclude-standard'] : []),
-	];
+	const skipsIgnored = isFolder && isInside(topOf(request.cwd), target);
 	const args = [
-		'--literal-pathspecs',
-		'grep',
-		...options,
-		'-e',
-		input.pattern,
-		'--',
-		isFolder ? '.' : basename(target),
-	];
-	const { text, exitCode } = await capture(
-		'git',
-		args,
-		{ ...request, cwd: isFolder ? target : dirname(target) },
-		60,
-		(line) => {
-			const [file = '', number, ...rest] = line.split('\0');
-			if (number === undefined) return line;
-			const shown = isFolder ? join(input.path, file) : input.path;
-			return isSecretFile(join(target, file)) ? undefined : `${shown}:${number}: ${rest.join('')}`;
-		},
-	);
-	if (exitCode !== 0 && exitCode !== 1) throw new Error(text);
-	return text;
+		'--literal-pathspecs grep --no-index --no-color --no-full-name --null -nIE'.split(' '),
+		skipsIgnored ? ['--exclude-standard'] : [],
+		['-e', input.pattern, '--', isFolder ? '.' : basename(target)],
+	].flat();
+	const output = { stdout: '', stderr: '' };
+	const { exitCode, timedOut } = await runProcess(findProgram('git', request.env) ?? 'git', args, {
+		...request,
+		cwd: isFolder ? target : dirname(target),
+		timeoutMs: 60_000,
+		// Only the start is kept: a line that had lost its file's name could be a secret's.
+		onOutput: (text, stream) => (output[stream] += output[stream].length < 100 * maxCharacters ? text : ''),
+	});
+	if (exitCode !== 0 && exitCode !== 1)
+		throw new Error(timedOut ? prompt('tools#timed-out', { seconds: 60 }) : shorten(output.stderr));
+	const found = [...output.stdout.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n?/gy)]
+		.filter(([, file = '']) => !isSecretFile(join(target, file)))
+		.map(([, file = '', number, line]) => `${isFolder ? join(input.path, file) : input.path}:${number}: ${line}\n`);
+	return shorten(found.join(''));
 }
 
 function write(input: { path: string; content: string }, request: AgentRequest): string {
@@ -128,18 +100,36 @@ function edit(input: { path: string; old: string; new: string }, request: AgentR
 }
 
 async function run(input: { command: string; timeout_seconds: number }, request: AgentRequest): Promise<string> {
-	const { text, exitCode } = await capture(input.command, 'shell', request, input.timeout_seconds);
-	return prompt('tools#ran', { code: exitCode ?? 'none', output: text });
+	const { command, timeout_seconds: seconds } = input;
+	let text = '';
+	const { exitCode, timedOut } = await runProcess(command, [], {
+		...request,
+		shell: true,
+		timeoutMs: seconds * 1000,
+		onOutput: (more) => (text = text.length > 10 * maxCharacters ? shorten(text + more) : text + more),
+	});
+	const output = shorten(timedOut ? `${text}\n${prompt('tools#timed-out', { seconds })}` : text);
+	return prompt('tools#ran', { code: exitCode ?? 'none', output });
 }
 
-function confined(request: AgentRequest, named: string, use: 'read' | 'write'): string {
-	const refusal = pathRefusal(request, named, use);
+function confined(request: AgentRequest, named: string, use: Use): string {
+	const reach = reachOf(request, named, use);
+	const refusal = pathRefusal(reach);
 	if (refusal) throw new Error(refusal);
-	return realPath(resolve(request.cwd, named));
+	return reach.path;
 }
 
 function readBytes(file: string): Buffer {
 	const facts = statSync(file);
 	if (!facts.isFile() || facts.size > maxFileBytes) throw new Error(prompt('tools#not-text'));
 	return readFileSync(file);
+}
+
+/** The start and the end of a long text, cut between words, as half of a key would escape redaction. */
+function shorten(text: string): string {
+	if (text.length <= maxCharacters) return text;
+	const half = maxCharacters / 2 - 200;
+	const head = text.slice(0, half - 200) + text.slice(half - 200, half).replace(/[\w\ud800-\udfff-]*$/, '');
+	const tail = text.slice(-half).replace(/^[\w\ud800-\udfff-]{0,200}/, '');
+	return [head, prompt('tools#left-out'), tail].join('\n');
 }

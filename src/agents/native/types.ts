@@ -1,5 +1,6 @@
 import type { AgentSettings } from '../../project/config/agents.ts';
 import type { AgentRequest } from '../agent.ts';
+import type { ToolReply, ToolSpec } from '../tool.ts';
 
 /** What one API does differently from the other. Its methods throw the SDK's own errors. */
 export interface Api {
@@ -23,12 +24,6 @@ export interface Connection {
 /** Sends the results of the last reply's calls, then the text, and gives the next reply. */
 export type Conversation = (turn: { results: ToolResult[]; text?: string }, request: AgentRequest) => Promise<Reply>;
 
-export interface ToolSpec {
-	name: string;
-	description: string;
-	schema: Record<string, unknown>;
-}
-
 export interface ToolCall {
 	id: string;
 	name: string;
@@ -36,10 +31,8 @@ export interface ToolCall {
 	input: unknown;
 }
 
-export interface ToolResult {
+export interface ToolResult extends ToolReply {
 	id: string;
-	text: string;
-	isError: boolean;
 }
 
 export interface Reply {

@@ -1,10 +1,7 @@
-import { text as readText } from 'node:stream/consumers';
-import { findProgram, startProcess } from '../../system/processes.ts';
+import { findProgram, runProcess } from '../../system/processes.ts';
 import type { AgentContext, AgentReport, Failure } from '../agent.ts';
 import { brief, missingKey } from '../failures.ts';
 import type { Ask, Program } from './types.ts';
-
-const limitMs = 60_000;
 
 export async function inspectProgram(program: Program, context: AgentContext): Promise<AgentReport> {
 	const { title, settings, help, tested } = program;
@@ -12,13 +9,8 @@ export async function inspectProgram(program: Program, context: AgentContext): P
 	if (!path) return { program: title, payer: 'nobody', problem: notInstalled(program) };
 
 	const ask: Ask = async (args, env = context.env) => {
-		const child = startProcess(path, args, { cwd: context.cwd, env });
-		child.stdin.end();
-		const timer = setTimeout(() => void child.stop(), limitMs);
-		const streams = await Promise.all([child.stdout, child.stderr].map((stream) => readText(stream).catch(() => '')));
-		const { exitCode } = await child.exited;
-		clearTimeout(timer);
-		return { isOk: exitCode === 0, text: streams.join('\n') };
+		const { exitCode, stdout, stderr } = await runProcess(path, args, { cwd: context.cwd, env, timeoutMs: 60_000 });
+		return { isOk: exitCode === 0, text: `${stdout}\n${stderr}` };
 	};
 	const [about, usage] = await Promise.all([ask(['--version']), ask(help.args)]);
 	const version = about.isOk ? /\d+\.\d+\.\d+\S*/.exec(about.text)?.[0] : undefined;

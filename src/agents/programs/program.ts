@@ -9,7 +9,7 @@ import type { Agent, AgentRequest, AgentResult, Failure } from '../agent.ts';
 import { apiFailure, brief, missingKey, noUsage, stopped } from '../failures.ts';
 import { finalJson } from '../final-json.ts';
 import { parseJson, readLines } from '../json-lines.ts';
-import { withInstructions } from '../workspace.ts';
+import { withInstructions } from '../instructions.ts';
 import { inspectProgram, incompatible, notInstalled } from './inspect.ts';
 import type { Program, Transcript } from './types.ts';
 

@@ -1,7 +1,6 @@
 // No tool here accepts a plan, adds work or releases it: those are the user's alone.
-import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
+import { defineTool, refusal, type Tool } from '../../agents/tool.ts';
 import { errorMessage, explainError } from '../../system/errors.ts';
 import { findProject, refuseInsideRun } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
@@ -13,78 +12,50 @@ import { withWork } from '../support/work.ts';
 import { checkReply, readyReply, statusReply, taskReply } from './replies.ts';
 
 const id = z.string().max(100);
-const reads = { readOnlyHint: true, openWorldHint: false };
-const writes = { readOnlyHint: false, destructiveHint: false, openWorldHint: false };
+const commit = z.string().regex(/^[0-9a-f]{4,64}$/i);
 
-export function registerTools(server: McpServer, cwd: string): void {
-	// Each call opens the project anew: the database may appear, be replaced or be migrated while the server waits.
-	const answer = (work: (tracker: Tracker) => string): CallToolResult => {
-		try {
-			return { content: [{ type: 'text', text: withWork(findProject(cwd), work) }] };
-		} catch (error) {
-			return { isError: true, content: [{ type: 'text', text: describeFailure(error) }] };
-		}
-	};
-	const change = (tool: string, work: (tracker: Tracker) => string): CallToolResult =>
-		answer((tracker) => {
-			refuseInsideRun(`mcp ${tool}`, '.', cwd);
-			return work(tracker);
-		});
-
-	server.registerTool(
-		'list_ready',
-		{
-			description: prompt('mcp#list_ready'),
-			inputSchema: { epic: id.optional(), limit: z.int().min(1).max(50).default(10) },
-			annotations: reads,
-		},
-		(input) => answer((tracker) => readyReply(tracker, input)),
-	);
-	server.registerTool(
-		'show_task',
-		{
-			description: prompt('mcp#show_task'),
-			inputSchema: { id, offset: z.int().min(0).max(1e9).default(0) },
-			annotations: reads,
-		},
-		(input) => answer((tracker) => taskReply(tracker, findTask(tracker, input.id), input.offset)),
-	);
-	server.registerTool(
-		'claim_task',
-		{ description: prompt('mcp#claim_task'), inputSchema: { id }, annotations: writes },
-		(input) =>
-			change('claim_task', (tracker) =>
-				statusReply(claimTask(tracker, findTask(tracker, input.id).id, { forAgent: true })),
-			),
-	);
-	server.registerTool(
-		'finish_task',
-		{
-			description: prompt('mcp#finish_task'),
-			inputSchema: {
-				id,
-				summary: z.string().max(2000).optional(),
-				commit: z
-					.string()
-					.regex(/^[0-9a-f]{4,64}$/i)
-					.optional(),
-			},
-			annotations: writes,
-		},
-		({ id: reference, summary, commit }) =>
-			change('finish_task', (tracker) =>
-				statusReply(finishForAgent(tracker, findTask(tracker, reference).id, { reason: summary, commit })),
-			),
-	);
-	server.registerTool(
-		'check_plan',
-		{
-			description: prompt('mcp#check_plan'),
-			inputSchema: { plan: z.string().max(1000).optional(), markdown: z.string().optional() },
-			annotations: reads,
-		},
-		(input) => answer((tracker) => checkReply(tracker, cwd, input)),
-	);
+export function mcpTools(cwd: string): (Tool & { annotations: Record<string, boolean> })[] {
+	const tool = <Shape extends z.ZodRawShape>(
+		name: string,
+		use: 'reads' | 'writes',
+		shape: Shape,
+		work: (tracker: Tracker, input: z.output<z.ZodObject<Shape>>) => string,
+	): ReturnType<typeof mcpTools>[number] => ({
+		annotations: { readOnlyHint: use === 'reads', destructiveHint: false, openWorldHint: false },
+		...defineTool(`mcp#${name}`, z.object(shape), (input) => {
+			try {
+				if (use === 'writes') refuseInsideRun(`mcp ${name}`, '.', cwd);
+				// Each call opens the project anew: the database may appear, be replaced or be migrated while the server waits.
+				return withWork(findProject(cwd), (tracker) => work(tracker, input));
+			} catch (error) {
+				return refusal(describeFailure(error));
+			}
+		}),
+	});
+	return [
+		tool('list_ready', 'reads', { epic: id.optional(), limit: z.int().min(1).max(50).default(10) }, readyReply),
+		tool('show_task', 'reads', { id, offset: z.int().min(0).max(1e9).default(0) }, (tracker, input) =>
+			taskReply(tracker, findTask(tracker, input.id), input.offset),
+		),
+		tool('claim_task', 'writes', { id }, (tracker, input) =>
+			statusReply(claimTask(tracker, findTask(tracker, input.id).id, { forAgent: true })),
+		),
+		tool(
+			'finish_task',
+			'writes',
+			{ id, summary: z.string().max(2000).optional(), commit: commit.optional() },
+			(tracker, input) =>
+				statusReply(
+					finishForAgent(tracker, findTask(tracker, input.id).id, { reason: input.summary, commit: input.commit }),
+				),
+		),
+		tool(
+			'check_plan',
+			'reads',
+			{ plan: z.string().max(1000).optional(), markdown: z.string().optional() },
+			(tracker, input) => checkReply(tracker, cwd, input),
+		),
+	];
 }
 
 // A refusal's usual hint names the command that lifts it, which an agent with a shell would go and run.

@@ -5,7 +5,7 @@ import { decodeText } from '../../system/encoding.ts';
 import { FuelError } from '../../system/errors.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
-import { reachOf } from '../../session/planner/reads.ts';
+import { reachOf } from '../../agents/paths.ts';
 import { draftNotices, findResumable } from '../../session/draft/resume.ts';
 import { openingQuestion } from '../../terminal/chat/opening.ts';
 import type { plan } from '../catalog/planning.ts';
@@ -40,7 +40,7 @@ function documentPreamble(project: Project, path: string): string {
 	const name = projectPath(project, path) || '.';
 	const refuse = (reason: string): FuelError =>
 		new FuelError('bad_document', `${name} ${reason}.`, { hint: 'Give --from a text file that describes the work.' });
-	if (reachOf(project, path).place === 'secret') throw refuse('may hold secrets');
+	if (reachOf({ cwd: project.root }, path).place === 'secret') throw refuse('may hold secrets');
 	if (statSync(path).isDirectory()) throw refuse('is a folder');
 	const text = decodeText(readFileSync(path));
 	if (text.trim() === '' || text.includes('\0')) throw refuse(text.trim() === '' ? 'is empty' : 'is not text');

@@ -1,6 +1,6 @@
 // Runs the user's own programs in a workspace: checks, setup commands and commit hooks.
 import { stripVTControlCharacters } from 'node:util';
-import { startProcess } from '../../system/processes.ts';
+import { runProcess } from '../../system/processes.ts';
 import { count } from '../../system/words.ts';
 import { recordChild } from '../../tracker/runs/locks.ts';
 import type { Run } from '../run.ts';
@@ -31,20 +31,19 @@ export async function runCommand(
 ): Promise<CommandResult> {
 	if (signal.aborted) endAborted(run);
 	const seconds = run.session.config.verify_timeout_seconds;
-	const child = startProcess(command, args ?? [], { cwd: run.workspace.enter(), env: run.env, shell: !args });
-	const limit = AbortSignal.timeout(Math.ceil(seconds * 1000));
-	const stop = (): void => void child.stop();
-	for (const cause of [signal, limit]) cause.addEventListener('abort', stop);
 	let output = '';
-	for (const stream of [child.stdout, child.stderr])
-		stream.setEncoding('utf8').on('data', (text: string) => (output = clip(output + text, keptCharacters)));
-	child.stdin.end();
-	if (child.pid !== undefined) recordChild(run.tracker, child.pid);
-	const exit = await child.exited;
-	for (const cause of [signal, limit]) cause.removeEventListener('abort', stop);
+	const exit = await runProcess(command, args ?? [], {
+		cwd: run.workspace.enter(),
+		env: run.env,
+		shell: !args,
+		signal,
+		timeoutMs: seconds * 1000,
+		onSpawn: (pid) => recordChild(run.tracker, pid),
+		onOutput: (text) => (output = clip(output + text, keptCharacters)),
+	});
 	if (signal.aborted) endAborted(run);
 
-	const exitCode = limit.aborted ? null : (exit.exitCode ?? null);
+	const exitCode = exit.timedOut ? null : (exit.exitCode ?? null);
 	const runnable = exit.startError === undefined && !cannotRun.includes(exitCode ?? 0);
 	const ended = exitCode === null ? `ended by ${exit.signal ?? exit.startError}` : `exit ${exitCode}`;
 	const result = runnable ? ended : `cannot be run, ${ended}`;
@@ -53,7 +52,7 @@ export async function runCommand(
 		exit_code: exitCode,
 		passed: exitCode === 0,
 		runnable,
-		result: limit.aborted ? `timed out after ${count(seconds, 'second')}` : result,
+		result: exit.timedOut ? `timed out after ${count(seconds, 'second')}` : result,
 		output: run.session.redact(stripVTControlCharacters(output)).trimEnd(),
 	};
 }

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import type { Base64ImageSource, ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { decodeText } from '../../system/encoding.ts';
 import { type Project, projectPath } from '../../project/project.ts';
-import { type Reach, reachOf } from './reads.ts';
+import { type Reach, reachOf } from '../../agents/paths.ts';
 
 export interface Attachments {
 	/** Each in a `<file>` element. */
@@ -43,7 +43,7 @@ export function collectAttachments(project: Project, cwd: string, message: strin
 function locate(project: Project, cwd: string, name: string): (Reach & { size: number }) | undefined {
 	for (const root of [cwd, project.root]) {
 		try {
-			const reach = reachOf({ ...project, gitRoot: project.gitRoot ?? project.root, root }, name);
+			const reach = reachOf({ cwd: root }, name);
 			const stats = statSync(reach.path);
 			if (stats.isFile()) return { ...reach, size: stats.size };
 		} catch {

@@ -10,7 +10,7 @@ import { systemPrompt } from './briefing.ts';
 import type { SessionEvent } from '../events.ts';
 import { deny } from './permissions.ts';
 import { Planner, type PlannerSettings } from './planner.ts';
-import { reachOfCall } from './reads.ts';
+import { reachOfCall } from '../../agents/paths.ts';
 import { shownAs } from '../shown.ts';
 
 const findingSchema = z.object({
@@ -47,7 +47,7 @@ export async function critiquePlan({
 		systemPrompt: systemPrompt(project, 'critique'),
 		jsonSchema: z.toJSONSchema(critiqueSchema, { target: 'draft-7' }),
 		permit: (tool, input) =>
-			readTools.includes(tool) && reachOfCall(project, tool, input).place === 'inside'
+			readTools.includes(tool) && reachOfCall({ cwd: project.root }, tool, input).place === 'inside'
 				? { behavior: 'allow', updatedInput: input }
 				: deny('not-allowed'),
 	});

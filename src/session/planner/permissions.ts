@@ -4,7 +4,7 @@ import { readTools } from '../../agents/claude/read-only.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { Conversation } from '../conversation.ts';
 import { chosenIn, feedbackIn, isYes, type NewQuestion } from '../dialogue.ts';
-import { reachOfCall } from './reads.ts';
+import { reachOfCall } from '../../agents/paths.ts';
 
 const questionsSchema = z.object({
 	questions: z.array(
@@ -22,7 +22,7 @@ export function planningPermit(conversation: Conversation): NonNullable<Handlers
 	return async (tool, input, signal) => {
 		if (tool === 'AskUserQuestion') return askPlannersQuestions(conversation, input, signal);
 		if (!readTools.includes(tool)) return deny('not-allowed');
-		const { path, place } = reachOfCall(conversation.project, tool, input);
+		const { path, place } = reachOfCall({ cwd: conversation.project.root }, tool, input);
 		if (place === 'secret') return deny('secret');
 		if (place === 'outside' && !allowed.has(path)) {
 			const text = `Claude wants to read ${path}, which is outside the project. Allow it?`;

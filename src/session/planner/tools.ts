@@ -1,6 +1,6 @@
 // The planner's own tools. They run in Fuel's process, and none of them creates or releases work.
 import * as z from 'zod';
-import type { ClaudeTool, ToolReply } from '../../agents/claude/control.ts';
+import { defineTool, refusal, type Tool, type ToolReply } from '../../agents/tool.ts';
 import { firstError } from '../../plan/check.ts';
 import { type Finding, limits } from '../../plan/model.ts';
 import { opsJsonSchema, parseOps } from '../../plan/ops/schema.ts';
@@ -22,19 +22,22 @@ const editsSchema = z.strictObject({
 	edits: z.array(z.strictObject({ old: z.string().min(1), new: z.string() })).min(1),
 });
 
-export function plannerTools(conversation: Conversation, purpose: Purpose): ClaudeTool[] {
-	const list = tool('list_work', z.strictObject({ query: z.string().optional() }), ({ query }) =>
+export function plannerTools(conversation: Conversation, purpose: Purpose): Tool[] {
+	const list = defineTool('planner-tools#list_work', z.strictObject({ query: z.string().optional() }), ({ query }) =>
 		listWork(conversation, query),
 	);
 	if (purpose === 'discuss') {
 		return [
-			{ ...tool('propose_ops', z.unknown(), (input) => proposeOps(conversation, input)), inputSchema: opsJsonSchema() },
+			{
+				...defineTool('planner-tools#propose_ops', z.unknown(), (input) => proposeOps(conversation, input)),
+				inputSchema: opsJsonSchema(),
+			},
 			list,
 		];
 	}
 	return [
-		tool(
-			'write_plan',
+		defineTool(
+			'planner-tools#write_plan',
 			z.strictObject({
 				markdown: z
 					.string()
@@ -43,27 +46,12 @@ export function plannerTools(conversation: Conversation, purpose: Purpose): Clau
 			}),
 			({ markdown }) => writePlan(conversation, () => markdown),
 		),
-		tool('edit_plan', editsSchema, ({ edits }) => writePlan(conversation, (text) => applyEdits(text, edits))),
-		tool('propose_epic', z.object({}), () => proposeEpic(conversation)),
+		defineTool('planner-tools#edit_plan', editsSchema, ({ edits }) =>
+			writePlan(conversation, (text) => applyEdits(text, edits)),
+		),
+		defineTool('planner-tools#propose_epic', z.object({}), () => proposeEpic(conversation)),
 		list,
 	];
-}
-
-function tool<Schema extends z.ZodType>(
-	name: string,
-	schema: Schema,
-	run: (input: z.output<Schema>) => ToolReply,
-): ClaudeTool {
-	const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { target: 'draft-7' });
-	const call = (input: unknown): ToolReply => {
-		const parsed = schema.safeParse(input);
-		return parsed.success ? run(parsed.data) : refusal(z.prettifyError(parsed.error));
-	};
-	return { name, description: prompt(`planner-tools#${name}`), inputSchema, call };
-}
-
-function refusal(text: string): ToolReply {
-	return { text, isError: true };
 }
 
 /** Refuses a call that was made without knowing of an edit, and every other call of the same reply. */

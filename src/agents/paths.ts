@@ -1,0 +1,62 @@
+// The one policy on which paths a model may use, in planning and in the loop.
+import { lstatSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { isAbsolute, join, resolve } from 'node:path';
+import { realPath } from '../system/files.ts';
+import { findProject, isInside } from '../project/project.ts';
+import { prompt } from '../project/prompts.ts';
+import { isSecretFile } from '../project/secrets.ts';
+
+export interface Area {
+	cwd: string;
+	/** The paths that Fuel linked into a workspace, from `cwd`. Only these may lead out of it, and only for reading. */
+	links?: readonly string[];
+}
+
+export interface Reach {
+	/** With links resolved. */
+	path: string;
+	place: 'inside' | 'outside' | 'secret';
+}
+
+export type Use = 'read' | 'write';
+
+export function reachOf({ cwd, links = [] }: Area, given: string, use: Use = 'read'): Reach {
+	const named = resolve(cwd, given.replace(/^~(?=$|[/\\])/, homedir()));
+	const [top, path] = [topOf(cwd), realPath(named)];
+	if (use === 'read' && [named, path].some(isSecretFile)) return { path, place: 'secret' };
+	const folders = use === 'read' ? [top, ...links.map((link) => realPath(resolve(cwd, link)))] : [top];
+	// A link that is left after resolving leads to a file that does not exist yet, anywhere.
+	const isDangling = use === 'write' && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+	const isOwn = folders.some((folder) => isInside(folder, path)) && !isInside(join(top, '.git'), path);
+	return { path, place: isOwn && !isDangling ? 'inside' : 'outside' };
+}
+
+/** The farthest place that a call of one of Claude Code's file tools looks at. */
+export function reachOfCall(area: Area, tool: string, input: Record<string, unknown>, use: Use = 'read'): Reach {
+	const field = { Grep: 'path', Glob: 'path', NotebookEdit: 'notebook_path' }[tool] ?? 'file_path';
+	const base = reachOf(area, textOf(input[field]).trim(), use);
+	const pattern = tool === 'Glob' ? textOf(input.pattern) : '';
+	if (pattern === '') return base;
+	const firstWildcard = pattern.search(/[*?[{]|$/);
+	// After a wildcard there is no telling where a pattern leads.
+	if (/\.\.|[{,][/~]/.test(pattern.slice(firstWildcard)))
+		return { path: resolve(base.path, pattern), place: 'outside' };
+	const fixedPart = pattern.slice(0, firstWildcard).replace(/[^/\\]*$/, '');
+	return reachOf(area, isAbsolute(fixedPart) || fixedPart.startsWith('~') ? fixedPart : resolve(base.path, fixedPart));
+}
+
+/** Why a step may not use the path, in words for the model. */
+export function pathRefusal({ path, place }: Reach): string | undefined {
+	return place === 'inside' ? undefined : prompt(`agents#${place}`, { path });
+}
+
+/** The project may be one folder of its repository. */
+export function topOf(cwd: string): string {
+	const { gitRoot, root } = findProject(cwd);
+	return gitRoot ?? root;
+}
+
+export function textOf(value: unknown): string {
+	return typeof value === 'string' ? value : '';
+}

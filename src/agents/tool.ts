@@ -1,0 +1,62 @@
+// The one way to define a tool that a model calls: for the planner, the API agents and the MCP server.
+import * as z from 'zod';
+import { errorMessage } from '../system/errors.ts';
+import { prompt } from '../project/prompts.ts';
+
+export interface ToolReply {
+	text: string;
+	isError?: boolean;
+}
+
+export interface ToolSpec {
+	name: string;
+	description: string;
+	/** JSON Schema draft 7. */
+	inputSchema: Record<string, unknown>;
+}
+
+export interface Tool extends ToolSpec {
+	/** The input is the model's, and not yet validated. A failure is a reply: it never rejects. */
+	call(input: unknown): Promise<ToolReply>;
+}
+
+type Answer = string | ToolReply;
+
+/** `part` is the prompt that describes the tool, such as `tools#read`, and ends in its name. What `run` throws, the model reads. */
+export function defineTool<Schema extends z.ZodType>(
+	part: string,
+	schema: Schema,
+	run: (input: z.output<Schema>) => Answer | Promise<Answer>,
+): Tool {
+	const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { target: 'draft-7', io: 'input' });
+	return {
+		name: part.slice(part.indexOf('#') + 1),
+		description: prompt(part),
+		inputSchema,
+		async call(input) {
+			const parsed = schema.safeParse(input ?? {});
+			if (!parsed.success) return refusal(z.prettifyError(parsed.error));
+			try {
+				const answer = await run(parsed.data);
+				return typeof answer === 'string' ? { text: answer } : answer;
+			} catch (error) {
+				return refusal(errorMessage(error));
+			}
+		},
+	};
+}
+
+export async function callTool(tools: readonly Tool[], name: string, input: unknown): Promise<ToolReply> {
+	return tools.find((tool) => tool.name === name)?.call(input) ?? refusal(prompt('agents#no-such-tool', { name }));
+}
+
+export function refusal(text: string): ToolReply {
+	return { text, isError: true };
+}
+
+export function toMcp({ text, isError = false }: ToolReply): {
+	content: { type: 'text'; text: string }[];
+	isError: boolean;
+} {
+	return { content: [{ type: 'text', text }], isError };
+}
