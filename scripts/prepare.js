@@ -1,6 +1,6 @@
 // What npm runs after `npm ci`, before packing, and when it installs from a git URL or a folder.
 import { execFileSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, mkdirSync, realpathSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -9,23 +9,19 @@ const { env } = process;
 const isTemporaryClone = /[/\\]_cacache[/\\]tmp[/\\]git-clone/.test(root);
 const isGlobal = env.npm_config_global === 'true' || env.npm_config_location === 'global';
 
-if (isTemporaryClone && isGlobal) refuse();
+if (isTemporaryClone && isGlobal && !env._PACOTE_NO_PREPARE_) unlinkGlobalFolder();
 if (!existsSync(join(root, 'node_modules', 'esbuild'))) installBuildTools();
 await import('./build.js');
 
-// npm would link to its temporary clone, delete the clone and report success. With --install-links, two npms race to
-// fill one folder.
-function refuse() {
-	const url = env._PACOTE_NO_PREPARE_?.split('\n').at(-1) ?? 'GIT_URL';
-	console.error(
-		[
-			'Fuel was not installed: a global install straight from git would be left broken by npm. Run this instead:',
-			'',
-			`  npm install -g $(npm pack --silent ${url})`,
-			'',
-		].join('\n'),
-	);
-	process.exit(1);
+// npm prepares a git dependency with an inner `npm install`, which inherits --global and so links the global folder to
+// the temporary clone. The outer npm would unpack Fuel through that link, and then delete the clone. Also needed: an
+// entry under bundleDependencies, which makes npm unpack Fuel before its dependencies instead of racing with them.
+function unlinkGlobalFolder() {
+	const lib = process.platform === 'win32' ? '' : 'lib';
+	const folder = join(env.npm_config_global_prefix, lib, 'node_modules', 'fuel-plan');
+	if (!existsSync(folder) || realpathSync(folder) !== realpathSync(root)) return;
+	unlinkSync(folder);
+	mkdirSync(folder);
 }
 
 // For `npm install -g .` or `npm pack` in a fresh clone.

@@ -49,13 +49,16 @@ async function expectWholeFlow(bin) {
 	expect(listed.stdout, listed.stderr).toContain('list_ready');
 }
 
-test('an install straight from a git URL fails, leaves no link, and names the command that works', async () => {
+test('a git URL installs, also over an earlier install, and runs the whole flow', async () => {
 	const { run, bin, folder } = installer.prefix();
-	const { exitCode, all } = await run(`npm install -g ${installer.url}`);
-	expect(exitCode).not.toBe(0);
-	expect([bin, folder].filter((path) => lstatSync(path, { throwIfNoEntry: false }))).toEqual([]);
-	// npm starts a second npm that removes the folder which the first is filling, and may trip before Fuel can speak.
-	if (!all.includes('code ENOTEMPTY')) expect(all).toContain(`npm install -g $(npm pack --silent ${installer.url}#`);
+	expectSuccess(await run(`npm install -g ${installer.url}`));
+	expect(await projectUsing(bin).json('add', 'One')).toMatchObject({ title: 'One' });
+
+	installer.source.write({ 'docs/newer.md': 'A later commit.\n' });
+	installer.source.commit('Later');
+	expectSuccess(await run(`npm install -g ${installer.url}`));
+	expect([lstatSync(folder).isDirectory(), existsSync(join(folder, 'docs/newer.md'))]).toEqual([true, true]);
+	await expectWholeFlow(bin);
 });
 
 test('a tarball packed from a git URL installs, upgrades, runs the whole flow, and can be rebuilt', async () => {
