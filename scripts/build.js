@@ -1,17 +1,32 @@
 // Start-up time decides the shape of dist/. Node loads one small CommonJS file much faster than a graph of ES modules,
-// so the entry and every lazily imported module that needs only light packages become single files in dist/bin.
-// The rest share ES module chunks in dist/lib. Every output lies two folders below the package's root.
+// so the entry and each quick group of commands become single files in dist/bin. The other groups, and what a quick
+// one loads with `import()`, share ES module chunks in dist/lib. Every output lies two folders below the package's root.
 // The review page, which runs in a browser, goes to dist/review.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { chmodSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices } from './notices.js';
 
+// The groups in src/commands, in the order of the help.
+const groups = [
+	{ name: 'planning/plan', isQuick: true },
+	{ name: 'planning/existing' },
+	{ name: 'plans', isQuick: true },
+	{ name: 'change-plans' },
+	{ name: 'run' },
+	{ name: 'runs', isQuick: true },
+	{ name: 'see-work/see-work', isQuick: true },
+	{ name: 'change-work', isQuick: true },
+	{ name: 'setup/init', isQuick: true },
+	{ name: 'setup/interop' },
+	{ name: 'setup/connect', isQuick: true },
+	{ name: 'cli/complete', isQuick: true },
+].map(({ name, isQuick = false }) => ({ source: `src/commands/${name}.ts`, isQuick }));
+// All that a quick group may import.
+const lightPackages = ['@exodus/bytes/encoding-lite.js', 'better-sqlite3', 'get-east-asian-width', 'markdown-it'];
+
 const root = fileURLToPath(new URL('..', import.meta.url));
-const entry = 'src/main.ts';
-const lightPackage =
-	/node_modules\/(@exodus\/bytes|string-argv|better-sqlite3|get-east-asian-width|markdown-it|entities|linkify-it|mdurl|punycode\.js|uc\.micro)\//;
 const common = {
 	absWorkingDir: root,
 	bundle: true,
@@ -27,18 +42,22 @@ const common = {
 	external: ['bindings', 'koffi', 'openai', '@anthropic-ai/sdk'],
 };
 
-const { light, heavy } = await sortModules();
+const heavy = new Set(groups.filter(({ isQuick }) => !isQuick).map(({ source }) => source));
 rmSync(join(root, 'dist'), { recursive: true, force: true });
-const built = await Promise.all([
-	build({
-		...common,
-		entryPoints: [...named(light), { in: 'markdown-it', out: 'markdown-it' }],
-		outdir: 'dist/bin',
-		outExtension: { '.js': '.cjs' },
-		format: 'cjs',
-		define: { 'import.meta.url': 'undefined' },
-		plugins: [linkLazyImports(), deferMarkdownIt()],
-	}),
+const quick = await build({
+	...common,
+	entryPoints: [
+		{ in: 'src/main.ts', out: 'fuel' },
+		{ in: 'markdown-it', out: 'markdown-it' },
+		...named(groups.filter(({ isQuick }) => isQuick).map(({ source }) => source)),
+	],
+	outdir: 'dist/bin',
+	outExtension: { '.js': '.cjs' },
+	format: 'cjs',
+	define: { 'import.meta.url': 'undefined' },
+	plugins: [keepQuick(heavy), deferMarkdownIt()],
+});
+const others = await Promise.all([
 	build({
 		...common,
 		entryPoints: named(heavy),
@@ -61,7 +80,8 @@ const built = await Promise.all([
 ]);
 chmodSync(join(root, 'dist/bin/fuel.cjs'), 0o755);
 writeFileSync(join(root, 'dist/config.schema.json'), `${JSON.stringify(await configJsonSchema(), null, 2)}\n`);
-writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(root, built));
+writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(root, [quick, ...others]));
+writeFileSync(join(root, 'dist/commands.json'), JSON.stringify(await catalog()));
 
 // From the schema that validates the configuration, so that the two cannot differ.
 async function configJsonSchema() {
@@ -82,64 +102,54 @@ async function configJsonSchema() {
 	};
 }
 
-async function sortModules() {
-	const survey = { ...common, entryPoints: [entry], format: 'esm', outdir: 'dist', write: false };
-	const { inputs } = (await build(survey)).metafile;
-	const importsOf = (file, isLazy) =>
-		inputs[file].imports
-			.filter(({ kind, external }) => !external && (kind === 'dynamic-import') === isLazy)
-			.map(({ path }) => path);
-	const sorted = { light: new Set(), heavy: new Set() };
-	const queue = new Set([entry]);
-	for (const module of queue) {
-		const closure = new Set([module]);
-		for (const file of closure) for (const path of importsOf(file, false)) closure.add(path);
-		const files = [...closure];
-		const isLight =
-			module === entry || files.every((file) => !file.includes('node_modules') || lightPackage.test(file));
-		sorted[isLight ? 'light' : 'heavy'].add(module);
-		if (isLight) for (const path of files.flatMap((file) => importsOf(file, true))) queue.add(path);
-	}
-	return sorted;
+/** Every command's definition, with the file that has its handler. */
+async function catalog() {
+	const lists = groups.map(async ({ source, isQuick }) => {
+		const module = isQuick ? `bin/${outputName(source)}.cjs` : `lib/${outputName(source)}.js`;
+		const loaded = await import(pathToFileURL(join(root, 'dist', module)).href);
+		const { group, commands } = loaded.default ?? loaded;
+		return commands.map((command) => ({ ...command, group, module }));
+	});
+	return (await Promise.all(lists)).flat();
 }
 
 function outputName(module) {
-	return module === entry ? 'fuel' : module.replace(/^src\/|\.ts$/g, '').replaceAll('/', '.');
+	return module.replace(/^src\/|\.ts$/g, '').replaceAll('/', '.');
 }
 
 function named(modules) {
 	return [...modules].map((module) => ({ in: module, out: outputName(module) }));
 }
 
-/** Points each `import('./x.ts')` at the file that x is built into. */
-function linkLazyImports() {
+/** Fails on a heavy package, and adds to `lazy` what is loaded with `import()`, which is built apart. */
+function keepQuick(lazy) {
 	return {
-		name: 'link-lazy-imports',
+		name: 'keep-quick',
 		setup(plugin) {
-			plugin.onResolve({ filter: /^built:/ }, ({ path }) => ({ path: path.slice('built:'.length), external: true }));
-			plugin.onLoad({ filter: /\.ts$/ }, ({ path }) => ({
-				loader: 'ts',
-				contents: readFileSync(path, 'utf8').replace(/\bimport\(\s*'(\.[^']+)'\s*\)/g, (_, target) => {
-					const module = relative(root, resolve(dirname(path), target)).replaceAll('\\', '/');
-					return light.has(module)
-						? `Promise.resolve(require('built:./${outputName(module)}.cjs'))`
-						: `import('built:../lib/${outputName(module)}.js')`;
-				}),
-			}));
+			plugin.onResolve({ filter: /^\..*\.ts$/ }, ({ path, kind, resolveDir }) => {
+				if (kind !== 'dynamic-import') return undefined;
+				const module = relative(root, join(resolveDir, path)).replaceAll('\\', '/');
+				lazy.add(module);
+				return { path: `../lib/${outputName(module)}.js`, external: true };
+			});
+			plugin.onResolve({ filter: /^[^.]/ }, ({ path, importer }) => {
+				if (!importer.endsWith('.ts') || path.startsWith('node:') || lightPackages.includes(path)) return undefined;
+				return { errors: [{ text: `A quick group reaches ${path}. Load the code that needs it with import().` }] };
+			});
 		},
 	};
 }
 
 /** Most runs of `board`, `done` and their like parse no plan, so they load the parser only when one is constructed. */
 function deferMarkdownIt() {
-	const contents =
-		"export default function (options) { return new (require('built:./markdown-it.cjs').default)(options); }";
+	const contents = "export default function (options) { return new (require('./markdown-it.cjs').default)(options); }";
 	return {
 		name: 'defer-markdown-it',
 		setup(plugin) {
 			plugin.onResolve({ filter: /^markdown-it$/ }, ({ path, kind }) =>
 				kind === 'entry-point' ? undefined : { path, namespace: 'deferred' },
 			);
+			plugin.onResolve({ filter: /./, namespace: 'deferred' }, ({ path }) => ({ path, external: true }));
 			plugin.onLoad({ filter: /./, namespace: 'deferred' }, () => ({ contents }));
 		},
 	};

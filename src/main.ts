@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { runCli } from './commands/support/cli.ts';
+import { runCli } from './commands/cli/cli.ts';
 
 void runCli(process.argv.slice(2)).then((exitCode) => {
 	process.exitCode = exitCode;

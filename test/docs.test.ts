@@ -2,13 +2,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { commands } from '../src/commands/catalog/all.ts';
-import { optionHelp, optionLabel, usage } from '../src/commands/support/help.ts';
-import { groups } from '../src/commands/support/spec.ts';
+import { headings, optionHelp, optionLabel, usage } from '../src/commands/cli/help.ts';
+import { readCatalog } from '../src/commands/cli/spec.ts';
 import { project } from './support/project.js';
 
+const commands = readCatalog();
 const root = fileURLToPath(new URL('..', import.meta.url));
-const marker = '<!-- The rest is made from src/commands/catalog. -->';
+const marker = '<!-- The rest is made from src/commands. -->';
 const read = (name) => readFileSync(join(root, name), 'utf8');
 
 function entry(command) {
@@ -23,7 +23,7 @@ function entry(command) {
 }
 
 test('the command reference matches the definitions', async () => {
-	const reference = groups.flatMap((group) => [
+	const reference = headings(commands).flatMap((group) => [
 		`## ${group}`,
 		...commands.filter((command) => command.group === group).flatMap(entry),
 	]);

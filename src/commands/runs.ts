@@ -1,19 +1,96 @@
+import { join } from 'node:path';
+import { projectPath } from '../project/project.ts';
+import { FuelError } from '../system/errors.ts';
+import { count, listSome } from '../system/words.ts';
 import { note, print, printJson } from '../terminal/output.ts';
-import { runLines } from '../terminal/runs.ts';
+import { runDetails, runLines } from '../terminal/runs.ts';
+import type { Database } from '../tracker/db/database.ts';
+import { findRun, listRuns, loopStateOf, type RunRecord, stepsOf } from '../tracker/runs/runs.ts';
 import { findTask } from '../tracker/work/ids.ts';
-import { listRuns } from '../tracker/runs/runs.ts';
-import type { runs } from './catalog/run.ts';
-import type { Invocation } from './support/spec.ts';
-import { withWork } from './support/work.ts';
+import { command } from './cli/command.ts';
 
-export function run({ args, options, project, json }: Invocation<typeof runs>): void {
-	const found = withWork(project, (tracker) =>
-		listRuns(tracker, {
-			taskId: args.task === undefined ? undefined : findTask(tracker, args.task).id,
-			limit: options.limit,
-		}),
-	);
-	if (json) printJson(found);
-	else if (found.length > 0) print(runLines(found));
-	else note(`No runs${args.task === undefined ? '' : ' of this task'} are on record. Start one with \`fuel go\`.`);
+export const group = 'Run';
+
+export const commands = [
+	command(
+		{
+			name: 'runs',
+			summary: 'List runs, newest first',
+			args: { task: { optional: true, complete: 'task' } },
+			options: { limit: { value: 'N', range: { min: 1 }, help: 'At most N' } },
+			examples: ['fuel runs', 'fuel runs f-3fa9c1'],
+			writes: false,
+		},
+		({ args, options, tracker, json }) => {
+			const found = tracker.use((db) =>
+				listRuns(db, {
+					taskId: args.task === undefined ? undefined : findTask(db, args.task).id,
+					limit: options.limit,
+				}),
+			);
+			if (json) printJson(found);
+			else if (found.length > 0) print(runLines(found));
+			else note(`No runs${args.task === undefined ? '' : ' of this task'} are on record. Start one with \`fuel go\`.`);
+		},
+	),
+
+	command(
+		{
+			name: 'runs show',
+			summary: "Show a run's steps, findings and cost",
+			details: "A task's id stands for its latest run.",
+			args: { run: { complete: 'run' } },
+			examples: ['fuel runs show r-81c0de'],
+			writes: false,
+		},
+		({ args, project, tracker, json }) => {
+			tracker.use((db) => {
+				const found = /^f-|\//i.test(args.run) ? latestOf(db, args.run) : findRun(db, args.run);
+				const details = {
+					...found,
+					folder: projectPath(project, join(project.runsDir, found.id)),
+					steps: stepsOf(db, found.id),
+					journal: loopStateOf(db, found.task_id)?.journal.filter(({ run_id }) => run_id === found.id) ?? [],
+				};
+				if (json) printJson(details);
+				else print(runDetails(details));
+			});
+		},
+	),
+
+	command(
+		{
+			name: 'runs prune',
+			summary: 'Remove the records of old runs',
+			details: 'The latest run of an unfinished task stays, and so does every branch with unlanded work.',
+			options: {
+				keep: { value: 'N', range: { min: 0 }, help: 'Keep the newest N runs' },
+				'older-than': {
+					value: 'DAYS',
+					range: { min: 0, fractional: true },
+					help: 'Only runs that ended this long ago',
+				},
+				'dry-run': { help: 'Show what would go, and remove nothing' },
+			},
+			examples: ['fuel runs prune --older-than 14'],
+			writes: true,
+		},
+		async ({ options, tracker, json }) => {
+			const { pruneRuns } = await import('../run/workspace/prune.ts');
+			const dryRun = options['dry-run'];
+			const db = tracker.open();
+			const pruning = { keep: options.keep ?? 0, olderThanDays: options['older-than'] ?? 0, dryRun };
+			const ids = await pruneRuns(db, pruning).finally(() => db.close());
+			if (json) printJson(ids.map((id) => ({ id })));
+			else if (ids.length === 0) print('No run to remove. The latest run of an unfinished task always stays.');
+			else print(`${dryRun ? 'Would remove' : 'Removed'} ${count(ids.length, 'run')}: ${listSome(ids)}.`);
+		},
+	),
+];
+
+function latestOf(db: Database, reference: string): RunRecord {
+	const { id } = findTask(db, reference);
+	const [latest] = listRuns(db, { taskId: id, limit: 1 });
+	if (latest) return latest;
+	throw new FuelError('not_found', `No runs of ${id} are on record.`, { hint: 'See `fuel runs`.' });
 }

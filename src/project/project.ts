@@ -59,9 +59,9 @@ export function ensureSharedDir(project: Project): void {
 }
 
 /** Throws when called by an agent or a check of a run. The folder counts too, as a variable can be unset. */
-export function refuseInsideRun(command: string, ...folders: string[]): void {
+export function refuseInsideRun(command: string, env: NodeJS.ProcessEnv, ...folders: string[]): void {
 	const inWorkspace = folders.some((folder) => resolve(folder).includes(`${sep}.fuel${sep}runs${sep}`));
-	if (!process.env[runVariable] && !inWorkspace) return;
+	if (!env[runVariable] && !inWorkspace) return;
 	throw new FuelError('inside_run', `\`fuel ${command}\` changes work, and is refused inside a run.`, {
 		hint: 'Only the user approves or closes work. Run it from your own checkout.',
 	});

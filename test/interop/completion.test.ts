@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { commands } from '../../src/commands/catalog/all.ts';
-import { positionIn } from '../../src/commands/completion/position.ts';
+import { readCatalog } from '../../src/commands/cli/spec.ts';
+import { positionIn } from '../../src/commands/cli/position.ts';
 import { project } from '../support/project.js';
 import { onPath } from '../../harness/sandbox.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 
+const commands = readCatalog();
 const offered = (line) => positionIn(line, commands).candidates.map(({ value }) => value);
 
 test('every command and flag of the help is offered, and no hidden command', () => {

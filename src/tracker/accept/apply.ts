@@ -7,7 +7,7 @@ import { isInside, projectPath } from '../../project/project.ts';
 import { type Epic, getEpic } from '../work/epics.ts';
 import { newId } from '../work/ids.ts';
 import { blockerIds } from '../work/task-rows.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 import { stagePlanFile } from './plan-file.ts';
 import { type Acceptance, previewAcceptance } from './preview.ts';
 import { writeDependencies, writeTasks } from './write-tasks.ts';
@@ -21,25 +21,25 @@ export interface ApplyOptions {
  * Applies what was previewed, rows and files, in one transaction. Throws `stale_preview` if the file or the tracker has
  * changed in a way that gives another result. The file need not be on disk yet if it is staged in an outer `change`.
  */
-export function applyAcceptances(tracker: Tracker, previews: readonly Acceptance[], { paused }: ApplyOptions): Epic[] {
-	return tracker.change((files) => {
+export function applyAcceptances(db: Database, previews: readonly Acceptance[], { paused }: ApplyOptions): Epic[] {
+	return db.change((files) => {
 		const written = previews.map((preview) => {
-			const acceptance = confirm(tracker, files, preview);
-			return { acceptance, id: writeEpic(tracker, files, acceptance, paused) };
+			const acceptance = confirm(db, files, preview);
+			return { acceptance, id: writeEpic(db, files, acceptance, paused) };
 		});
 		// After every task exists, as plans that are accepted together may wait for each other.
-		for (const { acceptance, id } of written) writeDependencies(tracker, id, acceptance);
+		for (const { acceptance, id } of written) writeDependencies(db, id, acceptance);
 		if (written.length > 1)
 			refuseCycle(
-				tracker,
+				db,
 				written.map(({ id }) => id),
 			);
-		return written.map(({ id }) => getEpic(tracker, id));
+		return written.map(({ id }) => getEpic(db, id));
 	});
 }
 
-export function applyAcceptance(tracker: Tracker, preview: Acceptance, options: ApplyOptions): Epic {
-	const [epic] = applyAcceptances(tracker, [preview], options);
+export function applyAcceptance(db: Database, preview: Acceptance, options: ApplyOptions): Epic {
+	const [epic] = applyAcceptances(db, [preview], options);
 	if (!epic) throw new Error('Accepting gave no epic.');
 	return epic;
 }
@@ -58,14 +58,14 @@ export function requireAcceptable({ findings }: Pick<Acceptance, 'findings'>, pa
 	});
 }
 
-function confirm(tracker: Tracker, files: StagedFiles, preview: Acceptance): Acceptance {
+function confirm(db: Database, files: StagedFiles, preview: Acceptance): Acceptance {
 	const { file, options } = preview;
 	requireAcceptable(preview);
-	const current = previewAcceptance(tracker, file, options);
+	const current = previewAcceptance(db, file, options);
 	if (!sameBytes(files.read(file.path), file.bytes) || summary(current) !== summary(preview)) {
 		throw new FuelError(
 			'stale_preview',
-			`${projectPath(tracker.project, file.path)} or its tasks changed since the preview.`,
+			`${projectPath(db.project, file.path)} or its tasks changed since the preview.`,
 			{
 				hint: 'Nothing was changed. Try again.',
 			},
@@ -88,12 +88,12 @@ function summary({ kind, added, updated, closed, cancelled, criteria, moves }: A
 	]);
 }
 
-function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance, paused: boolean): string {
-	const { project } = tracker;
+function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, paused: boolean): string {
+	const { project } = db;
 	const { plan, file, criteria } = acceptance;
-	const id = acceptance.epicId ?? newId(tracker, 'epic');
+	const id = acceptance.epicId ?? newId(db, 'epic');
 	const { path, text } = stagePlanFile(project, files, acceptance, id);
-	tracker.run(
+	db.run(
 		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, has_deferred, plan_markdown)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
 		ON CONFLICT (id) DO UPDATE SET title = excluded.title, paused = max(paused, excluded.paused), self_guided = excluded.self_guided,
@@ -108,9 +108,9 @@ function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance,
 		Number(acceptance.kept.some(({ reason }) => reason === 'running')),
 		text,
 	);
-	tracker.run('DELETE FROM criteria WHERE epic_id = ?', id);
+	db.run('DELETE FROM criteria WHERE epic_id = ?', id);
 	for (const [position, { key, text: words, description, verify, met }] of criteria.all.entries()) {
-		tracker.run(
+		db.run(
 			'INSERT INTO criteria VALUES (?, ?, ?, ?, ?, ?, ?)',
 			id,
 			key,
@@ -121,19 +121,19 @@ function writeEpic(tracker: Tracker, files: StagedFiles, acceptance: Acceptance,
 			Number(met),
 		);
 	}
-	writeTasks(tracker, id, acceptance);
+	writeTasks(db, id, acceptance);
 	return id;
 }
 
-function refuseCycle(tracker: Tracker, epicIds: string[]): void {
-	const ids = tracker.column<string>(
+function refuseCycle(db: Database, epicIds: string[]): void {
+	const ids = db.column<string>(
 		'SELECT id FROM tasks WHERE epic_id IN (SELECT value FROM json_each(?))',
 		JSON.stringify(epicIds),
 	);
-	const cycle = findCycle(ids, (id) => blockerIds(tracker, id));
+	const cycle = findCycle(ids, (id) => blockerIds(db, id));
 	if (!cycle) return;
 	const names = cycle.flatMap((id) =>
-		tracker.column<string>("SELECT coalesce(epic_id || '/' || plan_key, id) FROM tasks WHERE id = ?", id),
+		db.column<string>("SELECT coalesce(epic_id || '/' || plan_key, id) FROM tasks WHERE id = ?", id),
 	);
 	throw new FuelError('cycle', `These plans wait for each other: ${describeCycle(names)}.`, {
 		hint: 'Fix the plan files and try again.',

@@ -13,7 +13,7 @@ import { isInside, projectPath } from '../../project/project.ts';
 import { acceptedPlan, criteriaOf, type Epic, lookUpEpic } from '../work/epics.ts';
 import { blockerIds } from '../work/task-rows.ts';
 import { listTasks, type Task, taskIdByKey } from '../work/tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 import { type CriteriaChanges, compareCriteria, compareTasks, dependencyChanges, type TaskChanges } from './changes.ts';
 import { stampedText } from './plan-file.ts';
 import { type Renumbered, renumber } from './renumber.ts';
@@ -46,33 +46,33 @@ export interface Acceptance extends TaskChanges, Renumbered {
 }
 
 /** Reads only. */
-export function previewAcceptance(tracker: Tracker, file: PlanFile, options: AcceptOptions = {}): Acceptance {
-	return tracker.snapshot(() => {
-		const epicId = epicIdOf(file) ?? copiedEarlier(tracker, file);
-		const epic = lookUpEpic(tracker, epicId);
-		const storedTasks = epic ? listTasks(tracker, { epicId }) : [];
-		const stored = epic ? criteriaOf(tracker, epic.id) : [];
-		const known = new Map([...usedKeys(tracker, epic?.id), ...stored.map(({ key, text }) => [key, text] as const)]);
-		const accepted = epic && planFileOf(file.path, Buffer.from(acceptedPlan(tracker, epic.id)));
-		const isCopied = !isInside(tracker.project.plansDir, file.path);
+export function previewAcceptance(db: Database, file: PlanFile, options: AcceptOptions = {}): Acceptance {
+	return db.snapshot(() => {
+		const epicId = epicIdOf(file) ?? copiedEarlier(db, file);
+		const epic = lookUpEpic(db, epicId);
+		const storedTasks = epic ? listTasks(db, { epicId }) : [];
+		const stored = epic ? criteriaOf(db, epic.id) : [];
+		const known = new Map([...usedKeys(db, epic?.id), ...stored.map(({ key, text }) => [key, text] as const)]);
+		const accepted = epic && planFileOf(file.path, Buffer.from(acceptedPlan(db, epic.id)));
+		const isCopied = !isInside(db.project.plansDir, file.path);
 		const created = file.plan.created ?? (isCopied ? (accepted?.plan.created ?? new Date().toISOString()) : undefined);
 		const read = { ...file.plan, id: epicId, created, mode: options.mode ?? file.plan.mode };
 		const plan = withKeys(read, known);
 		const needsWork = !options.mayBeEmpty && storedTasks.length === 0;
 		const findings = checkPlan(forChecking(read, plan), {
 			needsWork,
-			fileExists: (path) => existsSync(resolve(tracker.project.root, path)),
+			fileExists: (path) => existsSync(resolve(db.project.root, path)),
 			taskExists: (reference) =>
-				resolveReference(tracker, epicId, reference) !== undefined || isAmong(options.together, reference),
+				resolveReference(db, epicId, reference) !== undefined || isAmong(options.together, reference),
 		});
-		findings.unshift(...checkFile(tracker, file, epic, needsWork));
+		findings.unshift(...checkFile(db, file, epic, needsWork));
 
 		const specs = specsOf(plan);
-		const renumbered = renumber(specs, plannedSpecs(tracker, epic?.id), storedTasks);
+		const renumbered = renumber(specs, plannedSpecs(db, epic?.id), storedTasks);
 		const { bases, tasks } = renumbered;
 		const criteria = compareCriteria(stored, plan);
 		let changes = compareTasks(specs, bases, tasks, criteria);
-		if (epic && !firstError(findings)) findings.unshift(...checkCycle(tracker, plan, tasks, changes));
+		if (epic && !firstError(findings)) findings.unshift(...checkCycle(db, plan, tasks, changes));
 		if (firstError(findings)) changes = { added: [], updated: [], closed: [], cancelled: [], kept: [] };
 		const kind = epic ? 'update' : epicId ? 'adopt' : 'create';
 		const result = {
@@ -93,15 +93,15 @@ export function previewAcceptance(tracker: Tracker, file: PlanFile, options: Acc
 }
 
 /** For looking at a plan. It may have nothing to do yet, and in a fresh clone may come after plans that are not loaded. */
-export function previewAlone(tracker: Tracker, file: PlanFile): Acceptance {
-	const others = file.plan.tasks.some(({ after }) => after.some(isCrossEpic)) ? readPlanFiles(tracker.project) : [];
-	const together = others.filter((other) => !lookUpEpic(tracker, epicIdOf(other)));
-	return previewAcceptance(tracker, file, { mayBeEmpty: true, together });
+export function previewAlone(db: Database, file: PlanFile): Acceptance {
+	const others = file.plan.tasks.some(({ after }) => after.some(isCrossEpic)) ? readPlanFiles(db.project) : [];
+	const together = others.filter((other) => !lookUpEpic(db, epicIdOf(other)));
+	return previewAcceptance(db, file, { mayBeEmpty: true, together });
 }
 
 /** The findings of `fuel plan check`. */
-export function checkPlanFile(tracker: Tracker, file: PlanFile): Finding[] {
-	return previewAlone(tracker, file).findings;
+export function checkPlanFile(db: Database, file: PlanFile): Finding[] {
+	return previewAlone(db, file).findings;
 }
 
 export function stateOf(acceptance: Acceptance): 'draft' | 'unknown' | 'changed' | 'accepted' {
@@ -116,14 +116,14 @@ export function hasChanges({ kind, added, updated, closed, cancelled, criteria, 
 }
 
 /** The id of the task that `T2` or `e-3fa9c1/T2` names, seen from an epic. */
-export function resolveReference(tracker: Tracker, epicId: string | undefined, reference: string): string | undefined {
+export function resolveReference(db: Database, epicId: string | undefined, reference: string): string | undefined {
 	const [owner, key = ''] = isCrossEpic(reference) ? reference.split('/') : [epicId, reference];
-	return owner === undefined ? undefined : taskIdByKey(tracker, owner, key === 'goal' ? 'GOAL' : key);
+	return owner === undefined ? undefined : taskIdByKey(db, owner, key === 'goal' ? 'GOAL' : key);
 }
 
 /** The titles of the task keys that an epic has had, as its plan last gave them. */
-export function usedKeys(tracker: Tracker, epicId: string | undefined): Map<string, string> {
-	const rows = tracker.all<{ key: string; title: string }>(
+export function usedKeys(db: Database, epicId: string | undefined): Map<string, string> {
+	const rows = db.all<{ key: string; title: string }>(
 		`SELECT plan_key AS key, title FROM tasks WHERE epic_id = @id AND plan_key IS NOT NULL
 		UNION ALL SELECT key, spec ->> 'title' FROM planned WHERE epic_id = @id`,
 		{ id: epicId ?? null },
@@ -131,17 +131,17 @@ export function usedKeys(tracker: Tracker, epicId: string | undefined): Map<stri
 	return new Map(rows.map(({ key, title }) => [key, title]));
 }
 
-function plannedSpecs(tracker: Tracker, epicId: string | undefined): TaskSpec[] {
-	const rows = tracker.column<string>('SELECT spec FROM planned WHERE epic_id = ? ORDER BY rowid', epicId ?? null);
+function plannedSpecs(db: Database, epicId: string | undefined): TaskSpec[] {
+	const rows = db.column<string>('SELECT spec FROM planned WHERE epic_id = ? ORDER BY rowid', epicId ?? null);
 	return rows.map((row): TaskSpec => JSON.parse(row));
 }
 
 // A file from elsewhere never gets an id, so it is known again by its path and title.
-function copiedEarlier(tracker: Tracker, { path, plan }: PlanFile): string | undefined {
-	if (isInside(tracker.project.plansDir, path)) return undefined;
-	return tracker.column<string>(
+function copiedEarlier(db: Database, { path, plan }: PlanFile): string | undefined {
+	if (isInside(db.project.plansDir, path)) return undefined;
+	return db.column<string>(
 		'SELECT id FROM epics WHERE source = ? AND title = ?',
-		projectPath(tracker.project, realPath(path)),
+		projectPath(db.project, realPath(path)),
 		plan.title,
 	)[0];
 }
@@ -158,8 +158,8 @@ function differsInWords(accepted: PlanFile, text: string): boolean {
 	return accepted.text !== text && accepted.plan.wording !== parsePlan(text).wording;
 }
 
-function* checkFile(tracker: Tracker, file: PlanFile, epic: Epic | undefined, needsWork: boolean): Generator<Finding> {
-	const { project } = tracker;
+function* checkFile(db: Database, file: PlanFile, epic: Epic | undefined, needsWork: boolean): Generator<Finding> {
+	const { project } = db;
 	const error = (code: string, message: string): Finding => ({
 		severity: 'error',
 		code,
@@ -173,14 +173,14 @@ function* checkFile(tracker: Tracker, file: PlanFile, epic: Epic | undefined, ne
 	const homePath = projectPath(project, home.path);
 	if (isInside(project.plansDir, file.path)) {
 		yield error('duplicate_id', `${homePath} is the plan of ${epic.id}; take the id out of this copy's title and name`);
-	} else if (home.plan.wording !== parsePlan(acceptedPlan(tracker, epic.id)).wording) {
+	} else if (home.plan.wording !== parsePlan(acceptedPlan(db, epic.id)).wording) {
 		yield error('edited_copy', `its copy ${homePath} has changes that are not accepted; accept or undo those first`);
 	}
 }
 
 // The plan's own edges are checked already. This adds those made by hand, and those of other epics.
 function* checkCycle(
-	tracker: Tracker,
+	db: Database,
 	plan: KeyedPlan,
 	tasks: Task[],
 	{ added, updated }: TaskChanges,
@@ -190,7 +190,7 @@ function* checkCycle(
 		...added.map(({ key }) => [key, key] as const),
 	]);
 	const nodeOf = (reference: string): string[] =>
-		[(isCrossEpic(reference) ? resolveReference(tracker, plan.id, reference) : nodes.get(reference)) ?? []].flat();
+		[(isCrossEpic(reference) ? resolveReference(db, plan.id, reference) : nodes.get(reference)) ?? []].flat();
 	const edges = new Map(added.map(({ key, after }) => [key, after.flatMap(nodeOf)]));
 	for (const update of updated) {
 		const { add, remove } = dependencyChanges(update);
@@ -200,7 +200,7 @@ function* checkCycle(
 			...add.flatMap(nodeOf),
 		]);
 	}
-	const cycle = findCycle(edges.keys(), (node) => edges.get(node) ?? blockerIds(tracker, node));
+	const cycle = findCycle(edges.keys(), (node) => edges.get(node) ?? blockerIds(db, node));
 	if (!cycle) return;
 	const keys = new Map(tasks.map(({ id, plan_key }) => [id, plan_key]));
 	const names = cycle.map((node) => keys.get(node) ?? node);

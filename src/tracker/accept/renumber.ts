@@ -5,7 +5,7 @@ import { goalKey } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
 import type { Task } from '../work/tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** What the database knows of an epic's plan, under the keys that the file now uses. */
 export interface Renumbered {
@@ -34,12 +34,12 @@ export function renumber(specs: readonly TaskSpec[], bases: readonly TaskSpec[],
 	};
 }
 
-export function writeKeys(tracker: Tracker, { tasks, moves }: Renumbered): void {
+export function writeKeys(db: Database, { tasks, moves }: Renumbered): void {
 	const keys = new Set<string | null>(moves.values());
 	const moved = tasks.filter(({ plan_key }) => keys.has(plan_key));
 	// Cleared first, as no two tasks may share a key even for a moment.
-	for (const { id } of moved) tracker.run('UPDATE tasks SET plan_key = NULL WHERE id = ?', id);
-	for (const { id, plan_key } of moved) tracker.run('UPDATE tasks SET plan_key = ? WHERE id = ?', plan_key, id);
+	for (const { id } of moved) db.run('UPDATE tasks SET plan_key = NULL WHERE id = ?', id);
+	for (const { id, plan_key } of moved) db.run('UPDATE tasks SET plan_key = ? WHERE id = ?', plan_key, id);
 }
 
 /** Ticks by the keys of the accepted plan, as the keys of a file that may have been renumbered since. */

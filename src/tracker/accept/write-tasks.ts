@@ -11,35 +11,35 @@ import {
 	writeFields,
 	writeStatus,
 } from '../work/task-rows.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 import { dependencyChanges, statusIn, type TaskUpdate } from './changes.ts';
 import { type Acceptance, resolveReference } from './preview.ts';
 import { writeKeys } from './renumber.ts';
 
 const tickedInPlan = { reason: 'ticked in the plan' };
 
-export function writeTasks(tracker: Tracker, epicId: string, acceptance: Acceptance): void {
+export function writeTasks(db: Database, epicId: string, acceptance: Acceptance): void {
 	const { epic, added, updated, closed, cancelled } = acceptance;
-	writeKeys(tracker, acceptance);
+	writeKeys(db, acceptance);
 	for (const spec of added) {
 		// A finished task that once had this key gives it up.
-		if (epic) tracker.run('UPDATE tasks SET plan_key = NULL WHERE epic_id = ? AND plan_key = ?', epicId, spec.key);
+		if (epic) db.run('UPDATE tasks SET plan_key = NULL WHERE epic_id = ? AND plan_key = ?', epicId, spec.key);
 		const status = statusIn(spec);
-		const id = insertTask(tracker, { ...spec, labels: plainLabels(spec), status, epicId, planKey: spec.key });
-		if (spec.done) writeStatus(tracker, id, status, tickedInPlan);
+		const id = insertTask(db, { ...spec, labels: plainLabels(spec), status, epicId, planKey: spec.key });
+		if (spec.done) writeStatus(db, id, status, tickedInPlan);
 	}
 	for (const update of updated) {
-		writeFields(tracker, update.task.id, mergedFields(update));
-		if (update.reopens || update.pauses) writeStatus(tracker, update.task.id, update.pauses ? 'paused' : 'open');
+		writeFields(db, update.task.id, mergedFields(update));
+		if (update.reopens || update.pauses) writeStatus(db, update.task.id, update.pauses ? 'paused' : 'open');
 	}
-	for (const { task, spec } of closed) writeStatus(tracker, task.id, statusIn(spec), tickedInPlan);
-	for (const { id } of cancelled) writeStatus(tracker, id, 'cancelled', { reason: leftThePlan });
-	writeBases(tracker, epicId, acceptance);
+	for (const { task, spec } of closed) writeStatus(db, task.id, statusIn(spec), tickedInPlan);
+	for (const { id } of cancelled) writeStatus(db, id, 'cancelled', { reason: leftThePlan });
+	writeBases(db, epicId, acceptance);
 }
 
-export function writeDependencies(tracker: Tracker, epicId: string, { added, updated }: Acceptance): void {
+export function writeDependencies(db: Database, epicId: string, { added, updated }: Acceptance): void {
 	const idsOf = (references: string[]): string[] =>
-		references.flatMap((reference) => resolveReference(tracker, epicId, reference) ?? []);
+		references.flatMap((reference) => resolveReference(db, epicId, reference) ?? []);
 	const changes: { base: TaskSpec | undefined; spec: TaskSpec }[] = [
 		...added.map((spec) => ({ base: undefined, spec })),
 		...updated,
@@ -47,8 +47,8 @@ export function writeDependencies(tracker: Tracker, epicId: string, { added, upd
 	for (const change of changes) {
 		const [id = ''] = idsOf([change.spec.key]);
 		const { add, remove } = dependencyChanges(change);
-		for (const blocker of change.base ? idsOf(remove) : blockerIds(tracker, id)) deleteDependency(tracker, id, blocker);
-		for (const blocker of idsOf(add)) insertDependency(tracker, id, blocker);
+		for (const blocker of change.base ? idsOf(remove) : blockerIds(db, id)) deleteDependency(db, id, blocker);
+		for (const blocker of idsOf(add)) insertDependency(db, id, blocker);
 	}
 }
 
@@ -66,9 +66,9 @@ function plainLabels({ labels }: TaskSpec): string[] {
 }
 
 // A running task keeps its base, so that what changed for it is applied by a later accept.
-function writeBases(tracker: Tracker, epicId: string, { specs, tasks, bases }: Acceptance): void {
+function writeBases(db: Database, epicId: string, { specs, tasks, bases }: Acceptance): void {
 	const kept = tasks.flatMap(({ status, plan_key }) => (isRunning(status) && bases.get(plan_key ?? '')) || []);
-	tracker.run('DELETE FROM planned WHERE epic_id = ?', epicId);
+	db.run('DELETE FROM planned WHERE epic_id = ?', epicId);
 	for (const spec of [...kept, ...specs])
-		tracker.run('INSERT OR IGNORE INTO planned VALUES (?, ?, ?)', epicId, spec.key, JSON.stringify(spec));
+		db.run('INSERT OR IGNORE INTO planned VALUES (?, ?, ?)', epicId, spec.key, JSON.stringify(spec));
 }

@@ -1,16 +1,18 @@
-import type { Database, Statement } from 'better-sqlite3';
+import type { Database as Connection, Statement } from 'better-sqlite3';
 import { type StagedFiles, transact } from '../../system/journal.ts';
 import type { Project } from '../../project/project.ts';
 
+export type Tracker = Database;
+
 /** An open database, and the project whose plan files it changes. */
-export class Tracker {
-	readonly db: Database;
+export class Database {
+	private readonly sqlite: Connection;
 	readonly project: Project;
 	private readonly statements = new Map<string, Statement<unknown[]>>();
 	private staged: StagedFiles | undefined;
 
-	constructor(db: Database, project: Project) {
-		this.db = db;
+	constructor(sqlite: Connection, project: Project) {
+		this.sqlite = sqlite;
 		this.project = project;
 	}
 
@@ -42,7 +44,7 @@ export class Tracker {
 	change<T>(work: (files: StagedFiles) => T): T {
 		if (this.staged) return work(this.staged);
 		try {
-			return transact(this.db, this.project.journalDir, (files) => {
+			return transact(this.sqlite, this.project.journalDir, (files) => {
 				this.staged = files;
 				return work(files);
 			});
@@ -53,15 +55,15 @@ export class Tracker {
 
 	/** Several reads that see one moment. */
 	snapshot<T>(read: () => T): T {
-		return this.db.inTransaction ? read() : this.db.transaction(read)();
+		return this.sqlite.inTransaction ? read() : this.sqlite.transaction(read)();
 	}
 
 	close(): void {
-		this.db.close();
+		this.sqlite.close();
 	}
 
 	private prepare(sql: string): Statement<unknown[]> {
-		const statement = this.statements.get(sql) ?? this.db.prepare<unknown[]>(sql);
+		const statement = this.statements.get(sql) ?? this.sqlite.prepare<unknown[]>(sql);
 		this.statements.set(sql, statement);
 		return statement;
 	}

@@ -1,46 +1,46 @@
 import { existsSync, linkSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import Sqlite, { type Database, type Options } from 'better-sqlite3';
+import Sqlite, { type Database as Connection, type Options } from 'better-sqlite3';
 import { errorCode, errorMessage, FuelError } from '../../system/errors.ts';
 import { randomHex } from '../../system/files.ts';
 import { packagePath } from '../../system/package.ts';
 import { ensureSharedDir, type Project, projectPath } from '../../project/project.ts';
 import { damaged, keepOrphanedLog } from './damage.ts';
 import { migrations } from './schema.ts';
-import { Tracker } from './database.ts';
+import { Database } from './database.ts';
 
 const busyTimeoutMs = 60_000;
 
 /** For a command that writes. Creates the database if there is none. */
-export function openTracker(project: Project): Tracker {
+export function openTracker(project: Project): Database {
 	if (!existsSync(project.databaseFile)) create(project);
 	return openExisting(project);
 }
 
 /** Creates nothing: with no database yet, it gives an empty one in memory. */
-export function readTracker(project: Project): Tracker {
+export function readTracker(project: Project): Database {
 	if (existsSync(project.databaseFile)) return openExisting(project);
-	const db = connect(':memory:');
-	migrate(db);
-	return new Tracker(db, project);
+	const sqlite = connect(':memory:');
+	migrate(sqlite);
+	return new Database(sqlite, project);
 }
 
 /** For a long-lived caller, which must see a database that appears later and hold none open. */
-export function withTracker<T>(tracker: Tracker, use: (tracker: Tracker) => T): T {
+export function withTracker<T>(db: Database, use: (db: Database) => T): T {
 	try {
-		return use(tracker);
+		return use(db);
 	} finally {
-		tracker.close();
+		db.close();
 	}
 }
 
-function openExisting(project: Project): Tracker {
+function openExisting(project: Project): Database {
 	// SQLite takes an empty file for a new database, and would delete the log beside it.
 	if (statSync(project.databaseFile).size === 0) throw damaged();
-	const db = connectToFile(project.databaseFile);
+	const sqlite = connectToFile(project.databaseFile);
 	try {
-		const version = versionOf(db);
+		const version = versionOf(sqlite);
 		if (version === 0) throw damaged();
 		if (version > migrations.length) {
 			const file = projectPath(project, project.databaseFile);
@@ -52,24 +52,24 @@ function openExisting(project: Project): Tracker {
 				},
 			);
 		}
-		if (version < migrations.length) migrate(db);
+		if (version < migrations.length) migrate(sqlite);
 		// A commit decides whether journalled files stay, so it has to be on disk before the journal goes.
-		db.pragma('synchronous = FULL');
-		return new Tracker(db, project);
+		sqlite.pragma('synchronous = FULL');
+		return new Database(sqlite, project);
 	} catch (error) {
-		db.close();
+		sqlite.close();
 		throw error;
 	}
 }
 
 // SQLite cannot even read in WAL mode without making two files. Where it may not, a copy in memory is read instead.
-function connectToFile(file: string): Database {
-	const db = connect(file, { fileMustExist: true });
+function connectToFile(file: string): Connection {
+	const sqlite = connect(file, { fileMustExist: true });
 	try {
-		versionOf(db);
-		return db;
+		versionOf(sqlite);
+		return sqlite;
 	} catch (error) {
-		db.close();
+		sqlite.close();
 		const copy = /^SQLITE_(READONLY|CANTOPEN)/.test(errorCode(error) ?? '') && restingCopy(file);
 		if (copy) return connect(copy, { readonly: true });
 		throw error;
@@ -90,13 +90,13 @@ function create(project: Project): void {
 	ensureSharedDir(project);
 	const temporary = `${project.databaseFile}.${process.pid}-${randomHex()}.tmp`;
 	try {
-		const db = connect(temporary);
+		const sqlite = connect(temporary);
 		try {
-			db.pragma('journal_mode = MEMORY');
-			migrate(db);
-			db.pragma('journal_mode = WAL');
+			sqlite.pragma('journal_mode = MEMORY');
+			migrate(sqlite);
+			sqlite.pragma('journal_mode = WAL');
 		} finally {
-			db.close();
+			sqlite.close();
 		}
 		keepOrphanedLog(project);
 		putInPlace(temporary, project.databaseFile);
@@ -114,18 +114,20 @@ function putInPlace(temporary: string, target: string): void {
 	}
 }
 
-function migrate(db: Database): void {
-	db.transaction(() => {
-		for (const migration of migrations.slice(versionOf(db))) db.exec(migration);
-		db.pragma(`user_version = ${migrations.length}`);
-	}).immediate();
+function migrate(sqlite: Connection): void {
+	sqlite
+		.transaction(() => {
+			for (const migration of migrations.slice(versionOf(sqlite))) sqlite.exec(migration);
+			sqlite.pragma(`user_version = ${migrations.length}`);
+		})
+		.immediate();
 }
 
-function versionOf(db: Database): number {
-	return Number(db.pragma('user_version', { simple: true }));
+function versionOf(sqlite: Connection): number {
+	return Number(sqlite.pragma('user_version', { simple: true }));
 }
 
-function connect(source: string | Buffer, options?: Options): Database {
+function connect(source: string | Buffer, options?: Options): Connection {
 	try {
 		return new Sqlite(source, { nativeBinding: bindingPath(), timeout: busyTimeoutMs, ...options });
 	} catch (error) {

@@ -4,7 +4,7 @@ import { epicIdOf, type PlanFile, readPlanFiles } from '../../plan/store.ts';
 import { isSameButForProgress } from '../../plan/unparsed.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { previewAcceptance, stateOf } from '../accept/preview.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export interface PlanStanding {
 	file: PlanFile;
@@ -16,13 +16,13 @@ export interface PlanStanding {
 }
 
 /** Every file in .fuel/plans, by name. One that only Fuel has touched since it was accepted is not parsed. */
-export function planStandings(tracker: Tracker): PlanStanding[] {
-	return tracker.snapshot(() => {
-		const files = readPlanFiles(tracker.project).map((file) => ({ file, epicId: untouchedEpic(tracker, file) }));
+export function planStandings(db: Database): PlanStanding[] {
+	return db.snapshot(() => {
+		const files = readPlanFiles(db.project).map((file) => ({ file, epicId: untouchedEpic(db, file) }));
 		const together = files.filter(({ epicId }) => epicId === undefined).map(({ file }) => file);
 		return files.map(({ file, epicId }): PlanStanding => {
 			if (epicId !== undefined) return { file, state: 'accepted', epicId, errors: [] };
-			const acceptance = previewAcceptance(tracker, file, { mayBeEmpty: true, together });
+			const acceptance = previewAcceptance(db, file, { mayBeEmpty: true, together });
 			const errors = errorsIn(acceptance.findings);
 			return { file, state: stateOf(acceptance), epicId: epicIdOf(file), errors };
 		});
@@ -30,8 +30,8 @@ export function planStandings(tracker: Tracker): PlanStanding[] {
 }
 
 /** The files that accepting would do something for. */
-export function findDrift(tracker: Tracker): PlanStanding[] {
-	return planStandings(tracker).filter(({ state }) => state !== 'accepted');
+export function findDrift(db: Database): PlanStanding[] {
+	return planStandings(db).filter(({ state }) => state !== 'accepted');
 }
 
 /** A plan file that is waiting to be accepted, as `--json` prints it. */
@@ -48,23 +48,23 @@ export function listDrift(project: Project, standings: readonly PlanStanding[]):
 }
 
 /** The epic whose accepted text this is, apart from notes and ticks that agree. In any doubt, none. */
-function untouchedEpic(tracker: Tracker, { path, text }: PlanFile): string | undefined {
-	const epic = tracker.get<{ id: string; plan_markdown: string }>(
+function untouchedEpic(db: Database, { path, text }: PlanFile): string | undefined {
+	const epic = db.get<{ id: string; plan_markdown: string }>(
 		'SELECT id, plan_markdown FROM epics WHERE plan_file = ? AND NOT has_deferred',
-		projectPath(tracker.project, path),
+		projectPath(db.project, path),
 	);
 	if (!epic) return undefined;
 	let finished: Set<string> | undefined;
 	const isFinished = (key: string): boolean => {
-		finished ??= finishedKeys(tracker, epic.id);
+		finished ??= finishedKeys(db, epic.id);
 		return finished.has(key);
 	};
 	return isSameButForProgress(text, epic.plan_markdown, isFinished) ? epic.id : undefined;
 }
 
-function finishedKeys(tracker: Tracker, epicId: string): Set<string> {
+function finishedKeys(db: Database, epicId: string): Set<string> {
 	return new Set(
-		tracker.column<string>(
+		db.column<string>(
 			`SELECT plan_key FROM tasks WHERE epic_id = ? AND status = 'done'
 			UNION ALL SELECT key FROM criteria WHERE epic_id = ? AND met`,
 			epicId,

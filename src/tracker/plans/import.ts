@@ -9,7 +9,7 @@ import { type Acceptance, hasChanges, previewAcceptance, resolveReference } from
 import { addBlockers } from '../work/dependencies.ts';
 import { acceptedPlan, type Epic, lookUpEpic, setEpicPaused } from '../work/epics.ts';
 import { writeStatus } from '../work/task-rows.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export interface ImportedPlan extends Draft {
 	/** What accepting changed, if anything. */
@@ -23,14 +23,14 @@ export interface ImportResult {
 }
 
 /** Writes the drafts, and no row. */
-export function importDrafts(tracker: Tracker, source: ReadSource, options: ImportOptions): ImportResult {
-	const { drafts, notes } = planDrafts(tracker.project, withoutOwnWork(tracker, source), options);
+export function importDrafts(db: Database, source: ReadSource, options: ImportOptions): ImportResult {
+	const { drafts, notes } = planDrafts(db.project, withoutOwnWork(db, source), options);
 	for (const { file, outcome } of drafts) if (outcome !== 'unchanged') writeFileAtomic(file.path, file.bytes);
-	const waitsForWorkHere = ({ after }: SourceTask): boolean => after.some((id) => isHere(tracker, id));
+	const waitsForWorkHere = ({ after }: SourceTask): boolean => after.some((id) => isHere(db, id));
 	const partial = source.plans.flatMap(({ mode, tasks }) =>
 		tasks.filter(
 			(task) =>
-				!isHere(tracker, task.id) &&
+				!isHere(db, task.id) &&
 				(waitsForWorkHere(task) || (mode === 'self-guided' && (task.after.length > 0 || isHeld(task)))),
 		),
 	);
@@ -49,32 +49,32 @@ export function importDrafts(tracker: Tracker, source: ReadSource, options: Impo
 }
 
 /** Writes and accepts the plans in one transaction. An epic that gains work is paused. */
-export function importAndAccept(tracker: Tracker, source: ReadSource, options: ImportOptions): ImportResult {
-	return tracker.change((files) => {
+export function importAndAccept(db: Database, source: ReadSource, options: ImportOptions): ImportResult {
+	return db.change((files) => {
 		const blockersHere = new Map(
 			source.plans.flatMap(({ tasks }) =>
-				tasks.map(({ id, after }) => [id, after.filter((other) => isHere(tracker, other))]),
+				tasks.map(({ id, after }) => [id, after.filter((other) => isHere(db, other))]),
 			),
 		);
-		const { drafts, notes } = planDrafts(tracker.project, withoutOwnWork(tracker, source), options);
+		const { drafts, notes } = planDrafts(db.project, withoutOwnWork(db, source), options);
 		const together = drafts.map(({ file }) => file);
 		for (const { file, outcome } of drafts) if (outcome !== 'unchanged') files.write(file.path, file.bytes);
 		const plans = drafts.map((draft): ImportedPlan => {
-			const acceptance = previewAcceptance(tracker, draft.file, { mayBeEmpty: true, together });
+			const acceptance = previewAcceptance(db, draft.file, { mayBeEmpty: true, together });
 			return hasChanges(acceptance) ? { ...draft, acceptance } : { ...draft, epic: acceptance.epic };
 		});
 		const changed = plans.filter(({ acceptance }) => acceptance);
 		const epics = applyAcceptances(
-			tracker,
+			db,
 			changed.flatMap(({ acceptance }) => acceptance ?? []),
 			{ paused: false },
 		);
 		for (const [index, plan] of changed.entries()) {
 			const id = epics[index]?.id ?? '';
 			const isNew = plan.acceptance?.kind !== 'update';
-			if (isNew) restoreRest(tracker, id, plan, blockersHere);
-			if (isNew || plan.acceptance?.added.length || plan.acceptance?.updated.length) setEpicPaused(tracker, id, true);
-			plan.epic = lookUpEpic(tracker, id);
+			if (isNew) restoreRest(db, id, plan, blockersHere);
+			if (isNew || plan.acceptance?.added.length || plan.acceptance?.updated.length) setEpicPaused(db, id, true);
+			plan.epic = lookUpEpic(db, id);
 		}
 		return { plans, notes };
 	});
@@ -82,7 +82,7 @@ export function importAndAccept(tracker: Tracker, source: ReadSource, options: I
 
 // A self-guided epic's task has no checkbox, and a task outside the import may have no key to name it by.
 function restoreRest(
-	tracker: Tracker,
+	db: Database,
 	epicId: string,
 	{ source, tasks }: Draft,
 	blockersHere: Map<string, string[]>,
@@ -90,26 +90,26 @@ function restoreRest(
 	const isGoal = source.mode === 'self-guided';
 	for (const [index, task] of source.tasks.entries()) {
 		const { key = '', after = [] } = tasks[index] ?? {};
-		const own = isGoal ? after.flatMap((reference) => resolveReference(tracker, epicId, reference) ?? []) : [];
+		const own = isGoal ? after.flatMap((reference) => resolveReference(db, epicId, reference) ?? []) : [];
 		const blockers = [...own, ...(blockersHere.get(task.id) ?? [])];
-		const id = resolveReference(tracker, epicId, key);
-		if (id && blockers.length > 0) addBlockers(tracker, id, blockers);
-		if (id && isGoal && task.state !== 'open') writeStatus(tracker, id, task.state);
+		const id = resolveReference(db, epicId, key);
+		if (id && blockers.length > 0) addBlockers(db, id, blockers);
+		if (id && isGoal && task.state !== 'open') writeStatus(db, id, task.state);
 	}
 }
 
 /** An export that is imported where it was made must not bring its work a second time. */
-function withoutOwnWork(tracker: Tracker, source: ReadSource): ReadSource {
+function withoutOwnWork(db: Database, source: ReadSource): ReadSource {
 	const isOwn = ({ id, tasks }: SourcePlan): boolean =>
 		id !== undefined &&
-		lookUpEpic(tracker, id) !== undefined &&
-		(!readOrigin(acceptedPlan(tracker, id)) || tasks.some((task) => isHere(tracker, task.id)));
+		lookUpEpic(db, id) !== undefined &&
+		(!readOrigin(acceptedPlan(db, id)) || tasks.some((task) => isHere(db, task.id)));
 	const own: string[] = [];
 	const plans = source.plans.flatMap((plan) => {
 		if (isOwn(plan)) own.push(plan.id ?? '');
 		if (isOwn(plan) || !plan.id) return plan.id ? [] : [plan];
 		const tasks = plan.tasks.flatMap((task) => {
-			if (!isHere(tracker, task.id)) return [{ ...task, after: task.after.filter((id) => !isHere(tracker, id)) }];
+			if (!isHere(db, task.id)) return [{ ...task, after: task.after.filter((id) => !isHere(db, id)) }];
 			own.push(task.id);
 			return [];
 		});
@@ -121,8 +121,8 @@ function withoutOwnWork(tracker: Tracker, source: ReadSource): ReadSource {
 	return { ...source, plans, notes: [...source.notes, ...notes] };
 }
 
-function isHere(tracker: Tracker, id: string): boolean {
-	return id.startsWith('f-') && tracker.get('SELECT 1 FROM tasks WHERE id = ?', id) !== undefined;
+function isHere(db: Database, id: string): boolean {
+	return id.startsWith('f-') && db.get('SELECT 1 FROM tasks WHERE id = ?', id) !== undefined;
 }
 
 function isHeld({ state }: SourceTask): boolean {

@@ -2,12 +2,12 @@ import { appendNotes, notesIn } from '../../plan/edit.ts';
 import { noteSections } from '../../plan/model.ts';
 import { findEpicPlan } from '../../plan/store.ts';
 import { acceptedPlan, type Epic } from '../work/epics.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** The plan that runs, with the notes that its file has gathered since. */
-export function planWithNotes(tracker: Tracker, { id, plan_file }: Epic): string {
-	const file = findEpicPlan(tracker.project, { id, planFile: plan_file });
-	const accepted = acceptedPlan(tracker, id);
+export function planWithNotes(db: Database, { id, plan_file }: Epic): string {
+	const file = findEpicPlan(db.project, { id, planFile: plan_file });
+	const accepted = acceptedPlan(db, id);
 	if (!file || file.text === accepted) return accepted;
 	return noteSections.reduce((text, name) => {
 		const known = new Set(notesIn(accepted, name));

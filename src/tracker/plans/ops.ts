@@ -4,18 +4,18 @@ import type { PlanOps } from '../../plan/ops/schema.ts';
 import { epicIdOf, findEpicPlan } from '../../plan/store.ts';
 import { FuelError, isFuelError } from '../../system/errors.ts';
 import { sameBytes } from '../../system/files.ts';
-import type { Project } from '../../project/project.ts';
 import { conversationFile } from '../accept/plan-file.ts';
 import { usedKeys } from '../accept/preview.ts';
 import { lookUpEpic } from '../work/epics.ts';
+import type { Project } from '../../project/project.ts';
 import { openTracker, readTracker, withTracker } from '../db/open.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export type { OpsPreview };
 
 /** What a batch would do. Writes and creates nothing. */
 export function previewOps(project: Project, ops: PlanOps): OpsPreview {
-	return withTracker(readTracker(project), (tracker) => resolveOps(tracker, ops));
+	return withTracker(readTracker(project), (db) => resolveOps(db, ops));
 }
 
 /** Applies a batch whole or not at all. Given the preview that the user saw, it applies exactly that or nothing. */
@@ -23,16 +23,16 @@ export function applyOps(project: Project, ops: PlanOps, shown?: OpsPreview): Op
 	// The lock is the database's, and a batch that is refused or changes nothing must not create one.
 	if (!existsSync(project.databaseFile)) {
 		try {
-			const preview = withTracker(readTracker(project), (tracker) => resolveOps(tracker, ops, shown));
+			const preview = withTracker(readTracker(project), (db) => resolveOps(db, ops, shown));
 			if (preview.files.length === 0) return preview;
 		} catch (error) {
 			// Unless another command has begun to write meanwhile, and only half of its change was seen.
 			if (!existsSync(project.databaseFile)) throw error;
 		}
 	}
-	return withTracker(openTracker(project), (tracker) =>
-		tracker.change((files) => {
-			const preview = resolveOps(tracker, ops, shown);
+	return withTracker(openTracker(project), (db) =>
+		db.change((files) => {
+			const preview = resolveOps(db, ops, shown);
 			for (const { path, after } of preview.files) {
 				if (after) files.write(path, after);
 				else files.remove(path);
@@ -43,7 +43,7 @@ export function applyOps(project: Project, ops: PlanOps, shown?: OpsPreview): Op
 	);
 }
 
-function resolveOps(tracker: Tracker, ops: PlanOps, shown?: OpsPreview): OpsPreview {
+function resolveOps(db: Database, ops: PlanOps, shown?: OpsPreview): OpsPreview {
 	const stale = (cause?: unknown): FuelError =>
 		new FuelError('stale_preview', 'The plans have changed since the preview, so nothing was applied.', {
 			hint: 'Preview the operations again.',
@@ -51,7 +51,7 @@ function resolveOps(tracker: Tracker, ops: PlanOps, shown?: OpsPreview): OpsPrev
 		});
 	let preview: OpsPreview;
 	try {
-		preview = runOps(tracker.project, ops, factsOf(tracker), shown?.time ?? Date.now());
+		preview = runOps(db.project, ops, factsOf(db), shown?.time ?? Date.now());
 	} catch (error) {
 		throw shown && isFuelError(error) ? stale(error) : error;
 	}
@@ -69,12 +69,12 @@ function sameFiles(left: OpsPreview, right: OpsPreview): boolean {
 	);
 }
 
-function factsOf(tracker: Tracker): OpsFacts {
+function factsOf(db: Database): OpsFacts {
 	return {
-		usedKeys: (epicId) => usedKeys(tracker, epicId),
+		usedKeys: (epicId) => usedKeys(db, epicId),
 		unfinishedTasks(file) {
-			const epic = lookUpEpic(tracker, epicIdOf(file));
-			const home = epic && findEpicPlan(tracker.project, { id: epic.id, planFile: epic.plan_file });
+			const epic = lookUpEpic(db, epicIdOf(file));
+			const home = epic && findEpicPlan(db.project, { id: epic.id, planFile: epic.plan_file });
 			return epic && home?.path === file.path ? epic.tasks_total - epic.tasks_done : undefined;
 		},
 	};

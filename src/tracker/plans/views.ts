@@ -7,7 +7,7 @@ import { type AcceptanceSummary, summarize } from '../accept/summary.ts';
 import { type PlanStanding, planStandings } from './drift.ts';
 import { lookUpEpic } from '../work/epics.ts';
 import type { EpicStatus, TaskStatus } from '../work/statuses.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export interface PlanRow {
 	/** Null for a file outside .fuel/plans. */
@@ -33,21 +33,21 @@ export interface PlanView extends PlanRow, Pick<AcceptanceSummary, 'waves' | 'cr
 	markdown: string;
 }
 
-export function listPlanRows(tracker: Tracker): PlanRow[] {
-	return planStandings(tracker)
+export function listPlanRows(db: Database): PlanRow[] {
+	return planStandings(db)
 		.sort((left, right) => comparePlans(left.file, right.file))
-		.map((standing, index) => rowOf(tracker, standing, index + 1));
+		.map((standing, index) => rowOf(db, standing, index + 1));
 }
 
-export function viewPlan(tracker: Tracker, file: PlanFile): PlanView {
-	const acceptance = previewAlone(tracker, file);
+export function viewPlan(db: Database, file: PlanFile): PlanView {
+	const acceptance = previewAlone(db, file);
 	const { plan, tasks, findings, epicId } = acceptance;
 	const errors = errorsIn(findings);
-	const place = listPlans(tracker.project).findIndex(({ path }) => path === file.path);
-	const { waves, critical_path, parallelism } = summarize(tracker.project, acceptance);
+	const place = listPlans(db.project).findIndex(({ path }) => path === file.path);
+	const { waves, critical_path, parallelism } = summarize(db.project, acceptance);
 	const byKey = new Map(tasks.map((task) => [task.plan_key, task]));
 	return {
-		...rowOf(tracker, { file, state: stateOf(acceptance), epicId, errors }, place < 0 ? null : place + 1),
+		...rowOf(db, { file, state: stateOf(acceptance), epicId, errors }, place < 0 ? null : place + 1),
 		items: plan.tasks.map(({ box: _box, endLine: _endLine, ...item }, index) => {
 			const task = byKey.get(item.key);
 			return { index: index + 1, ...item, id: task?.id ?? null, status: task?.status ?? null };
@@ -61,18 +61,18 @@ export function viewPlan(tracker: Tracker, file: PlanFile): PlanView {
 	};
 }
 
-function rowOf(tracker: Tracker, { file, state, epicId, errors }: PlanStanding, index: number | null): PlanRow {
+function rowOf(db: Database, { file, state, epicId, errors }: PlanStanding, index: number | null): PlanRow {
 	const { title, mode, tasks, created } = file.plan;
 	return {
 		index,
 		title,
 		state,
 		epic_id: epicId ?? null,
-		epic_status: lookUpEpic(tracker, epicId)?.status ?? null,
+		epic_status: lookUpEpic(db, epicId)?.status ?? null,
 		mode,
 		item_count: tasks.length,
 		error_count: errors.length,
 		created: created ?? null,
-		plan_file: projectPath(tracker.project, file.path),
+		plan_file: projectPath(db.project, file.path),
 	};
 }

@@ -1,6 +1,6 @@
 // What a Fuel process holds while it lives: its children, the landing lock and the account of a consume.
 import { isAlive, markOf, ownMark } from '../../system/liveness.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export interface Orphan {
 	mark: string;
@@ -8,58 +8,58 @@ export interface Orphan {
 	mustFinish: boolean;
 }
 
-export function recordChild(tracker: Tracker, pid: number, { mustFinish = false } = {}): void {
+export function recordChild(db: Database, pid: number, { mustFinish = false } = {}): void {
 	const mark = markOf(pid);
 	if (mark === undefined) return;
-	tracker.change(() => {
-		forgetEndedChildren(tracker);
-		tracker.run('INSERT OR REPLACE INTO children VALUES (?, ?, ?)', mark, ownMark(), Number(mustFinish));
+	db.change(() => {
+		forgetEndedChildren(db);
+		db.run('INSERT OR REPLACE INTO children VALUES (?, ?, ?)', mark, ownMark(), Number(mustFinish));
 	});
 }
 
 /** The children that have outlived their Fuel. */
-export function orphans(tracker: Tracker): Orphan[] {
-	return tracker
+export function orphans(db: Database): Orphan[] {
+	return db
 		.all<{ mark: string; owner: string; must_finish: number }>('SELECT mark, owner, must_finish FROM children')
 		.filter(({ mark, owner }) => !isAlive(owner) && isAlive(mark))
 		.map(({ mark, must_finish }) => ({ mark, mustFinish: must_finish === 1 }));
 }
 
-function forgetEndedChildren(tracker: Tracker): void {
-	for (const mark of tracker.column<string>('SELECT mark FROM children'))
-		if (!isAlive(mark)) tracker.run('DELETE FROM children WHERE mark = ?', mark);
+function forgetEndedChildren(db: Database): void {
+	for (const mark of db.column<string>('SELECT mark FROM children'))
+		if (!isAlive(mark)) db.run('DELETE FROM children WHERE mark = ?', mark);
 }
 
 /** False while any living process holds it, this one included. */
-export function tryLandingLock(tracker: Tracker): boolean {
-	const isHeld = (): boolean => tracker.column<string>('SELECT owner FROM landing_lock').some(isAlive);
+export function tryLandingLock(db: Database): boolean {
+	const isHeld = (): boolean => db.column<string>('SELECT owner FROM landing_lock').some(isAlive);
 	if (isHeld()) return false;
-	return tracker.change(() => {
+	return db.change(() => {
 		if (isHeld()) return false;
-		releaseLandingLock(tracker);
-		return tracker.run('INSERT INTO landing_lock VALUES (?)', ownMark()) > 0;
+		releaseLandingLock(db);
+		return db.run('INSERT INTO landing_lock VALUES (?)', ownMark()) > 0;
 	});
 }
 
-export function releaseLandingLock(tracker: Tracker): void {
-	tracker.change(() => tracker.run('DELETE FROM landing_lock'));
+export function releaseLandingLock(db: Database): void {
+	db.change(() => db.run('DELETE FROM landing_lock'));
 }
 
 /** Takes over what a consume that was cut short had spent, as JSON. */
-export function adoptAccount(tracker: Tracker): string | undefined {
-	return tracker.change(() => {
-		const left = tracker
+export function adoptAccount(db: Database): string | undefined {
+	return db.change(() => {
+		const left = db
 			.all<{ owner: string; spent: string }>('SELECT owner, spent FROM consumes')
 			.find(({ owner }) => !isAlive(owner));
-		if (left) tracker.run('UPDATE consumes SET owner = ? WHERE owner = ?', ownMark(), left.owner);
+		if (left) db.run('UPDATE consumes SET owner = ? WHERE owner = ?', ownMark(), left.owner);
 		return left?.spent;
 	});
 }
 
-export function writeAccount(tracker: Tracker, spent: object): void {
-	tracker.change(() => tracker.run('INSERT OR REPLACE INTO consumes VALUES (?, ?)', ownMark(), JSON.stringify(spent)));
+export function writeAccount(db: Database, spent: object): void {
+	db.change(() => db.run('INSERT OR REPLACE INTO consumes VALUES (?, ?)', ownMark(), JSON.stringify(spent)));
 }
 
-export function closeAccount(tracker: Tracker): void {
-	tracker.change(() => tracker.run('DELETE FROM consumes WHERE owner = ?', ownMark()));
+export function closeAccount(db: Database): void {
+	db.change(() => db.run('DELETE FROM consumes WHERE owner = ?', ownMark()));
 }

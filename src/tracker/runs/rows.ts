@@ -1,9 +1,9 @@
-// The writes of the timeline. They hold no rules, and expect to be inside `tracker.change`.
+// The writes of the timeline. They hold no rules, and expect to be inside `db.change`.
 import type { NoteSection } from '../../plan/model.ts';
 import { randomHex } from '../../system/files.ts';
 import { ownMark } from '../../system/liveness.ts';
 import type { Cost, JournalEntry, RunStatus, StepRecord, StepRole } from './runs.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** A run as it is stored. `progress` is JSON that only the loop reads. */
 export interface RunRow {
@@ -23,18 +23,18 @@ export interface Discovery {
 const selectRow = 'SELECT id, task_id, status, owner, target, progress FROM runs';
 const now = (): string => new Date().toISOString();
 
-export function latestRun(tracker: Tracker, taskId: string): RunRow | undefined {
-	return tracker.get<RunRow>(`${selectRow} WHERE task_id = ? ORDER BY seq DESC LIMIT 1`, taskId);
+export function latestRun(db: Database, taskId: string): RunRow | undefined {
+	return db.get<RunRow>(`${selectRow} WHERE task_id = ? ORDER BY seq DESC LIMIT 1`, taskId);
 }
 
-export function runsWithStatus(tracker: Tracker, status: RunStatus): RunRow[] {
-	return tracker.all<RunRow>(`${selectRow} WHERE status = ? ORDER BY seq`, status);
+export function runsWithStatus(db: Database, status: RunStatus): RunRow[] {
+	return db.all<RunRow>(`${selectRow} WHERE status = ? ORDER BY seq`, status);
 }
 
-export function insertRun(tracker: Tracker, taskId: string, target: string, progress: object): RunRow {
+export function insertRun(db: Database, taskId: string, target: string, progress: object): RunRow {
 	let id: string;
 	do id = `r-${randomHex()}`;
-	while (tracker.get('SELECT 1 FROM runs WHERE id = ?', id));
+	while (db.get('SELECT 1 FROM runs WHERE id = ?', id));
 	const row: RunRow = {
 		id,
 		task_id: taskId,
@@ -43,7 +43,7 @@ export function insertRun(tracker: Tracker, taskId: string, target: string, prog
 		target,
 		progress: JSON.stringify(progress),
 	};
-	tracker.run(
+	db.run(
 		`INSERT INTO runs (id, task_id, status, owner, target, progress, started_at)
 		VALUES (:id, :task_id, :status, :owner, :target, :progress, :at)`,
 		{ ...row, at: now() },
@@ -52,28 +52,28 @@ export function insertRun(tracker: Tracker, taskId: string, target: string, prog
 }
 
 /** Makes this process the run's owner. */
-export function takeRun(tracker: Tracker, id: string): void {
-	tracker.run(
+export function takeRun(db: Database, id: string): void {
+	db.run(
 		"UPDATE runs SET status = 'running', owner = ?, stop_reason = NULL, message = NULL, ended_at = NULL WHERE id = ?",
 		ownMark(),
 		id,
 	);
 }
 
-export function writeProgress(tracker: Tracker, id: string, target: string, progress: object): void {
-	tracker.run('UPDATE runs SET target = ?, progress = ? WHERE id = ?', target, JSON.stringify(progress), id);
+export function writeProgress(db: Database, id: string, target: string, progress: object): void {
+	db.run('UPDATE runs SET target = ?, progress = ? WHERE id = ?', target, JSON.stringify(progress), id);
 }
 
-export function writeRunCommit(tracker: Tracker, id: string, commit: string): void {
-	tracker.run('UPDATE runs SET commit_hash = ? WHERE id = ?', commit, id);
+export function writeRunCommit(db: Database, id: string, commit: string): void {
+	db.run('UPDATE runs SET commit_hash = ? WHERE id = ?', commit, id);
 }
 
 export function endRun(
-	tracker: Tracker,
+	db: Database,
 	id: string,
 	{ status, stopReason, message }: { status: RunStatus; stopReason?: string; message: string },
 ): void {
-	tracker.run(
+	db.run(
 		'UPDATE runs SET status = ?, stop_reason = ?, message = ?, ended_at = ? WHERE id = ?',
 		status,
 		stopReason ?? null,
@@ -82,21 +82,21 @@ export function endRun(
 		id,
 	);
 	// The end of a step that was killed is not known.
-	tracker.run("UPDATE steps SET status = 'interrupted' WHERE run_id = ? AND status = 'running'", id);
+	db.run("UPDATE steps SET status = 'interrupted' WHERE run_id = ? AND status = 'running'", id);
 }
 
-export function deleteRun(tracker: Tracker, id: string): void {
-	tracker.run('DELETE FROM runs WHERE id = ?', id);
+export function deleteRun(db: Database, id: string): void {
+	db.run('DELETE FROM runs WHERE id = ?', id);
 }
 
 /** Gives the step's number. */
 export function insertStep(
-	tracker: Tracker,
+	db: Database,
 	runId: string,
 	step: Pick<StepRecord, 'role' | 'iteration' | 'criterion' | 'agent'>,
 ): number {
-	const [number = 1] = tracker.column<number>('SELECT count(*) + 1 FROM steps WHERE run_id = ?', runId);
-	tracker.run(
+	const [number = 1] = db.column<number>('SELECT count(*) + 1 FROM steps WHERE run_id = ?', runId);
+	db.run(
 		`INSERT INTO steps (run_id, number, role, iteration, criterion, agent, status, started_at)
 		VALUES (:runId, :number, :role, :iteration, :criterion, :agent, 'running', :at)`,
 		{ ...step, runId, number, at: now() },
@@ -104,8 +104,8 @@ export function insertStep(
 	return number;
 }
 
-export function addStepCost(tracker: Tracker, runId: string, number: number, cost: Cost): void {
-	tracker.run(
+export function addStepCost(db: Database, runId: string, number: number, cost: Cost): void {
+	db.run(
 		`UPDATE steps SET cost_usd = cost_usd + :cost_usd, input_tokens = input_tokens + :input_tokens,
 		output_tokens = output_tokens + :output_tokens WHERE run_id = :runId AND number = :number`,
 		{ ...cost, runId, number },
@@ -113,11 +113,11 @@ export function addStepCost(tracker: Tracker, runId: string, number: number, cos
 }
 
 export function endStep(
-	tracker: Tracker,
+	db: Database,
 	runId: string,
 	step: Pick<StepRecord, 'number' | 'status' | 'outcome' | 'summary'>,
 ): void {
-	tracker.run(
+	db.run(
 		`UPDATE steps SET status = :status, outcome = :outcome, summary = :summary, ended_at = :at
 		WHERE run_id = :runId AND number = :number`,
 		{ ...step, runId, at: now() },
@@ -125,8 +125,8 @@ export function endStep(
 }
 
 // These two select their task, which may have been removed from another terminal.
-export function writeLatestOutput(tracker: Tracker, taskId: string, role: StepRole, output: object): void {
-	tracker.run(
+export function writeLatestOutput(db: Database, taskId: string, role: StepRole, output: object): void {
+	db.run(
 		'INSERT OR REPLACE INTO latest_outputs SELECT id, ?, ? FROM tasks WHERE id = ?',
 		role,
 		JSON.stringify(output),
@@ -134,26 +134,26 @@ export function writeLatestOutput(tracker: Tracker, taskId: string, role: StepRo
 	);
 }
 
-export function addJournalEntry(tracker: Tracker, taskId: string, entry: Omit<JournalEntry, 'at'>): void {
-	tracker.run(
+export function addJournalEntry(db: Database, taskId: string, entry: Omit<JournalEntry, 'at'>): void {
+	db.run(
 		'INSERT INTO journal_entries (task_id, entry) SELECT id, ? FROM tasks WHERE id = ?',
 		JSON.stringify({ at: now(), ...entry }),
 		taskId,
 	);
 }
 
-export function addDiscoveries(tracker: Tracker, taskId: string, discoveries: readonly Discovery[]): void {
+export function addDiscoveries(db: Database, taskId: string, discoveries: readonly Discovery[]): void {
 	for (const { section, text } of discoveries)
-		tracker.run('INSERT OR IGNORE INTO discoveries (task_id, section, text) VALUES (?, ?, ?)', taskId, section, text);
+		db.run('INSERT OR IGNORE INTO discoveries (task_id, section, text) VALUES (?, ?, ?)', taskId, section, text);
 }
 
 /** What the task itself, its blockers and the other tasks of its epic have recorded, oldest first. */
 export function discoveriesFor(
-	tracker: Tracker,
+	db: Database,
 	taskId: string,
 	epicId: string | null,
 ): (Discovery & { task_id: string })[] {
-	return tracker.all(
+	return db.all(
 		`SELECT task_id, section, text FROM discoveries WHERE task_id = :taskId
 		OR task_id IN (SELECT blocker_id FROM dependencies WHERE task_id = :taskId)
 		OR task_id IN (SELECT id FROM tasks WHERE epic_id = :epicId) ORDER BY seq`,

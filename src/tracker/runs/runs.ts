@@ -2,7 +2,7 @@
 import { FuelError } from '../../system/errors.ts';
 import { isAlive } from '../../system/liveness.ts';
 import { listSome } from '../../system/words.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export type StepRole = 'plan' | 'do' | 'check' | 'act';
 export type RunStatus = 'running' | 'interrupted' | 'review' | 'landed' | 'stop' | 'error' | 'abandoned';
@@ -93,8 +93,8 @@ export function addCost(left: Cost, right: Cost): Cost {
 }
 
 /** The latest step of each run whose process is alive. */
-export function activeSteps(tracker: Tracker): ActiveStep[] {
-	return tracker
+export function activeSteps(db: Database): ActiveStep[] {
+	return db
 		.all<ActiveStep & { owner: string }>(
 			`SELECT task_id, run_id, role, iteration, s.started_at, ${runCost} AS cost_usd, owner
 			FROM runs r JOIN steps s ON s.run_id = r.id AND s.number = ${overSteps('max(number)')}
@@ -104,16 +104,16 @@ export function activeSteps(tracker: Tracker): ActiveStep[] {
 }
 
 /** Newest first. */
-export function listRuns(tracker: Tracker, { taskId, limit }: { taskId?: string; limit?: number } = {}): RunRecord[] {
+export function listRuns(db: Database, { taskId, limit }: { taskId?: string; limit?: number } = {}): RunRecord[] {
 	return taskId === undefined
-		? selectRuns(tracker, 'ORDER BY r.seq DESC LIMIT ?', limit ?? -1)
-		: selectRuns(tracker, 'WHERE task_id = ? ORDER BY r.seq DESC LIMIT ?', taskId, limit ?? -1);
+		? selectRuns(db, 'ORDER BY r.seq DESC LIMIT ?', limit ?? -1)
+		: selectRuns(db, 'WHERE task_id = ? ORDER BY r.seq DESC LIMIT ?', taskId, limit ?? -1);
 }
 
 /** Takes any unique prefix of an id, with or without its letter. */
-export function findRun(tracker: Tracker, reference: string): RunRecord {
+export function findRun(db: Database, reference: string): RunRecord {
 	const hex = /^(?:r-)?([0-9a-f]{1,6})$/.exec(reference.trim().toLowerCase())?.[1];
-	const matches = hex === undefined ? [] : selectRuns(tracker, 'WHERE r.id GLOB ?', `r-${hex}*`);
+	const matches = hex === undefined ? [] : selectRuns(db, 'WHERE r.id GLOB ?', `r-${hex}*`);
 	const [run] = matches;
 	if (!run) throw new FuelError('not_found', `No run matches "${reference}".`, { hint: 'See `fuel runs`.' });
 	if (matches.length === 1) return run;
@@ -122,8 +122,8 @@ export function findRun(tracker: Tracker, reference: string): RunRecord {
 	});
 }
 
-export function stepsOf(tracker: Tracker, runId: string): StepRecord[] {
-	return tracker.all<StepRecord>(
+export function stepsOf(db: Database, runId: string): StepRecord[] {
+	return db.all<StepRecord>(
 		`SELECT number, role, iteration, criterion, agent, status, outcome, summary, ${seconds} AS seconds, cost_usd,
 		input_tokens, output_tokens, started_at, ended_at FROM steps WHERE run_id = ? ORDER BY number`,
 		runId,
@@ -131,20 +131,20 @@ export function stepsOf(tracker: Tracker, runId: string): StepRecord[] {
 }
 
 /** Undefined for a task that never ran. */
-export function loopStateOf(tracker: Tracker, taskId: string): LoopState | undefined {
-	const journal = tracker
+export function loopStateOf(db: Database, taskId: string): LoopState | undefined {
+	const journal = db
 		.column<string>('SELECT entry FROM journal_entries WHERE task_id = ? ORDER BY seq', taskId)
 		.map((entry): JournalEntry => JSON.parse(entry));
 	if (journal.length === 0) return undefined;
-	const rows = tracker.all<{ role: StepRole; output: string }>(
+	const rows = db.all<{ role: StepRole; output: string }>(
 		'SELECT role, output FROM latest_outputs WHERE task_id = ?',
 		taskId,
 	);
 	return { outputs: Object.fromEntries(rows.map(({ role, output }) => [role, JSON.parse(output)])), journal };
 }
 
-function selectRuns(tracker: Tracker, clause: string, ...values: unknown[]): RunRecord[] {
-	return tracker
+function selectRuns(db: Database, clause: string, ...values: unknown[]): RunRecord[] {
+	return db
 		.all<RunRecord & { owner: string }>(`${select} ${clause}`, ...values)
 		.map(({ owner, ...run }) =>
 			run.status === 'running' && !isAlive(owner) ? { ...run, status: 'interrupted' } : run,

@@ -3,7 +3,7 @@ import { type DriftEntry, listDrift, type PlanStanding, planStandings } from '..
 import { type Epic, listEpics } from '../work/epics.ts';
 import { type LaneReport, laneReports } from './lanes.ts';
 import { type ActiveStep, activeSteps } from '../runs/runs.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** As `fuel board --json` prints it. */
 export interface Board {
@@ -17,16 +17,16 @@ export interface Board {
 	drift: boolean;
 }
 
-export function readBoard(tracker: Tracker): Board {
-	return tracker.snapshot(() => {
-		const epics = listEpics(tracker);
-		const standings = planStandings(tracker);
-		const plans = listDrift(tracker.project, standings);
+export function readBoard(db: Database): Board {
+	return db.snapshot(() => {
+		const epics = listEpics(db);
+		const standings = planStandings(db);
+		const plans = listDrift(db.project, standings);
 		const hasTasks = epics.some(({ tasks_total }) => tasks_total > 0);
 		return {
 			epics,
-			lanes: laneReports(tracker, standings),
-			runs: activeSteps(tracker),
+			lanes: laneReports(db, standings),
+			runs: activeSteps(db),
 			plans,
 			next: hasTasks ? '/go' : plans.length > 0 ? '/accept-plan' : '/draft-plan',
 			drift: hasTasks && standings.some((standing) => isNews(standing, epics.at(-1)?.created_at ?? '')),

@@ -4,7 +4,7 @@ import { planWithNotes } from '../plans/notes.ts';
 import { type LoopState, listRuns, loopStateOf, type RunRecord, type StepRecord, stepsOf } from '../runs/runs.ts';
 import { isFinished, isRunning } from '../work/statuses.ts';
 import { listTasks, type Task } from '../work/tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 type ExportedEpic = Epic & { criteria: Criterion[]; plan: string };
 type ExportedTask = Task & { loop_state: LoopState | null };
@@ -18,23 +18,23 @@ export interface Backlog {
 }
 
 /** Everything, oldest first, as it was at one moment. */
-export function exportBacklog(tracker: Tracker): Backlog {
-	return tracker.snapshot(() => ({
+export function exportBacklog(db: Database): Backlog {
+	return db.snapshot(() => ({
 		...backlogFormat,
-		epics: listEpics(tracker).map((epic) => ({
+		epics: listEpics(db).map((epic) => ({
 			...epic,
-			criteria: criteriaOf(tracker, epic.id),
-			plan: planWithNotes(tracker, epic),
+			criteria: criteriaOf(db, epic.id),
+			plan: planWithNotes(db, epic),
 		})),
-		tasks: listTasks(tracker).map((task) => ({
+		tasks: listTasks(db).map((task) => ({
 			...task,
 			// Its own status, so that it is not held for good by a pause that was its epic's.
 			status: task.paused_by === 'epic' ? 'open' : task.status,
-			loop_state: loopStateOf(tracker, task.id) ?? null,
+			loop_state: loopStateOf(db, task.id) ?? null,
 		})),
-		runs: listRuns(tracker)
+		runs: listRuns(db)
 			.reverse()
-			.map((run) => ({ ...run, steps: stepsOf(tracker, run.id) })),
+			.map((run) => ({ ...run, steps: stepsOf(db, run.id) })),
 	}));
 }
 

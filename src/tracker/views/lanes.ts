@@ -9,7 +9,7 @@ import { runsWithStatus } from '../runs/rows.ts';
 import { activeSteps } from '../runs/runs.ts';
 import { needsHuman, type TaskStatus } from '../work/statuses.ts';
 import { getTask, listTasks, readyTasks, type Task } from '../work/tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export type Health = 'green' | 'yellow' | 'red';
 
@@ -45,11 +45,11 @@ interface Audit extends Verdict {
 	checked: number;
 }
 
-export function laneReports(tracker: Tracker, plans: readonly PlanStanding[]): LaneReport[] {
-	const counts = countLanes(tracker);
-	const stuck = [...stuckTasks(tracker).keys()];
+export function laneReports(db: Database, plans: readonly PlanStanding[]): LaneReport[] {
+	const counts = countLanes(db);
+	const stuck = [...stuckTasks(db).keys()];
 	const activity = (lane: Lane): Verdict | undefined =>
-		counts[lane].done < counts[lane].total ? (trouble(tracker, lane, stuck) ?? progress(tracker, lane)) : undefined;
+		counts[lane].done < counts[lane].total ? (trouble(db, lane, stuck) ?? progress(db, lane)) : undefined;
 
 	const workLane = (lane: Lane): LaneReport => {
 		const { total, active, planned, plannedDone, unplanned } = counts[lane];
@@ -84,8 +84,8 @@ export function laneReports(tracker: Tracker, plans: readonly PlanStanding[]): L
 	];
 }
 
-function countLanes(tracker: Tracker): Record<Lane, LaneCounts> {
-	const rows = tracker.all<LaneCounts & { lane: Lane }>(
+function countLanes(db: Database): Record<Lane, LaneCounts> {
+	const rows = db.all<LaneCounts & { lane: Lane }>(
 		`SELECT lane, count(*) AS total, sum(status = 'done') AS done, sum(verified) AS verified,
 		sum(status = 'in_progress') AS active, count(plan_key) AS planned, sum(plan_key NOTNULL AND status = 'done') AS plannedDone,
 		sum(plan_key ISNULL AND status <> 'done') AS unplanned FROM tasks WHERE status <> 'cancelled' GROUP BY lane`,
@@ -96,46 +96,46 @@ function countLanes(tracker: Tracker): Record<Lane, LaneCounts> {
 }
 
 /** What needs the user, worst first. */
-function trouble(tracker: Tracker, lane: Lane, stuck: readonly string[]): Verdict | undefined {
-	const failed = firstWith(tracker, lane, 'failed');
+function trouble(db: Database, lane: Lane, stuck: readonly string[]): Verdict | undefined {
+	const failed = firstWith(db, lane, 'failed');
 	if (failed) return { health: 'red', message: `${failed.stop_reason ? 'Stopped' : 'Failed'}: ${failed.title}` };
-	const [behind] = tracker.column<string>(
+	const [behind] = db.column<string>(
 		'SELECT t.title FROM json_each(?) s JOIN tasks t ON t.id = s.value WHERE t.lane = ? LIMIT 1',
 		JSON.stringify(stuck),
 		lane,
 	);
 	if (behind !== undefined) return { health: 'red', message: `Stuck behind a failure: ${behind}` };
-	const inReview = firstWith(tracker, lane, 'review');
+	const inReview = firstWith(db, lane, 'review');
 	if (inReview) return yellow(`To review: ${inReview.title}`);
-	const orphan = runsWithStatus(tracker, 'running')
+	const orphan = runsWithStatus(db, 'running')
 		.filter(({ owner }) => !isAlive(owner))
-		.map(({ task_id }) => getTask(tracker, task_id))
+		.map(({ task_id }) => getTask(db, task_id))
 		.find((task) => task.lane === lane && task.status === 'in_progress');
 	if (orphan) return yellow(`Interrupted: ${orphan.title}`);
-	const [forHuman] = readyTasks(tracker, { lane, labels: [needsHuman], limit: 1 });
+	const [forHuman] = readyTasks(db, { lane, labels: [needsHuman], limit: 1 });
 	return forHuman && yellow(`Needs you: ${forHuman.title}`);
 }
 
-function progress(tracker: Tracker, lane: Lane): Verdict {
-	for (const { task_id, role, iteration } of activeSteps(tracker)) {
-		const task = getTask(tracker, task_id);
+function progress(db: Database, lane: Lane): Verdict {
+	for (const { task_id, role, iteration } of activeSteps(db)) {
+		const task = getTask(db, task_id);
 		if (task.lane === lane) return green(`[${role} ${iteration}] ${task.title}`);
 	}
-	const active = firstWith(tracker, lane, 'in_progress');
+	const active = firstWith(db, lane, 'in_progress');
 	if (active) return green(active.title);
-	const [next] = readyTasks(tracker, { lane, limit: 1 });
+	const [next] = readyTasks(db, { lane, limit: 1 });
 	if (next) return green(`Ready: ${next.title}`);
-	const [paused] = listTasks(tracker, { lane, statuses: ['paused'], limit: 1 });
+	const [paused] = listTasks(db, { lane, statuses: ['paused'], limit: 1 });
 	return paused ? yellow(`Paused: ${paused.title}`) : green('Waiting its turn');
 }
 
-function firstWith(tracker: Tracker, lane: Lane, status: TaskStatus): Task | undefined {
-	const [id] = tracker.column<string>(
+function firstWith(db: Database, lane: Lane, status: TaskStatus): Task | undefined {
+	const [id] = db.column<string>(
 		'SELECT id FROM tasks WHERE status = ? AND lane = ? ORDER BY seq LIMIT 1',
 		status,
 		lane,
 	);
-	return id === undefined ? undefined : getTask(tracker, id);
+	return id === undefined ? undefined : getTask(db, id);
 }
 
 function auditWork(counts: readonly LaneCounts[]): Audit {

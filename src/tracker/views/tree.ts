@@ -4,7 +4,7 @@ import { type Epic, listEpics } from '../work/epics.ts';
 import type { Work } from '../work/ids.ts';
 import { isFinished } from '../work/statuses.ts';
 import { listTasks, type Task } from '../work/tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export interface TreeTask extends Task {
 	/** The blocker that it is drawn under: the last one in its group to be able to start. */
@@ -20,19 +20,16 @@ export interface TaskTree {
 }
 
 /** One epic, or all that comes before and after one task, or else all work that is unfinished. */
-export function taskTrees(tracker: Tracker, focus: Work | undefined, { all = false } = {}): TaskTree[] {
-	return tracker.snapshot(() => {
-		if (focus?.kind === 'epic')
-			return [{ epic: focus.epic, tasks: arrange(listTasks(tracker, { epicId: focus.epic.id })) }];
-		const related = focus && relativesOf(tracker, focus.task.id);
+export function taskTrees(db: Database, focus: Work | undefined, { all = false } = {}): TaskTree[] {
+	return db.snapshot(() => {
+		if (focus?.kind === 'epic') return [{ epic: focus.epic, tasks: arrange(listTasks(db, { epicId: focus.epic.id })) }];
+		const related = focus && relativesOf(db, focus.task.id);
 		const byEpic = new Map<string | null, Task[]>();
-		for (const task of listTasks(tracker)) {
+		for (const task of listTasks(db)) {
 			const isShown = related ? related.has(task.id) : all || task.epic_id !== null || !isFinished(task.status);
 			if (isShown && !byEpic.get(task.epic_id)?.push(task)) byEpic.set(task.epic_id, [task]);
 		}
-		const epics = listEpics(tracker).filter(({ id, status }) =>
-			related ? byEpic.has(id) : all || !isFinished(status),
-		);
+		const epics = listEpics(db).filter(({ id, status }) => (related ? byEpic.has(id) : all || !isFinished(status)));
 		return [...epics, ...(byEpic.has(null) ? [null] : [])].map((epic) => ({
 			epic,
 			tasks: arrange(byEpic.get(epic?.id ?? null) ?? []),
@@ -40,9 +37,9 @@ export function taskTrees(tracker: Tracker, focus: Work | undefined, { all = fal
 	});
 }
 
-function relativesOf(tracker: Tracker, id: string): Set<string> {
+function relativesOf(db: Database, id: string): Set<string> {
 	return new Set(
-		tracker.column<string>(
+		db.column<string>(
 			`WITH RECURSIVE
 			earlier (id) AS (SELECT @id UNION SELECT blocker_id FROM dependencies JOIN earlier ON task_id = id),
 			later (id) AS (SELECT @id UNION SELECT task_id FROM dependencies JOIN later ON blocker_id = id)

@@ -4,7 +4,7 @@ import { applyAcceptance } from '../accept/apply.ts';
 import { previewAcceptance } from '../accept/preview.ts';
 import { requireTitle } from './add.ts';
 import type { Epic } from './epics.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 export interface EpicRequest {
 	title: string;
@@ -13,17 +13,17 @@ export interface EpicRequest {
 }
 
 /** A paused epic with no tasks, made by accepting a plan that has none. */
-export function addEpic(tracker: Tracker, { title, description = '', selfGuided }: EpicRequest): Epic {
+export function addEpic(db: Database, { title, description = '', selfGuided }: EpicRequest): Epic {
 	const text = renderPlan({
 		title: requireTitle(title),
 		mode: selfGuided ? 'self-guided' : 'pre-planned',
 		created: new Date().toISOString(),
 		body: asProse(description),
 	});
-	return tracker.change((files) => {
-		const file = planFileOf(newDraftPath(tracker.project, title), Buffer.from(text));
+	return db.change((files) => {
+		const file = planFileOf(newDraftPath(db.project, title), Buffer.from(text));
 		files.write(file.path, file.bytes);
-		return applyAcceptance(tracker, previewAcceptance(tracker, file, { mayBeEmpty: true }), { paused: true });
+		return applyAcceptance(db, previewAcceptance(db, file, { mayBeEmpty: true }), { paused: true });
 	});
 }
 

@@ -2,7 +2,7 @@ import { usageError } from '../../system/errors.ts';
 import { findEpic, findTask } from './ids.ts';
 import { insertDependency, insertTask, type TaskFields } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** Tasks and epics are named as a user types them. */
 export interface TaskRequest extends Partial<TaskFields> {
@@ -12,18 +12,18 @@ export interface TaskRequest extends Partial<TaskFields> {
 	paused?: boolean;
 }
 
-export function addTask(tracker: Tracker, { epic, blockedBy = [], paused, ...fields }: TaskRequest): Task {
-	return tracker.change(() => {
-		const blockers = blockedBy.map((reference) => findTask(tracker, reference));
-		const id = insertTask(tracker, {
+export function addTask(db: Database, { epic, blockedBy = [], paused, ...fields }: TaskRequest): Task {
+	return db.change(() => {
+		const blockers = blockedBy.map((reference) => findTask(db, reference));
+		const id = insertTask(db, {
 			...fields,
 			...tidyLists(fields),
 			title: requireTitle(fields.title),
-			epicId: epic === undefined ? undefined : findEpic(tracker, epic).id,
+			epicId: epic === undefined ? undefined : findEpic(db, epic).id,
 			status: paused ? 'paused' : 'open',
 		});
-		for (const blocker of blockers) insertDependency(tracker, id, blocker.id);
-		return getTask(tracker, id);
+		for (const blocker of blockers) insertDependency(db, id, blocker.id);
+		return getTask(db, id);
 	});
 }
 

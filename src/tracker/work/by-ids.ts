@@ -1,5 +1,5 @@
 import { findWork, type Work } from './ids.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** A task or an epic as it is afterwards. `changed` is false when it was so already. */
 export type Result = Work & { changed: boolean };
@@ -9,16 +9,16 @@ export function idOf(work: Work): string {
 }
 
 /** What each reference names, once. One that names nothing fails them all. */
-export function findEach(tracker: Tracker, references: readonly string[]): Work[] {
-	const found = references.map((reference) => findWork(tracker, reference));
+export function findEach(db: Database, references: readonly string[]): Work[] {
+	const found = references.map((reference) => findWork(db, reference));
 	return [...new Map(found.map((work) => [idOf(work), work])).values()];
 }
 
 /** Changes all of them or none. `change` says whether it did anything. */
-export function changeEach(tracker: Tracker, references: readonly string[], change: (work: Work) => boolean): Result[] {
-	return tracker.change(() =>
-		findEach(tracker, references)
+export function changeEach(db: Database, references: readonly string[], change: (work: Work) => boolean): Result[] {
+	return db.change(() =>
+		findEach(db, references)
 			.map((work) => ({ id: idOf(work), changed: change(work) }))
-			.map(({ id, changed }) => ({ ...findWork(tracker, id), changed })),
+			.map(({ id, changed }) => ({ ...findWork(db, id), changed })),
 	);
 }

@@ -3,19 +3,19 @@ import { listSome } from '../../system/words.ts';
 import { isFinished, needsHuman } from './statuses.ts';
 import { writeStatus } from './task-rows.ts';
 import { blockersOf, getTask, type Task } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** Moves a ready task to in_progress. Of several processes that try at once, one succeeds. */
-export function claimTask(tracker: Tracker, id: string, { forAgent = false } = {}): Task {
-	return tracker.change(() => {
-		const refusal = whyNotReady(tracker, getTask(tracker, id), { forAgent });
+export function claimTask(db: Database, id: string, { forAgent = false } = {}): Task {
+	return db.change(() => {
+		const refusal = whyNotReady(db, getTask(db, id), { forAgent });
 		if (refusal) throw refusal;
-		writeStatus(tracker, id, 'in_progress');
-		return getTask(tracker, id);
+		writeStatus(db, id, 'in_progress');
+		return getTask(db, id);
 	});
 }
 
-export function whyNotReady(tracker: Tracker, task: Task, { forAgent = false } = {}): FuelError | undefined {
+export function whyNotReady(db: Database, task: Task, { forAgent = false } = {}): FuelError | undefined {
 	const { id, status, epic_id, paused_by } = task;
 	const because = (cause: string, hint: string): FuelError => new FuelError('not_ready', `${id} ${cause}.`, { hint });
 	if (paused_by === 'epic')
@@ -26,7 +26,7 @@ export function whyNotReady(tracker: Tracker, task: Task, { forAgent = false } =
 	if (status === 'failed') return because('has failed', `Reopen it with \`fuel retry ${id}\`.`);
 	if (status !== 'open') return because(`is ${status}`, `Reopen it with \`fuel reopen ${id}\`.`);
 	if (!task.ready) {
-		const waitingFor = blockersOf(tracker, id).filter((blocker) => !isFinished(blocker.status));
+		const waitingFor = blockersOf(db, id).filter((blocker) => !isFinished(blocker.status));
 		return because(`is blocked by ${listSome(waitingFor.map((blocker) => blocker.id))}`, 'See `fuel blocked`.');
 	}
 	return forAgent && task.labels.includes(needsHuman)

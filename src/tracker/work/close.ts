@@ -7,27 +7,27 @@ import { renumberTicks } from '../accept/renumber.ts';
 import { acceptedPlan, criteriaOf } from './epics.ts';
 import { type Outcome, writeStatus } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** Marks tasks done and ticks their boxes. Only a run that checked the work passes `verified`. */
-export function closeTasks(tracker: Tracker, ids: readonly string[], outcome: Outcome = {}): Task[] {
-	return setDone(tracker, ids, (id) => writeStatus(tracker, id, 'done', outcome), true);
+export function closeTasks(db: Database, ids: readonly string[], outcome: Outcome = {}): Task[] {
+	return setDone(db, ids, (id) => writeStatus(db, id, 'done', outcome), true);
 }
 
-export function reopenTasks(tracker: Tracker, ids: readonly string[]): Task[] {
-	return setDone(tracker, ids, (id) => writeStatus(tracker, id, 'open'), false);
+export function reopenTasks(db: Database, ids: readonly string[]): Task[] {
+	return setDone(db, ids, (id) => writeStatus(db, id, 'open'), false);
 }
 
-export function setCriteriaMet(tracker: Tracker, epicId: string, keys: readonly string[], isMet: boolean): void {
+export function setCriteriaMet(db: Database, epicId: string, keys: readonly string[], isMet: boolean): void {
 	for (const key of keys)
-		tracker.run('UPDATE criteria SET met = ? WHERE epic_id = ? AND key = ?', Number(isMet), epicId, key);
+		db.run('UPDATE criteria SET met = ? WHERE epic_id = ? AND key = ?', Number(isMet), epicId, key);
 }
 
 /** Changes an epic's plan file as part of the transaction. A plan that is not in this checkout is skipped. */
-export function editEpicPlan(tracker: Tracker, epicId: string, edit: (text: string) => string): void {
-	tracker.change((files) => {
-		const [planFile = ''] = tracker.column<string>('SELECT plan_file FROM epics WHERE id = ?', epicId);
-		const found = findEpicPlan(tracker.project, { id: epicId, planFile });
+export function editEpicPlan(db: Database, epicId: string, edit: (text: string) => string): void {
+	db.change((files) => {
+		const [planFile = ''] = db.column<string>('SELECT plan_file FROM epics WHERE id = ?', epicId);
+		const found = findEpicPlan(db.project, { id: epicId, planFile });
 		const bytes = found && !found.problem ? files.read(found.path) : undefined;
 		if (!found || !bytes) return;
 		const { text } = planFileOf(found.path, bytes);
@@ -37,28 +37,27 @@ export function editEpicPlan(tracker: Tracker, epicId: string, edit: (text: stri
 }
 
 /** An epic's plan with boxes ticked or cleared, by their keys in the database. */
-export function withTicks(tracker: Tracker, epicId: string, text: string, byKey: ReadonlyMap<string, boolean>): string {
-	const accepted = acceptedPlan(tracker, epicId);
+export function withTicks(db: Database, epicId: string, text: string, byKey: ReadonlyMap<string, boolean>): string {
+	const accepted = acceptedPlan(db, epicId);
 	return setTicksUnparsed(text, accepted, byKey) ?? setTicks(text, renumberTicks(text, accepted, byKey));
 }
 
-function setDone(tracker: Tracker, ids: readonly string[], write: (id: string) => void, isDone: boolean): Task[] {
-	return tracker.change(() => {
+function setDone(db: Database, ids: readonly string[], write: (id: string) => void, isDone: boolean): Task[] {
+	return db.change(() => {
 		const ticks = new Map<string, Map<string, boolean>>();
 		for (const id of ids) {
-			const { epic_id, plan_key, status, covers } = getTask(tracker, id);
+			const { epic_id, plan_key, status, covers } = getTask(db, id);
 			write(id);
 			if (epic_id === null || plan_key === null) continue;
 			// A self-guided task has no box: its criteria stand for it. What a task proved is in doubt once it is reopened.
-			const goals = plan_key === goalKey && isDone ? criteriaOf(tracker, epic_id).map(({ key }) => key) : [];
+			const goals = plan_key === goalKey && isDone ? criteriaOf(db, epic_id).map(({ key }) => key) : [];
 			const criteria = !isDone && status === 'done' ? covers : goals;
-			setCriteriaMet(tracker, epic_id, criteria, isDone);
+			setCriteriaMet(db, epic_id, criteria, isDone);
 			const ofEpic = ticks.get(epic_id) ?? new Map<string, boolean>();
 			for (const key of [plan_key, ...criteria]) ofEpic.set(key, isDone);
 			ticks.set(epic_id, ofEpic);
 		}
-		for (const [epicId, byKey] of ticks)
-			editEpicPlan(tracker, epicId, (text) => withTicks(tracker, epicId, text, byKey));
-		return ids.map((id) => getTask(tracker, id));
+		for (const [epicId, byKey] of ticks) editEpicPlan(db, epicId, (text) => withTicks(db, epicId, text, byKey));
+		return ids.map((id) => getTask(db, id));
 	});
 }

@@ -3,13 +3,13 @@ import { FuelError } from '../../system/errors.ts';
 import { findTask } from './ids.ts';
 import { blockerIds, deleteDependency, insertDependency, writeFields } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** Makes a task wait for others. One that would close a cycle is refused with its path. */
-export function addBlockers(tracker: Tracker, reference: string, blockers: readonly string[]): Task {
-	return changeBlockers(tracker, reference, blockers, (id, blocker) => {
-		insertDependency(tracker, id, blocker);
-		const cycle = findCycle([id], (node) => blockerIds(tracker, node));
+export function addBlockers(db: Database, reference: string, blockers: readonly string[]): Task {
+	return changeBlockers(db, reference, blockers, (id, blocker) => {
+		insertDependency(db, id, blocker);
+		const cycle = findCycle([id], (node) => blockerIds(db, node));
 		if (!cycle) return;
 		throw new FuelError('cycle', `That would close a dependency cycle: ${describeCycle(cycle)}.`, {
 			hint:
@@ -20,10 +20,10 @@ export function addBlockers(tracker: Tracker, reference: string, blockers: reado
 	});
 }
 
-export function removeBlockers(tracker: Tracker, reference: string, blockers: readonly string[]): Task {
-	return changeBlockers(tracker, reference, blockers, (id, blocker) => {
-		if (deleteDependency(tracker, id, blocker)) return;
-		const isReversed = blockerIds(tracker, blocker).includes(id);
+export function removeBlockers(db: Database, reference: string, blockers: readonly string[]): Task {
+	return changeBlockers(db, reference, blockers, (id, blocker) => {
+		if (deleteDependency(db, id, blocker)) return;
+		const isReversed = blockerIds(db, blocker).includes(id);
 		throw new FuelError('not_found', `${id} does not wait for ${blocker}.`, {
 			hint: isReversed ? `Did you mean \`fuel dep:remove ${blocker} ${id}\`?` : `See \`fuel show ${id}\`.`,
 		});
@@ -31,15 +31,15 @@ export function removeBlockers(tracker: Tracker, reference: string, blockers: re
 }
 
 function changeBlockers(
-	tracker: Tracker,
+	db: Database,
 	reference: string,
 	blockers: readonly string[],
 	change: (id: string, blocker: string) => void,
 ): Task {
-	return tracker.change(() => {
-		const { id } = findTask(tracker, reference);
-		for (const blocker of new Set(blockers.map((typed) => findTask(tracker, typed).id))) change(id, blocker);
-		writeFields(tracker, id, {});
-		return getTask(tracker, id);
+	return db.change(() => {
+		const { id } = findTask(db, reference);
+		for (const blocker of new Set(blockers.map((typed) => findTask(db, typed).id))) change(id, blocker);
+		writeFields(db, id, {});
+		return getTask(db, id);
 	});
 }

@@ -1,6 +1,6 @@
 import { FuelError } from '../../system/errors.ts';
 import type { EpicStatus } from './statuses.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** As `--json` prints it. */
 export interface Epic {
@@ -39,41 +39,41 @@ const select = `SELECT id, title, paused, self_guided, plan_file, ${counted("= '
 	${counted("= 'cancelled'")} AS cancelled, created_at FROM epics e`;
 
 /** Oldest first. */
-export function listEpics(tracker: Tracker): Epic[] {
-	return tracker.all<EpicRow>(`${select} ORDER BY seq`).map(toEpic);
+export function listEpics(db: Database): Epic[] {
+	return db.all<EpicRow>(`${select} ORDER BY seq`).map(toEpic);
 }
 
 /** A draft has no id, and so no epic. */
-export function lookUpEpic(tracker: Tracker, id: string | undefined): Epic | undefined {
+export function lookUpEpic(db: Database, id: string | undefined): Epic | undefined {
 	if (id === undefined) return undefined;
-	return tracker.all<EpicRow>(`${select} WHERE id = ?`, id).map(toEpic)[0];
+	return db.all<EpicRow>(`${select} WHERE id = ?`, id).map(toEpic)[0];
 }
 
 /** By full id. `findEpic` takes what a user types. */
-export function getEpic(tracker: Tracker, id: string): Epic {
-	const epic = lookUpEpic(tracker, id);
+export function getEpic(db: Database, id: string): Epic {
+	const epic = lookUpEpic(db, id);
 	if (!epic) throw new FuelError('not_found', `There is no epic ${id}.`, { hint: 'See `fuel epics`.' });
 	return epic;
 }
 
 /** The plan as it was last accepted, which is the one that runs. */
-export function acceptedPlan(tracker: Tracker, id: string): string {
-	return tracker.column<string>('SELECT plan_markdown FROM epics WHERE id = ?', id)[0] ?? '';
+export function acceptedPlan(db: Database, id: string): string {
+	return db.column<string>('SELECT plan_markdown FROM epics WHERE id = ?', id)[0] ?? '';
 }
 
 /** In the plan's order. */
-export function criteriaOf(tracker: Tracker, epicId: string): Criterion[] {
+export function criteriaOf(db: Database, epicId: string): Criterion[] {
 	type Row = Omit<Criterion, 'verify' | 'met'> & { verify: string; met: number };
-	return tracker
+	return db
 		.all<Row>('SELECT key, text, description, verify, met FROM criteria WHERE epic_id = ? ORDER BY position', epicId)
 		.map((row) => ({ ...row, verify: JSON.parse(row.verify), met: row.met === 1 }));
 }
 
 /** Tasks that were paused on their own are not affected. */
-export function setEpicPaused(tracker: Tracker, id: string, isPaused: boolean): Epic {
-	return tracker.change(() => {
-		tracker.run('UPDATE epics SET paused = ? WHERE id = ?', Number(isPaused), id);
-		return getEpic(tracker, id);
+export function setEpicPaused(db: Database, id: string, isPaused: boolean): Epic {
+	return db.change(() => {
+		db.run('UPDATE epics SET paused = ? WHERE id = ?', Number(isPaused), id);
+		return getEpic(db, id);
 	});
 }
 

@@ -6,25 +6,24 @@ import { listRuns } from '../runs/runs.ts';
 import { needsHuman } from './statuses.ts';
 import type { Outcome } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** An outside agent may close, as unverified, only what it has claimed or could claim. */
-export function finishForAgent(tracker: Tracker, id: string, outcome: Pick<Outcome, 'reason' | 'commit'>): Task {
-	return tracker.change(() => {
-		const task = getTask(tracker, id);
+export function finishForAgent(db: Database, id: string, outcome: Pick<Outcome, 'reason' | 'commit'>): Task {
+	return db.change(() => {
+		const task = getTask(db, id);
 		if (task.status === 'done') return task;
-		const refusal =
-			task.status === 'in_progress' ? whyHeld(tracker, task) : whyNotReady(tracker, task, { forAgent: true });
+		const refusal = task.status === 'in_progress' ? whyHeld(db, task) : whyNotReady(db, task, { forAgent: true });
 		if (refusal) throw refusal;
-		closeTasks(tracker, [id], outcome);
-		return getTask(tracker, id);
+		closeTasks(db, [id], outcome);
+		return getTask(db, id);
 	});
 }
 
-function whyHeld(tracker: Tracker, { id, epic_id, labels }: Task): FuelError | undefined {
+function whyHeld(db: Database, { id, epic_id, labels }: Task): FuelError | undefined {
 	const because = (cause: string): FuelError => new FuelError('not_ready', `${id} ${cause}.`);
 	if (labels.includes(needsHuman)) return because(`is labelled ${needsHuman}`);
-	if (epic_id !== null && getEpic(tracker, epic_id).paused) return because(`belongs to the paused epic ${epic_id}`);
-	const [run] = listRuns(tracker, { taskId: id, limit: 1 });
+	if (epic_id !== null && getEpic(db, epic_id).paused) return because(`belongs to the paused epic ${epic_id}`);
+	const [run] = listRuns(db, { taskId: id, limit: 1 });
 	return run?.status === 'running' ? because(`is being done by the run ${run.id}`) : undefined;
 }

@@ -6,18 +6,18 @@ import type { Epic } from './epics.ts';
 import { leftThePlan, unfinishedStatuses } from './statuses.ts';
 import { type Outcome, writeStatus } from './task-rows.ts';
 import { getTask, listTasks, type Task } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** Closes tasks as unverified. One that is done already keeps its record. */
 export function finishTasks(
-	tracker: Tracker,
+	db: Database,
 	references: readonly string[],
 	{ reason, commit }: Pick<Outcome, 'reason' | 'commit'> = {},
 ): Result[] {
-	return tracker.change(() => {
+	return db.change(() => {
 		// Closed together, so that each plan file is parsed once.
 		const ids: string[] = [];
-		const results = changeEach(tracker, references, (work) => {
+		const results = changeEach(db, references, (work) => {
 			if (work.kind === 'epic') {
 				throw new FuelError('wrong_kind', `${work.epic.id} is an epic, which is done when its tasks are.`, {
 					hint: `See them with \`fuel tasks --epic ${work.epic.id}\`.`,
@@ -27,43 +27,43 @@ export function finishTasks(
 			if (work.task.status !== 'done') ids.push(work.task.id);
 			return work.task.status !== 'done';
 		});
-		closeTasks(tracker, ids, { reason, commit });
+		closeTasks(db, ids, { reason, commit });
 		return results.map((result) =>
-			result.kind === 'task' ? { ...result, task: getTask(tracker, result.task.id) } : result,
+			result.kind === 'task' ? { ...result, task: getTask(db, result.task.id) } : result,
 		);
 	});
 }
 
 /** For an epic, every task that is unfinished. */
-export function cancelWork(tracker: Tracker, references: readonly string[], reason?: string): Result[] {
-	return changeEach(tracker, references, (work) => {
+export function cancelWork(db: Database, references: readonly string[], reason?: string): Result[] {
+	return changeEach(db, references, (work) => {
 		if (work.kind === 'task' && work.task.status === 'done') throw reopenFirst(work.task);
-		const tasks = work.kind === 'task' ? [work.task] : leftOf(tracker, work.epic);
+		const tasks = work.kind === 'task' ? [work.task] : leftOf(db, work.epic);
 		const toCancel = tasks.filter(({ status }) => status !== 'cancelled');
-		for (const { id } of toCancel) writeStatus(tracker, id, 'cancelled', { reason });
+		for (const { id } of toCancel) writeStatus(db, id, 'cancelled', { reason });
 		return toCancel.length > 0;
 	});
 }
 
 /** For an epic, the tasks that were cancelled by hand. */
-export function reopenWork(tracker: Tracker, references: readonly string[]): Result[] {
-	return changeEach(tracker, references, (work) => {
-		const tasks = work.kind === 'task' ? [work.task] : cancelledOf(tracker, work.epic);
+export function reopenWork(db: Database, references: readonly string[]): Result[] {
+	return changeEach(db, references, (work) => {
+		const tasks = work.kind === 'task' ? [work.task] : cancelledOf(db, work.epic);
 		const ids = tasks.filter(({ status, paused_by }) => status !== 'open' && paused_by !== 'epic').map(({ id }) => id);
-		return reopenTasks(tracker, ids).length > 0;
+		return reopenTasks(db, ids).length > 0;
 	});
 }
 
-function leftOf(tracker: Tracker, { id, status }: Epic): Task[] {
-	const tasks = listTasks(tracker, { epicId: id, statuses: unfinishedStatuses });
+function leftOf(db: Database, { id, status }: Epic): Task[] {
+	const tasks = listTasks(db, { epicId: id, statuses: unfinishedStatuses });
 	if (tasks.length > 0 || status === 'cancelled') return tasks;
 	throw new FuelError('wrong_status', `${id} has no unfinished task to cancel.`, {
 		hint: `To be rid of the epic, run \`fuel remove ${id}\`.`,
 	});
 }
 
-function cancelledOf(tracker: Tracker, { id }: Epic): Task[] {
-	const cancelled = listTasks(tracker, { epicId: id, statuses: ['cancelled'] });
+function cancelledOf(db: Database, { id }: Epic): Task[] {
+	const cancelled = listTasks(db, { epicId: id, statuses: ['cancelled'] });
 	const tasks = cancelled.filter(({ close_reason }) => close_reason !== leftThePlan);
 	if (tasks.length > 0) return tasks;
 	throw new FuelError('wrong_status', `${id} has no cancelled task to reopen.`, {

@@ -2,8 +2,8 @@ import { FuelError } from '../../system/errors.ts';
 import { randomHex } from '../../system/files.ts';
 import { listSome } from '../../system/words.ts';
 import { type Epic, getEpic } from './epics.ts';
-import { getTask, type Task, taskIdByKey } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import { getTask, type Task, type TaskFilter, taskIdByKey } from './tasks.ts';
+import type { Database } from '../db/database.ts';
 
 type Kind = 'task' | 'epic';
 
@@ -15,10 +15,10 @@ const homes = {
 };
 
 /** The digits are unused by tasks and epics alike, so that an id without its letter is never ambiguous. */
-export function newId(tracker: Tracker, kind: Kind): string {
+export function newId(db: Database, kind: Kind): string {
 	for (;;) {
 		const hex = randomHex();
-		const isTaken = tracker.get(
+		const isTaken = db.get(
 			'SELECT 1 FROM tasks WHERE id = ? UNION ALL SELECT 1 FROM epics WHERE id = ?',
 			`f-${hex}`,
 			`e-${hex}`,
@@ -28,49 +28,52 @@ export function newId(tracker: Tracker, kind: Kind): string {
 }
 
 /** Takes any unique prefix of an id, with or without its letter, or `e-3fa9c1/T2`. */
-export function findTask(tracker: Tracker, reference: string): Task {
-	return getTask(tracker, resolveId(tracker, reference, ['task']));
+export function findTask(db: Database, reference: string): Task {
+	return getTask(db, resolveId(db, reference, ['task']));
 }
 
-export function findEpic(tracker: Tracker, reference: string): Epic {
-	return getEpic(tracker, resolveId(tracker, reference, ['epic']));
+export function findEpic(db: Database, reference: string): Epic {
+	return getEpic(db, resolveId(db, reference, ['epic']));
 }
 
-export function findWork(tracker: Tracker, reference: string): Work {
-	const id = resolveId(tracker, reference, ['task', 'epic']);
-	return id.startsWith('e-')
-		? { kind: 'epic', epic: getEpic(tracker, id) }
-		: { kind: 'task', task: getTask(tracker, id) };
+export function findWork(db: Database, reference: string): Work {
+	const id = resolveId(db, reference, ['task', 'epic']);
+	return id.startsWith('e-') ? { kind: 'epic', epic: getEpic(db, id) } : { kind: 'task', task: getTask(db, id) };
+}
+
+/** A filter that names its epic as a user types it. */
+export interface TaskQuery extends Omit<TaskFilter, 'epicId' | 'forAgent'> {
+	epic?: string;
+}
+
+export function readFilter(db: Database, { epic, ...filter }: TaskQuery): TaskFilter {
+	return { ...filter, epicId: epic === undefined ? undefined : findEpic(db, epic).id };
 }
 
 /** The ids that a prefix could mean: at most ten of each kind. */
-export function matchIds(tracker: Tracker, reference: string, kinds: readonly Kind[]): { id: string; title: string }[] {
+export function matchIds(db: Database, reference: string, kinds: readonly Kind[]): { id: string; title: string }[] {
 	const [, letter, hex] = /^(?:([ef])-)?([0-9a-f]{1,6})$/.exec(reference.trim().toLowerCase()) ?? [];
 	return kinds
 		.map((kind) => homes[kind])
 		.filter((home) => hex !== undefined && (letter ?? home.letter) === home.letter)
 		.flatMap(({ table, letter: own }) =>
-			tracker.all(
-				`SELECT id, title FROM ${table} WHERE id >= ? AND id < ? LIMIT 10`,
-				`${own}-${hex}`,
-				`${own}-${hex}g`,
-			),
+			db.all(`SELECT id, title FROM ${table} WHERE id >= ? AND id < ? LIMIT 10`, `${own}-${hex}`, `${own}-${hex}g`),
 		);
 }
 
-function resolveId(tracker: Tracker, reference: string, kinds: readonly [Kind, ...Kind[]]): string {
+function resolveId(db: Database, reference: string, kinds: readonly [Kind, ...Kind[]]): string {
 	const [, epicPart, key] = /^(.+)\/(.+)$/.exec(reference) ?? [];
 	if (epicPart && key && kinds.includes('task')) {
-		const epicId = resolveId(tracker, epicPart, ['epic']);
+		const epicId = resolveId(db, epicPart, ['epic']);
 		const id = taskIdByKey(
-			tracker,
+			db,
 			epicId,
 			key.replace(/^(t|goal)/i, (letters) => letters.toUpperCase()),
 		);
 		if (id) return id;
 		throw new FuelError('not_found', `Epic ${epicId} has no task ${key}.`, { hint: `See \`fuel show ${epicId}\`.` });
 	}
-	const [first, ...others] = matchIds(tracker, reference, kinds);
+	const [first, ...others] = matchIds(db, reference, kinds);
 	if (first && others.length === 0) return first.id;
 	if (first) {
 		const candidates = [first, ...others].map(({ id, title }) => `${id} (${title})`);
@@ -78,7 +81,7 @@ function resolveId(tracker: Tracker, reference: string, kinds: readonly [Kind, .
 			hint: 'Type more of the id.',
 		});
 	}
-	const [other] = matchIds(tracker, reference, ['task', 'epic']);
+	const [other] = matchIds(db, reference, ['task', 'epic']);
 	const mistake = other ? ` ${other.id} is ${other.id.startsWith('e-') ? 'an epic' : 'a task'}.` : '';
 	throw new FuelError('not_found', `No ${kinds.join(' or ')} matches "${reference}".${mistake}`, {
 		hint: /^T\d/i.test(reference)

@@ -3,12 +3,12 @@ import { changeEach, findEach, idOf, type Result } from './by-ids.ts';
 import { setEpicPaused } from './epics.ts';
 import { isFinished } from './statuses.ts';
 import { writeStatus } from './task-rows.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** A run notices that its task was paused, and stops. */
-export function pauseWork(tracker: Tracker, references: readonly string[]): Result[] {
-	return changeEach(tracker, references, (work) => {
-		if (work.kind === 'epic') return work.epic.paused !== setEpicPaused(tracker, work.epic.id, true).paused;
+export function pauseWork(db: Database, references: readonly string[]): Result[] {
+	return changeEach(db, references, (work) => {
+		if (work.kind === 'epic') return work.epic.paused !== setEpicPaused(db, work.epic.id, true).paused;
 		const { id, status, paused_by } = work.task;
 		if (isFinished(status)) {
 			throw new FuelError('wrong_status', `${id} is ${status}, so there is nothing to pause.`, {
@@ -20,21 +20,21 @@ export function pauseWork(tracker: Tracker, references: readonly string[]): Resu
 				hint: `Finish it with \`fuel land ${id}\`, or give it up with \`fuel cancel ${id}\`.`,
 			});
 		}
-		if (paused_by !== 'task') writeStatus(tracker, id, 'paused');
+		if (paused_by !== 'task') writeStatus(db, id, 'paused');
 		return paused_by !== 'task';
 	});
 }
 
-export function unpauseWork(tracker: Tracker, references: readonly string[]): Result[] {
-	return changeEach(tracker, references, (work) => {
-		if (work.kind === 'epic') return work.epic.paused !== setEpicPaused(tracker, work.epic.id, false).paused;
+export function unpauseWork(db: Database, references: readonly string[]): Result[] {
+	return changeEach(db, references, (work) => {
+		if (work.kind === 'epic') return work.epic.paused !== setEpicPaused(db, work.epic.id, false).paused;
 		const { id, epic_id, paused_by } = work.task;
-		if (paused_by === 'epic' && !findEach(tracker, references).some((other) => idOf(other) === epic_id)) {
+		if (paused_by === 'epic' && !findEach(db, references).some((other) => idOf(other) === epic_id)) {
 			throw new FuelError('wrong_status', `${id} is paused because its epic ${epic_id} is.`, {
 				hint: `Release the epic with \`fuel unpause ${epic_id}\`.`,
 			});
 		}
-		if (paused_by === 'task') writeStatus(tracker, id, 'open');
+		if (paused_by === 'task') writeStatus(db, id, 'open');
 		return paused_by !== null;
 	});
 }

@@ -12,26 +12,26 @@ import type { Work } from './ids.ts';
 import { runsWithStatus } from '../runs/rows.ts';
 import { isRunning } from './statuses.ts';
 import { getTask } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** Gives what was removed, as it was. An epic's `plan_file` is where its plan now lies. */
-export function removeWork(tracker: Tracker, references: readonly string[], { force = false } = {}): Work[] {
-	return tracker.change((files) =>
-		findEach(tracker, references).map((work) => {
-			refuseLiveRun(tracker, idOf(work));
-			if (work.kind === 'epic') return { ...work, epic: removeEpic(tracker, files, work.epic, force) };
+export function removeWork(db: Database, references: readonly string[], { force = false } = {}): Work[] {
+	return db.change((files) =>
+		findEach(db, references).map((work) => {
+			refuseLiveRun(db, idOf(work));
+			if (work.kind === 'epic') return { ...work, epic: removeEpic(db, files, work.epic, force) };
 			if (isRunning(work.task.status) && !force) throw needsForce(work.task.id, 'is under way');
-			tracker.run('DELETE FROM tasks WHERE id = ?', work.task.id);
+			db.run('DELETE FROM tasks WHERE id = ?', work.task.id);
 			return work;
 		}),
 	);
 }
 
-function removeEpic(tracker: Tracker, files: StagedFiles, epic: Epic, force: boolean): Epic {
-	const { project } = tracker;
-	const tasks = tracker.run('DELETE FROM tasks WHERE epic_id = ?', epic.id);
+function removeEpic(db: Database, files: StagedFiles, epic: Epic, force: boolean): Epic {
+	const { project } = db;
+	const tasks = db.run('DELETE FROM tasks WHERE epic_id = ?', epic.id);
 	if (tasks > 0 && !force) throw needsForce(epic.id, `has ${count(tasks, 'task')}`);
-	tracker.run('DELETE FROM epics WHERE id = ?', epic.id);
+	db.run('DELETE FROM epics WHERE id = ?', epic.id);
 	files.remove(conversationFile(project, epic.id));
 	const plan = findEpicPlan(project, { id: epic.id, planFile: epic.plan_file });
 	if (!plan || plan.problem) return epic;
@@ -43,9 +43,9 @@ function removeEpic(tracker: Tracker, files: StagedFiles, epic: Epic, force: boo
 }
 
 // Its records would go with the task, from under the process that is writing them.
-function refuseLiveRun(tracker: Tracker, id: string): void {
-	const run = runsWithStatus(tracker, 'running').find(
-		({ task_id, owner }) => [task_id, getTask(tracker, task_id).epic_id].includes(id) && isAlive(owner),
+function refuseLiveRun(db: Database, id: string): void {
+	const run = runsWithStatus(db, 'running').find(
+		({ task_id, owner }) => [task_id, getTask(db, task_id).epic_id].includes(id) && isAlive(owner),
 	);
 	if (!run) return;
 	throw new FuelError('in_run', `${run.task_id} is in the run ${run.id}, so nothing was removed.`, {

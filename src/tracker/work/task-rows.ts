@@ -1,9 +1,9 @@
-// The writes that every change of a task goes through. They hold no rules, and expect to be inside `tracker.change`.
+// The writes that every change of a task goes through. They hold no rules, and expect to be inside `db.change`.
 import { taskDefaults } from '../../plan/model.ts';
 import { newId } from './ids.ts';
 import type { TaskStatus } from './statuses.ts';
 import type { Task } from './tasks.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 const taskFields = [
 	'title',
@@ -36,8 +36,8 @@ export interface Outcome {
 }
 
 /** Gives the new id. */
-export function insertTask(tracker: Tracker, task: NewTask): string {
-	const id = newId(tracker, 'task');
+export function insertTask(db: Database, task: NewTask): string {
+	const id = newId(db, 'task');
 	const fallback: Omit<TaskFields, 'title'> = {
 		...taskDefaults,
 		description: '',
@@ -47,7 +47,7 @@ export function insertTask(tracker: Tracker, task: NewTask): string {
 		covers: [],
 	};
 	const now = new Date().toISOString();
-	tracker.run(
+	db.run(
 		`INSERT INTO tasks (id, epic_id, plan_key, status, created_at, updated_at, ${taskFields.join(', ')})
 		VALUES (?, ?, ?, ?, ?, ?${', ?'.repeat(taskFields.length)})`,
 		id,
@@ -61,10 +61,10 @@ export function insertTask(tracker: Tracker, task: NewTask): string {
 	return id;
 }
 
-export function writeFields(tracker: Tracker, id: string, fields: Partial<TaskFields>): void {
+export function writeFields(db: Database, id: string, fields: Partial<TaskFields>): void {
 	const names = taskFields.filter((name) => fields[name] !== undefined);
 	const sets = [...names, 'updated_at'].map((name) => `${name} = ?`).join(', ');
-	tracker.run(
+	db.run(
 		`UPDATE tasks SET ${sets} WHERE id = ?`,
 		...names.map((name) => stored(fields[name])),
 		new Date().toISOString(),
@@ -72,8 +72,8 @@ export function writeFields(tracker: Tracker, id: string, fields: Partial<TaskFi
 	);
 }
 
-export function writeStatus(tracker: Tracker, id: string, status: TaskStatus, outcome: Outcome = {}): void {
-	tracker.run(
+export function writeStatus(db: Database, id: string, status: TaskStatus, outcome: Outcome = {}): void {
+	db.run(
 		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, updated_at = ? WHERE id = ?',
 		status,
 		Number(outcome.verified ?? false),
@@ -85,16 +85,16 @@ export function writeStatus(tracker: Tracker, id: string, status: TaskStatus, ou
 	);
 }
 
-export function insertDependency(tracker: Tracker, taskId: string, blockerId: string): boolean {
-	return tracker.run('INSERT OR IGNORE INTO dependencies (task_id, blocker_id) VALUES (?, ?)', taskId, blockerId) > 0;
+export function insertDependency(db: Database, taskId: string, blockerId: string): boolean {
+	return db.run('INSERT OR IGNORE INTO dependencies (task_id, blocker_id) VALUES (?, ?)', taskId, blockerId) > 0;
 }
 
-export function deleteDependency(tracker: Tracker, taskId: string, blockerId: string): boolean {
-	return tracker.run('DELETE FROM dependencies WHERE task_id = ? AND blocker_id = ?', taskId, blockerId) > 0;
+export function deleteDependency(db: Database, taskId: string, blockerId: string): boolean {
+	return db.run('DELETE FROM dependencies WHERE task_id = ? AND blocker_id = ?', taskId, blockerId) > 0;
 }
 
-export function blockerIds(tracker: Tracker, taskId: string): string[] {
-	return tracker.column<string>('SELECT blocker_id FROM dependencies WHERE task_id = ?', taskId);
+export function blockerIds(db: Database, taskId: string): string[] {
+	return db.column<string>('SELECT blocker_id FROM dependencies WHERE task_id = ?', taskId);
 }
 
 function stored(value: unknown): unknown {

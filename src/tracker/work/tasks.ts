@@ -2,7 +2,7 @@
 import type { Complexity, Lane, TaskType } from '../../plan/model.ts';
 import { FuelError } from '../../system/errors.ts';
 import { needsHuman, type TaskStatus, taskStatuses } from './statuses.ts';
-import type { Tracker } from '../db/database.ts';
+import type { Database } from '../db/database.ts';
 
 /** As `--json` prints it. */
 export interface Task {
@@ -68,30 +68,30 @@ const select = `SELECT json_object(
 ) FROM ${from}`;
 
 /** By full id. `findTask` takes what a user types. */
-export function getTask(tracker: Tracker, id: string): Task {
-	const [task] = selectTasks(tracker, 'WHERE t.id = ?', id);
+export function getTask(db: Database, id: string): Task {
+	const [task] = selectTasks(db, 'WHERE t.id = ?', id);
 	if (!task) throw new FuelError('not_found', `There is no task ${id}.`, { hint: 'See `fuel tasks --all`.' });
 	return task;
 }
 
 /** Oldest first. */
-export function listTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
-	return listTasksAsJson(tracker, filter).map(toTask);
+export function listTasks(db: Database, filter: TaskFilter = {}): Task[] {
+	return listTasksAsJson(db, filter).map(toTask);
 }
 
 /** Each task as its JSON text. Printing ten thousand of these takes half the time of parsing them first. */
-export function listTasksAsJson(tracker: Tracker, filter: TaskFilter): string[] {
-	return filtered(tracker, filter, 'true', 't.seq');
+export function listTasksAsJson(db: Database, filter: TaskFilter): string[] {
+	return filtered(db, filter, 'true', 't.seq');
 }
 
 /** Open, not paused, in no paused epic, and with every blocker finished. By priority, then age. */
-export function readyTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
-	return filtered(tracker, filter, isReady, 't.priority, t.seq').map(toTask);
+export function readyTasks(db: Database, filter: TaskFilter = {}): Task[] {
+	return filtered(db, filter, isReady, 't.priority, t.seq').map(toTask);
 }
 
 /** Unfinished, and either waiting for another task or stopped by a run as blocked. Oldest first. */
-export function waitingTasks(tracker: Tracker, filter: TaskFilter = {}): Task[] {
-	return filtered(tracker, filter, isBlocked, 't.seq').map(toTask);
+export function waitingTasks(db: Database, filter: TaskFilter = {}): Task[] {
+	return filtered(db, filter, isBlocked, 't.seq').map(toTask);
 }
 
 export interface TaskCounts extends Record<TaskStatus, number> {
@@ -101,39 +101,31 @@ export interface TaskCounts extends Record<TaskStatus, number> {
 }
 
 /** By status as it is shown. `ready` and `blocked` are the lengths of those lists. */
-export function countTasks(tracker: Tracker): TaskCounts {
+export function countTasks(db: Database): TaskCounts {
 	const tests = [
 		...taskStatuses.map((status) => [status, `${shownStatus} = '${status}'`]),
 		['ready', isReady],
 		['blocked', isBlocked],
 	];
 	const columns = tests.map(([name, test]) => `count(*) FILTER (WHERE ${test}) AS ${name}`);
-	const counts = tracker.get<TaskCounts>(`SELECT count(*) AS total, ${columns.join(', ')} FROM ${from}`);
+	const counts = db.get<TaskCounts>(`SELECT count(*) AS total, ${columns.join(', ')} FROM ${from}`);
 	if (!counts) throw new Error('Counting gave no row.');
 	return counts;
 }
 
-export function blockersOf(tracker: Tracker, id: string): Task[] {
-	return selectTasks(
-		tracker,
-		'WHERE t.id IN (SELECT blocker_id FROM dependencies WHERE task_id = ?) ORDER BY t.seq',
-		id,
-	);
+export function blockersOf(db: Database, id: string): Task[] {
+	return selectTasks(db, 'WHERE t.id IN (SELECT blocker_id FROM dependencies WHERE task_id = ?) ORDER BY t.seq', id);
 }
 
-export function dependentsOf(tracker: Tracker, id: string): Task[] {
-	return selectTasks(
-		tracker,
-		'WHERE t.id IN (SELECT task_id FROM dependencies WHERE blocker_id = ?) ORDER BY t.seq',
-		id,
-	);
+export function dependentsOf(db: Database, id: string): Task[] {
+	return selectTasks(db, 'WHERE t.id IN (SELECT task_id FROM dependencies WHERE blocker_id = ?) ORDER BY t.seq', id);
 }
 
-export function taskIdByKey(tracker: Tracker, epicId: string, key: string): string | undefined {
-	return tracker.column<string>('SELECT id FROM tasks WHERE epic_id = ? AND plan_key = ?', epicId, key)[0];
+export function taskIdByKey(db: Database, epicId: string, key: string): string | undefined {
+	return db.column<string>('SELECT id FROM tasks WHERE epic_id = ? AND plan_key = ?', epicId, key)[0];
 }
 
-function filtered(tracker: Tracker, filter: TaskFilter, condition: string, order: string): string[] {
+function filtered(db: Database, filter: TaskFilter, condition: string, order: string): string[] {
 	const tests: [sql: string, value: unknown][] = [
 		[`${shownStatus} IN (SELECT value FROM json_each(?))`, filter.statuses && JSON.stringify(filter.statuses)],
 		['t.epic_id = ?', filter.epicId],
@@ -145,15 +137,15 @@ function filtered(tracker: Tracker, filter: TaskFilter, condition: string, order
 	];
 	const used = tests.filter(([, value]) => value !== undefined);
 	const where = [condition, ...used.map(([sql]) => sql)].join(' AND ');
-	return tracker.column<string>(
+	return db.column<string>(
 		`${select} WHERE ${where} ORDER BY ${order} LIMIT ?`,
 		...used.map(([, value]) => value),
 		filter.limit ?? -1,
 	);
 }
 
-function selectTasks(tracker: Tracker, clause: string, ...values: unknown[]): Task[] {
-	return tracker.column<string>(`${select} ${clause}`, ...values).map(toTask);
+function selectTasks(db: Database, clause: string, ...values: unknown[]): Task[] {
+	return db.column<string>(`${select} ${clause}`, ...values).map(toTask);
 }
 
 function toTask(row: string): Task {

@@ -1,0 +1,54 @@
+// The part of `fuel plan` that is loaded after its question is on the screen.
+import { readFileSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { decodeText } from '../../system/encoding.ts';
+import { FuelError } from '../../system/errors.ts';
+import { type Project, projectPath } from '../../project/project.ts';
+import { prompt } from '../../project/prompts.ts';
+import { reachOf } from '../../agents/paths.ts';
+import { draftNotices, findResumable } from '../../session/draft/resume.ts';
+import { openingQuestion } from '../../terminal/chat/opening.ts';
+import type { Invocation } from '../cli/command.ts';
+import { holdConversation } from './conversation.ts';
+
+const maxDocumentCharacters = 200_000;
+
+interface Planning extends Invocation {
+	args: { plan?: string };
+	options: { message?: string; from?: string; model?: string; selfguided: boolean; preplanned: boolean };
+}
+
+export function openPlanning({ args, options, project, cwd, json }: Planning): Promise<number> {
+	const preamble = options.from === undefined ? undefined : documentPreamble(project, resolve(cwd, options.from));
+	const text =
+		options.message ?? (options.from === undefined ? undefined : prompt('planner-notes#from', { name: options.from }));
+	const { file, notices } =
+		args.plan === undefined
+			? { file: undefined, notices: draftNotices(project) }
+			: findResumable(project, args.plan, cwd);
+	return holdConversation({
+		project,
+		cwd,
+		json,
+		file,
+		notices,
+		purpose: 'plan',
+		model: options.model,
+		mode: options.selfguided ? 'self-guided' : options.preplanned ? 'pre-planned' : undefined,
+		opening: file ? 'What would you like to change? /approve moves on, and /plan shows the plan.' : openingQuestion,
+		firstMessage: text === undefined ? undefined : { text, preamble },
+	});
+}
+
+function documentPreamble(project: Project, path: string): string {
+	const name = projectPath(project, path) || '.';
+	const refuse = (reason: string): FuelError =>
+		new FuelError('bad_document', `${name} ${reason}.`, { hint: 'Give --from a text file that describes the work.' });
+	if (reachOf({ cwd: project.root }, path).place === 'secret') throw refuse('may hold secrets');
+	if (statSync(path).isDirectory()) throw refuse('is a folder');
+	const text = decodeText(readFileSync(path));
+	if (text.trim() === '' || text.includes('\0')) throw refuse(text.trim() === '' ? 'is empty' : 'is not text');
+	return text.length > maxDocumentCharacters
+		? prompt('planner-notes#long-document', { name })
+		: prompt('planner-notes#document', { name, text });
+}

@@ -1,0 +1,30 @@
+import { execa } from 'execa';
+import { packagePath } from '../../system/package.ts';
+import { type LiveBoard, showLiveBoard } from '../../terminal/live-board.ts';
+import { readCatalog } from '../cli/spec.ts';
+
+export function runLiveBoard(draw: LiveBoard['draw'], cwd: string): Promise<number> {
+	const names = readCatalog()
+		.filter(({ group }) => group)
+		.map(({ name }) => name);
+	return showLiveBoard({
+		draw,
+		commands: names.sort((left, right) => left.length - right.length),
+		run: (words) => runFuel(words, cwd),
+	});
+}
+
+async function runFuel(words: string[], cwd: string): Promise<void> {
+	// Ctrl+C reaches both processes, and is meant for the command.
+	const stay = (): void => undefined;
+	process.on('SIGINT', stay);
+	try {
+		await execa(process.execPath, [packagePath('dist/bin/fuel.cjs'), ...words], {
+			cwd,
+			stdio: 'inherit',
+			reject: false,
+		});
+	} finally {
+		process.off('SIGINT', stay);
+	}
+}
