@@ -2,30 +2,46 @@
 import type * as z from 'zod';
 
 export interface Agent {
-	/** Answers one prompt in a fresh context. An expected failure is a result, not an exception. */
-	run(request: AgentRequest): Promise<AgentResult>;
+	/** Starts nothing until the context is asked. */
+	open(setup: Setup): AgentContext;
 	/** Checks the program, its version and its login, without spending tokens. */
-	inspect(context: AgentContext): Promise<AgentReport>;
+	inspect(surroundings: Surroundings): Promise<AgentReport>;
 	/** False when a dollar budget cannot be enforced. */
 	readonly reportsCost: boolean;
 	/** With `read` access it has no tool that could write, which spares the loop a scan of the workspace. */
 	readonly enforcesReadOnly?: boolean;
 }
 
-export type AgentContext = Pick<AgentRequest, 'cwd' | 'env'>;
+/** One conversation with an agent. */
+export interface AgentContext {
+	/** One question at a time. An expected failure is a result, not an exception. */
+	ask(question: Question): Promise<AgentResult>;
+	/** Whether the next question goes on from the earlier ones. If not, it starts afresh and must say everything. */
+	remembers(): boolean;
+	/** Gives a message to the agent while it works on a question. False when it can take none now. */
+	tell(text: string): boolean;
+	/** Resolves when everything that the agent started has ended. */
+	close(): Promise<void>;
+}
 
-export interface AgentRequest {
+export interface Surroundings {
+	cwd: string;
+	env: NodeJS.ProcessEnv;
+}
+
+export interface Setup extends Surroundings {
 	/** `read` may look at the workspace; `write` may edit and run there. */
 	access: 'read' | 'write';
-	cwd: string;
 	/** The paths that Fuel linked into the workspace (`workspace.link`), from `cwd`. Only these may lead out of it. */
 	links: readonly string[];
 	systemPrompt: string;
-	prompt: string;
 	/** The contract of the answer, as JSON Schema draft 7 with no optional field. The caller validates the answer. */
 	schema: z.core.JSONSchema.BaseSchema;
-	env: NodeJS.ProcessEnv;
-	/** Aborting ends the agent and everything it started before `run` resolves. */
+}
+
+export interface Question {
+	prompt: string;
+	/** Aborting ends the agent and everything it started before `ask` resolves. */
 	signal: AbortSignal;
 	maxCostUsd?: number;
 	/** The raw output, for the step's logs. It never holds a key. */
@@ -35,6 +51,8 @@ export interface AgentRequest {
 	/** Each process group that the agent starts, so that one which outlives a killed Fuel can be found. */
 	onSpawn?: (pid: number) => void;
 }
+
+export type AgentRequest = Setup & Question;
 
 export interface Usage {
 	/** Null when the agent does not report it. */
@@ -68,4 +86,14 @@ export interface AgentReport {
 	payer: string;
 	/** Why the agent cannot work, if it cannot. */
 	problem?: Failure;
+}
+
+/** The context of an agent that answers each question afresh. */
+export function withoutMemory(setup: Setup, answer: (request: AgentRequest) => Promise<AgentResult>): AgentContext {
+	return {
+		ask: (question) => answer({ ...setup, ...question }),
+		remembers: () => false,
+		tell: () => false,
+		close: () => Promise.resolve(),
+	};
 }

@@ -1,6 +1,7 @@
 // The failures that all agents share.
 import { oneLine } from '../system/words.ts';
 import type { Failure, Usage } from './agent.ts';
+import type { Ended } from './json-lines.ts';
 
 export const stopped: Failure = { kind: 'aborted', message: 'Stopped.' };
 export const noUsage: Usage = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
@@ -33,6 +34,27 @@ export function apiFailure(who: string, status: number | undefined, text: string
 	if (status === 413 || /context.(length|window|size)|prompt is too long/i.test(text))
 		return { kind: 'too_long', message: `The conversation is too long for the model: ${said}` };
 	return { kind: 'api', message: `The request failed: ${said}`, hint: 'Check the connection and try again.' };
+}
+
+export function crashed(
+	who: string,
+	command: string,
+	{ exitCode, signal, stderr, problem }: Ended,
+	when = '',
+): Failure {
+	const said = lastWords(stderr);
+	const how = signal ? `was ended by ${signal}` : `exited with code ${exitCode}`;
+	return {
+		kind: 'crashed',
+		message: problem
+			? `${who}'s output could not be handled: ${problem}.`
+			: `${who} ${how}${when}${said ? `: ${said}` : '.'}`,
+		hint: `Try again. If it repeats, check that \`${command}\` works on its own.`,
+	};
+}
+
+export function lastWords(stderr: string): string {
+	return brief(stderr.trim().split('\n').slice(-3).join(' '));
 }
 
 /** One short line. It is cut between words, as half of a key would escape redaction. */

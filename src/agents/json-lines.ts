@@ -1,4 +1,35 @@
+import { errorCode, errorMessage } from '../system/errors.ts';
+import type { Child, Exit } from '../system/processes.ts';
+
 export const maxLineBytes = 128 * 1024 * 1024;
+
+export interface Ended extends Exit {
+	/** Its last few thousand characters. */
+	stderr: string;
+	/** Why the output could not be handled, for which the program was stopped. */
+	problem?: string;
+}
+
+/** Hands over a program's lines until they end. */
+export async function followOutput(
+	child: Child,
+	onLine: (line: string) => void,
+	onStderr: (text: string) => void,
+): Promise<Ended> {
+	let stderr = '';
+	child.stderr.setEncoding('utf8').on('data', (text: string) => {
+		stderr = (stderr + text).slice(-8000);
+		onStderr(text);
+	});
+	try {
+		for await (const line of readLines(child.stdout)) onLine(line);
+	} catch (error) {
+		// A pipe that closes early is explained by the exit.
+		if (errorCode(error) !== 'ERR_STREAM_PREMATURE_CLOSE' && child.pid !== undefined)
+			return { ...(await child.stop()), stderr, problem: errorMessage(error) };
+	}
+	return { ...(await child.exited), stderr };
+}
 
 /** A stream's lines, in time linear in their length. The last one needs no newline. */
 export async function* readLines(stream: AsyncIterable<Buffer>): AsyncGenerator<string> {

@@ -1,6 +1,6 @@
 // Keeps keys out of everything that Fuel stores, also when a command prints the environment.
 import type { Config } from '../project/config/schema.ts';
-import type { Agent, Failure } from './agent.ts';
+import type { Agent, AgentContext, AgentResult, Failure, Question } from './agent.ts';
 
 export type Redact = (text: string) => string;
 
@@ -39,33 +39,40 @@ export function redactLines(redact: Redact, write: (text: string) => void): { wr
 /** The same agent, with no key in anything that it is told or says. */
 export function withoutKeys(agent: Agent, config: Config): Agent {
 	return {
-		reportsCost: agent.reportsCost,
-		enforcesReadOnly: agent.enforcesReadOnly,
+		...agent,
 		async inspect(context) {
 			const report = await agent.inspect(context);
 			return { ...report, problem: report.problem && redactFailure(report.problem, keyRedactor(config, context.env)) };
 		},
-		async run(request) {
-			const redact = keyRedactor(config, request.env);
-			const logs = {
-				stdout: redactLines(redact, (text) => request.log('stdout', text)),
-				stderr: redactLines(redact, (text) => request.log('stderr', text)),
+		open(setup) {
+			const [context, redact] = [agent.open(setup), keyRedactor(config, setup.env)];
+			return {
+				...context,
+				ask: (question) => askWithoutKeys(context, question, redact),
+				tell: (text) => context.tell(redact(text)),
 			};
-			try {
-				const result = await agent.run({
-					...request,
-					prompt: redact(request.prompt),
-					log: (stream, text) => logs[stream].write(text),
-					onActivity: (text) => request.onActivity(redact(text)),
-				});
-				if (result.status === 'failed') return { ...result, failure: redactFailure(result.failure, redact) };
-				return { ...result, text: redact(result.text), output: redactValue(result.output, redact) };
-			} finally {
-				logs.stdout.end();
-				logs.stderr.end();
-			}
 		},
 	};
+}
+
+async function askWithoutKeys(context: AgentContext, question: Question, redact: Redact): Promise<AgentResult> {
+	const logs = {
+		stdout: redactLines(redact, (text) => question.log('stdout', text)),
+		stderr: redactLines(redact, (text) => question.log('stderr', text)),
+	};
+	try {
+		const result = await context.ask({
+			...question,
+			prompt: redact(question.prompt),
+			log: (stream, text) => logs[stream].write(text),
+			onActivity: (text) => question.onActivity(redact(text)),
+		});
+		if (result.status === 'failed') return { ...result, failure: redactFailure(result.failure, redact) };
+		return { ...result, text: redact(result.text), output: redactValue(result.output, redact) };
+	} finally {
+		logs.stdout.end();
+		logs.stderr.end();
+	}
 }
 
 function redactFailure(failure: Failure, redact: Redact): Failure {

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
 import { isAlive, until } from '../../harness/sandbox.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
-import { agentOf, ask } from './support/ask.js';
+import { agentOf, ask, open } from './support/ask.js';
 
 const answer = call('StructuredOutput', { word: 'done' });
 
@@ -84,4 +84,23 @@ test('a dollar limit and an answer from another model are failures of their own 
 	await repo.script(() => ({ content: call('Glob', { pattern: '*' }), model: 'claude-haiku-4-5' }));
 	expect((await ask(repo, agentOf(), { maxCostUsd: 0.001 })).result.failure.kind).toBe('budget');
 	expect((await ask(repo, agentOf({ type: 'claude', model: 'opus' }))).result.failure.kind).toBe('model');
+});
+
+test('a context goes on from its last answer, ends strays after each, and says when it has forgotten', async () => {
+	const repo = project();
+	const leave = call('Bash', { command: 'sleep 60 >/dev/null 2>&1 & echo $! > left' });
+	const api = await repo.script(inOrder(leave, answer, answer, answer));
+	const context = open(repo, agentOf(), { access: 'write' });
+	expect(context.remembers()).toBe(false);
+	const { pids } = await context.ask({ prompt: 'The first question.' });
+	if (process.platform === 'linux') await until(() => !isAlive(Number(repo.read('left'))));
+
+	expect(context.remembers()).toBe(true);
+	expect((await context.ask({ prompt: 'The second.' })).result.output).toEqual({ word: 'done' });
+	expect(api.requests[2].all).toContain('The first question.');
+
+	process.kill(pids[0], 'SIGKILL');
+	await until(() => !context.remembers());
+	expect((await context.ask({ prompt: 'The third.' })).result.status).toBe('answered');
+	expect(api.requests[3].all).not.toContain('The first question.');
 });

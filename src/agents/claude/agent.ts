@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { prompt } from '../../project/prompts.ts';
 import { describeCall } from '../activity.ts';
-import type { Agent, AgentContext, AgentReport, AgentRequest, AgentResult } from '../agent.ts';
+import type { Agent, Surroundings, AgentContext, AgentReport, AgentResult, Question, Setup } from '../agent.ts';
 import { missingKey, noUsage, stopped } from '../failures.ts';
 import { withInstructions } from '../instructions.ts';
 import { pathRefusal, reachOfCall } from '../paths.ts';
@@ -23,20 +23,35 @@ export function claudeAgent(settings: Settings): Agent {
 		reportsCost: true,
 		// The user's own arguments could add tools or hooks.
 		enforcesReadOnly: settings.args.length === 0,
-		run: (request) => run(settings, request),
+		open: (setup) => open(settings, setup),
 		inspect: (context) => inspect(settings, context),
 	};
 }
 
-async function run(settings: Settings, request: AgentRequest): Promise<AgentResult> {
-	const { access, cwd, signal, maxCostUsd } = request;
-	const refusal = signal.aborted ? stopped : missingKey(settings.api_key_env, request.env);
-	if (refusal) return { status: 'failed', failure: refusal, usage: noUsage };
+// The context is the process, which is started again when it has gone.
+function open(settings: Settings, setup: Setup): AgentContext {
+	let client: ClaudeClient | undefined;
+	let asked: Question | undefined;
+	return {
+		async ask(question) {
+			const refusal = question.signal.aborted ? stopped : missingKey(settings.api_key_env, setup.env);
+			if (refusal) return { status: 'failed', failure: refusal, usage: noUsage };
+			asked = question;
+			if (!client?.isAlive) client = start(settings, setup, { ...question, log: (...line) => asked?.log(...line) });
+			return answer(client, setup, question).finally(() => (asked = undefined));
+		},
+		remembers: () => client?.isAlive ?? false,
+		tell: () => false,
+		close: async () => client?.close(),
+	};
+}
 
-	const env = environment(settings, request.env);
+function start(settings: Settings, setup: Setup, { maxCostUsd, log, onSpawn }: Question): ClaudeClient {
+	const { access, cwd } = setup;
+	const env = environment(settings, setup.env);
 	const launch = access === 'read' ? readOnlyLaunch(readTools, env) : workingLaunch(settings, env);
 	const budget = maxCostUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxCostUsd, 0.0001).toFixed(4)];
-	const client = new ClaudeClient({
+	return new ClaudeClient({
 		program: settings.program,
 		args: [...launch.args, ...budget, ...settings.args],
 		env: launch.env,
@@ -44,35 +59,35 @@ async function run(settings: Settings, request: AgentRequest): Promise<AgentResu
 		model: settings.model && normalizeModel(settings.model),
 		onlyTools: access === 'read' ? [...readTools, outputTool] : undefined,
 		// Claude Code's own prompt is about editing, so only the do step pays for it.
-		[access === 'read' ? 'systemPrompt' : 'appendSystemPrompt']: withInstructions(request),
-		jsonSchema: request.schema,
-		permit: (tool, input) => permit(request, tool, input),
-		log: request.log,
+		[access === 'read' ? 'systemPrompt' : 'appendSystemPrompt']: withInstructions(setup),
+		jsonSchema: setup.schema,
+		permit: (tool, input) => permit(setup, tool, input),
+		log,
+		onSpawn,
 	});
-	if (client.pid !== undefined) request.onSpawn?.(client.pid);
+}
 
+async function answer(client: ClaudeClient, { cwd }: Setup, question: Question): Promise<AgentResult> {
+	const { signal, onActivity } = question;
 	// An interrupted turn still says what it cost.
 	const stop = (): void => {
 		client.interrupt();
 		void sleep(interruptMs, undefined, { ref: false }).then(() => client.close());
 	};
 	signal.addEventListener('abort', stop);
-	try {
-		const { failure, usage, output, text } = await client.send(request.prompt, (event) => {
-			if (event.type === 'retry') request.onActivity(`Retrying the request (${event.attempt} of ${event.limit})`);
-			if (event.type === 'tool' && event.name !== outputTool)
-				request.onActivity(describeCall(event.name, event.input, cwd));
-		});
-		if (failure) return { status: 'failed', failure: signal.aborted ? stopped : failure, usage };
-		return { status: 'answered', output, text, usage };
-	} finally {
-		signal.removeEventListener('abort', stop);
-		await client.close();
-	}
+	const { failure, usage, output, text } = await client.send(question.prompt, (event) => {
+		if (event.type === 'retry') onActivity(`Retrying the request (${event.attempt} of ${event.limit})`);
+		if (event.type === 'tool' && event.name !== outputTool) onActivity(describeCall(event.name, event.input, cwd));
+	});
+	signal.removeEventListener('abort', stop);
+	// Only a failure that passes by itself leaves a conversation that can go on.
+	if (signal.aborted || (failure && failure.kind !== 'usage_limit')) await client.close();
+	if (failure) return { status: 'failed', failure: signal.aborted ? stopped : failure, usage };
+	return { status: 'answered', output, text, usage };
 }
 
 // The handshake names the version and the account before any message is sent.
-async function inspect(settings: Settings, context: AgentContext): Promise<AgentReport> {
+async function inspect(settings: Settings, context: Surroundings): Promise<AgentReport> {
 	const launch = readOnlyLaunch(readTools, environment(settings, context.env));
 	const client = new ClaudeClient({
 		program: settings.program,
@@ -80,10 +95,10 @@ async function inspect(settings: Settings, context: AgentContext): Promise<Agent
 		env: launch.env,
 		cwd: context.cwd,
 	});
-	const start = await client.started;
+	const started = await client.started;
 	await client.close();
-	if (start.failure) return { program: 'Claude Code', payer: 'nobody', problem: start.failure };
-	const { version = '', payer } = start.info;
+	if (started.failure) return { program: 'Claude Code', payer: 'nobody', problem: started.failure };
+	const { version = '', payer } = started.info;
 	return {
 		program: `Claude Code ${version}`.trim(),
 		payer: settings.api_key_env ? `an API key (${settings.api_key_env})` : (payer ?? 'nobody'),
@@ -99,10 +114,10 @@ function environment({ base_url, api_key_env }: Settings, env: NodeJS.ProcessEnv
 	};
 }
 
-function permit(request: AgentRequest, tool: string, input: Record<string, unknown>): Permission {
-	const isEdit = request.access === 'write' && editTools.includes(tool);
+function permit(setup: Setup, tool: string, input: Record<string, unknown>): Permission {
+	const isEdit = setup.access === 'write' && editTools.includes(tool);
 	if (!isEdit && !readTools.includes(tool))
 		return { behavior: 'deny', message: prompt('agents#not-allowed', { tool }) };
-	const message = pathRefusal(reachOfCall(request, tool, input, isEdit ? 'write' : 'read'));
+	const message = pathRefusal(reachOfCall(setup, tool, input, isEdit ? 'write' : 'read'));
 	return message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: input };
 }

@@ -1,8 +1,9 @@
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
-import { errorCode, errorMessage } from '../../system/errors.ts';
+import { errorMessage } from '../../system/errors.ts';
 import { type Child, findProgram, startProcess } from '../../system/processes.ts';
 import type { Failure } from '../agent.ts';
-import { readLines } from '../json-lines.ts';
+import { noUsage, stopped } from '../failures.ts';
+import { followOutput } from '../json-lines.ts';
 import { answerControl, type Handlers, serverName } from './control.ts';
 import { died, missingProgram, silent, tooOld } from './failures.ts';
 import { type ControlRequest, type Message, parseMessage } from './messages.ts';
@@ -21,7 +22,8 @@ export interface ClaudeOptions extends Handlers, Guards {
 	jsonSchema?: object;
 	/** How long it may say nothing while Fuel waits for it. */
 	silenceMs?: number;
-	log?(stream: 'stdout' | 'stderr', text: string): void;
+	log?: (stream: 'stdout' | 'stderr', text: string) => void;
+	onSpawn?: (pid: number) => void;
 }
 
 export interface ClaudeInfo {
@@ -47,7 +49,6 @@ export class ClaudeClient {
 	private ended: Failure | undefined;
 	private timer: NodeJS.Timeout | undefined;
 	private totalCost = 0;
-	private stderr = '';
 
 	constructor(options: ClaudeOptions) {
 		this.options = options;
@@ -66,7 +67,7 @@ export class ClaudeClient {
 		this.child = startProcess(
 			program,
 			[...streamArgs.split(' '), ...(model ? ['--model', model] : []), ...options.args],
-			{ cwd, env },
+			{ cwd, env, onSpawn: options.onSpawn },
 		);
 		void this.readOutput(this.child);
 		this.request('initialize', {
@@ -104,35 +105,21 @@ export class ClaudeClient {
 
 	/** Resolves when the process is gone. */
 	async close(): Promise<void> {
-		this.end({ kind: 'aborted', message: 'Stopped.' });
+		this.end(stopped);
 		await this.child?.exited;
 	}
 
 	private async readOutput(child: Child): Promise<void> {
-		child.stderr.setEncoding('utf8').on('data', (text: string) => {
-			this.stderr = (this.stderr + text).slice(-4000);
-			this.options.log?.('stderr', text);
-		});
-		try {
-			for await (const line of readLines(child.stdout)) {
-				const message = parseMessage(line);
-				// The deltas only repeat the whole messages that follow them.
-				if (message?.type !== 'stream_event') this.options.log?.('stdout', `${line}\n`);
-				if (this.ended) continue;
-				if (message) this.handle(message);
-				this.watchSilence(message?.type === 'system' && message.subtype === 'api_retry' ? message.retry_delay_ms : 0);
-			}
-		} catch (error) {
-			// A pipe that closes early is explained by the exit.
-			if (errorCode(error) !== 'ERR_STREAM_PREMATURE_CLOSE' && child.pid !== undefined) {
-				this.end({
-					kind: 'crashed',
-					message: `Claude Code's output could not be handled: ${errorMessage(error)}.`,
-					hint: 'Try again.',
-				});
-			}
-		}
-		this.end(died(await child.exited, this.stderr));
+		const { log } = this.options;
+		const onLine = (line: string): void => {
+			const message = parseMessage(line);
+			// The deltas only repeat the whole messages that follow them.
+			if (message?.type !== 'stream_event') log?.('stdout', `${line}\n`);
+			if (this.ended) return;
+			if (message) this.handle(message);
+			this.watchSilence(message?.type === 'system' && message.subtype === 'api_retry' ? message.retry_delay_ms : 0);
+		};
+		this.end(died(await followOutput(child, onLine, (text) => log?.('stderr', text))));
 	}
 
 	private handle(message: Message): void {
@@ -185,12 +172,7 @@ export class ClaudeClient {
 		clearTimeout(this.timer);
 		for (const controller of this.waiting.values()) controller.abort();
 		this.onStart?.({ failure: this.ended });
-		this.current?.resolve({
-			text: '',
-			output: undefined,
-			usage: { costUsd: 0, inputTokens: 0, outputTokens: 0 },
-			failure: this.ended,
-		});
+		this.current?.resolve({ text: '', output: undefined, usage: noUsage, failure: this.ended });
 		[this.onStart, this.current] = [undefined, undefined];
 	}
 

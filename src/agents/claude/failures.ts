@@ -1,7 +1,7 @@
 // Words every way in which Claude Code fails.
-import type { Exit } from '../../system/processes.ts';
 import type { Failure } from '../agent.ts';
-import { brief } from '../failures.ts';
+import { brief, crashed, lastWords, stopped } from '../failures.ts';
+import type { Ended } from '../json-lines.ts';
 import type { ResultMessage } from './messages.ts';
 
 const oldestVersion = '2.1.42';
@@ -51,28 +51,27 @@ export function silent(milliseconds: number): Failure {
 	};
 }
 
-export function died({ exitCode, signal, startError }: Exit, stderr: string): Failure {
+export function died(ended: Ended): Failure {
+	const { startError, stderr } = ended;
 	if (startError)
 		return {
 			kind: 'unavailable',
 			message: `Claude Code could not be started (${startError}).`,
 			hint: 'Check that `claude --version` works.',
 		};
-	const said = brief(stderr.trim().split('\n').slice(-3).join(' '));
 	if (/unknown option|option '.*' argument/.test(stderr))
-		return { kind: 'unavailable', message: `This Claude Code does not take Fuel's options: ${said}`, hint: update };
-	const how = signal ? `was ended by ${signal}` : `exited with code ${exitCode}`;
-	return {
-		kind: 'crashed',
-		message: `Claude Code ${how}${said ? `: ${said}` : '.'}`,
-		hint: 'Try again. If it repeats, check that `claude` works on its own.',
-	};
+		return {
+			kind: 'unavailable',
+			message: `This Claude Code does not take Fuel's options: ${lastWords(stderr)}`,
+			hint: update,
+		};
+	return crashed('Claude Code', 'claude', ended);
 }
 
 /** Undefined for a turn that ended well. `subtype` alone does not say: it is "success" for most errors. */
 export function failureOf(result: ResultMessage, clues: ErrorClues, model: string | undefined): Failure | undefined {
 	const { subtype = '', terminal_reason: reason = '', api_error_status: status } = result;
-	if (reason.startsWith('aborted')) return { kind: 'aborted', message: 'Stopped.' };
+	if (reason.startsWith('aborted')) return stopped;
 	if (!result.is_error && !subtype.startsWith('error')) return undefined;
 	// The caller sees a missing output, and asks again.
 	if (subtype === 'error_max_structured_output_retries') return undefined;

@@ -1,7 +1,7 @@
 // An agent that is nothing but an API and Fuel's own tool loop.
 import * as z from 'zod';
 import { errorMessage } from '../../system/errors.ts';
-import type { Agent, Failure, Usage } from '../agent.ts';
+import { type Agent, type AgentRequest, type AgentResult, type Failure, type Usage, withoutMemory } from '../agent.ts';
 import { apiFailure, missingKey, noUsage, stopped } from '../failures.ts';
 import { runToolLoop } from './tool-loop.ts';
 import type { Api, Connection } from './types.ts';
@@ -12,6 +12,9 @@ const sdkError = z.object({
 	headers: z.instanceof(Headers).optional().catch(undefined),
 });
 
+// A local server takes any key, but the SDKs refuse to start without one.
+const anyKey = 'none';
+
 interface Endpoint {
 	variable: string;
 	address: string | undefined;
@@ -20,29 +23,13 @@ interface Endpoint {
 }
 
 export function apiAgent(api: Api): Agent {
-	// A local server takes any key, but the SDKs refuse to start without one.
-	const connect = ({ key, address }: Endpoint): Promise<Connection> => api.connect(key ?? 'none', address);
 	return {
 		reportsCost: false,
 		enforcesReadOnly: true,
-		async run(request) {
-			const endpoint = endpointOf(api, request.env);
-			if (endpoint.problem) return { status: 'failed', failure: endpoint.problem, usage: noUsage };
-			const connection = await connect(endpoint);
-			const usage: Usage = { ...noUsage, costUsd: null };
-			// The model's commands have no use for its key.
-			const env = { ...request.env, [endpoint.variable]: undefined };
-			try {
-				return { ...(await runToolLoop(connection, { ...request, env }, api.settings.max_turns, usage)), usage };
-			} catch (error) {
-				const failure = request.signal.aborted ? stopped : explain(api, endpoint, connection, error);
-				request.log('stderr', `${failure.message}\n`);
-				return { status: 'failed', failure, usage };
-			}
-		},
+		open: (setup) => withoutMemory(setup, (request) => answer(api, request)),
 		async inspect({ env }) {
 			const endpoint = endpointOf(api, env);
-			const connection = await connect(endpoint);
+			const connection = await api.connect(endpoint.key ?? anyKey, endpoint.address);
 			const { program } = connection;
 			if (endpoint.problem) return { program, payer: 'nobody', problem: endpoint.problem };
 			const payer = endpoint.key ? `an API key (${endpoint.variable})` : `the server at ${hostOf(endpoint.address)}`;
@@ -57,6 +44,22 @@ export function apiAgent(api: Api): Agent {
 			}
 		},
 	};
+}
+
+async function answer(api: Api, request: AgentRequest): Promise<AgentResult> {
+	const endpoint = endpointOf(api, request.env);
+	if (endpoint.problem) return { status: 'failed', failure: endpoint.problem, usage: noUsage };
+	const connection = await api.connect(endpoint.key ?? anyKey, endpoint.address);
+	const usage: Usage = { ...noUsage, costUsd: null };
+	// The model's commands have no use for its key.
+	const env = { ...request.env, [endpoint.variable]: undefined };
+	try {
+		return { ...(await runToolLoop(connection, { ...request, env }, api.settings.max_turns, usage)), usage };
+	} catch (error) {
+		const failure = request.signal.aborted ? stopped : explain(api, endpoint, connection, error);
+		request.log('stderr', `${failure.message}\n`);
+		return { status: 'failed', failure, usage };
+	}
 }
 
 function endpointOf({ settings, variables }: Api, env: NodeJS.ProcessEnv): Endpoint {

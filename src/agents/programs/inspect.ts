@@ -1,9 +1,9 @@
 import { findProgram, runProcess } from '../../system/processes.ts';
-import type { AgentContext, AgentReport, Failure } from '../agent.ts';
+import type { Surroundings, AgentReport, Failure } from '../agent.ts';
 import { brief, missingKey } from '../failures.ts';
 import type { Ask, Program } from './types.ts';
 
-export async function inspectProgram(program: Program, context: AgentContext): Promise<AgentReport> {
+export async function inspectProgram(program: Program, context: Surroundings): Promise<AgentReport> {
 	const { title, settings, help, tested } = program;
 	const path = findProgram(settings.program ?? program.command, context.env);
 	if (!path) return { program: title, payer: 'nobody', problem: notInstalled(program) };

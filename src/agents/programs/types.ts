@@ -1,5 +1,5 @@
 import type { AgentSettings } from '../../project/config/agents.ts';
-import type { AgentContext, AgentReport, AgentRequest, Usage } from '../agent.ts';
+import type { Surroundings, AgentReport, AgentRequest, Usage } from '../agent.ts';
 
 /** What one command-line agent does differently from the others. */
 export interface Program {
@@ -18,7 +18,7 @@ export interface Program {
 	read(event: unknown, transcript: Transcript, request: AgentRequest): void;
 	/** The HTTP status of an error whose event has none. */
 	statusIn?(stderr: string): number | undefined;
-	login(context: AgentContext, ask: Ask): Promise<Omit<AgentReport, 'program'>>;
+	login(context: Surroundings, ask: Ask): Promise<Omit<AgentReport, 'program'>>;
 }
 
 /** Runs the program for a short answer, and gives both of its streams. */

@@ -69,22 +69,24 @@ async function answerTo(run: Run, step: Step, question: string): Promise<AgentRe
 
 async function call(run: Run, { agent, role, number, dir }: Step, question: string): Promise<AgentResult> {
 	const { session, tracker } = run;
+	const context = agent.open({
+		access: role === 'do' ? 'write' : 'read',
+		cwd: run.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
+		links: session.config.workspace.link,
+		systemPrompt: `${prompt('run/common')}\n\n${prompt(`run/${role}`)}`,
+		schema: schemaOf(role),
+		env: run.env,
+	});
 	const result = await onTheClock(run, (signal) =>
-		agent.run({
-			access: role === 'do' ? 'write' : 'read',
-			cwd: run.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
-			links: session.config.workspace.link,
-			systemPrompt: `${prompt('run/common')}\n\n${prompt(`run/${role}`)}`,
+		context.ask({
 			prompt: question,
-			schema: schemaOf(role),
-			env: run.env,
 			signal,
 			maxCostUsd: Math.min(run.budget.usdLeft, session.budget.usdLeft),
 			log: (stream, text) => appendLog(dir, stream, text),
 			onActivity: (text) => run.emit({ type: 'activity', text }),
 			onSpawn: (pid) => recordChild(tracker, pid),
 		}),
-	);
+	).finally(() => context.close());
 	const { costUsd, inputTokens, outputTokens } = result.usage;
 	for (const { spent } of [run.budget, session.budget]) spent.usd += costUsd ?? 0;
 	tracker.change(() => {

@@ -7,22 +7,35 @@ export function agentOf(settings = { type: 'claude' }) {
 	return chooseAgent(configSchema.parse({ agents: { tested: settings } }), { role: 'do', override: 'tested' }).agent;
 }
 
-/** Runs one request in the sandbox, and collects all that the agent says. */
-export async function ask(repo, agent, request = {}) {
-	const seen = { logs: { stdout: '', stderr: '' }, activity: [], pids: [] };
-	const result = await agent.run({
+/** Opens a context in the sandbox. Its `ask` collects all that the agent says. */
+export function open(repo, agent, setup = {}) {
+	const usual = {
 		access: 'read',
 		cwd: repo.root,
 		links: [],
 		systemPrompt: 'You are under test.',
-		prompt: 'Say the word.',
 		schema,
 		env: repo.env,
-		signal: new AbortController().signal,
-		log: (stream, text) => (seen.logs[stream] += text),
-		onActivity: (text) => seen.activity.push(text),
-		onSpawn: (pid) => seen.pids.push(pid),
-		...request,
-	});
-	return { result, ...seen };
+	};
+	const context = agent.open({ ...usual, ...setup });
+	repo.defer(() => context.close());
+	async function ask(question) {
+		const seen = { logs: { stdout: '', stderr: '' }, activity: [], pids: [] };
+		const result = await context.ask({
+			prompt: 'Say the word.',
+			signal: new AbortController().signal,
+			log: (stream, text) => (seen.logs[stream] += text),
+			onActivity: (text) => seen.activity.push(text),
+			onSpawn: (pid) => seen.pids.push(pid),
+			...question,
+		});
+		return { result, ...seen };
+	}
+	return { ...context, ask };
+}
+
+/** One question, in a context of its own. */
+export async function ask(repo, agent, request = {}) {
+	const context = open(repo, agent, request);
+	return context.ask(request).finally(() => context.close());
 }
