@@ -3,7 +3,7 @@ import { loadConfig } from '../project/config/load.ts';
 import type { Config } from '../project/config/schema.ts';
 import { candidates, forecast, requireTasks, whyIdle } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
-import type { RunOptions } from '../run/session.ts';
+import type { RunOptions } from '../run/batch.ts';
 import { type Context, landTask, runTasks } from '../run/work.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { RunView } from '../terminal/run-view.ts';
@@ -47,7 +47,7 @@ export const commands = [
 		(invocation) => {
 			const { args, options, json } = invocation;
 			return withRunContext(invocation, async (context) => {
-				const { tracker: db } = context;
+				const { db } = context;
 				requireTasks(db);
 				const named = args.task === undefined ? undefined : findTask(db, args.task);
 				if (!options['dry-run'])
@@ -86,7 +86,7 @@ export const commands = [
 			// The tasks that it waits for will need a database to arrive in.
 			if (watch && project.gitRoot !== undefined) invocation.tracker.open({ create: true }).close();
 			return withRunContext(invocation, async (context) => {
-				const { tracker: db } = context;
+				const { db } = context;
 				if (!watch) requireTasks(db);
 				const epicId = options.epic === undefined ? undefined : findEpic(db, options.epic).id;
 				if (!options['dry-run'])
@@ -107,9 +107,7 @@ export const commands = [
 			writes: true,
 		},
 		(invocation) => {
-			return withRunContext(invocation, (context) =>
-				landTask(context, findTask(context.tracker, invocation.args.task).id),
-			);
+			return withRunContext(invocation, (context) => landTask(context, findTask(context.db, invocation.args.task).id));
 		},
 	),
 
@@ -164,7 +162,7 @@ async function withRunContext(
 	try {
 		const config = withLimits(loadConfig(project), options);
 		const isWell = await work({
-			tracker: db,
+			db,
 			config,
 			signal: interruption.signal,
 			emit: view ? (event) => view.show(event) : printJson,
@@ -182,13 +180,13 @@ function runOptions(options: Options): RunOptions {
 }
 
 function showForecast(
-	{ tracker, config }: Context,
+	{ db, config }: Context,
 	waves: Task[][],
 	{ json, epicId }: { json: boolean; epicId?: string },
 ): void {
 	if (json) return printJson(waves.flatMap((tasks, index) => tasks.map((task) => ({ ...task, wave: index + 1 }))));
 	if (waves.length > 0) return print(forecastLines(waves, config.verify));
-	const { message, hint } = whyIdle(tracker, epicId);
+	const { message, hint } = whyIdle(db, epicId);
 	return note(hint ? [message, hint] : message);
 }
 

@@ -4,32 +4,32 @@ import { count, listSome } from '../system/words.ts';
 import { runsWithStatus } from '../tracker/runs/rows.ts';
 import { isFinished, needsHuman } from '../tracker/work/statuses.ts';
 import { listTasks, readyTasks, type Task } from '../tracker/work/tasks.ts';
-import type { Tracker } from '../tracker/db/database.ts';
+import type { Database } from '../tracker/db/database.ts';
 
-export function requireTasks(tracker: Tracker): void {
-	if (listTasks(tracker, { limit: 1 }).length > 0) return;
+export function requireTasks(db: Database): void {
+	if (listTasks(db, { limit: 1 }).length > 0) return;
 	throw new FuelError('no_tasks', 'No tasks loaded. Use /accept-plan to load a plan first.');
 }
 
 /** The ready tasks that an agent may take: interrupted ones first, then by priority and age. */
-export function candidates(tracker: Tracker, epicId: string | undefined): Task[] {
+export function candidates(db: Database, epicId: string | undefined): Task[] {
 	const idsOf = (status: 'running' | 'interrupted'): Set<string> =>
-		new Set(runsWithStatus(tracker, status).map(({ task_id }) => task_id));
+		new Set(runsWithStatus(db, status).map(({ task_id }) => task_id));
 	const [running, interrupted] = [idsOf('running'), idsOf('interrupted')];
-	return readyTasks(tracker, { epicId, forAgent: true })
+	return readyTasks(db, { epicId, forAgent: true })
 		.filter(({ id }) => !running.has(id))
 		.sort((left, right) => Number(interrupted.has(right.id)) - Number(interrupted.has(left.id)));
 }
 
 /** The tasks that `consume` would take if each one landed. Those of one wave wait only for earlier waves. */
-export function forecast(tracker: Tracker, epicId: string | undefined): Task[][] {
-	const all = listTasks(tracker);
+export function forecast(db: Database, epicId: string | undefined): Task[][] {
+	const all = listTasks(db);
 	const finished = new Set(all.filter(({ status }) => isFinished(status)).map(({ id }) => id));
-	let waiting = listTasks(tracker, { epicId, forAgent: true, statuses: ['open'] }).sort(
+	let waiting = listTasks(db, { epicId, forAgent: true, statuses: ['open'] }).sort(
 		(left, right) => left.priority - right.priority,
 	);
 	const waves: Task[][] = [];
-	for (let wave = candidates(tracker, epicId); wave.length > 0; ) {
+	for (let wave = candidates(db, epicId); wave.length > 0; ) {
 		waves.push(wave);
 		for (const { id } of wave) finished.add(id);
 		waiting = waiting.filter(({ id }) => !finished.has(id));
@@ -44,8 +44,8 @@ export interface Idleness {
 	isAllDone: boolean;
 }
 
-export function whyIdle(tracker: Tracker, epicId: string | undefined): Idleness {
-	const tasks = listTasks(tracker, { epicId });
+export function whyIdle(db: Database, epicId: string | undefined): Idleness {
+	const tasks = listTasks(db, { epicId });
 	const left = tasks.filter(({ status }) => !isFinished(status));
 	if (left.length === 0) {
 		const end = tasks.some(({ status }) => status === 'cancelled') ? 'done or cancelled' : 'done';

@@ -5,29 +5,30 @@ import { addJournalEntry, endRun, insertRun, latestRun, type RunRow, takeRun } f
 import type { TaskStatus } from '../tracker/work/statuses.ts';
 import { writeStatus } from '../tracker/work/task-rows.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
-import type { Tracker } from '../tracker/db/database.ts';
+import type { Database } from '../tracker/db/database.ts';
 import type { Ending } from './ending.ts';
 import { freshProgress, readProgress } from './progress.ts';
+import { nothingSpent } from './steps/budget.ts';
 
 /** Goes on with the task's interrupted run, or starts one with a fresh budget. */
-export function claimRun(tracker: Tracker, taskId: string, target: string): RunRow {
-	return tracker.change(() => {
-		claimTask(tracker, taskId, { forAgent: true });
-		const latest = restingRun(tracker, taskId);
+export function claimRun(db: Database, taskId: string, target: string): RunRow {
+	return db.change(() => {
+		claimTask(db, taskId, { forAgent: true });
+		const latest = restingRun(db, taskId);
 		if (latest?.status === 'interrupted') {
-			takeRun(tracker, latest.id);
+			takeRun(db, latest.id);
 			return latest;
 		}
-		if (latest?.status === 'review')
-			endRun(tracker, latest.id, { status: 'abandoned', message: 'The task was reopened.' });
-		return insertRun(tracker, taskId, target, freshProgress(latest && readProgress(latest.progress)));
+		if (latest?.status === 'review') endRun(db, latest.id, { status: 'abandoned', message: 'The task was reopened.' });
+		const progress = freshProgress(target, latest && readProgress(latest));
+		return insertRun(db, taskId, target, { ...progress, spent: nothingSpent() });
 	});
 }
 
-export function claimReview(tracker: Tracker, taskId: string): RunRow {
-	return tracker.change(() => {
-		const { status } = getTask(tracker, taskId);
-		const latest = restingRun(tracker, taskId);
+export function claimReview(db: Database, taskId: string): RunRow {
+	return db.change(() => {
+		const { status } = getTask(db, taskId);
+		const latest = restingRun(db, taskId);
 		if (status !== 'review' || latest?.status !== 'review') {
 			throw new FuelError(
 				'not_in_review',
@@ -37,19 +38,18 @@ export function claimReview(tracker: Tracker, taskId: string): RunRow {
 				},
 			);
 		}
-		takeRun(tracker, latest.id);
+		takeRun(db, latest.id);
 		return latest;
 	});
 }
 
 /** Call inside a transaction. A status that the user has set meanwhile stays. */
-export function releaseRun(tracker: Tracker, run: Pick<RunRow, 'id' | 'task_id'>, ending: Ending): void {
-	const latest = latestRun(tracker, run.task_id);
+export function releaseRun(db: Database, run: Pick<RunRow, 'id' | 'task_id'>, ending: Ending): void {
+	const latest = latestRun(db, run.task_id);
 	if (latest?.id !== run.id) return;
-	const { status } = getTask(tracker, run.task_id);
-	const staysInReview =
-		status === 'review' && ending.status === 'interrupted' && readProgress(latest.progress).next === 'land';
-	endRun(tracker, run.id, staysInReview ? { ...ending, status: 'review' } : ending);
+	const { status } = getTask(db, run.task_id);
+	const staysInReview = status === 'review' && ending.status === 'interrupted' && readProgress(latest).next === 'land';
+	endRun(db, run.id, staysInReview ? { ...ending, status: 'review' } : ending);
 	const statuses: Partial<Record<Ending['status'], TaskStatus>> = {
 		interrupted: 'open',
 		review: 'review',
@@ -59,15 +59,15 @@ export function releaseRun(tracker: Tracker, run: Pick<RunRow, 'id' | 'task_id'>
 	const next = statuses[ending.status];
 	if (next === undefined || staysInReview || (status !== 'in_progress' && status !== 'review')) return;
 	const failure = { stopReason: ending.stopReason ?? 'error', reason: ending.message };
-	writeStatus(tracker, run.task_id, next, next === 'failed' ? failure : {});
+	writeStatus(db, run.task_id, next, next === 'failed' ? failure : {});
 }
 
 /** Reopens tasks that stopped, or that wait for review. Their next run has a fresh budget, and is told the note. */
-export function retryTasks(tracker: Tracker, ids: readonly string[], note: string | undefined): Task[] {
-	return tracker.change(() =>
+export function retryTasks(db: Database, ids: readonly string[], note: string | undefined): Task[] {
+	return db.change(() =>
 		ids.map((id) => {
-			const { status } = getTask(tracker, id);
-			restingRun(tracker, id);
+			const { status } = getTask(db, id);
+			restingRun(db, id);
 			if (status !== 'failed' && status !== 'review') {
 				throw new FuelError(
 					'not_stopped',
@@ -77,16 +77,15 @@ export function retryTasks(tracker: Tracker, ids: readonly string[], note: strin
 					},
 				);
 			}
-			writeStatus(tracker, id, 'open');
-			if (note)
-				addJournalEntry(tracker, id, { run_id: null, iteration: null, author: 'user', summary: note, details: [] });
-			return getTask(tracker, id);
+			writeStatus(db, id, 'open');
+			if (note) addJournalEntry(db, id, { run_id: null, iteration: null, author: 'user', summary: note, details: [] });
+			return getTask(db, id);
 		}),
 	);
 }
 
-function restingRun(tracker: Tracker, taskId: string): RunRow | undefined {
-	const latest = latestRun(tracker, taskId);
+function restingRun(db: Database, taskId: string): RunRow | undefined {
+	const latest = latestRun(db, taskId);
 	if (latest?.status !== 'running') return latest;
 	throw new FuelError('not_ready', `${taskId} is still in the run ${latest.id}.`, {
 		hint: 'Try again when that run has ended.',

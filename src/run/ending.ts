@@ -1,3 +1,4 @@
+import { errorMessage } from '../system/errors.ts';
 import type { RunStatus } from '../tracker/runs/runs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import type { StopReason } from './steps/contracts.ts';
@@ -8,9 +9,11 @@ export interface Ending {
 	message: string;
 	/** The next step. */
 	hint?: string;
+	/** An error that would stop any other task too, and so ends the command. */
+	fault?: unknown;
 }
 
-/** Unwinds a run from wherever it is. Only `driveRun` records the ending. */
+/** Unwinds a run that cannot go on, from wherever it is. Only `driveRun` records the ending. */
 export class RunEnded extends Error {
 	readonly ending: Ending;
 
@@ -18,6 +21,12 @@ export class RunEnded extends Error {
 		super(ending.message);
 		this.ending = ending;
 	}
+}
+
+export function endingOf(error: unknown): Ending {
+	return error instanceof RunEnded
+		? error.ending
+		: { status: 'interrupted', message: errorMessage(error), fault: error };
 }
 
 export function stop(stopReason: StopReason, message: string, hint?: string): RunEnded {

@@ -75,12 +75,10 @@ async function checkGit(project: Project): Promise<Verdict> {
 }
 
 function checkDatabase(project: Project): Verdict {
-	return withTracker(readTracker(project), (tracker) => {
+	return withTracker(readTracker(project), (db) => {
 		if (!existsSync(project.databaseFile)) return ok('None yet: the first change creates it.');
-		if (tracker.column<string>('PRAGMA quick_check').join() !== 'ok') throw damaged();
-		const [epics = 0, tasks = 0] = tracker.column<number>(
-			'SELECT count(*) FROM epics UNION ALL SELECT count(*) FROM tasks',
-		);
+		if (db.column<string>('PRAGMA quick_check').join() !== 'ok') throw damaged();
+		const [epics = 0, tasks = 0] = db.column<number>('SELECT count(*) FROM epics UNION ALL SELECT count(*) FROM tasks');
 		return ok(`${projectPath(project, project.databaseFile)}: ${count(epics, 'epic')}, ${count(tasks, 'task')}`);
 	});
 }

@@ -1,133 +1,89 @@
-// Plan, do, check, act, until the task lands or the run ends in another way.
-import { rm } from 'node:fs/promises';
-import { errorMessage } from '../system/errors.ts';
+// The loop: plan, do, check, act, land. It only decides. drive.ts does what it says, and tells it what happened.
 import { shortHash } from '../system/git.ts';
-import { deleteRun } from '../tracker/runs/rows.ts';
-import { listRuns } from '../tracker/runs/runs.ts';
-import { blockersOf } from '../tracker/work/tasks.ts';
-import { adoptBranch, catchUp, deleteBranch, publish, targetOf } from './landing/branch.ts';
-import { requireSoundBase } from './proof/checks.ts';
-import { releaseRun } from './claim.ts';
-import { isSelfGuided, unmetCriteria, wordingOf } from './proof/criteria.ts';
-import { adviceFor, type Ending, interrupt, RunEnded, stop } from './ending.ts';
-import { land, landedDelivery } from './landing/landing.ts';
-import type { Run } from './run.ts';
-import { openWorkspace } from './workspace/setup.ts';
-import { requireBudget } from './steps/spending.ts';
-import { takeStep } from './steps/step.ts';
+import type { Ending } from './ending.ts';
+import { type Checked, type Delivery, freshProgress, type Progress, type Work } from './progress.ts';
+import type { Decision } from './steps/contracts.ts';
 
-/** Takes a claimed run to its end. An error that it throws would stop any other task too; the claim is released first. */
-export async function driveRun(run: Run): Promise<Ending> {
-	run.emit({ type: 'run_started', title: run.task.title, resumed: run.progress.iteration > 0 });
-	try {
-		return await loop(run);
-	} catch (error) {
-		if (error instanceof RunEnded) return await end(run, error.ending);
-		// A landing that could not be recorded is left as a kill leaves it, for the next command to record.
-		if (await landedDelivery(run)) throw error;
-		await end(run, { status: 'interrupted', message: errorMessage(error) }, { isQuiet: true });
-		throw error;
-	}
+/** What Fuel itself found, for the user and for the next steps. */
+export interface Finding {
+	summary: string;
+	details?: string[];
 }
 
-async function loop(run: Run): Promise<never> {
-	const { progress } = run;
-	const { commit: head } = await targetOf(run);
-	await requireBlockersIn(run, head);
-	await adoptBranch(run, head);
-	await openWorkspace(run, head);
-	if (progress.next !== 'land') await requireSoundBase(run, head);
-	for (;;) {
-		run.requireClaim();
-		if (progress.next === 'land') {
-			await land(run);
-			continue;
+export type Happened = { findings?: Finding[] } & (
+	| { type: 'adopted'; target: string; work: Work; wasDeleted: boolean }
+	/** The work was put on top of the target branch. */
+	| { type: 'combined'; target: string; work: Work; conflicts: string[] }
+	| { type: 'iteration_began'; criterion: string | null }
+	/** The user rewrote the task after the plan step saw it. */
+	| { type: 'reworded' }
+	| { type: 'planned'; wording: string }
+	| { type: 'worked'; work: Work }
+	| { type: 'checked'; checked: Checked }
+	/** `work` is what a rollback left. */
+	| { type: 'decided'; decision: Decision; work: Work }
+	/** A criterion became due that the check step has not seen. */
+	| { type: 'unjudged' }
+	/** The checks or a hook refused the commit that was to land. */
+	| { type: 'refused' }
+	| { type: 'prepared'; delivery: Delivery }
+	| { type: 'landed'; delivery: Delivery }
+	/** `work` is what a do step had done by then. */
+	| { type: 'ended'; ending: Ending; work?: Work }
+);
+
+const afterDecision = { close: 'land', continue: 'do', replan: 'plan', rollback: 'plan' } as const;
+const sentBack = { next: 'plan', before: null, checked: null } as const;
+
+/** With an ending, the progress is what a later run finds. */
+export function advance(now: Progress, happened: Happened): { progress: Progress; ending?: Ending } {
+	const go = (change: Partial<Progress>, ending?: Ending): ReturnType<typeof advance> => ({
+		progress: { ...now, ...change },
+		ending,
+	});
+	switch (happened.type) {
+		case 'adopted': {
+			const { target, work, wasDeleted } = happened;
+			// A rollback must not undo what the user did to the branch.
+			const before = now.before && work.tip !== now.work.tip ? work : now.before;
+			return go({ target, work, before, next: wasDeleted ? 'plan' : now.next });
 		}
-		if (run.isByHand)
-			throw interrupt('The task has more to do, and is ready again.', `Go on with \`fuel go ${run.task.id}\`.`);
-		if (progress.before === null) await beginIteration(run);
-		requireBudget(run);
-		if (progress.planned !== wordingOf(run)) progress.next = 'plan';
-		await takeStep(run, progress.next);
+		case 'combined': {
+			const { target, work, conflicts } = happened;
+			if (conflicts.length === 0) return go({ target, work });
+			return go({ target, work, conflicts: [...new Set([...now.conflicts, ...conflicts])], ...sentBack });
+		}
+		case 'iteration_began': {
+			const { criterion } = happened;
+			const next = criterion === now.criterion ? now.next : 'plan';
+			return go({ next, criterion, iteration: now.iteration + 1, before: now.work, checked: null });
+		}
+		case 'reworded':
+			return go({ next: 'plan' });
+		case 'planned':
+			return go({ next: 'do', planned: happened.wording });
+		case 'worked':
+			return go({ next: 'check', work: happened.work });
+		case 'checked':
+			return go({ next: 'act', checked: happened.checked });
+		case 'decided': {
+			const { decision, work } = happened;
+			return go({ next: afterDecision[decision], work, before: decision === 'close' ? now.before : null });
+		}
+		case 'unjudged':
+			return go({ next: 'check' });
+		case 'refused':
+			return go(sentBack);
+		case 'prepared':
+			return go({ delivery: happened.delivery });
+		case 'landed': {
+			const { commit, closesTask } = happened.delivery;
+			const work = { base: commit, tip: commit, discoveries: [] };
+			const message = `Landed on ${now.target} as ${shortHash(commit)}.`;
+			const fresh = { ...freshProgress(now.target), iteration: now.iteration, work };
+			return go(fresh, closesTask ? { status: 'landed', message } : undefined);
+		}
+		case 'ended':
+			return go({ work: happened.work ?? now.work }, happened.ending);
 	}
-}
-
-async function beginIteration(run: Run): Promise<void> {
-	const { progress, tracker, task } = run;
-	if (isSelfGuided(task)) {
-		const criterion = unmetCriteria(tracker, task)[0]?.key ?? null;
-		if (criterion !== progress.criterion) progress.next = 'plan';
-		progress.criterion = criterion;
-	}
-	requireBudget(run, 'exhaustedForIteration');
-	// Counted before anything is awaited, so that parallel runs cannot share the command's last iteration.
-	run.session.budget.spent.iterations++;
-	await catchUp(run, (await targetOf(run)).commit);
-	progress.spent.iterations++;
-	progress.iteration++;
-	progress.before = progress.work;
-	progress.checked = null;
-	await publish(run);
-}
-
-async function requireBlockersIn({ tracker, task, session, target }: Run, head: string): Promise<void> {
-	const { git } = session.repository;
-	for (const blocker of blockersOf(tracker, task.id)) {
-		const commit = blocker.commit === null ? undefined : await git.commitOf(blocker.commit);
-		if (commit === undefined || (await git.isAncestor(commit, head))) continue;
-		// A rebase or a squash changes the commit, but keeps the id in its message.
-		if (await git.run(['rev-list', '-1', '--fixed-strings', `--grep=${blocker.id}`, `${commit}..${head}`])) continue;
-		throw stop(
-			'dependency_blocked',
-			`${target} lacks the work of its blocker ${blocker.id} (commit ${shortHash(commit)}).`,
-			`Merge that commit or switch to its branch, then run \`fuel retry ${task.id}\`. If the work is here, first run \`fuel dep:remove ${task.id} ${blocker.id}\`.`,
-		);
-	}
-}
-
-async function end(run: Run, ending: Ending, { isQuiet = false } = {}): Promise<Ending> {
-	const { tracker, task, session, progress } = run;
-	const { status, stopReason, message } = ending;
-	const hasWork = progress.work.tip !== progress.work.base;
-	// Before the release, after which another process may take the task.
-	await run.closeWorkspace().catch((error: unknown) =>
-		session.emit({
-			type: 'warning',
-			message: `A workspace of ${run.id} could not be removed: ${errorMessage(error)}`,
-		}),
-	);
-	if (!hasWork && status !== 'review' && run.published === progress.work.tip && run.published !== '')
-		await deleteBranch(session.repository, task.id);
-	const isUnused = status === 'interrupted' && progress.iteration === 0 && !hasWork;
-	const record = listRuns(tracker, { taskId: task.id, limit: 1 })[0];
-	tracker.change(() => {
-		run.save();
-		releaseRun(tracker, { id: run.id, task_id: task.id }, ending);
-		if (isUnused) deleteRun(tracker, run.id);
-	});
-	if (isUnused) await rm(run.dir, { recursive: true, force: true });
-	if (isQuiet) return ending;
-
-	const isFailure = status === 'stop' || status === 'error';
-	const hint = [
-		hasWork && (isFailure || status === 'abandoned') ? `Its work is kept on ${run.branch}.` : '',
-		ending.hint ?? (isFailure ? adviceFor(task, stopReason) : ''),
-	]
-		.join(' ')
-		.trim();
-	const { iterations = 0, seconds = 0, cost_usd = 0, input_tokens = 0, output_tokens = 0 } = record ?? {};
-	run.emit({
-		type: 'run_finished',
-		title: task.title,
-		status,
-		stop_reason: stopReason ?? null,
-		message,
-		hint: hint || null,
-		iterations,
-		seconds,
-		cost_usd,
-		input_tokens,
-		output_tokens,
-	});
-	return ending;
 }

@@ -4,20 +4,25 @@ import { join } from 'node:path';
 import { agentsInUse } from '../agents/routing.ts';
 import { findEpicPlan } from '../plan/store.ts';
 import { getEpic } from '../tracker/work/epics.ts';
+import { blockersOf } from '../tracker/work/tasks.ts';
+import type { Database } from '../tracker/db/database.ts';
+import { type Git, shortHash } from '../system/git.ts';
+import { stop } from './ending.ts';
+import type { Target } from './landing/branch.ts';
 import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events.ts';
-import type { Session } from './session.ts';
+import type { Batch } from './batch.ts';
 
-export function inspectAgents({ config, options, tracker }: Session): Promise<AgentInUse[]> {
+export function inspectAgents({ config, options, db, env }: Batch): Promise<AgentInUse[]> {
 	const inspections = agentsInUse(config, options.agent).map(async ({ name, agent }) => {
-		const { program, payer, problem } = await agent.inspect({ cwd: tracker.project.root, env: process.env });
+		const { program, payer, problem } = await agent.inspect({ cwd: db.project.root, env });
 		if (problem) throw agentProblem(name, problem);
 		return { name, program, payer, reports_cost: agent.reportsCost };
 	});
 	return Promise.all(inspections);
 }
 
-export function setupWarnings({ config, tracker }: Session, agents: readonly AgentInUse[]): string[] {
+export function setupWarnings({ config, db }: Batch, agents: readonly AgentInUse[]): string[] {
 	return [
 		...agents
 			.filter(({ reports_cost }) => !reports_cost)
@@ -26,13 +31,28 @@ export function setupWarnings({ config, tracker }: Session, agents: readonly Age
 					`${name} does not report its cost, so the dollar budget can't be enforced for it. Iterations and minutes still hold.`,
 			),
 		...config.workspace.link
-			.filter((path) => !existsSync(join(tracker.project.root, path)))
+			.filter((path) => !existsSync(join(db.project.root, path)))
 			.map((path) => `workspace.link names ${path}, which is not in this checkout, so it is not linked.`),
 	];
 }
 
-export function missingPlanWarning({ tracker }: Session, epicId: string, target: string): string | undefined {
-	const planFile = getEpic(tracker, epicId).plan_file;
-	if (findEpicPlan(tracker.project, { id: epicId, planFile })) return undefined;
+export function missingPlanWarning({ db }: Batch, epicId: string, target: string): string | undefined {
+	const planFile = getEpic(db, epicId).plan_file;
+	if (findEpicPlan(db.project, { id: epicId, planFile })) return undefined;
 	return `The plan of ${epicId} (${planFile}) is not in this checkout: it may be on another branch. Its work will land on ${target}. Press Ctrl+C if that is not meant.`;
+}
+
+export async function requireBlockersIn(db: Database, git: Git, taskId: string, target: Target): Promise<void> {
+	for (const blocker of blockersOf(db, taskId)) {
+		const commit = blocker.commit === null ? undefined : await git.commitOf(blocker.commit);
+		if (commit === undefined || (await git.isAncestor(commit, target.commit))) continue;
+		// A rebase or a squash changes the commit, but keeps the id in its message.
+		const since = `${commit}..${target.commit}`;
+		if (await git.run(['rev-list', '-1', '--fixed-strings', `--grep=${blocker.id}`, since])) continue;
+		throw stop(
+			'dependency_blocked',
+			`${target.name} lacks the work of its blocker ${blocker.id} (commit ${shortHash(commit)}).`,
+			`Merge that commit or switch to its branch, then run \`fuel retry ${taskId}\`. If the work is here, first run \`fuel dep:remove ${taskId} ${blocker.id}\`.`,
+		);
+	}
 }

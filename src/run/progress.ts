@@ -1,7 +1,9 @@
 // Where a run stands. It is stored with every finished step, and is all that another process needs to go on.
 import * as z from 'zod';
 import { noteSections } from '../plan/model.ts';
-import { nothingSpent, spentSchema } from './steps/budget.ts';
+import { type RunRow, writeProgress } from '../tracker/runs/rows.ts';
+import type { Database } from '../tracker/db/database.ts';
+import { type Spent, spentSchema } from './steps/budget.ts';
 
 const texts = z.array(z.string());
 const discoveries = z.array(z.object({ section: z.enum(noteSections), text: z.string() }));
@@ -25,7 +27,8 @@ const progress = z.object({
 	iteration: z.number(),
 	/** The criterion that a self-guided task is working on. */
 	criterion: z.string().nullable(),
-	spent: spentSchema,
+	/** The branch that it lands on. */
+	target: z.string(),
 	work,
 	/** The work as the open iteration found it, for a rollback. Null between iterations. */
 	before: work.nullable(),
@@ -39,16 +42,18 @@ const progress = z.object({
 	delivery: delivery.nullable(),
 });
 
-export type Progress = z.output<typeof progress>;
+export type Progress = Readonly<z.output<typeof progress>>;
+export type Work = Readonly<z.output<typeof work>>;
+export type Checked = NonNullable<Progress['checked']>;
 export type Delivery = z.output<typeof delivery>;
 
 /** A new run takes over the work that an earlier one left on the task's branch. */
-export function freshProgress(earlier?: Progress): Progress {
+export function freshProgress(target: string, earlier?: Progress): Progress {
 	return {
 		next: 'plan',
 		iteration: 0,
 		criterion: null,
-		spent: nothingSpent(),
+		target,
 		work: earlier?.work ?? { base: '', tip: '', discoveries: [] },
 		before: null,
 		planned: '',
@@ -58,6 +63,15 @@ export function freshProgress(earlier?: Progress): Progress {
 	};
 }
 
-export function readProgress(stored: string): Progress {
-	return progress.parse(JSON.parse(stored));
+export function readProgress(row: RunRow): Progress {
+	return progress.parse({ ...JSON.parse(row.progress), target: row.target });
+}
+
+export function readSpent(row: RunRow): Spent {
+	return z.object({ spent: spentSchema }).parse(JSON.parse(row.progress)).spent;
+}
+
+/** Call inside a transaction. */
+export function storeProgress(db: Database, runId: string, { target, ...rest }: Progress, spent: Spent): void {
+	writeProgress(db, runId, target, { ...rest, spent });
 }

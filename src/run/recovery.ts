@@ -9,8 +9,8 @@ import { orphans } from '../tracker/runs/locks.ts';
 import { addJournalEntry, type RunRow, runsWithStatus, takeRun } from '../tracker/runs/rows.ts';
 import { stepsOf } from '../tracker/runs/runs.ts';
 import { getTask } from '../tracker/work/tasks.ts';
-import type { Tracker } from '../tracker/db/database.ts';
-import { deleteBranch } from './landing/branch.ts';
+import type { Database } from '../tracker/db/database.ts';
+import { TaskBranch } from './landing/branch.ts';
 import { releaseRun } from './claim.ts';
 import { recordDelivery } from './landing/delivery.ts';
 import type { Ending } from './ending.ts';
@@ -24,26 +24,26 @@ import { gitDirsWithin, removeWorkspaces, Workspace } from './workspace/workspac
 const graceMs = 3000;
 const landingMs = 60_000;
 
-export async function recoverRuns(tracker: Tracker, emit: (event: RunEvent) => void): Promise<void> {
-	await endOrphans(tracker);
-	const findDead = (): RunRow[] => runsWithStatus(tracker, 'running').filter(({ owner }) => !isAlive(owner));
+export async function recoverRuns(db: Database, emit: (event: RunEvent) => void): Promise<void> {
+	await endOrphans(db);
+	const findDead = (): RunRow[] => runsWithStatus(db, 'running').filter(({ owner }) => !isAlive(owner));
 	if (findDead().length === 0) return;
-	const repository = await openRepository(tracker.project);
+	const repository = await openRepository(db.project);
 	// Owning them keeps a second Fuel from recovering the same runs.
-	const dead = tracker.change(() => {
+	const dead = db.change(() => {
 		const rows = findDead();
-		for (const { id } of rows) takeRun(tracker, id);
+		for (const { id } of rows) takeRun(db, id);
 		return rows;
 	});
 	for (const row of dead) {
-		const ending = await recover(tracker, repository, row);
-		tracker.change(() => releaseRun(tracker, row, ending));
+		const ending = await recover(db, repository, row);
+		db.change(() => releaseRun(db, row, ending));
 		emit({ type: 'warning', message: `Recovered ${row.task_id} (${row.id}). ${ending.message}` });
 	}
 }
 
-async function endOrphans(tracker: Tracker): Promise<void> {
-	const ending = orphans(tracker)
+async function endOrphans(db: Database): Promise<void> {
+	const ending = orphans(db)
 		.filter(({ mark }) => isCertain(mark))
 		.map(async ({ mark, mustFinish }) => {
 			if (mustFinish) return untilEnded(mark, landingMs);
@@ -59,34 +59,34 @@ async function untilEnded(mark: string, limitMs: number): Promise<void> {
 	for (const start = Date.now(); isAlive(mark) && Date.now() - start < limitMs; ) await sleep(25);
 }
 
-async function recover(tracker: Tracker, repository: Repository, row: RunRow): Promise<Ending> {
+async function recover(db: Database, repository: Repository, row: RunRow): Promise<Ending> {
 	const { id, task_id, target } = row;
-	const progress = readProgress(row.progress);
-	const runDir = join(tracker.project.runsDir, id);
-	const finding = await saveEdits(tracker, repository, id, progress.work.tip);
+	const progress = readProgress(row);
+	const runDir = join(db.project.runsDir, id);
+	const finding = await saveEdits(db, repository, id, progress.work.tip);
 	const entry = { run_id: id, iteration: progress.iteration, details: [] };
-	if (finding) tracker.change(() => addJournalEntry(tracker, task_id, { ...entry, author: 'fuel', summary: finding }));
+	if (finding) db.change(() => addJournalEntry(db, task_id, { ...entry, author: 'fuel', summary: finding }));
 	await removeWorkspaces(repository, runDir);
 
 	const { delivery } = progress;
 	if (delivery && (await repository.git.isAncestor(delivery.commit, `refs/heads/${target}`))) {
-		await deleteBranch(repository, task_id);
-		recordDelivery(tracker, { id, target, progress, task: getTask(tracker, task_id) }, delivery);
+		await new TaskBranch(repository, task_id).delete();
+		recordDelivery(db, { runId: id, progress, task: getTask(db, task_id) }, delivery);
 	}
-	const { status, commit } = getTask(tracker, task_id);
+	const { status, commit } = getTask(db, task_id);
 	if (status === 'done' && commit !== null && commit === progress.work.tip)
 		return { status: 'landed', message: `It had landed on ${target} as ${shortHash(commit)}.` };
 	return { status: 'interrupted', message: `Fuel was killed during its run. ${finding ?? ''}`.trim() };
 }
 
 async function saveEdits(
-	tracker: Tracker,
+	db: Database,
 	repository: Repository,
 	runId: string,
 	tip: string,
 ): Promise<string | undefined> {
-	const runDir = join(tracker.project.runsDir, runId);
-	const step = stepsOf(tracker, runId).at(-1);
+	const runDir = join(db.project.runsDir, runId);
+	const step = stepsOf(db, runId).at(-1);
 	const [gitDir] = gitDirsWithin(repository, runDir);
 	if (step?.role !== 'do' || step.status !== 'running' || gitDir === undefined) return undefined;
 	const dir = stepDir(runDir, step);

@@ -5,11 +5,11 @@ import type { RunRow } from '../tracker/runs/rows.ts';
 import { candidates, whyIdle } from './choice.ts';
 import { claimRun } from './claim.ts';
 import type { Ending } from './ending.ts';
-import { driveRun } from './loop.ts';
+import { driveRun } from './drive.ts';
 import { missingPlanWarning } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
-import { Run } from './run.ts';
-import type { Session } from './session.ts';
+import { getTask } from '../tracker/work/tasks.ts';
+import type { Batch } from './batch.ts';
 
 export interface Schedule {
 	/** The branch that new runs land on. */
@@ -25,13 +25,9 @@ const pollMs = 500;
 // So that an outage does not mark every task as failed.
 const mostErrorsInARow = 3;
 
-/** Gives whether the command's budget ran out with work left. `halt` interrupts every run of the session. */
-export async function schedule(
-	session: Session,
-	plan: Schedule,
-	halt: () => void,
-): Promise<{ isOutOfBudget: boolean }> {
-	const { tracker, signal, budget, emit } = session;
+/** Gives whether the command's budget ran out with work left. `halt` interrupts every run of the batch. */
+export async function schedule(batch: Batch, plan: Schedule, halt: () => void): Promise<{ isOutOfBudget: boolean }> {
+	const { db, signal, budget, emit } = batch;
 	const active = new Set<Promise<void>>();
 	const failures: unknown[] = [];
 	const warned = new Set<string | null>([null]);
@@ -46,13 +42,12 @@ export async function schedule(
 		errorsInARow = status === 'error' ? errorsInARow + 1 : 0;
 	};
 	const start = (row: RunRow): void => {
-		const run = new Run(session, row);
-		const { epic_id } = run.task;
+		const { epic_id } = getTask(db, row.task_id);
 		const message =
-			epic_id === null || warned.has(epic_id) ? undefined : missingPlanWarning(session, epic_id, run.target);
+			epic_id === null || warned.has(epic_id) ? undefined : missingPlanWarning(batch, epic_id, row.target);
 		warned.add(epic_id);
 		if (message) emit({ type: 'warning', message });
-		const running: Promise<void> = driveRun(run)
+		const running: Promise<void> = driveRun(batch, row)
 			.then(note, abandon)
 			.finally(() => active.delete(running));
 		active.add(running);
@@ -64,16 +59,16 @@ export async function schedule(
 
 	try {
 		while (mayStart()) {
-			await recoverRuns(tracker, emit);
+			await recoverRuns(db, emit);
 			while (mayStart() && active.size < plan.jobs) {
-				if (budget.exhaustedForIteration && candidates(tracker, plan.epicId).length > 0) isOutOfBudget = true;
-				const row = isOutOfBudget ? undefined : claimNext(session, plan);
+				if (budget.exhaustedForIteration && candidates(db, plan.epicId).length > 0) isOutOfBudget = true;
+				const row = isOutOfBudget ? undefined : claimNext(batch, plan);
 				if (!row) break;
 				start(row);
 			}
 			if (active.size === 0 && !(plan.watch && mayStart())) break;
 			if (active.size === 0 && !isIdle) {
-				const { message, hint } = whyIdle(tracker, plan.epicId);
+				const { message, hint } = whyIdle(db, plan.epicId);
 				emit({ type: 'idle', message, hint, watching: true });
 				isIdle = true;
 			}
@@ -84,7 +79,7 @@ export async function schedule(
 	}
 	await Promise.all(active);
 	if (failures.length > 0) throw failures[0];
-	if (errorsInARow < mostErrorsInARow || candidates(tracker, plan.epicId).length === 0) return { isOutOfBudget };
+	if (errorsInARow < mostErrorsInARow || candidates(db, plan.epicId).length === 0) return { isOutOfBudget };
 	throw new FuelError(
 		'repeated_errors',
 		`${errorsInARow} tasks in a row ended in an error, so the others were not started.`,
@@ -94,11 +89,11 @@ export async function schedule(
 	);
 }
 
-function claimNext({ tracker }: Session, { single, epicId, target }: Schedule): RunRow | undefined {
-	if (single?.taskId !== undefined) return claimRun(tracker, single.taskId, target);
-	for (const { id } of candidates(tracker, epicId)) {
+function claimNext({ db }: Batch, { single, epicId, target }: Schedule): RunRow | undefined {
+	if (single?.taskId !== undefined) return claimRun(db, single.taskId, target);
+	for (const { id } of candidates(db, epicId)) {
 		try {
-			return claimRun(tracker, id, target);
+			return claimRun(db, id, target);
 		} catch (error) {
 			// Another process was first.
 			if (errorCode(error) !== 'not_ready' && errorCode(error) !== 'not_found') throw error;

@@ -8,21 +8,20 @@ import { whyNotReady } from '../tracker/work/claim.ts';
 import { adoptAccount, closeAccount, writeAccount } from '../tracker/runs/locks.ts';
 import { addCost } from '../tracker/runs/runs.ts';
 import { getTask } from '../tracker/work/tasks.ts';
-import type { Tracker } from '../tracker/db/database.ts';
+import type { Database } from '../tracker/db/database.ts';
 import { Budget, nothingSpent, spentSchema } from './steps/budget.ts';
 import { candidates, whyIdle } from './choice.ts';
 import { claimReview } from './claim.ts';
 import type { RunEvent, Totals } from './events.ts';
-import { driveRun } from './loop.ts';
+import { driveRun } from './drive.ts';
 import { inspectAgents, setupWarnings } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
 import { currentBranch, openRepository, requireIdentity } from './workspace/repository.ts';
-import { Run } from './run.ts';
 import { type Schedule, schedule } from './scheduler.ts';
-import type { RunOptions, Session } from './session.ts';
+import type { RunOptions, Batch } from './batch.ts';
 
 export interface Context {
-	tracker: Tracker;
+	db: Database;
 	config: Config;
 	signal: AbortSignal;
 	emit: (event: RunEvent) => void;
@@ -30,13 +29,13 @@ export interface Context {
 
 /** Gives whether all went well: no task stopped, and `go` found one to run unless all are done. */
 export async function runTasks(context: Context, options: RunOptions & Omit<Schedule, 'target'>): Promise<boolean> {
-	const { tracker, config, emit } = context;
+	const { db, config, emit } = context;
 	const { single, epicId, watch, jobs } = options;
-	await recoverRuns(tracker, emit);
-	const refusal = single?.taskId && whyNotReady(tracker, getTask(tracker, single.taskId), { forAgent: true });
+	await recoverRuns(db, emit);
+	const refusal = single?.taskId && whyNotReady(db, getTask(db, single.taskId), { forAgent: true });
 	if (refusal) throw refusal;
-	if (!watch && !single?.taskId && candidates(tracker, epicId).length === 0) {
-		const { message, hint, isAllDone } = whyIdle(tracker, epicId);
+	if (!watch && !single?.taskId && candidates(db, epicId).length === 0) {
+		const { message, hint, isAllDone } = whyIdle(db, epicId);
 		emit({ type: 'idle', message, hint, watching: false });
 		return isAllDone || !single;
 	}
@@ -53,19 +52,21 @@ export async function runTasks(context: Context, options: RunOptions & Omit<Sche
 	const halt = new AbortController();
 	const signal = AbortSignal.any([context.signal, halt.signal]);
 	setMaxListeners(0, signal);
-	const session = await openSession({ ...context, signal, emit: (event) => emit(tally(totals, event)) }, options);
-	const target = await currentBranch(session.repository);
-	const agents = await inspectAgents(session);
+	const batch = await openBatch({ ...context, signal, emit: (event) => emit(tally(totals, event)) }, options);
+	const target = await currentBranch(batch.repository);
+	const agents = await inspectAgents(batch);
 	emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
-	for (const message of setupWarnings(session, agents)) emit({ type: 'warning', message });
-	if (!single) openAccount(session);
+	for (const message of setupWarnings(batch, agents)) emit({ type: 'warning', message });
+	const saveBudget = single ? batch.saveBudget : openAccount(batch);
 
-	const { isOutOfBudget } = await schedule(session, { ...options, target }, () => halt.abort()).finally(() => {
-		if (!context.signal.aborted) closeAccount(tracker);
+	const { isOutOfBudget } = await schedule({ ...batch, saveBudget }, { ...options, target }, () =>
+		halt.abort(),
+	).finally(() => {
+		if (!context.signal.aborted) closeAccount(db);
 	});
 	if (isOutOfBudget) totals.stop_reason = 'budget_exceeded';
 	else if (!single && !signal.aborted) {
-		const { message, hint, isAllDone } = whyIdle(tracker, epicId);
+		const { message, hint, isAllDone } = whyIdle(db, epicId);
 		if (!isAllDone) emit({ type: 'idle', message, hint, watching: false });
 	}
 	emit({ type: 'finished', ...totals });
@@ -74,43 +75,47 @@ export async function runTasks(context: Context, options: RunOptions & Omit<Sche
 
 /** Gives whether a commit landed. */
 export async function landTask(context: Context, taskId: string): Promise<boolean> {
-	const { tracker, emit } = context;
-	await recoverRuns(tracker, emit);
+	const { db, emit } = context;
+	await recoverRuns(db, emit);
 	let hasLanded = false;
 	const watch = (event: RunEvent): void => {
 		hasLanded ||= event.type === 'landed';
 		emit(event);
 	};
-	const session = await openSession({ ...context, emit: watch }, {});
-	await driveRun(new Run(session, claimReview(tracker, taskId)));
+	const batch = await openBatch({ ...context, emit: watch }, {});
+	await driveRun(batch, claimReview(db, taskId));
 	return hasLanded;
 }
 
-async function openSession(context: Context, options: RunOptions): Promise<Session> {
-	const { tracker, config } = context;
-	const repository = await openRepository(tracker.project);
+async function openBatch(context: Context, options: RunOptions): Promise<Batch> {
+	const { db, config } = context;
+	const repository = await openRepository(db.project);
 	await requireIdentity(repository);
-	ensureSharedDir(tracker.project);
+	ensureSharedDir(db.project);
 	const budget = new Budget(config.budget.consume, nothingSpent());
+	let baseline = options.skipBaseline ? Promise.resolve() : undefined;
 	return {
 		...context,
 		repository,
 		options,
 		budget,
+		env: process.env,
 		saveBudget: () => undefined,
+		checkBaseOnce: (check) => (baseline ??= check()),
 		redact: keyRedactor(config, process.env),
 	};
 }
 
 // A consume that is cut short leaves its account to the next, so that restarting it gives no new budget.
-function openAccount(session: Session): void {
-	const { tracker, budget, emit } = session;
-	const left = adoptAccount(tracker);
-	session.saveBudget = () => writeAccount(tracker, budget.spent);
-	if (left === undefined) return;
+function openAccount(batch: Batch): () => void {
+	const { db, budget, emit } = batch;
+	const left = adoptAccount(db);
+	const save = (): void => writeAccount(db, budget.spent);
+	if (left === undefined) return save;
 	const { iterations, usd } = Object.assign(budget.spent, spentSchema.parse(JSON.parse(left)));
 	const message = `The last consume was cut short, so what it spent still counts: ${count(iterations, 'iteration')} and $${usd.toFixed(2)}.`;
 	emit({ type: 'warning', message });
+	return save;
 }
 
 function tally(totals: Totals, event: RunEvent): RunEvent {

@@ -5,7 +5,7 @@ import { explainError } from '../../system/errors.ts';
 import { Git, gitCause, literalPath } from '../../system/git.ts';
 import { listSome } from '../../system/words.ts';
 import { recordChild } from '../../tracker/runs/locks.ts';
-import type { Run } from '../run.ts';
+import type { Database } from '../../tracker/db/database.ts';
 
 // Past this, naming the paths costs more than looking at all of them, and may not fit a command line.
 const mostPathspecs = 100;
@@ -13,15 +13,18 @@ const mostPathspecs = 100;
 const failedWrite =
 	/^(error|fatal): (unable to (write|unlink|create (file|symlink))|cannot create directory|update_ref failed|.*(write error|smudge filter))/m;
 
-/** Moves the target branch to `commit`, with the checkout that is on it. Gives the obstacle if it cannot. */
-export async function advanceTarget(run: Run, commit: string): Promise<string | undefined> {
-	const { git: own } = run.session.repository;
-	const ref = `refs/heads/${run.target}`;
-	const target = await own.branch(run.target);
-	if (target?.commit !== run.progress.work.base) return `${run.target} moved.`;
+/** Moves the branch from `base` to `commit`, with the checkout that is on it. Gives the obstacle if it cannot. */
+export async function advanceTarget(
+	db: Database,
+	own: Git,
+	{ branch, base, commit }: { branch: string; base: string; commit: string },
+): Promise<string | undefined> {
+	const ref = `refs/heads/${branch}`;
+	const target = await own.branch(branch);
+	if (target?.commit !== base) return `${branch} moved.`;
 	const { checkout } = target;
 	if (checkout !== undefined && !existsSync(checkout))
-		return `${run.target} is checked out in ${checkout}, which is missing.`;
+		return `${branch} is checked out in ${checkout}, which is missing.`;
 	const git = checkout === undefined ? own : new Git(checkout);
 	const inTheWay = checkout === undefined ? [] : await userFilesAmong(git, target.commit, commit);
 	if (inTheWay.length > 0) return `Your own changes are in the way: ${listSome(inTheWay)}.`;
@@ -47,7 +50,7 @@ export async function advanceTarget(run: Run, commit: string): Promise<string | 
 		commit,
 	];
 	const { ok, signal, stderr } = await git.attempt(checkout === undefined ? fetch : merge, {
-		onSpawn: (pid) => recordIfPossible(run, pid),
+		onSpawn: (pid) => recordIfPossible(db, pid),
 	});
 	if (ok) return undefined;
 	const isHalfDone =
@@ -57,13 +60,13 @@ export async function advanceTarget(run: Run, commit: string): Promise<string | 
 	const left = isHalfDone ? await takeBack(git, target.commit, commit) : [];
 	const remark = left.length > 0 ? ` Git left these half written, so restore them first: ${listSome(left)}.` : '';
 	const cause = signal ? `it was killed (${signal}). Delete .git/index.lock if it is still there.` : gitCause(stderr);
-	return `Git could not move ${run.target}: ${cause}${remark}`;
+	return `Git could not move ${branch}: ${cause}${remark}`;
 }
 
 // Git is running by now, and has to be seen to its end even on a full disk.
-function recordIfPossible({ tracker }: Run, pid: number): void {
+function recordIfPossible(db: Database, pid: number): void {
 	try {
-		recordChild(tracker, pid, { mustFinish: true });
+		recordChild(db, pid, { mustFinish: true });
 	} catch (error) {
 		if (!explainError(error)) throw error;
 	}

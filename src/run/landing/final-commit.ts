@@ -7,56 +7,67 @@ import { Git, gitProgram, hooksFrom, literalPath } from '../../system/git.ts';
 import { projectPath } from '../../project/project.ts';
 import { oneLine } from '../../system/words.ts';
 import { getEpic } from '../../tracker/work/epics.ts';
-import { type CommandResult, runCommand } from '../workspace/commands.ts';
+import { type CommandResult, runCommand, type Site } from '../workspace/commands.ts';
 import { type Contents, enterInPlan } from './delivery.ts';
-import type { Run } from '../run.ts';
+import type { Task } from '../../tracker/work/tasks.ts';
+import type { Database } from '../../tracker/db/database.ts';
+import type { Progress } from '../progress.ts';
+import { latestOutput } from '../steps/contracts.ts';
+import type { Workspace } from '../workspace/workspace.ts';
+
+export interface CommitOrder {
+	db: Database;
+	runId: string;
+	task: Task;
+	progress: Progress;
+	contents: Contents;
+	/** The one that is on the target branch. */
+	checkout: string | undefined;
+	signal: AbortSignal;
+}
 
 export type FinalCommit =
 	| { refusal: CommandResult }
 	| { refusal?: undefined; commit: string; isPlanInCommit: boolean; isChangedByHook: boolean };
 
-/** `checkout` is the one that is on the target branch. */
-export async function makeFinalCommit(
-	run: Run,
-	contents: Contents,
-	checkout: string | undefined,
-): Promise<FinalCommit> {
-	await run.workspace.reset(run.progress.work.tip);
-	const planPath = await unmodifiedPlan(run, checkout);
-	const made = await commitWith(run, contents, planPath);
+export async function makeFinalCommit(site: Site, order: CommitOrder): Promise<FinalCommit> {
+	await site.workspace.reset(order.progress.work.tip);
+	const planPath = await unmodifiedPlan(order.db, order.task, site.workspace, order.checkout);
+	const made = await commitWith(site, order, planPath);
 	// A hook may object to the plan file alone, which never blocks a landing.
-	return made.refusal && planPath !== undefined ? commitWith(run, contents, undefined) : made;
+	return made.refusal && planPath !== undefined ? commitWith(site, order, undefined) : made;
 }
 
-async function commitWith(run: Run, contents: Contents, planPath: string | undefined): Promise<FinalCommit> {
-	const { workspace, session, progress } = run;
+async function commitWith(site: Site, order: CommitOrder, planPath: string | undefined): Promise<FinalCommit> {
+	const { workspace } = site;
+	const { db, runId, task, progress, contents, signal } = order;
 	await workspace.reset(progress.work.tip);
 	const { git } = workspace;
 	workspace.enter();
 	if (planPath !== undefined) {
 		const file = join(git.cwd, planPath);
 		const text = decodeText(readFileSync(file));
-		writeFileSync(file, enterInPlan(run.tracker, text, run.task, contents));
+		writeFileSync(file, enterInPlan(db, text, task, contents));
 		await git.run(['update-index', '--', planPath]);
 	}
 	const tree = await git.run(['write-tree']);
 	await workspace.pointHeadAt(progress.work.base);
-	const messageFile = join(run.dir, 'commit-message.txt');
-	writeFileSync(messageFile, messageOf(run, contents));
-	const settings = [...hooksFrom(session.repository.hooksDir), '-c', 'core.splitIndex=false'];
+	const messageFile = join(db.project.runsDir, runId, 'commit-message.txt');
+	writeFileSync(messageFile, messageOf(order));
+	const settings = [...hooksFrom(workspace.repository.hooksDir), '-c', 'core.splitIndex=false'];
 	const args = ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', messageFile];
-	const result = await runCommand(run, gitProgram(), session.signal, [...settings, ...args]);
+	const result = await runCommand(site, gitProgram(), signal, [...settings, ...args]);
 	if (!result.passed) return { refusal: { ...result, command: 'git commit' } };
 	const [commit = '', committedTree] = (await git.run(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
 	return { commit, isPlanInCommit: planPath !== undefined, isChangedByHook: committedTree !== tree };
 }
 
-function messageOf(run: Run, { summary }: Contents): string {
-	const { id, title, epic_id } = run.task;
-	const { criterion } = run.progress;
-	const proposed = oneLine(run.latest('do')?.do_output?.commit_subject ?? '').slice(0, 200);
+function messageOf({ db, runId, task, progress, contents: { summary } }: CommitOrder): string {
+	const { id, title, epic_id } = task;
+	const { criterion } = progress;
+	const proposed = oneLine(latestOutput(db, id, 'do')?.do_output?.commit_subject ?? '').slice(0, 200);
 	const subject = proposed || oneLine(criterion === null ? title : `${title}: ${criterion}`);
-	const trailers = Object.entries({ Task: id, Epic: epic_id, Criterion: criterion, Run: run.id })
+	const trailers = Object.entries({ Task: id, Epic: epic_id, Criterion: criterion, Run: runId })
 		.filter(([, value]) => value !== null)
 		.map(([name, value]) => `Fuel-${name}: ${value}`);
 	const body = summary.replace(/(.{1,72})(?: |$)/g, '$1\n').trim();
@@ -66,14 +77,16 @@ function messageOf(run: Run, { summary }: Contents): string {
 
 /** The epic's plan from the top of the repository, if it is committed and the user has not changed it. */
 export async function unmodifiedPlan(
-	{ tracker, task, session, workspace }: Run,
+	db: Database,
+	task: Task,
+	workspace: Workspace,
 	checkout: string | undefined,
 ): Promise<string | undefined> {
 	if (task.epic_id === null) return undefined;
-	const { project } = tracker;
-	const planFile = getEpic(tracker, task.epic_id).plan_file;
+	const { project } = db;
+	const planFile = getEpic(db, task.epic_id).plan_file;
 	const found = findEpicPlan(project, { id: task.epic_id, planFile });
-	const path = session.repository.prefix + (found ? projectPath(project, found.path) : planFile);
+	const path = workspace.repository.prefix + (found ? projectPath(project, found.path) : planFile);
 	if (!lstatSync(join(workspace.git.cwd, path), { throwIfNoEntry: false })?.isFile()) return undefined;
 	if (checkout === undefined) return path;
 	const status = await new Git(checkout).run(['--no-optional-locks', 'status', '--porcelain', '--', literalPath(path)]);

@@ -1,127 +1,138 @@
 // Lands verified work, one task at a time across every Fuel process.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { shortHash } from '../../system/git.ts';
+import type { Git } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
 import { listSome } from '../../system/words.ts';
 import { releaseLandingLock, tryLandingLock } from '../../tracker/runs/locks.ts';
-import { advanceTarget } from './advance.ts';
-import { catchUp, deleteBranch, sendBack, targetOf } from './branch.ts';
+import type { Task } from '../../tracker/work/tasks.ts';
+import type { Database } from '../../tracker/db/database.ts';
+import type { Happened } from '../loop.ts';
+import type { Delivery, Progress } from '../progress.ts';
 import { runChecks } from '../proof/checks.ts';
-import { describeFailure } from '../workspace/commands.ts';
-import { commandsToRun, dueCriteria } from '../proof/criteria.ts';
+import { criteriaFor, dueCriteria } from '../proof/criteria.ts';
+import { describeFailure, type Site } from '../workspace/commands.ts';
+import { taskBranch } from '../workspace/repository.ts';
+import { advanceTarget } from './advance.ts';
+import { findTarget, type Target, type TaskBranch } from './branch.ts';
 import { contentsOf, recordDelivery } from './delivery.ts';
-import { RunEnded } from '../ending.ts';
 import { makeFinalCommit, unmodifiedPlan } from './final-commit.ts';
-import type { Delivery } from '../progress.ts';
-import type { Run } from '../run.ts';
+
+export interface Landing {
+	db: Database;
+	runId: string;
+	site: Site;
+	branch: TaskBranch;
+	signal: AbortSignal;
+	/** Gives the task as it is now. Throws if the run may not go on. */
+	requireClaim: () => Task;
+	/** Stores what must outlast a kill in the middle of the landing, and gives the progress that follows. */
+	record: (happened: Happened) => Promise<Progress>;
+	warn: (message: string) => void;
+}
 
 const mostRaces = 5;
 // No change to the work can cure it.
 const signingFailure = /^fatal: failed to write commit object/m;
 
-/** Throws the run's ending, or returns when the loop has more to do. */
-export async function land(run: Run): Promise<void> {
-	if (run.session.options.review) throw holdForReview(run, 'Verified, and held for your review.', 'Then');
-	run.emit({ type: 'landing', branch: run.target });
-	while (!tryLandingLock(run.tracker)) {
+/** Gives how it ended, which is yet to be recorded, unless it is `landed`. */
+export async function land(landing: Landing, progress: Progress): Promise<Happened> {
+	const { db, site } = landing;
+	site.emit({ type: 'landing', branch: progress.target });
+	while (!tryLandingLock(db)) {
 		await sleep(25);
-		run.requireClaim();
+		landing.requireClaim();
 	}
 	try {
-		for (let races = 1; ; races++) {
-			const earlier = await landedDelivery(run);
-			const delivery = earlier ?? (await prepare(run));
-			if (!delivery) return;
-			const obstacle = earlier ? undefined : await advanceTarget(run, delivery.commit);
-			if (obstacle === undefined) return await conclude(run, delivery);
-			if (races === mostRaces || !(await isOutdated(run, delivery))) throw notLanded(run, obstacle);
-		}
+		const earlier = await landedDelivery(site.workspace.repository.git, progress);
+		if (earlier) return await conclude(landing, landing.requireClaim(), progress, earlier);
+		return await attempt(landing, progress, mostRaces);
 	} finally {
-		releaseLandingLock(run.tracker);
+		releaseLandingLock(db);
 	}
 }
 
 /** A delivery that reached the branch without being recorded, as when Fuel was killed. */
-export async function landedDelivery({ progress: { delivery }, session, target }: Run): Promise<Delivery | undefined> {
-	return delivery && (await session.repository.git.isAncestor(delivery.commit, `refs/heads/${target}`))
-		? delivery
-		: undefined;
+export async function landedDelivery(git: Git, { delivery, target }: Progress): Promise<Delivery | undefined> {
+	return delivery && (await git.isAncestor(delivery.commit, `refs/heads/${target}`)) ? delivery : undefined;
 }
 
-/** Whether the branch moved, or the plan file was edited, while the commit was being made. */
-async function isOutdated(run: Run, { isPlanInCommit }: Delivery): Promise<boolean> {
-	const { commit, checkout } = await targetOf(run);
-	return commit !== run.progress.work.base || (isPlanInCommit && (await unmodifiedPlan(run, checkout)) === undefined);
+export function holdForReview(taskId: string, target: string, obstacle?: string): Happened {
+	const message = obstacle ? `Verified, but not landed. ${obstacle}` : 'Verified, and held for your review.';
+	const when = obstacle ? 'Once the way is clear,' : 'Then';
+	const hint = `See the work with \`git diff ${target}...${taskBranch(taskId)}\`. ${when} run \`fuel land ${taskId}\`.`;
+	return { type: 'ended', ending: { status: 'review', message, hint } };
 }
 
-/** Gives a verified commit on top of the target branch, or sends the task back into the loop. */
-async function prepare(run: Run): Promise<Delivery | undefined> {
-	const { progress } = run;
-	run.requireClaim();
-	const target = await targetOf(run);
-	if (!(await catchUp(run, target.commit))) return undefined;
+async function attempt(landing: Landing, earlier: Progress, triesLeft: number): Promise<Happened> {
+	const { db, site, branch, record } = landing;
+	const { repository } = site.workspace;
+	const task = landing.requireClaim();
+	const target = await findTarget(repository, earlier.target);
+	const combined = await branch.catchUp(site.workspace, earlier.work, target);
+	if (combined.conflicts.length > 0) return combined;
+	const prepared = await prepare(landing, task, await record(combined), target);
+	if (prepared.type !== 'prepared') return prepared;
+	landing.requireClaim();
+	const progress = await record(prepared);
+	const { delivery } = prepared;
+	const move = { branch: target.name, base: target.commit, commit: delivery.commit };
+	const obstacle = await advanceTarget(db, repository.git, move);
+	if (obstacle === undefined || (await landedDelivery(repository.git, progress)))
+		return conclude(landing, task, progress, delivery);
+
+	// The branch may have moved, or the plan file been edited, while the commit was being made.
+	const now = await findTarget(repository, target.name);
+	const isOutdated =
+		now.commit !== target.commit ||
+		now.name !== target.name ||
+		(delivery.isPlanInCommit && (await unmodifiedPlan(db, task, site.workspace, now.checkout)) === undefined);
+	if (isOutdated && triesLeft > 1) return attempt(landing, progress, triesLeft - 1);
+	return holdForReview(task.id, target.name, obstacle);
+}
+
+/** Makes a verified commit on top of the target branch, or says why the task goes back into the loop. */
+async function prepare(landing: Landing, task: Task, progress: Progress, target: Target): Promise<Happened> {
+	const { db, runId, site, signal } = landing;
+	const { work, checked, criterion, conflicts } = progress;
+	const refusalOf = async (commit: string, commands: string[], summary: string): Promise<Happened | undefined> => {
+		const results = commands.length === 0 ? [] : await runChecks(site, { commit, commands, conflicts }, signal);
+		const details = results.filter(({ passed }) => !passed).map((failure) => describeFailure(failure));
+		return details.length === 0 ? undefined : { type: 'refused', findings: [{ summary, details }] };
+	};
 
 	// Other tasks have finished meanwhile, so this one may now be the last to cover a criterion.
-	const unjudged = dueCriteria(run).filter(
-		({ key, met, verify }) => !met && verify.length === 0 && !progress.checked?.criteria.includes(key),
+	const unjudged = dueCriteria(db, task, criterion).filter(
+		({ key, met, verify }) => !met && verify.length === 0 && !checked?.criteria.includes(key),
 	);
 	if (unjudged.length > 0) {
-		progress.next = 'check';
-		run.report(`It is now the last task for ${listSome(unjudged.map(({ key }) => key))}, so it is checked again.`);
-		return undefined;
+		const summary = `It is now the last task for ${listSome(unjudged.map(({ key }) => key))}, so it is checked again.`;
+		return { type: 'unjudged', findings: [{ summary }] };
 	}
-	const commands = commandsToRun(run);
-	const { tip } = progress.work;
-	const passed = progress.checked?.tip === tip ? progress.checked.commands : [];
+	const { commands } = criteriaFor(db, task, criterion, site.config.verify);
+	const passed = checked?.tip === work.tip ? checked.commands : [];
 	const unproven = commands.filter((command) => !passed.includes(command));
-	if (!(await passes(run, tip, unproven, `The checks fail on the work combined with ${run.target}.`))) return undefined;
+	const combined = await refusalOf(work.tip, unproven, `The checks fail on the work combined with ${target.name}.`);
+	if (combined) return combined;
 
-	const contents = contentsOf(run);
-	const made = await makeFinalCommit(run, contents, target.checkout);
+	const contents = contentsOf(db, task, progress);
+	const made = await makeFinalCommit(site, { db, runId, task, progress, contents, checkout: target.checkout, signal });
 	if (made.refusal) {
-		if (signingFailure.test(made.refusal.output)) throw notLanded(run, describeFailure(made.refusal, 400));
-		sendBack(run, 'The commit was refused by git or by a commit hook.', [
-			describeFailure(made.refusal),
-			prompt('run/notices#refused'),
-		]);
-		return undefined;
+		if (signingFailure.test(made.refusal.output))
+			return holdForReview(task.id, target.name, describeFailure(made.refusal, 400));
+		const details = [describeFailure(made.refusal), prompt('run/notices#refused')];
+		return { type: 'refused', findings: [{ summary: 'The commit was refused by git or by a commit hook.', details }] };
 	}
 	const { commit, isPlanInCommit, isChangedByHook } = made;
-	if (
-		isChangedByHook &&
-		!(await passes(run, commit, commands, 'The checks fail after a commit hook changed the files.'))
-	)
-		return undefined;
-	run.requireClaim();
-	progress.delivery = { ...contents, commit, isPlanInCommit };
-	run.save();
-	return progress.delivery;
+	const again = isChangedByHook ? commands : [];
+	const hooked = await refusalOf(commit, again, 'The checks fail after a commit hook changed the files.');
+	return hooked ?? { type: 'prepared', delivery: { ...contents, commit, isPlanInCommit } };
 }
 
-async function passes(run: Run, commit: string, commands: string[], finding: string): Promise<boolean> {
-	if (commands.length === 0) return true;
-	const failures = (await runChecks(run, commit, commands, run.session.signal)).filter(({ passed }) => !passed);
-	const details = failures.map((failure) => describeFailure(failure));
-	if (failures.length > 0) sendBack(run, finding, details);
-	return failures.length === 0;
-}
-
-async function conclude(run: Run, delivery: Delivery): Promise<void> {
-	const { session, target, progress } = run;
-	const { criterion } = progress;
-	await deleteBranch(session.repository, run.task.id);
-	const { warning } = recordDelivery(run.tracker, run, delivery);
-	if (warning) session.emit({ type: 'warning', message: warning });
-	run.emit({ type: 'landed', commit: delivery.commit, branch: target, criterion });
-	if (delivery.closesTask)
-		throw new RunEnded({ status: 'landed', message: `Landed on ${target} as ${shortHash(delivery.commit)}.` });
-}
-
-function notLanded(run: Run, obstacle: string): RunEnded {
-	return holdForReview(run, `Verified, but not landed. ${obstacle}`, 'Once the way is clear,');
-}
-
-function holdForReview({ task, target, branch }: Run, message: string, when: string): RunEnded {
-	const hint = `See the work with \`git diff ${target}...${branch}\`. ${when} run \`fuel land ${task.id}\`.`;
-	return new RunEnded({ status: 'review', message, hint });
+async function conclude(landing: Landing, task: Task, progress: Progress, delivery: Delivery): Promise<Happened> {
+	const { db, runId, site, branch } = landing;
+	await branch.delete();
+	const { warning } = recordDelivery(db, { runId, task, progress }, delivery);
+	if (warning) landing.warn(warning);
+	site.emit({ type: 'landed', commit: delivery.commit, branch: progress.target, criterion: progress.criterion });
+	return { type: 'landed', delivery };
 }

@@ -1,10 +1,11 @@
 // What the steps are shown of the work so far.
-import { literalPath } from '../../system/git.ts';
+import { type Git, literalPath } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
 import { isSecretFile } from '../../project/secrets.ts';
 import { listSome } from '../../system/words.ts';
 import { clip } from '../workspace/commands.ts';
-import type { Run } from '../run.ts';
+import type { Work } from '../progress.ts';
+import type { Outputs } from '../steps/contracts.ts';
 
 export interface FileChange {
 	path: string;
@@ -18,9 +19,9 @@ const checkSettings =
 	/(^|\/)(package\.json|Makefile|pytest\.ini|tox\.ini|(jest|vitest|playwright)\.config\.\w+|\.fuel\/config\.yaml)$/;
 const lockFile = /[.-]lock(\.json|\.yaml)?$/;
 
-export async function changedFiles({ session, progress: { work } }: Run): Promise<FileChange[]> {
+export async function changedFiles(git: Git, work: Work): Promise<FileChange[]> {
 	if (work.base === work.tip) return [];
-	const fields = await session.repository.git.fields(['diff-tree', '-r', '-z', '--name-status', work.base, work.tip]);
+	const fields = await git.fields(['diff-tree', '-r', '-z', '--name-status', work.base, work.tip]);
 	const kinds: Record<string, FileChange['change']> = { A: 'added', D: 'deleted' };
 	return fields.flatMap((path, index) =>
 		index % 2 === 0 ? [] : { path, change: kinds[fields[index - 1] ?? ''] ?? 'changed' },
@@ -28,14 +29,11 @@ export async function changedFiles({ session, progress: { work } }: Run): Promis
 }
 
 /** Without secrets, and without lock files, which would crowd out the code. */
-export async function diffOf({ session, progress: { work } }: Run, files: readonly FileChange[]): Promise<string> {
+export async function diffOf(git: Git, work: Work, files: readonly FileChange[]): Promise<string> {
 	const shown = files.filter(({ path }) => !isSecretFile(path) && !lockFile.test(path)).slice(0, 300);
 	if (shown.length === 0) return '';
 	const paths = shown.map(({ path }) => literalPath(path));
-	return clip(
-		await session.repository.git.run(['diff-tree', '-p', '-M', work.base, work.tip, '--', ...paths]),
-		diffCharacters,
-	);
+	return clip(await git.run(['diff-tree', '-p', '-M', work.base, work.tip, '--', ...paths]), diffCharacters);
 }
 
 /** What could make passing checks mean less than they seem to. */
@@ -65,10 +63,12 @@ export function doubtsAbout(files: readonly FileChange[], commands: readonly str
 }
 
 /** The plan's steps against those that the do step says it took. */
-export function executionMatch(run: Run): Record<string, string[]> {
-	const planned = run.latest('plan')?.plan_output?.work_plan.do_steps.map(({ id }) => id) ?? [];
-	const { executed_step_ids: executed = [], skipped_step_ids: skipped = [] } =
-		run.latest('do')?.do_output?.execution ?? {};
+export function executionMatch(
+	plan: Outputs['plan'] | undefined,
+	done: Outputs['do'] | undefined,
+): Record<string, string[]> {
+	const planned = plan?.plan_output?.work_plan.do_steps.map(({ id }) => id) ?? [];
+	const { executed_step_ids: executed = [], skipped_step_ids: skipped = [] } = done?.do_output?.execution ?? {};
 	return {
 		executed: planned.filter((id) => executed.includes(id)),
 		skipped: planned.filter((id) => skipped.includes(id) && !executed.includes(id)),

@@ -1,10 +1,8 @@
 // One step's question to its agent: the repair attempt, usage limits and failures.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentResult, Failure } from '../../agents/agent.ts';
-import type { NamedAgent } from '../../agents/routing.ts';
 import { FuelError } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
-import { recordChild } from '../../tracker/runs/locks.ts';
 import { addStepCost } from '../../tracker/runs/rows.ts';
 import type { StepRole } from '../../tracker/runs/runs.ts';
 import { type Input, renderInput } from './brief.ts';
@@ -12,29 +10,22 @@ import { clip } from '../workspace/commands.ts';
 import { type Outputs, readOutput, schemaOf } from './contracts.ts';
 import { fail, stop } from '../ending.ts';
 import { appendLog } from './records.ts';
-import type { Run } from '../run.ts';
-import { endAborted, onTheClock, requireBudget } from './spending.ts';
-
-export interface Step<Role extends StepRole = StepRole> extends NamedAgent {
-	role: Role;
-	number: number;
-	dir: string;
-}
+import type { Step } from './step.ts';
 
 // For a limit that does not say when it lifts: the wait doubles from the first to the last.
 const firstWaitMs = 30_000;
 const longestWaitMs = 30 * 60_000;
 const mostWaits = 20;
 
-export async function ask<Role extends StepRole>(run: Run, step: Step<Role>, input: Input): Promise<Outputs[Role]> {
+export async function ask<Role extends StepRole>(step: Step<Role>, input: Input): Promise<Outputs[Role]> {
 	const question = prompt('run/notices#question', { input: renderInput(input), role: step.role });
-	const first = await answerTo(run, step, question);
+	const first = await answerTo(step, question);
 	const { output, problem } = readOutput(step.role, first.output);
 	if (problem === undefined) return output;
 
-	run.emit({ type: 'activity', text: 'Asking again for a valid answer' });
+	step.site.emit({ type: 'activity', text: 'Asking again for a valid answer' });
 	const answer = clip(first.output === undefined ? first.text : JSON.stringify(first.output), 6000);
-	const second = await answerTo(run, step, `${question}\n\n${prompt('run/notices#repair', { problem, answer })}`);
+	const second = await answerTo(step, `${question}\n\n${prompt('run/notices#repair', { problem, answer })}`);
 	const repaired = readOutput(step.role, second.output);
 	if (repaired.problem === undefined) return repaired.output;
 	throw fail(`The ${step.role} step gave no valid output, also when asked again: ${repaired.problem}.`);
@@ -45,64 +36,65 @@ export function agentProblem(name: string, { kind, message, hint }: Failure): Fu
 	return new FuelError(`agent_${kind}`, `Agent ${name}: ${message}`, { hint });
 }
 
-async function answerTo(run: Run, step: Step, question: string): Promise<AgentResult & { status: 'answered' }> {
+async function answerTo(step: Step, question: string): Promise<AgentResult & { status: 'answered' }> {
 	for (let waits = 0; ; waits++) {
-		requireBudget(run);
-		const result = await call(
-			run,
-			step,
-			waits === 0 ? question : `${question}\n\n${prompt('run/notices#after-limit')}`,
-		);
+		step.guard.requireBudget(step.progress);
+		const result = await call(step, waits === 0 ? question : `${question}\n\n${prompt('run/notices#after-limit')}`);
 		if (result.status === 'answered') return result;
 		const { failure } = result;
-		if (failure.kind === 'aborted') endAborted(run);
+		if (failure.kind === 'aborted') step.guard.endAborted(step.progress);
 		if (failure.kind === 'budget') {
-			requireBudget(run);
+			step.guard.requireBudget(step.progress);
 			throw stop('budget_exceeded', failure.message);
 		}
-		if (failure.kind === 'usage_limit' && waits < mostWaits) await waitForReset(run, failure, waits);
+		if (failure.kind === 'usage_limit' && waits < mostWaits) await waitForReset(step, failure, waits);
 		else if (['login', 'model', 'unavailable', 'usage_limit'].includes(failure.kind))
 			throw agentProblem(step.name, failure);
 		else throw fail(`The ${step.role} step failed. ${failure.message}`);
 	}
 }
 
-async function call(run: Run, { agent, role, number, dir }: Step, question: string): Promise<AgentResult> {
-	const { session, tracker } = run;
+async function call(step: Step, question: string): Promise<AgentResult> {
+	const { agent, role, number, dir, db, runId, progress, site, guard } = step;
 	const context = agent.open({
 		access: role === 'do' ? 'write' : 'read',
-		cwd: run.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
-		links: session.config.workspace.link,
+		cwd: site.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
+		links: site.config.workspace.link,
 		systemPrompt: `${prompt('run/common')}\n\n${prompt(`run/${role}`)}`,
 		schema: schemaOf(role),
-		env: run.env,
+		env: site.env,
 	});
-	const result = await onTheClock(run, (signal) =>
-		context.ask({
-			prompt: question,
-			signal,
-			maxCostUsd: Math.min(run.budget.usdLeft, session.budget.usdLeft),
-			log: (stream, text) => appendLog(dir, stream, text),
-			onActivity: (text) => run.emit({ type: 'activity', text }),
-			onSpawn: (pid) => recordChild(tracker, pid),
-		}),
-	).finally(() => context.close());
+	const result = await guard
+		.onTheClock(progress, (signal) =>
+			context.ask({
+				prompt: question,
+				signal,
+				maxCostUsd: guard.usdLeft,
+				log: (stream, text) => appendLog(dir, stream, text),
+				onActivity: (text) => site.emit({ type: 'activity', text }),
+				onSpawn: site.onSpawn,
+			}),
+		)
+		.finally(() => context.close());
 	const { costUsd, inputTokens, outputTokens } = result.usage;
-	for (const { spent } of [run.budget, session.budget]) spent.usd += costUsd ?? 0;
-	tracker.change(() => {
-		addStepCost(tracker, run.id, number, { cost_usd: costUsd, input_tokens: inputTokens, output_tokens: outputTokens });
-		run.save();
+	db.change(() => {
+		addStepCost(db, runId, number, { cost_usd: costUsd, input_tokens: inputTokens, output_tokens: outputTokens });
+		guard.spend(costUsd ?? 0);
 	});
 	return result;
 }
 
-async function waitForReset(run: Run, { message, resetsAt = 0 }: Failure, waits: number): Promise<void> {
+async function waitForReset(
+	{ site, guard, signal }: Step,
+	{ message, resetsAt = 0 }: Failure,
+	waits: number,
+): Promise<void> {
 	const until =
 		resetsAt > Date.now() ? resetsAt + 1000 : Date.now() + Math.min(firstWaitMs * 2 ** waits, longestWaitMs);
-	run.emit({ type: 'waiting', message, until: new Date(until).toISOString() });
+	site.emit({ type: 'waiting', message, until: new Date(until).toISOString() });
 	// By the wall clock and in short naps, as a laptop may sleep and the user may pause the task meanwhile.
 	while (Date.now() < until) {
-		await sleep(Math.min(1000, until - Date.now()), undefined, { signal: run.session.signal }).catch(() => undefined);
-		run.requireClaim();
+		await sleep(Math.min(1000, until - Date.now()), undefined, { signal }).catch(() => undefined);
+		guard.requireClaim();
 	}
 }

@@ -1,10 +1,10 @@
 // What every step is told. It all comes from the database: the plan file may have changed since it was accepted.
 import { acceptedPlan } from '../../tracker/work/epics.ts';
 import { discoveriesFor } from '../../tracker/runs/rows.ts';
-import { loopStateOf, type StepRole } from '../../tracker/runs/runs.ts';
+import { loopStateOf } from '../../tracker/runs/runs.ts';
 import { blockersOf } from '../../tracker/work/tasks.ts';
 import { clip } from '../workspace/commands.ts';
-import type { Run } from '../run.ts';
+import type { Step } from './step.ts';
 
 export type Input = Record<string, unknown>;
 
@@ -12,21 +12,21 @@ const planCharacters = 60_000;
 const journalEntries = 24;
 const noteCount = 150;
 
-export function briefOf({ id, tracker, task, progress, budget }: Run, role: StepRole): Input {
+export function briefOf({ role, runId, db, task, progress, guard: { budget } }: Step): Input {
 	const { title, description, type, complexity, labels, files, verify, covers, plan_key, epic_id } = task;
-	const journal = loopStateOf(tracker, task.id)?.journal ?? [];
-	const notes = discoveriesFor(tracker, task.id, epic_id).filter(({ section }) => section !== 'Progress Log');
+	const journal = loopStateOf(db, task.id)?.journal ?? [];
+	const notes = discoveriesFor(db, task.id, epic_id).filter(({ section }) => section !== 'Progress Log');
 	return {
 		step: {
 			role,
-			run_id: id,
+			run_id: runId,
 			iteration: progress.iteration,
 			iterations_left: Math.max(0, budget.limits.iterations - budget.spent.iterations),
 			criterion: progress.criterion,
 		},
 		task: { id: task.id, title, description, type, complexity, labels, files, verify, covers, plan_key, epic_id },
-		accepted_plan: epic_id === null ? '' : clip(acceptedPlan(tracker, epic_id), planCharacters),
-		blockers: blockersOf(tracker, task.id).map((blocker) => ({
+		accepted_plan: epic_id === null ? '' : clip(acceptedPlan(db, epic_id), planCharacters),
+		blockers: blockersOf(db, task.id).map((blocker) => ({
 			id: blocker.id,
 			title: blocker.title,
 			status: blocker.status,

@@ -1,6 +1,7 @@
 // What each step answers. Strict providers want every field required, so one that may be empty is nullable.
 import * as z from 'zod';
-import type { StepRole } from '../../tracker/runs/runs.ts';
+import { loopStateOf, type StepRole } from '../../tracker/runs/runs.ts';
+import type { Database } from '../../tracker/db/database.ts';
 
 const stopReasons = ['budget_exceeded', 'dependency_blocked', 'verify_missing', 'replan_required'] as const;
 export type StopReason = (typeof stopReasons)[number];
@@ -45,6 +46,7 @@ const shapes = {
 export type Outputs = { [Role in StepRole]: z.output<(typeof shapes)[Role]> };
 export type StepOutput = Pick<Outputs[StepRole], keyof typeof common>;
 export type EffectiveCriterion = z.output<typeof criterion>;
+export type Decision = z.output<typeof actOutput>['decision'];
 export type CheckOutput = z.output<typeof checkOutput>;
 
 const contracts: { [Role in StepRole]: z.ZodType<Outputs[Role]> } = shapes;
@@ -56,6 +58,14 @@ export function schemaOf(role: StepRole): z.core.JSONSchema.BaseSchema {
 			delete jsonSchema.default;
 		},
 	});
+}
+
+export function latestOutput<Role extends StepRole>(
+	db: Database,
+	taskId: string,
+	role: Role,
+): Outputs[Role] | undefined {
+	return readOutput(role, loopStateOf(db, taskId)?.outputs[role]).output;
 }
 
 /** The output, or what is wrong with it. */

@@ -1,33 +1,73 @@
 // What every step shares: its row, its folder, the workspace, and how it ends.
 import { join } from 'node:path';
-import { chooseAgent } from '../../agents/routing.ts';
-import { errorMessage } from '../../system/errors.ts';
+import { chooseAgent, type NamedAgent } from '../../agents/routing.ts';
 import { addJournalEntry, endStep, insertStep, writeLatestOutput } from '../../tracker/runs/rows.ts';
 import { loopStateOf, type StepRole, stepsOf } from '../../tracker/runs/runs.ts';
-import { ask, type Step } from './ask.ts';
-import { commitWork, publish } from '../landing/branch.ts';
+import type { Task } from '../../tracker/work/tasks.ts';
+import type { Database } from '../../tracker/db/database.ts';
+import { endingOf, fail, stop } from '../ending.ts';
+import type { TaskBranch } from '../landing/branch.ts';
+import { setAsideUnfinished } from '../landing/unfinished.ts';
+import type { Happened } from '../loop.ts';
+import type { Progress } from '../progress.ts';
+import type { Site } from '../workspace/commands.ts';
+import { ask } from './ask.ts';
 import { briefOf, type Input } from './brief.ts';
 import type { Outputs, StepOutput } from './contracts.ts';
-import { type Ending, fail, RunEnded, stop } from '../ending.ts';
+import type { Guard } from './guard.ts';
 import { createStepDir, renderProgress, stepDir, writeArtifact, writeRecord } from './records.ts';
-import { roles, type Settled } from './roles.ts';
-import type { Run } from '../run.ts';
-import { setAsideUnfinished } from '../landing/unfinished.ts';
+import { roles } from './roles.ts';
 
-export async function takeStep<Role extends StepRole>(run: Run, role: Role): Promise<void> {
-	const { progress, workspace, session } = run;
-	const { tip } = progress.work;
-	await workspace.reset(tip);
-	const step = begin(run, role);
+export interface StepOrder<Role extends StepRole = StepRole> {
+	readonly role: Role;
+	readonly db: Database;
+	readonly runId: string;
+	readonly task: Task;
+	readonly progress: Progress;
+	readonly site: Site;
+	readonly branch: TaskBranch;
+	readonly guard: Guard;
+	readonly signal: AbortSignal;
+}
+
+export interface Step<Role extends StepRole = StepRole> extends StepOrder<Role>, NamedAgent {
+	readonly number: number;
+	readonly dir: string;
+}
+
+export interface StepResult {
+	happened: Happened;
+	/** As Fuel enforces it, which may differ from what the agent said. An interrupted step has none. */
+	output?: StepOutput;
+	/** The check step's verdict, or the act step's decision. */
+	outcome?: string;
+	details?: string[];
+}
+
+export function beginStep<Role extends StepRole>(order: StepOrder<Role>, override: string | undefined): Step<Role> {
+	const { role, db, runId, task, progress, site } = order;
+	const { name, agent } = chooseAgent(site.config, { role, complexity: task.complexity, override });
+	const facts = { role, iteration: progress.iteration, criterion: progress.criterion, agent: name };
+	const number = db.change(() => insertStep(db, runId, facts));
+	const dir = stepDir(join(db.project.runsDir, runId), { number, role });
+	const step = { ...order, name, agent, number, dir };
+	createStepDir(dir);
+	writeProgressFile(step);
+	site.emit({ type: 'step_started', number, ...facts });
+	return step;
+}
+
+export async function takeStep<Role extends StepRole>(step: Step<Role>): Promise<StepResult> {
+	const { role, site, dir } = step;
 	const writeInput = (extra: Input): Input => {
-		const input: Input = JSON.parse(JSON.stringify({ ...briefOf(run, role), ...extra }), (_, value: unknown) =>
-			typeof value === 'string' ? session.redact(value) : value,
+		const input: Input = JSON.parse(JSON.stringify({ ...briefOf(step), ...extra }), (_, value: unknown) =>
+			typeof value === 'string' ? site.redact(value) : value,
 		);
-		writeRecord(step.dir, 'input', input);
+		writeRecord(dir, 'input', input);
 		return input;
 	};
 	const answer = async (extra: Input): Promise<Outputs[Role]> => {
-		const output = await ask(run, step, writeInput(extra));
+		const output = await ask(step, writeInput(extra));
 		if (output.status === 'ok') return output;
 		throw output.stop_reason
 			? stop(output.stop_reason, output.summary)
@@ -36,75 +76,49 @@ export async function takeStep<Role extends StepRole>(run: Run, role: Role): Pro
 	try {
 		// A step can end before it has anything more to show.
 		writeInput({});
-		workspace.moveTo(join(step.dir, 'workspace'));
-		finish(run, step, await roles[role](run, answer, step));
+		site.workspace.moveTo(join(dir, 'workspace'));
+		return await roles[role](step, answer);
 	} catch (error) {
-		await cutShort(
-			run,
-			step,
-			error instanceof RunEnded ? error.ending : { status: 'interrupted', message: errorMessage(error) },
-		);
-		throw error;
+		return await cutShort(step, error);
 	} finally {
-		workspace.moveTo();
-		if (progress.work.tip !== tip) await publish(run);
+		site.workspace.moveTo();
 	}
 }
 
-function begin<Role extends StepRole>(run: Run, role: Role): Step<Role> {
-	const { session, tracker, progress, task } = run;
-	const { name, agent } = chooseAgent(session.config, {
-		role,
-		complexity: task.complexity,
-		override: session.options.agent,
-	});
-	const facts = { role, iteration: progress.iteration, criterion: progress.criterion, agent: name };
-	run.requireClaim();
-	const number = tracker.change(() => insertStep(tracker, run.id, facts));
-	const dir = stepDir(run.dir, { number, role });
-	createStepDir(dir);
-	writeProgressFile(run, dir);
-	run.emit({ type: 'step_started', number, ...facts });
-	return { name, agent, role, number, dir };
+async function cutShort({ role, site, branch, progress, dir }: Step, error: unknown): Promise<StepResult> {
+	const ending = endingOf(error);
+	const { status, stopReason, message } = ending;
+	if (status === 'stop' || status === 'error') {
+		const done = role === 'do' ? await branch.commitWork(site.workspace, progress) : {};
+		const output = { status, summary: message, stop_reason: stopReason ?? null };
+		return { happened: { type: 'ended', ending, ...done }, output };
+	}
+	const summary = role === 'do' ? await setAsideUnfinished(site.workspace, progress.work.tip, dir) : undefined;
+	return { happened: { type: 'ended', ending, findings: summary ? [{ summary }] : [] } };
 }
 
-/** One transaction holds the step's end and the progress that follows from it. */
-function finish(run: Run, { role, number, dir }: Step, { output, outcome, details = [] }: Settled): void {
-	const { tracker, task, progress } = run;
+/** Call inside the transaction that stores the progress which follows from it. */
+export function storeStep(step: Step, { happened, output, outcome, details = [] }: StepResult): void {
+	const { db, runId, task, progress, role, number, dir } = step;
+	if (!output) {
+		const summary = happened.type === 'ended' ? happened.ending.message : null;
+		return endStep(db, runId, { number, status: 'interrupted', outcome: null, summary });
+	}
 	const { status, summary, stop_reason } = output;
 	const verdict = outcome ?? stop_reason;
 	writeRecord(dir, 'output', output);
-	tracker.change(() => {
-		endStep(tracker, run.id, { number, status, summary, outcome: verdict });
-		writeLatestOutput(tracker, task.id, role, output);
-		const entry = { author: role, summary: verdict ? `${verdict}: ${summary}` : summary, details };
-		addJournalEntry(tracker, task.id, { run_id: run.id, iteration: progress.iteration, ...entry });
-		run.save();
-	});
-	writeProgressFile(run, dir);
-	announce(run, number);
+	endStep(db, runId, { number, status, summary, outcome: verdict });
+	writeLatestOutput(db, task.id, role, output);
+	const entry = { author: role, summary: verdict ? `${verdict}: ${summary}` : summary, details };
+	addJournalEntry(db, task.id, { run_id: runId, iteration: progress.iteration, ...entry });
 }
 
-async function cutShort(run: Run, step: Step, { status, stopReason, message }: Ending): Promise<void> {
-	if (status === 'stop' || status === 'error') {
-		if (step.role === 'do') await commitWork(run);
-		const output: StepOutput = { status, summary: message, stop_reason: stopReason ?? null };
-		return finish(run, step, { output });
-	}
-	const finding =
-		step.role === 'do' ? await setAsideUnfinished(run.workspace, run.progress.work.tip, step.dir) : undefined;
-	run.tracker.change(() =>
-		endStep(run.tracker, run.id, { number: step.number, status: 'interrupted', outcome: null, summary: message }),
-	);
-	announce(run, step.number);
-	if (finding) run.report(finding);
+export function announceStep(step: Step): void {
+	writeProgressFile(step);
+	const record = stepsOf(step.db, step.runId)[step.number - 1];
+	if (record) step.site.emit({ type: 'step_finished', ...record });
 }
 
-function announce(run: Run, number: number): void {
-	const record = stepsOf(run.tracker, run.id)[number - 1];
-	if (record) run.emit({ type: 'step_finished', ...record });
-}
-
-function writeProgressFile({ tracker, task }: Run, dir: string): void {
-	writeArtifact(dir, 'progress.md', renderProgress(task, loopStateOf(tracker, task.id)?.journal ?? []));
+function writeProgressFile({ db, task, dir }: Step): void {
+	writeArtifact(dir, 'progress.md', renderProgress(task, loopStateOf(db, task.id)?.journal ?? []));
 }

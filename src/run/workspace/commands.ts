@@ -2,9 +2,22 @@
 import { stripVTControlCharacters } from 'node:util';
 import { runProcess } from '../../system/processes.ts';
 import { count } from '../../system/words.ts';
-import { recordChild } from '../../tracker/runs/locks.ts';
-import type { Run } from '../run.ts';
-import { endAborted } from '../steps/spending.ts';
+import type { Redact } from '../../agents/keys.ts';
+import type { Config } from '../../project/config/schema.ts';
+import type { TaskEvent } from '../events.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A workspace, with what it takes to run commands there. */
+export interface Site {
+	readonly workspace: Workspace;
+	/** The project's folder in the user's checkout. */
+	readonly root: string;
+	readonly config: Config;
+	readonly env: NodeJS.ProcessEnv;
+	readonly redact: Redact;
+	readonly onSpawn: (pid: number) => void;
+	readonly emit: (event: TaskEvent) => void;
+}
 
 export interface CommandResult {
 	command: string;
@@ -22,26 +35,26 @@ const keptCharacters = 400_000;
 // What sh and cmd.exe exit with for a program that is missing or cannot be executed.
 const cannotRun = [126, 127, 9009];
 
-/** Without `args`, `command` is a line for the shell. */
+/** Without `args`, `command` is a line for the shell. Aborting ends it, and throws the signal's reason. */
 export async function runCommand(
-	run: Run,
+	site: Site,
 	command: string,
 	signal: AbortSignal,
 	args?: string[],
 ): Promise<CommandResult> {
-	if (signal.aborted) endAborted(run);
-	const seconds = run.session.config.verify_timeout_seconds;
+	signal.throwIfAborted();
+	const seconds = site.config.verify_timeout_seconds;
 	let output = '';
 	const exit = await runProcess(command, args ?? [], {
-		cwd: run.workspace.enter(),
-		env: run.env,
+		cwd: site.workspace.enter(),
+		env: site.env,
 		shell: !args,
 		signal,
 		timeoutMs: seconds * 1000,
-		onSpawn: (pid) => recordChild(run.tracker, pid),
+		onSpawn: site.onSpawn,
 		onOutput: (text) => (output = clip(output + text, keptCharacters)),
 	});
-	if (signal.aborted) endAborted(run);
+	signal.throwIfAborted();
 
 	const exitCode = exit.timedOut ? null : (exit.exitCode ?? null);
 	const runnable = exit.startError === undefined && !cannotRun.includes(exitCode ?? 0);
@@ -53,7 +66,7 @@ export async function runCommand(
 		passed: exitCode === 0,
 		runnable,
 		result: exit.timedOut ? `timed out after ${count(seconds, 'second')}` : result,
-		output: run.session.redact(stripVTControlCharacters(output)).trimEnd(),
+		output: site.redact(stripVTControlCharacters(output)).trimEnd(),
 	};
 }
 

@@ -6,7 +6,7 @@ import { deleteRun, latestRun } from '../../tracker/runs/rows.ts';
 import { listRuns, type RunRecord } from '../../tracker/runs/runs.ts';
 import { isFinished } from '../../tracker/work/statuses.ts';
 import { getTask } from '../../tracker/work/tasks.ts';
-import type { Tracker } from '../../tracker/db/database.ts';
+import type { Database } from '../../tracker/db/database.ts';
 import { openRepository } from './repository.ts';
 import { removeSpares } from './spares.ts';
 import { removeWorkspaces } from './workspace.ts';
@@ -19,22 +19,22 @@ export interface Pruning {
 }
 
 /** Gives the ids of the runs that go. */
-export async function pruneRuns(tracker: Tracker, { keep, olderThanDays, dryRun }: Pruning): Promise<string[]> {
-	const { project } = tracker;
+export async function pruneRuns(db: Database, { keep, olderThanDays, dryRun }: Pruning): Promise<string[]> {
+	const { project } = db;
 	// Folders first: a run has its row before its folder, so one that starts now is not taken for a leftover.
 	const folders = listFolder(project.runsDir).filter((name) => /^r-[0-9a-f]{6}$/.test(name));
 	const limit = Date.now() - olderThanDays * 86_400_000;
 	const choose = (): string[] => {
-		const runs = listRuns(tracker);
+		const runs = listRuns(db);
 		const known = new Set(runs.map(({ id }) => id));
 		const old = runs
 			.slice(keep)
-			.filter((run) => Date.parse(run.ended_at ?? run.started_at) <= limit && !isNeeded(tracker, run));
-		if (!dryRun) for (const { id } of old) deleteRun(tracker, id);
+			.filter((run) => Date.parse(run.ended_at ?? run.started_at) <= limit && !isNeeded(db, run));
+		if (!dryRun) for (const { id } of old) deleteRun(db, id);
 		return [...old.map(({ id }) => id), ...folders.filter((name) => !known.has(name))];
 	};
-	if (dryRun) return tracker.snapshot(choose);
-	const ids = tracker.change(choose);
+	if (dryRun) return db.snapshot(choose);
+	const ids = db.change(choose);
 	const repository = project.gitRoot === undefined ? undefined : await openRepository(project);
 	if (repository) await removeSpares(repository);
 	for (const id of ids) {
@@ -45,8 +45,6 @@ export async function pruneRuns(tracker: Tracker, { keep, olderThanDays, dryRun 
 	return ids;
 }
 
-function isNeeded(tracker: Tracker, { id, task_id, status }: RunRecord): boolean {
-	return (
-		status === 'running' || (!isFinished(getTask(tracker, task_id).status) && latestRun(tracker, task_id)?.id === id)
-	);
+function isNeeded(db: Database, { id, task_id, status }: RunRecord): boolean {
+	return status === 'running' || (!isFinished(getTask(db, task_id).status) && latestRun(db, task_id)?.id === id);
 }

@@ -16,6 +16,8 @@ const forGood = { recursive: true, force: true, maxRetries: 5 };
 
 export class Workspace {
 	readonly repository: Repository;
+	/** The commit for which the setup commands last ran, unless they failed. */
+	setUpFor: string | undefined;
 	private readonly gitDir: string;
 	private readonly home: string;
 	private path: string;

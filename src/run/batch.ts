@@ -1,0 +1,30 @@
+import type { Redact } from '../agents/keys.ts';
+import type { Config } from '../project/config/schema.ts';
+import type { Database } from '../tracker/db/database.ts';
+import type { RunEvent } from './events.ts';
+import type { Budget } from './steps/budget.ts';
+import type { Repository } from './workspace/repository.ts';
+
+export interface RunOptions {
+	/** The agent of every step, in place of the configured ones. */
+	agent?: string;
+	/** Holds verified work for the user instead of landing it. */
+	review?: boolean;
+	skipBaseline?: boolean;
+}
+
+/** What the runs of one command share. */
+export interface Batch {
+	readonly db: Database;
+	readonly config: Config;
+	readonly repository: Repository;
+	readonly env: NodeJS.ProcessEnv;
+	readonly options: RunOptions;
+	readonly budget: Budget;
+	readonly saveBudget: () => void;
+	/** Runs the first check that it is given, and gives every caller that one's result. */
+	readonly checkBaseOnce: (check: () => Promise<void>) => Promise<void>;
+	readonly signal: AbortSignal;
+	readonly redact: Redact;
+	readonly emit: (event: RunEvent) => void;
+}

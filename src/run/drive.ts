@@ -1,0 +1,220 @@
+// Takes one claimed run to its end: does what the loop asks for next, and tells it what happened.
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { runVariable } from '../project/project.ts';
+import { errorMessage } from '../system/errors.ts';
+import { withoutGitPlace } from '../system/git.ts';
+import { recordChild } from '../tracker/runs/locks.ts';
+import { addJournalEntry, deleteRun, type RunRow } from '../tracker/runs/rows.ts';
+import { listRuns, type StepRole } from '../tracker/runs/runs.ts';
+import { getTask, type Task } from '../tracker/work/tasks.ts';
+import type { Batch } from './batch.ts';
+import { releaseRun } from './claim.ts';
+import { adviceFor, type Ending, endingOf, interrupt } from './ending.ts';
+import type { TaskEvent } from './events.ts';
+import { findTarget, TaskBranch } from './landing/branch.ts';
+import { holdForReview, land, landedDelivery } from './landing/landing.ts';
+import { advance, type Happened } from './loop.ts';
+import { requireBlockersIn } from './preflight.ts';
+import { type Progress, readProgress, storeProgress } from './progress.ts';
+import { requireSoundBase } from './proof/checks.ts';
+import { isSelfGuided, unmetCriteria, wordingOf } from './proof/criteria.ts';
+import { nothingSpent } from './steps/budget.ts';
+import { Guard } from './steps/guard.ts';
+import { announceStep, beginStep, storeStep, takeStep } from './steps/step.ts';
+import type { Site } from './workspace/commands.ts';
+import { furnish } from './workspace/setup.ts';
+import { removeWorkspaces, Workspace } from './workspace/workspace.ts';
+
+/** An error that it throws would stop any other task too; the claim is released first. */
+export function driveRun(batch: Batch, row: RunRow): Promise<Ending> {
+	return new Driver(batch, row).drive();
+}
+
+class Driver {
+	private readonly batch: Batch;
+	private readonly id: string;
+	private readonly dir: string;
+	private readonly branch: TaskBranch;
+	private readonly guard: Guard;
+	private task: Task;
+	private workspace: Workspace | undefined;
+	/** These two change in `apply` alone. */
+	private progress: Progress;
+	private ending: Ending | undefined;
+
+	constructor(batch: Batch, row: RunRow) {
+		this.batch = batch;
+		this.id = row.id;
+		this.dir = join(batch.db.project.runsDir, row.id);
+		this.branch = new TaskBranch(batch.repository, row.task_id);
+		this.guard = new Guard(batch, row, () => this.save());
+		this.task = getTask(batch.db, row.task_id);
+		this.progress = readProgress(row);
+	}
+
+	async drive(): Promise<Ending> {
+		const { repository, signal } = this.batch;
+		this.emit({ type: 'run_started', title: this.task.title, resumed: this.progress.iteration > 0 });
+		let ending: Ending;
+		try {
+			const site = await this.open();
+			while (!this.ending) await this.takeTurn(site);
+			ending = this.ending;
+		} catch (error) {
+			ending = endingOf(signal.aborted && error === signal.reason ? interrupt('Interrupted.') : error);
+			// A landing that could not be recorded is left as a kill leaves it, for the next command to record.
+			if (ending.fault && (await landedDelivery(repository.git, this.progress))) throw error;
+		}
+		await this.end(ending);
+		if (ending.fault) throw ending.fault;
+		return ending;
+	}
+
+	private async open(): Promise<Site> {
+		const { db, repository, config, redact, signal, checkBaseOnce } = this.batch;
+		const target = await findTarget(repository, this.progress.target);
+		await requireBlockersIn(db, repository.git, this.task.id, target);
+		await this.record(await this.branch.adopt(this.progress.work, target));
+		const onSpawn = (pid: number): void => recordChild(db, pid);
+		this.workspace = await Workspace.create(repository, this.dir, target.commit, onSpawn);
+		const site: Site = {
+			workspace: this.workspace,
+			root: db.project.root,
+			config,
+			env: { ...withoutGitPlace(this.batch.env), [runVariable]: this.id },
+			redact,
+			onSpawn,
+			emit: (event) => this.emit(event),
+		};
+		await furnish(site, target.commit, signal);
+		if (this.progress.next !== 'land') await checkBaseOnce(() => requireSoundBase(site, target, signal));
+		return site;
+	}
+
+	private async takeTurn(site: Site): Promise<unknown> {
+		const { db, config } = this.batch;
+		const { next, before, planned } = this.progress;
+		const task = this.requireClaim();
+		if (next === 'land') return this.land(site);
+		if (this.guard.isByHand)
+			throw interrupt('The task has more to do, and is ready again.', `Go on with \`fuel go ${task.id}\`.`);
+		if (before === null) return this.beginIteration(site);
+		this.guard.requireBudget(this.progress);
+		if (next !== 'plan' && planned !== wordingOf(db, task, config.verify)) return this.apply({ type: 'reworded' });
+		return this.step(site, next);
+	}
+
+	private async beginIteration({ workspace }: Site): Promise<void> {
+		const { db, repository } = this.batch;
+		const criterion = isSelfGuided(this.task) ? (unmetCriteria(db, this.task)[0]?.key ?? null) : null;
+		this.guard.requireBudget({ ...this.progress, criterion }, 'exhaustedForIteration');
+		// Counted before anything is awaited, so that parallel runs cannot share the command's last iteration.
+		this.batch.budget.spent.iterations++;
+		const target = await findTarget(repository, this.progress.target);
+		await this.record(await this.branch.catchUp(workspace, this.progress.work, target));
+		this.guard.budget.spent.iterations++;
+		await this.record({ type: 'iteration_began', criterion });
+	}
+
+	private async step(site: Site, role: StepRole): Promise<void> {
+		const { id: runId, progress, branch, guard } = this;
+		const { db, signal, options } = this.batch;
+		await site.workspace.reset(progress.work.tip);
+		const task = this.requireClaim();
+		const step = beginStep({ role, db, runId, task, progress, site, branch, guard, signal }, options.agent);
+		const result = await takeStep(step);
+		await this.record(result.happened, () => storeStep(step, result));
+		announceStep(step);
+	}
+
+	private async land(site: Site): Promise<unknown> {
+		const { db, signal, options, emit } = this.batch;
+		if (options.review) return this.apply(holdForReview(this.task.id, this.progress.target));
+		const happened = await land(
+			{
+				db,
+				runId: this.id,
+				site,
+				branch: this.branch,
+				signal,
+				requireClaim: () => this.requireClaim(),
+				record: (between) => this.record(between),
+				warn: (message) => emit({ type: 'warning', message }),
+			},
+			this.progress,
+		);
+		if (happened.type !== 'landed') return this.record(happened);
+		// It is stored already, and each criterion of a self-guided task has a budget of its own.
+		Object.assign(this.guard.budget.spent, nothingSpent());
+		return this.apply(happened);
+	}
+
+	private apply(happened: Happened): void {
+		({ progress: this.progress, ending: this.ending } = advance(this.progress, happened));
+	}
+
+	/** One transaction holds the progress, the findings and what `alongside` writes. The task's branch then follows. */
+	private async record(happened: Happened, alongside?: () => void): Promise<Progress> {
+		const { db } = this.batch;
+		const { findings = [] } = happened;
+		this.apply(happened);
+		const entry = { run_id: this.id, iteration: this.progress.iteration, author: 'fuel' } as const;
+		db.change(() => {
+			alongside?.();
+			for (const { summary, details = [] } of findings)
+				addJournalEntry(db, this.task.id, { ...entry, summary, details });
+			this.save();
+		});
+		for (const { summary } of findings) this.emit({ type: 'finding', message: summary });
+		await this.branch.publish(this.progress.work.tip);
+		return this.progress;
+	}
+
+	private save(): void {
+		const { db, saveBudget } = this.batch;
+		db.change(() => {
+			storeProgress(db, this.id, this.progress, this.guard.budget.spent);
+			saveBudget();
+		});
+	}
+
+	private requireClaim(): Task {
+		this.task = this.guard.requireClaim();
+		return this.task;
+	}
+
+	private emit(event: TaskEvent): void {
+		this.batch.emit({ ...event, task_id: this.task.id, run_id: this.id });
+	}
+
+	private async end(ending: Ending): Promise<void> {
+		const { task, progress } = this;
+		const { db, repository, emit } = this.batch;
+		const { status, stopReason, message } = ending;
+		const hasWork = progress.work.tip !== progress.work.base;
+		// Before the release, after which another process may take the task. A spare only saves time, so it may fail.
+		await this.workspace?.retire().catch(() => undefined);
+		await removeWorkspaces(repository, this.dir).catch((error: unknown) =>
+			emit({ type: 'warning', message: `A workspace of ${this.id} could not be removed: ${errorMessage(error)}` }),
+		);
+		if (status !== 'review') await this.branch.deleteIfEmpty(progress.work);
+		const isUnused = status === 'interrupted' && progress.iteration === 0 && !hasWork;
+		const record = listRuns(db, { taskId: task.id, limit: 1 })[0];
+		db.change(() => {
+			this.save();
+			releaseRun(db, { id: this.id, task_id: task.id }, ending);
+			if (isUnused) deleteRun(db, this.id);
+		});
+		if (isUnused) await rm(this.dir, { recursive: true, force: true });
+		if (ending.fault) return;
+
+		const isFailure = status === 'stop' || status === 'error';
+		const kept = hasWork && (isFailure || status === 'abandoned') ? `Its work is kept on ${this.branch.name}.` : '';
+		const hint = `${kept} ${ending.hint ?? (isFailure ? adviceFor(task, stopReason) : '')}`.trim() || null;
+		const { iterations = 0, seconds = 0, cost_usd = 0, input_tokens = 0, output_tokens = 0 } = record ?? {};
+		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens };
+		const stop_reason = stopReason ?? null;
+		this.emit({ type: 'run_finished', title: task.title, status, stop_reason, message, hint, ...spent });
+	}
+}
