@@ -1,5 +1,5 @@
 // Keeps the open pages up to date.
-import type { ReviewHost } from './host.ts';
+import type { PlanSession } from '../session/plan-session.ts';
 import type { Review } from './review.ts';
 
 interface Reader {
@@ -20,12 +20,11 @@ export class Feed {
 	private nextLook: NodeJS.Timeout | undefined;
 	private nextPublish: NodeJS.Timeout | undefined;
 
-	constructor(review: Review, host: ReviewHost) {
+	constructor(review: Review, session: PlanSession) {
 		this.review = review;
-		this.unsubscribe = host.subscribe((event) => {
-			review.hear(event);
-			if (event.type === 'changed') this.lookIn(0);
-			else this.nextPublish ??= setTimeout(() => this.publish(), gatherMs);
+		this.unsubscribe = session.subscribe(({ type }) => {
+			if (type === 'text') this.nextPublish ??= setTimeout(() => this.publish(), gatherMs);
+			else this.lookIn(0);
 		});
 	}
 

@@ -1,25 +1,44 @@
 // The state that every open page shares. Comments live here, so they outlast a reload and a closed tab.
 import type { Mode } from '../plan/model.ts';
+import type { PlanFile } from '../plan/store.ts';
+import { prompt } from '../project/prompts.ts';
+import type { Preview } from '../session/approval/approval.ts';
+import { answerText } from '../session/dialogue.ts';
+import { requireOwnPlan, requirePaused } from '../session/draft/resume.ts';
+import type { SessionEvent } from '../session/events.ts';
+import type { PlanSession } from '../session/plan-session.ts';
 import { errorMessage, explainError, FuelError } from '../system/errors.ts';
+import type { Tracker } from '../tracker/tracker.ts';
+import { acceptedPlan } from '../tracker/work/epics.ts';
 import { listComments } from './comments.ts';
 import { compare } from './compare.ts';
-import type { HostEvent, ReviewHost } from './host.ts';
-import type { Approval, Comment, Comparison, Message, PageState, PlanView } from './protocol.ts';
+import type { Approval, Comment, Comparison, Message, PageState, PlanView, RevisionView } from './protocol.ts';
 import { planView, withRevealedCommands } from './view.ts';
 
+export interface ReviewOptions {
+	tracker: Tracker;
+	session: PlanSession;
+	/** False in a conversation that only discusses the plan. */
+	canApprove: boolean;
+	/** The plan that the session was opened on. */
+	file?: PlanFile;
+	/** For a conversation that has not begun: calls `say` if it can begin, and throws if not. */
+	begin?: (say: () => void) => Promise<void>;
+}
+
 export class Review {
-	private readonly host: ReviewHost;
+	private readonly options: ReviewOptions;
+	private readonly session: PlanSession;
 	private readonly comments = new Map<string, Comment>();
-	private readonly messages: Message[] = [];
-	/** The page's own messages, which the conversation reports back like any other. */
-	private readonly sent = new Set<string>();
-	private reply: { author: 'planner'; text: string } | undefined;
+	/** The comments that each of the page's own messages was made of. */
+	private readonly sent = new Map<string, Comment[]>();
 	private plan: PlanView | null = null;
-	private problem: string | undefined;
+	private obstacle: string | null = null;
 	private isSending = false;
 
-	constructor(host: ReviewHost) {
-		this.host = host;
+	constructor(options: ReviewOptions) {
+		this.options = options;
+		this.session = options.session;
 	}
 
 	get unsentText(): string {
@@ -31,33 +50,24 @@ export class Review {
 	}
 
 	state(): Omit<PageState, 'hasEnded'> {
-		const status = this.host.status();
-		const talk = { ...status, obstacle: this.problem ?? status.obstacle, messages: this.messages };
+		const { status, isBusy, log, queued } = this.session.state();
+		const events = [...log, ...queued.map((text) => ({ type: 'message', text }) as const), status];
+		const messages = events.flatMap((event) => this.messageOf(event) ?? []);
+		const question = status.type === 'question' ? status.question : null;
+		const talk = { messages, isBusy, question, obstacle: this.obstacle, canApprove: this.options.canApprove };
 		return { plan: this.plan, comments: this.unsent, talk };
 	}
 
 	/** While the plan cannot be read, the page keeps the last one and says why. */
 	refresh(): void {
 		try {
-			const { preview, revisions } = this.host.look();
-			this.plan = preview ? planView(preview, revisions) : null;
-			this.problem = undefined;
+			const preview = this.session.preview();
+			this.plan = preview ? planView(preview, this.revisions(preview)) : null;
+			this.requireOpen(preview);
+			this.obstacle = null;
 		} catch (error) {
-			this.problem = describeFailure(error);
+			this.obstacle = describeFailure(error);
 		}
-	}
-
-	hear(event: HostEvent): void {
-		if (event.type === 'reply') {
-			if (!this.reply) {
-				this.reply = { author: 'planner', text: '' };
-				this.messages.push(this.reply);
-			}
-			this.reply.text += event.text;
-		} else if (event.type !== 'changed') this.reply = undefined;
-		if (event.type === 'said' && !this.sent.has(event.text))
-			this.messages.push({ author: 'user', comments: [{ quote: event.question ?? '', text: event.text }] });
-		if (event.type === 'notice') this.messages.push({ author: 'fuel', text: event.text });
 	}
 
 	/** Adds a comment, or replaces the one with its id. */
@@ -73,37 +83,77 @@ export class Review {
 	async send(): Promise<void> {
 		const comments = this.unsent;
 		if (comments.length === 0 || this.isSending) throw new FuelError('no_comments', 'There are no comments to send.');
-		const position = this.messages.length;
+		const { session, begin } = this.options;
 		const text = this.unsentText;
+		const say = (): void => session.say(text, { preamble: prompt('review#preamble') });
+		this.requireOpen(session.preview());
 		this.isSending = true;
-		this.sent.add(text);
+		this.sent.set(text, comments);
 		try {
-			await this.host.send(text);
+			await (begin ? begin(say) : say());
 		} finally {
 			this.isSending = false;
 		}
-		this.messages.splice(position, 0, { author: 'user', comments });
 		for (const comment of comments) if (this.comments.get(comment.id) === comment) this.remove(comment.id);
 	}
 
+	answer(id: number, choices: number[]): void {
+		const { status } = this.session.state();
+		// Fuel's own questions are the gate, which no choice from a list may pass.
+		if (status.type !== 'question' || status.question.kind !== 'planner' || !this.session.answer(id, { choices }))
+			throw new FuelError('no_question', 'That question is no longer open.');
+		this.session.notice(`Answered on the review page: ${answerText(status.question, { choices })}`);
+	}
+
 	approval(mode: Mode | undefined): Approval {
-		const { preview, revisions } = this.host.look(mode);
+		const preview = this.session.preview(mode);
 		if (!preview) throw new FuelError('no_plan', 'There is no plan to approve yet.');
-		return {
-			revision: revisions.at(-1)?.number ?? 1,
-			token: preview.token,
-			summary: withRevealedCommands(preview.summary),
-		};
+		const revision = this.session.state().plan?.revisions.at(-1)?.number ?? 1;
+		return { revision, token: preview.token, summary: withRevealedCommands(preview.summary) };
+	}
+
+	/** The user's yes to the preview with this token. Throws if that is not what would be created. */
+	approve(token: string, mode: Mode | undefined): void {
+		this.requireOpen(this.session.preview());
+		if (!this.options.canApprove) throw new FuelError('read_only', 'This conversation approves nothing.');
+		this.session.approve(token, mode);
 	}
 
 	compare(from: number, to: number): Comparison {
-		const { revisions } = this.host.look();
+		const revisions = this.revisions(this.session.preview());
 		const textOf = (wanted: number): string => {
 			const revision = revisions.find(({ number }) => number === wanted);
 			if (!revision) throw new FuelError('no_revision', `There is no revision ${wanted}.`);
 			return revision.text;
 		};
 		return compare(textOf(from), textOf(to));
+	}
+
+	/** Throws if the plan can only be read just now. */
+	private requireOpen(preview: Preview | undefined): void {
+		const { tracker, canApprove, file } = this.options;
+		if (!canApprove) return;
+		if (file) requireOwnPlan(tracker.project, file);
+		requirePaused(preview?.acceptance.epic);
+	}
+
+	/** A plan that was accepted outside a conversation still has that text to compare with. */
+	private revisions(preview: Preview | undefined): readonly (RevisionView & { text: string })[] {
+		const revisions = this.session.state().plan?.revisions ?? [];
+		const id = preview?.acceptance.epic?.id;
+		const text = id && this.options.tracker.use((db) => acceptedPlan(db, id));
+		if (text === undefined || revisions.some((revision) => revision.text === text)) return revisions;
+		return [{ number: 0, text, author: 'fuel', summary: 'as last accepted' }, ...revisions];
+	}
+
+	private messageOf(event: SessionEvent): Message | undefined {
+		if (event.type === 'reply') return { author: 'planner', text: event.text };
+		if (event.type === 'message')
+			return { author: 'user', comments: this.sent.get(event.text) ?? [{ quote: '', text: event.text }] };
+		if (event.type === 'answer' && event.kind === 'planner')
+			return { author: 'user', comments: [{ quote: event.asked, text: event.text }] };
+		if (event.type === 'error') return { author: 'fuel', text: `${event.message} ${event.hint ?? ''}` };
+		return event.type === 'end' && event.message ? { author: 'fuel', text: event.message } : undefined;
 	}
 }
 

@@ -9,14 +9,12 @@ import { packagePath } from '../system/package.ts';
 import { commentSchema } from './comments.ts';
 import type { Feed } from './feed.ts';
 import { ownPageOnly, pagePolicy } from './guard.ts';
-import type { ReviewHost } from './host.ts';
 import { describeFailure, type Review } from './review.ts';
 
 type App = Hono<{ Bindings: HttpBindings }>;
 
 interface Parts {
 	token: string;
-	host: ReviewHost;
 	review: Review;
 	feed: Feed;
 	/** Resolves when the pages have been told all there is. */
@@ -29,7 +27,7 @@ const yesSchema = modeSchema.extend({ token: z.string() });
 const answerSchema = z.object({ question: z.int(), choices: z.array(z.int().nonnegative()).min(1) });
 const rangeSchema = z.object({ from: z.coerce.number(), to: z.coerce.number() });
 
-export function reviewApp({ token, host, review, feed, ended }: Parts): App {
+export function reviewApp({ token, review, feed, ended }: Parts): App {
 	const app: App = new Hono();
 	const at = (path: string): string => `/${token}/${path}`;
 	app.use(pagePolicy, ownPageOnly(token));
@@ -82,14 +80,14 @@ export function reviewApp({ token, host, review, feed, ended }: Parts): App {
 		at('answer'),
 		action((body) => {
 			const { question, choices } = parse(answerSchema, body);
-			review.hear(host.answer(question, choices));
+			review.answer(question, choices);
 		}),
 	);
 	app.post(
 		at('approve'),
 		action((body) => {
 			const yes = parse(yesSchema, body);
-			host.approve(yes.token, yes.mode);
+			review.approve(yes.token, yes.mode);
 		}),
 	);
 	return app;

@@ -4,9 +4,8 @@ import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { errorCode, FuelError } from '../system/errors.ts';
 import { Feed } from './feed.ts';
-import { Review } from './review.ts';
+import { Review, type ReviewOptions } from './review.ts';
 import { reviewApp } from './routes.ts';
-import { type Hosting, sessionHost } from './session-host.ts';
 
 export interface ReviewServer {
 	url: string;
@@ -18,7 +17,7 @@ export interface ReviewServer {
 const farewellMs = 300;
 
 /** Port 0 takes any free one. */
-export async function startReviewServer(hosting: Hosting, port = 0): Promise<ReviewServer> {
+export async function startReviewServer(options: ReviewOptions, port = 0): Promise<ReviewServer> {
 	const server = createServer();
 	try {
 		await once(server.listen(port, '127.0.0.1'), 'listening');
@@ -29,11 +28,10 @@ export async function startReviewServer(hosting: Hosting, port = 0): Promise<Rev
 		});
 	}
 	const token = randomBytes(24).toString('base64url');
-	const host = sessionHost(hosting);
-	const review = new Review(host);
-	const feed = new Feed(review, host);
+	const review = new Review(options);
+	const feed = new Feed(review, options.session);
 	const ending = new AbortController();
-	const app = reviewApp({ token, host, review, feed, ended: once(ending.signal, 'abort').then(() => undefined) });
+	const app = reviewApp({ token, review, feed, ended: once(ending.signal, 'abort').then(() => undefined) });
 	const listener = getRequestListener(app.fetch, { overrideGlobalObjects: false });
 	server.on('request', (request, response) => void listener(request, response));
 

@@ -2,10 +2,9 @@ import type { Preview } from '../session/approval/approval.ts';
 import { reveal } from '../terminal/text.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { Task } from '../tracker/work/tasks.ts';
-import type { Revision } from './host.ts';
-import type { PlanView, TaskState, TaskView } from './protocol.ts';
+import type { PlanView, RevisionView, TaskState, TaskView } from './protocol.ts';
 
-export function planView({ acceptance, summary }: Preview, revisions: readonly Revision[]): PlanView {
+export function planView({ acceptance, summary }: Preview, revisions: readonly RevisionView[]): PlanView {
 	const { plan, file, epic, specs } = acceptance;
 	const added = new Set(acceptance.added.map(({ key }) => key));
 	const tracked = new Map(acceptance.tasks.map((task) => [task.plan_key, task]));

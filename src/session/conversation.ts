@@ -1,25 +1,33 @@
 import type { Project } from '../project/project.ts';
+import type { Tracker } from '../tracker/tracker.ts';
+import type { Epic } from '../tracker/work/epics.ts';
 import type { Dialogue } from './dialogue.ts';
 import type { PlanDocument } from './draft/document.ts';
-import type { StateMachine } from './states.ts';
+import type { StoredConversation } from './draft/stored-conversation.ts';
+import type { Purpose } from './options.ts';
 
 /** What the parts of a session share. */
 export interface Conversation {
 	readonly project: Project;
+	readonly tracker: Tracker;
+	readonly cwd: string;
+	readonly env: NodeJS.ProcessEnv;
+	readonly purpose: Purpose;
+	readonly isAttended: boolean;
 	readonly dialogue: Dialogue;
 	readonly document: PlanDocument;
-	readonly states: StateMachine;
+	readonly stored: StoredConversation;
 	/** What the planner is told with its next message. */
 	readonly notes: string[];
+	/** The plan's epic, as last looked up. */
+	epic: Epic | undefined;
 	/** The plan as the planner last saw it. */
 	seen: string;
 	/** Set when it has been sent a newer plan, and has not yet answered that. */
 	isBehind: boolean;
 	/** What the planner asked for in this turn, which Fuel takes up when the turn ends. */
-	proposal: (() => Promise<Outcome>) | undefined;
+	proposal: (() => Promise<Next>) | undefined;
 }
 
-/** What follows from a question. */
-export type Outcome = { next: 'wait' | 'released' } | { next: 'tell'; from: 'user' | 'fuel'; text: string };
-
-export const wait: Outcome = { next: 'wait' };
+/** What follows from a question: the end, a message to the planner, or nothing. */
+export type Next = 'released' | { from: 'user' | 'fuel'; text: string } | undefined;

@@ -1,22 +1,26 @@
-import { foldCase } from '../system/words.ts';
-import type { Choice, Question, SessionEvent } from './events.ts';
+import { usageError } from '../system/errors.ts';
+import type { Answer, Question, SessionEvent } from './events.ts';
+import type { Status } from './state.ts';
 
 export type Job = () => Promise<void> | void;
 export type NewQuestion = Pick<Question, 'kind' | 'text'> & Partial<Omit<Question, 'id'>>;
 
 /** The session's line to the user: events go out, and questions are asked one at a time. */
 export class Dialogue {
+	status: Status = { type: 'working', label: 'Starting' };
+	readonly log: SessionEvent[] = [];
 	isInputOver = false;
 	private readonly listeners = new Set<(event: SessionEvent) => void>();
 	private readonly jobs: Job[] = [];
-	private open: { question: Question; settle(answer: string | undefined): void } | undefined;
+	private streaming: { type: 'reply'; text: string } | undefined;
+	private settle: ((answer: Answer | undefined) => void) | undefined;
 	private lastAsked: Promise<unknown> = Promise.resolve();
 	private wake: (() => void) | undefined;
 	private questionCount = 0;
 	private isClosed = false;
 
 	get question(): Question | undefined {
-		return this.open?.question;
+		return this.status.type === 'question' ? this.status.question : undefined;
 	}
 
 	get hasJobs(): boolean {
@@ -29,7 +33,9 @@ export class Dialogue {
 	}
 
 	emit(event: SessionEvent): void {
-		if (this.isClosed) return;
+		// The planner may write on while one of its calls waits for the user.
+		if (this.isClosed || (event.type === 'working' && this.settle)) return;
+		this.record(event);
 		for (const listener of this.listeners) listener(event);
 	}
 
@@ -45,7 +51,7 @@ export class Dialogue {
 	enqueue(job: Job, { isFirst = false } = {}): void {
 		if (isFirst) this.jobs.unshift(job);
 		else this.jobs.push(job);
-		this.open?.settle(undefined);
+		this.settle?.(undefined);
 		this.wake?.();
 	}
 
@@ -63,30 +69,37 @@ export class Dialogue {
 		return this.jobs.shift();
 	}
 
-	/** Gives the answer without its surrounding space, or undefined if the question was dismissed. */
-	ask(question: NewQuestion, signal?: AbortSignal): Promise<string | undefined> {
+	/** Undefined if the question was dismissed. */
+	ask(question: NewQuestion, signal?: AbortSignal): Promise<Answer | undefined> {
 		const answer = this.lastAsked.then(() => this.askNow(question, signal));
 		this.lastAsked = answer;
 		return answer;
 	}
 
 	/** False unless that very question is open. */
-	answer(id: number | undefined, text: string | undefined): boolean {
-		if (!this.open || this.open.question.id !== id) return false;
-		this.open.settle(text?.trim());
+	answer(id: number, answer: Answer | undefined): boolean {
+		const { question, settle } = this;
+		if (!settle || question?.id !== id) return false;
+		const { options, multiple, kind, text: asked } = question;
+		if (
+			answer?.choices &&
+			(answer.choices.some((index) => !options[index]) || (answer.choices.length > 1 && !multiple))
+		)
+			throw usageError(`"${asked}" does not take the choices ${answer.choices.join(', ')}.`);
+		settle(answer);
+		if (answer) this.emit({ type: 'answer', kind, asked, text: answerText(question, answer) });
 		return true;
 	}
 
 	/** Says again what the session is waiting for. */
 	repeatPrompt(): void {
-		if (this.open) this.emit({ type: 'question', question: this.open.question });
-		else if (this.wake) this.emit({ type: 'waiting' });
+		if (this.settle || this.wake) this.emit(this.status);
 	}
 
 	/** From here on every question is dismissed. */
 	endInput(): void {
 		this.isInputOver = true;
-		this.open?.settle(undefined);
+		this.settle?.(undefined);
 		this.wake?.();
 	}
 
@@ -96,45 +109,43 @@ export class Dialogue {
 		this.endInput();
 	}
 
-	private askNow(fields: NewQuestion, signal: AbortSignal | undefined): Promise<string | undefined> | undefined {
+	private record(event: SessionEvent): void {
+		const { type } = event;
+		if (type === 'text' || type === 'reply') {
+			if (!this.streaming) this.log.push((this.streaming = { type: 'reply', text: '' }));
+			this.streaming.text = type === 'text' ? this.streaming.text + event.text : event.text;
+		} else if (type === 'working' || type === 'waiting' || type === 'question' || type === 'end') this.status = event;
+		else this.log.push(event);
+		if (type === 'reply' || type === 'message' || type === 'waiting') this.streaming = undefined;
+	}
+
+	private askNow(fields: NewQuestion, signal: AbortSignal | undefined): Promise<Answer | undefined> | undefined {
 		if (this.isInputOver || signal?.aborted) return undefined;
 		const { kind, text, options = [], recommended = null, multiple = false } = fields;
-		const question = { id: ++this.questionCount, kind, text, options, recommended, multiple };
 		return new Promise((resolve) => {
-			const dismiss = (): void => settle(undefined);
-			const settle = (answer: string | undefined): void => {
+			const dismiss = (): void => this.settle?.(undefined);
+			signal?.addEventListener('abort', dismiss);
+			this.settle = (answer) => {
 				signal?.removeEventListener('abort', dismiss);
-				this.open = undefined;
+				this.settle = undefined;
 				this.emit({ type: 'working', label: 'Thinking' });
 				resolve(answer);
 			};
-			signal?.addEventListener('abort', dismiss);
-			this.open = { question, settle };
-			this.emit({ type: 'question', question });
+			this.emit({
+				type: 'question',
+				question: { id: ++this.questionCount, kind, text, options, recommended, multiple },
+			});
 		});
 	}
 }
 
-export function isYes(answer: string | undefined): boolean {
-	return /^(y|yes)$/i.test(answer ?? '');
+/** Nothing else passes a gate, whatever a caller without types sends. */
+export function isYes(answer: Answer | undefined): boolean {
+	return answer?.yes === true;
 }
 
-/** What the user said besides yes or no. */
-export function feedbackIn(answer: string | undefined): string | undefined {
-	return /^(y|yes|n|no|)$/i.test(answer ?? '') ? undefined : answer;
-}
-
-/** The indexes that an answer names by number or label. Undefined for an answer in other words. */
-export function chosenIn(
-	answer: string,
-	{ options = [], recommended = null, multiple = false }: NewQuestion,
-): number[] | undefined {
-	if (answer === '') return recommended === null ? [] : [recommended];
-	const plain = (text: string): string => foldCase(text).replace(/\(recommended\)|[\s-]/g, '');
-	const indexOf = (word: string): number => {
-		const labelled = options.findIndex(({ label }: Choice) => plain(label) === plain(word));
-		return labelled < 0 && /^\d+$/.test(word) && Number(word) <= options.length ? Number(word) - 1 : labelled;
-	};
-	const indexes = (multiple && indexOf(answer) < 0 ? answer.split(/[\s,]+/).filter(Boolean) : [answer]).map(indexOf);
-	return indexes.includes(-1) ? undefined : [...new Set(indexes)];
+export function answerText({ options = [] }: NewQuestion, answer: Answer): string {
+	return (
+		answer.text ?? answer.choices?.map((index) => options[index]?.label).join(', ') ?? (isYes(answer) ? 'yes' : 'no')
+	);
 }

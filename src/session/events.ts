@@ -1,11 +1,10 @@
-// What a conversation tells its front end. `fuel plan --json` prints these as they are, one a line.
+// What a conversation tells its front end. `fuel plan --json` prints these, one a line.
 import type { Finding } from '../plan/model.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { Epic } from '../tracker/work/epics.ts';
 import type { OpsPreview } from '../tracker/plans/ops.ts';
 import type { CritiqueFinding } from './planner/critique.ts';
-import type { Author } from './draft/history.ts';
-import type { SessionState } from './states.ts';
+import type { Author } from './draft/stored-conversation.ts';
 
 export interface Choice {
 	label: string;
@@ -18,14 +17,19 @@ export interface Question {
 	text: string;
 	/** Empty for a question that takes yes or no. */
 	options: Choice[];
-	/** The index of the option that an empty line takes. */
+	/** The index of the option to offer first. */
 	recommended: number | null;
 	multiple: boolean;
 }
 
+/** Yes or no, indexes of options, or the user's own words. Words are never a yes: at Fuel's questions they go to the planner. */
+export type Answer =
+	| { yes: boolean; choices?: undefined; text?: undefined }
+	| { choices: number[]; yes?: undefined; text?: undefined }
+	| { text: string; yes?: undefined; choices?: undefined };
+
 export interface Ending {
 	reason: 'released' | 'quit' | 'interrupted' | 'terminated' | 'failed';
-	exit_code: number;
 	/** What became of the work, and the next step. */
 	message: string;
 	epic_id: string | null;
@@ -33,12 +37,12 @@ export interface Ending {
 }
 
 export type SessionEvent =
-	| { type: 'state'; state: SessionState }
 	/** Claude Code is up. `payer` is null when nobody is logged in. */
 	| { type: 'ready'; model: string; payer: string | null; claude_version: string | null }
 	/** The session takes a message. */
 	| { type: 'waiting' }
 	| { type: 'question'; question: Question }
+	| { type: 'answer'; kind: Question['kind']; asked: string; text: string }
 	/** The session is busy, and the last question is no longer open. */
 	| { type: 'working'; label: string }
 	/** The user's message, as it goes to the planner. */
@@ -60,6 +64,6 @@ export type SessionEvent =
 	| { type: 'epic'; epic: Epic; created: boolean }
 	| { type: 'notice'; text: string }
 	| { type: 'error'; code: string; message: string; hint: string | null }
-	/** What Ctrl+C dropped. */
+	/** What was dropped at the end. */
 	| { type: 'discarded'; markdown: string }
 	| ({ type: 'end' } & Ending);

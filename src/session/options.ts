@@ -1,26 +1,35 @@
 import type { Mode } from '../plan/model.ts';
 import type { PlanFile } from '../plan/store.ts';
-import type { Project } from '../project/project.ts';
-import type { Purpose } from './planner/briefing.ts';
-import type { PlannerSettings } from './planner/planner.ts';
+import type { SlashCommand } from './slash-commands.ts';
 
-export interface SessionOptions {
-	project: Project;
-	/** Paths in messages start here. */
+export interface PlanSessionOptions {
+	/** A folder of the project. Paths in messages start here. */
 	cwd: string;
-	purpose: Purpose;
-	settings: PlannerSettings;
-	/** The plan to go on with. */
-	file?: PlanFile;
+	/** The whole environment of Claude Code. */
+	env: NodeJS.ProcessEnv;
+	/** The draft or paused epic to go on with, named as for `fuel plan`. */
+	plan?: string;
+	/** Answers the question of the mode in advance. */
 	mode?: Mode;
+	/** In place of the configured one. */
+	model?: string;
+	/** False when no person is there to try again, so that a failure ends the session. */
+	isAttended?: boolean;
+}
+
+export type Purpose = 'plan' | 'discuss';
+
+/** What only Fuel's own commands give a session. */
+export interface HostOptions {
+	purpose?: Purpose;
+	/** In place of `plan`, for a command that finds it by other rules. */
+	file?: PlanFile;
 	/** Shown first. */
 	notices?: string[];
-	/** Whether someone is there to try again after a failed reply. If not, a failure ends the session. */
-	isAttended: boolean;
 	/** Leaves Claude Code unstarted until the first message. */
 	startsLazily?: boolean;
-	/** Makes Ctrl+C keep what the planner wrote. */
-	keepsOnInterrupt?: boolean;
+	/** Listed before the session's own. */
+	commands?: SlashCommand[];
 	/** Opens a file in the user's editor, and resolves when that closes. */
-	edit(path: string): Promise<void>;
+	edit?: (path: string) => Promise<void>;
 }

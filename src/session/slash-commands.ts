@@ -1,13 +1,14 @@
 import { unifiedDiff } from '../plan/diff.ts';
 import { modes } from '../plan/model.ts';
-import { FuelError } from '../system/errors.ts';
+import { usageError } from '../system/errors.ts';
 import { prompt } from '../project/prompts.ts';
 import { closest, count } from '../system/words.ts';
-import { checkDocument, chooseMode, runApproval } from './approval/approval.ts';
-import type { Purpose } from './planner/briefing.ts';
-import { type Conversation, type Outcome, wait } from './conversation.ts';
-import { type CritiqueFinding, findingText } from './planner/critique.ts';
-import { chosenIn, feedbackIn, type NewQuestion } from './dialogue.ts';
+import { chooseMode, runApproval } from './approval/approval.ts';
+import type { HostOptions } from './options.ts';
+import type { Exchange } from './planner/exchange.ts';
+import type { Conversation, Next } from './conversation.ts';
+import { findingText } from './planner/critique.ts';
+import { isYes } from './dialogue.ts';
 import type { Planner } from './planner/planner.ts';
 
 export interface SlashCommand {
@@ -16,19 +17,16 @@ export interface SlashCommand {
 	help: string;
 	/** Runs at once, also during a reply, and leaves an open question open. */
 	isInstant: boolean;
-	run: (argument: string) => Outcome | void | Promise<Outcome | void>;
+	run: (argument: string) => Next | void | Promise<Next | void>;
 }
 
-interface Actions {
-	planner: Planner;
-	/** Opens a file in the user's editor, and resolves when that closes. */
-	edit(path: string): Promise<void>;
-	critique(): Promise<CritiqueFinding[] | undefined>;
+interface Actions extends Pick<HostOptions, 'edit'> {
+	exchange: Exchange;
 	quit(): Promise<void>;
 }
 
-export function slashCommands(conversation: Conversation, purpose: Purpose, actions: Actions): SlashCommand[] {
-	const { dialogue, document } = conversation;
+export function slashCommands(conversation: Conversation, actions: Actions): SlashCommand[] {
+	const { dialogue, document, purpose } = conversation;
 	const withPlan =
 		(run: SlashCommand['run']): SlashCommand['run'] =>
 		(argument) => {
@@ -52,7 +50,7 @@ export function slashCommands(conversation: Conversation, purpose: Purpose, acti
 		},
 		{
 			name: 'save',
-			help: 'Keep the draft as it is now, even after Ctrl+C',
+			help: 'Keep the draft as it is now, however you leave',
 			isInstant: true,
 			run: withPlan(() => save(conversation)),
 		},
@@ -89,43 +87,21 @@ export function slashCommands(conversation: Conversation, purpose: Purpose, acti
 			name: 'cost',
 			help: 'Show what this conversation has used',
 			isInstant: true,
-			run: () => dialogue.notice(describeUsage(actions.planner)),
+			run: () => dialogue.notice(describeUsage(actions.exchange.planner)),
 		},
 		{ name: 'quit', help: 'Leave', isInstant: false, run: () => actions.quit() },
 	];
 }
 
-export function helpText(commands: readonly SlashCommand[]): string {
-	return [
-		...commands.map(({ name, argument = '', help }) => `${`/${name} ${argument}`.padEnd(12)}${help}`),
-		'',
-		'@path attaches a file, and the path of an image attaches the image.',
-		'Shift+Enter, Ctrl+J or \\ Enter starts a new line. Up recalls a message. Esc stops a reply.',
-		'Ctrl+C leaves: before there is an epic, it discards what the planner wrote.',
-	].join('\n');
-}
-
-/** Undefined for a message, which may well start with a slash: "/health returns 500". */
-export function parseSlashCommand(
-	line: string,
-	commands: readonly SlashCommand[],
-): { command: SlashCommand; argument: string } | undefined {
-	const [, typed, argument = ''] = /^\/([a-z-]+)(?: +(\S+))?$/i.exec(line.trim()) ?? [];
-	if (typed === undefined) return undefined;
-	const name = typed.toLowerCase().replace(/^exit$/, 'quit');
-	const command = commands.find((candidate) => candidate.name === name);
-	if (command && (command.argument || !argument)) return { command, argument };
-	if (argument) return undefined;
+export function unknownCommand(name: string, commands: readonly SlashCommand[]): SlashCommand {
 	const guess = closest(
 		name,
-		commands.map((candidate) => candidate.name),
+		commands.map((command) => command.name),
 	);
-	const refuse = (): never => {
-		throw new FuelError('usage', `There is no command /${typed}.`, {
-			hint: guess ? `Did you mean /${guess}?` : 'See /help.',
-		});
+	const run = (): never => {
+		throw usageError(`There is no command /${name}.`, guess ? `Did you mean /${guess}?` : 'See /help.');
 	};
-	return { command: { name, help: '', isInstant: true, run: refuse }, argument };
+	return { name, help: '', isInstant: true, run };
 }
 
 function save({ document, dialogue }: Conversation): void {
@@ -136,20 +112,20 @@ function save({ document, dialogue }: Conversation): void {
 
 function setMode(conversation: Conversation, name: string): void {
 	const mode = modes.find((candidate) => candidate.replace('-', '') === name.toLowerCase().replace('-', ''));
-	if (!mode) throw new FuelError('usage', `/mode takes ${modes.join(' or ')}.`);
+	if (!mode) throw usageError(`/mode takes ${modes.join(' or ')}.`);
 	chooseMode(conversation, mode);
 	conversation.dialogue.notice(`The plan is ${mode}.`);
 }
 
-function showDiff({ document, dialogue }: Conversation, argument: string): void {
-	const { revisions } = document.history;
+function showDiff({ document, stored: { revisions }, dialogue }: Conversation, argument: string): void {
 	const index =
 		argument === '' ? revisions.length - 1 : revisions.findIndex(({ number }) => String(number) === argument);
 	const revision = revisions[index];
 	if (!revision)
-		throw new FuelError('usage', `There is no revision ${argument}.`, {
-			hint: `They run from ${revisions[0]?.number} to ${revisions.at(-1)?.number}.`,
-		});
+		throw usageError(
+			`There is no revision ${argument}.`,
+			`They run from ${revisions[0]?.number} to ${revisions.at(-1)?.number}.`,
+		);
 	dialogue.notice(`Revision ${revision.number}: ${revision.summary}`);
 	dialogue.emit({ type: 'diff', patch: unifiedDiff(document.name, revisions[index - 1]?.text ?? '', revision.text) });
 }
@@ -160,49 +136,35 @@ function undo({ document, dialogue, notes }: Conversation): void {
 	else dialogue.notice('There is no earlier revision.');
 }
 
-async function edit(conversation: Conversation, actions: Actions): Promise<void> {
-	const { document, dialogue } = conversation;
+async function edit({ document, dialogue }: Conversation, actions: Actions): Promise<void> {
+	if (!actions.edit) throw usageError('There is no editor here.', `Edit ${document.name} in any editor: Fuel notices.`);
 	const before = document.text;
-	try {
-		await actions.edit(document.file?.path ?? '');
-	} finally {
-		document.refresh();
-	}
+	await actions.edit(document.file?.path ?? '').finally(() => document.refresh());
 	if (document.text === before) return dialogue.notice('The plan is unchanged.');
-	return dialogue.emit({ type: 'findings', plan_file: document.name, findings: checkDocument(conversation) });
+	return dialogue.emit({ type: 'findings', plan_file: document.name, findings: document.check() });
 }
 
-async function critique({ dialogue }: Conversation, actions: Actions): Promise<Outcome> {
-	const findings = await actions.critique();
-	if (!findings) return wait;
+async function critique({ dialogue }: Conversation, actions: Actions): Promise<Next> {
+	const findings = await actions.exchange.critique();
+	if (!findings) return undefined;
 	dialogue.emit({ type: 'critique', findings });
-	if (findings.length === 0) return wait;
+	if (findings.length === 0) return undefined;
 	const options = findings.map(({ item, kind, problem }) => ({
 		label: `${item ?? 'Plan'}: ${kind.replaceAll('_', ' ')}`,
 		description: problem,
 	}));
-	const question: NewQuestion = {
-		kind: 'critique',
-		text: 'Which findings should go to the planner? (numbers, all or none)',
-		options,
-		multiple: true,
-	};
-	const answer = await dialogue.ask(question);
-	if (answer === undefined) return wait;
-	const chosen = /^(all|y|yes)$/i.test(answer)
-		? [...findings.keys()]
-		: chosenIn(answer.replace(/^(none|no|n)$/i, ''), question);
+	const text = 'Which findings should go to the planner? (numbers, all or none)';
+	const answer = await dialogue.ask({ kind: 'critique', text, options, multiple: true });
+	if (answer === undefined) return undefined;
+	const chosen = answer.text ? undefined : (answer.choices ?? (isYes(answer) ? [...findings.keys()] : []));
 	if (chosen?.length === 0) {
 		dialogue.notice('None was sent.');
-		return wait;
+		return undefined;
 	}
 	// An answer in words, such as "the first two, but keep T3", needs them all to make sense.
 	const sent = findings.filter((_, index) => chosen?.includes(index) ?? true);
-	const text = prompt(`planner-notes#${chosen ? 'critique' : 'critique-with-words'}`, {
-		findings: sent.map(findingText).join('\n'),
-		words: feedbackIn(answer) ?? '',
-	});
-	return { next: 'tell', from: 'fuel', text };
+	const values = { findings: sent.map(findingText).join('\n'), words: answer.text ?? '' };
+	return { from: 'fuel', text: prompt(`planner-notes#${chosen ? 'critique' : 'critique-with-words'}`, values) };
 }
 
 function describeUsage({ usage: { costUsd, inputTokens, outputTokens } }: Planner): string {

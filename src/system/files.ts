@@ -37,6 +37,13 @@ export function writeFileAtomic(path: string, content: string | Buffer, mode?: n
 	}
 }
 
+/** Puts back what `readIfPresent` gave. */
+export function restoreFile(path: string, bytes: Buffer | undefined): void {
+	if (sameBytes(readIfPresent(path), bytes)) return;
+	if (bytes) writeFileAtomic(path, bytes);
+	else rmSync(path);
+}
+
 /** Removes what `writeFileAtomic` left in a folder when its process was killed. */
 export function removeAbandonedWrites(folder: string): void {
 	for (const name of listFolder(folder)) {

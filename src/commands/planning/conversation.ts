@@ -1,95 +1,130 @@
 // Puts a session and a front end together, for every command that opens a conversation.
-import type { Mode } from '../../plan/model.ts';
-import type { PlanFile } from '../../plan/store.ts';
-import type { Project } from '../../project/project.ts';
-import type { Purpose } from '../../session/planner/briefing.ts';
-import type { SessionOptions } from '../../session/options.ts';
+import { openBrowser } from '../../review/browser.ts';
+import type { ReviewOptions } from '../../review/review.ts';
+import type { ReviewServer } from '../../review/server.ts';
+import type { Ending } from '../../session/events.ts';
+import type { HostOptions, PlanSessionOptions } from '../../session/options.ts';
 import { PlanSession } from '../../session/plan-session.ts';
-import { plannerSettings } from '../../session/planner/planner.ts';
 import { Chat } from '../../terminal/chat/chat.ts';
 import type { FrontEnd } from '../../terminal/chat/front-end.ts';
+import { helpText } from '../../terminal/chat/help.ts';
 import { openLineByLine } from '../../terminal/chat/line-by-line.ts';
 import { canChat } from '../../terminal/chat/opening.ts';
 import { openInEditor } from '../../terminal/editor.ts';
-import { isTerminal } from '../../terminal/output.ts';
-import { ReviewPage } from './review-page.ts';
+import { isTerminal, note } from '../../terminal/output.ts';
+import { clean } from '../../terminal/text.ts';
+import type { Tracker } from '../../tracker/tracker.ts';
 
-export interface ConversationOptions extends Pick<SessionOptions, 'startsLazily' | 'keepsOnInterrupt'> {
-	project: Project;
-	cwd: string;
+export const signalCodes = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
+
+interface ConversationOptions
+	extends Pick<PlanSessionOptions, 'cwd' | 'mode' | 'model'>,
+		Omit<HostOptions, 'commands' | 'edit'> {
+	tracker: Tracker;
 	json: boolean;
-	purpose: Purpose;
-	model: string | undefined;
-	file?: PlanFile;
-	mode?: Mode;
 	/** What to ask before the first message. */
 	opening?: string;
-	notices?: string[];
 	/** A slash command to begin with. */
 	firstCommand?: string;
 	firstMessage?: { text: string; preamble?: string };
+	/** Makes Ctrl+C keep what the planner wrote. */
+	keepsOnInterrupt?: boolean;
 }
 
-interface PreparedConversation {
-	session: PlanSession;
-	page: ReviewPage;
-	/** Takes the terminal, runs the session, and gives the exit code. */
-	hold: (onInputEnd?: () => void) => Promise<number>;
-}
+/** A session with its terminal and its review page. */
+export class ConversationCommand {
+	readonly session: PlanSession;
+	private readonly options: ConversationOptions;
+	private frontEnd: FrontEnd | undefined;
+	private server: Promise<ReviewServer> | undefined;
+	private isEditing = false;
+	private signalCode: number | undefined;
 
-/** Gives the exit code. */
-export function holdConversation(options: ConversationOptions): Promise<number> {
-	return prepareConversation(options).hold();
-}
-
-export function prepareConversation({
-	json,
-	model,
-	opening,
-	firstCommand,
-	firstMessage,
-	...options
-}: ConversationOptions): PreparedConversation {
-	const { project, cwd } = options;
-	const settings = plannerSettings(project, model);
-	let frontEnd: FrontEnd | undefined;
-	let isEditing = false;
-	const edit = async (path: string): Promise<void> => {
-		isEditing = true;
-		await frontEnd
-			?.lend(() => openInEditor(path))
-			.finally(() => {
-				isEditing = false;
-			});
-	};
-	const session = new PlanSession({ ...options, settings, edit, isAttended: isTerminal('stdin') });
-	const page = new ReviewPage(session, options);
-	session.commands.splice(-2, 0, page.command);
-
-	async function hold(onInputEnd?: () => void): Promise<number> {
-		const view = { session, project, model: settings.model, opening, onInputEnd };
-		frontEnd = canChat(json) ? new Chat(view, cwd) : openLineByLine(view, json);
-
-		// A Ctrl+C in the user's editor is the editor's.
-		process.on('SIGINT', () => isEditing || session.interrupt());
-		process.on('SIGHUP', () => session.terminate(129));
-		process.on('SIGTERM', () => session.terminate(143));
-		// Node aborts on its way out when it cannot restore a terminal that has gone, which ending by the signal avoids.
-		process.once(
-			'exit',
-			(code) =>
-				code === 129 &&
-				process.platform !== 'win32' &&
-				process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP'),
+	constructor(options: ConversationOptions) {
+		const { cwd, mode, model } = options;
+		this.options = options;
+		const commands = [
+			{
+				name: 'help',
+				help: 'Show this list',
+				isInstant: true,
+				run: () => this.session.notice(helpText(this.session.commands)),
+			},
+			{
+				name: 'review',
+				help: 'Open the plan in your browser, to comment on it',
+				isInstant: true,
+				run: () => this.openPage(),
+			},
+		];
+		this.session = new PlanSession(
+			{ cwd, env: process.env, mode, model, isAttended: isTerminal('stdin') },
+			{ ...options, commands, edit: (path) => this.edit(path) },
 		);
-		if (firstCommand) session.submit(firstCommand);
-		if (firstMessage) session.say(firstMessage.text, { isTyped: true, preamble: firstMessage.preamble });
+	}
+
+	/** Takes the terminal, runs the session, and gives the exit code. */
+	async hold(onInputEnd?: () => void): Promise<number> {
+		const { session } = this;
+		const { tracker, cwd, json, opening, firstCommand, firstMessage } = this.options;
+		const exitCode = (reason: Ending['reason']): number => this.signalCode ?? (reason === 'failed' ? 1 : 0);
+		const signal = (name: keyof typeof signalCodes): void => this.signal(name);
+		const view = { session, project: tracker.project, opening, exitCode, signal, onInputEnd };
+		this.frontEnd = canChat(json) ? new Chat(view, cwd) : openLineByLine(view, json);
+
+		for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(name, () => signal(name));
+		// Node aborts on its way out when it cannot restore a terminal that has gone, which ending by the signal avoids.
+		process.once('exit', (code) => {
+			if (code === signalCodes.SIGHUP && process.platform !== 'win32')
+				process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
+		});
+		if (firstCommand) session.command(firstCommand);
+		if (firstMessage) session.say(firstMessage.text, { attaches: true, preamble: firstMessage.preamble });
 		try {
-			return (await session.run()).exit_code;
+			return exitCode((await session.run()).reason);
 		} finally {
-			await frontEnd.close();
-			await page.close();
+			await this.frontEnd.close();
+			await this.closePage();
 		}
 	}
-	return { session, page, hold };
+
+	/** Gives the page's address. Only the first call loads and starts a server. */
+	async servePage({ port, begin }: Pick<ReviewOptions, 'begin'> & { port?: number } = {}): Promise<string> {
+		const { tracker, file, purpose } = this.options;
+		this.server ??= import('../../review/server.ts').then(({ startReviewServer }) =>
+			startReviewServer({ tracker, session: this.session, canApprove: purpose !== 'discuss', file, begin }, port),
+		);
+		return (await this.server).url;
+	}
+
+	/** Prints the comments that were never sent, so that the scrollback has them. */
+	async closePage(): Promise<void> {
+		const server = await this.server?.catch(() => undefined);
+		this.server = undefined;
+		const unsent = await server?.close();
+		if (unsent) note(['These comments were not sent:', '', clean(unsent)]);
+	}
+
+	private async openPage(): Promise<void> {
+		const url = await this.servePage();
+		this.session.notice(`The review page is at ${url}`);
+		if (!(await openBrowser(url, process.env))) this.session.notice('Open it in a browser on this machine.');
+	}
+
+	private async edit(path: string): Promise<void> {
+		this.isEditing = true;
+		try {
+			await this.frontEnd?.lend(() => openInEditor(path));
+		} finally {
+			this.isEditing = false;
+		}
+	}
+
+	private signal(name: keyof typeof signalCodes): void {
+		// A Ctrl+C in the user's editor is the editor's.
+		if (this.session.state().status.type === 'end' || (name === 'SIGINT' && this.isEditing)) return;
+		this.signalCode = signalCodes[name];
+		if (name === 'SIGINT') this.session.end({ reason: 'interrupted', discards: !this.options.keepsOnInterrupt });
+		else this.session.end({ reason: 'terminated' });
+	}
 }

@@ -14,9 +14,7 @@ import { lookUpEpic } from '../../tracker/work/epics.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { command } from '../cli/command.ts';
 import { message, model } from '../options.ts';
-import { holdConversation, prepareConversation } from './conversation.ts';
-
-const exitCodes = { SIGINT: 130, SIGTERM: 143 } as const;
+import { ConversationCommand, signalCodes } from './conversation.ts';
 
 export const group = 'Plan';
 
@@ -30,12 +28,12 @@ export const commands = [
 			examples: ['fuel plan discuss 2', 'fuel plan discuss search -m "What is missing?"'],
 			writes: true,
 		},
-		({ args, options, project, cwd, json }) => {
+		({ args, options, tracker, project, cwd, json }) => {
 			const file = requireOwnPlan(project, findPlan(project, args.plan, cwd));
 			const opening = `What would you like to discuss about "${cleanLine(file.plan.title)}"?`;
 			const firstMessage = options.message?.trim() ? { text: options.message } : undefined;
-			return holdConversation({
-				project,
+			return new ConversationCommand({
+				tracker,
 				cwd,
 				json,
 				file,
@@ -43,7 +41,7 @@ export const commands = [
 				firstMessage,
 				purpose: 'discuss',
 				model: options.model,
-			});
+			}).hold();
 		},
 	),
 
@@ -58,26 +56,25 @@ export const commands = [
 			writes: false,
 		},
 		async ({ args, options, tracker, project, cwd, json }) => {
-			const file = planAtHand(project, args.plan, cwd);
+			const file = planAtHand(tracker, args.plan, cwd);
 			const name = projectPath(project, file.path);
 			if (canChat(json) && canResume(tracker, file)) {
 				refuseInsideRun('plan critique', process.env, '.', cwd);
-				return holdConversation({
-					project,
+				return new ConversationCommand({
+					tracker,
 					cwd,
 					json,
 					file,
-					purpose: 'plan',
 					model: options.model,
-					firstCommand: '/critique',
-				});
+					firstCommand: 'critique',
+				}).hold();
 			}
 
 			const controller = new AbortController();
 			process.once('SIGINT', () => controller.abort());
 			const { findings, usage } = await critiquePlan({
 				project,
-				settings: plannerSettings(project, options.model),
+				settings: plannerSettings(project, options.model, process.env),
 				markdown: file.text,
 				signal: controller.signal,
 				onEvent: (event) => note(json ? [] : eventLines(project, event)),
@@ -105,20 +102,20 @@ export const commands = [
 			examples: ['fuel plan review', 'fuel plan review e-3fa9c1', 'fuel plan review 2 --port 4777 --no-open'],
 			writes: true,
 		},
-		async ({ args, options, project, cwd, json }) => {
-			const file = planAtHand(project, args.plan, cwd);
+		async ({ args, options, tracker, project, cwd, json }) => {
+			const file = planAtHand(tracker, args.plan, cwd);
 			const name = projectPath(project, file.path);
 			// Ctrl+C is how one stops a server, and must not take back the revisions that the page showed.
-			const { session, page, hold } = prepareConversation({
-				project,
+			const conversation = new ConversationCommand({
+				tracker,
 				cwd,
 				json,
 				file,
-				purpose: 'plan',
 				model: options.model,
 				startsLazily: true,
 				keepsOnInterrupt: true,
 			});
+			const { session } = conversation;
 
 			// The review ends by a signal, unless the page has started the conversation, which then decides.
 			let finish: (outcome: () => Promise<number>) => void = () => undefined;
@@ -128,16 +125,17 @@ export const commands = [
 					resolve(next());
 				};
 			});
-			const converse = (): void => finish(() => hold(() => goOnWithoutInput(session)));
+			const converse = (): void => finish(() => conversation.hold(() => goOnWithoutInput(session)));
 			const leave = async (code: number): Promise<number> => {
-				session.terminate(code);
-				await page.close();
+				session.end({ reason: 'terminated' });
+				await conversation.closePage();
 				return code;
 			};
-			for (const [signal, code] of Object.entries(exitCodes)) process.on(signal, () => finish(() => leave(code)));
+			for (const signal of ['SIGINT', 'SIGTERM'] as const)
+				process.on(signal, () => finish(() => leave(signalCodes[signal])));
 			session.subscribe(({ type }) => type === 'epic' && converse());
 
-			const url = await page.serve({
+			const url = await conversation.servePage({
 				port: options.port,
 				async begin(say) {
 					await session.requirePlanner();
@@ -165,7 +163,8 @@ function canResume(tracker: Tracker, file: PlanFile): boolean {
 /** The page can still comment, answer the planner and approve. What only a terminal may allow is left undone. */
 function goOnWithoutInput(session: PlanSession): void {
 	const decline = (): void => {
-		const { question } = session;
+		const { status } = session.state();
+		const question = status.type === 'question' ? status.question : undefined;
 		if (question?.kind === 'transition' || question?.kind === 'quit') session.endInput();
 		else if (question?.kind === 'read') session.answer(question.id);
 	};

@@ -9,7 +9,7 @@ import { reachOf } from '../../agents/paths.ts';
 import { draftNotices, findResumable } from '../../session/draft/resume.ts';
 import { openingQuestion } from '../../terminal/chat/opening.ts';
 import type { Invocation } from '../cli/command.ts';
-import { holdConversation } from './conversation.ts';
+import { ConversationCommand } from './conversation.ts';
 
 const maxDocumentCharacters = 200_000;
 
@@ -18,26 +18,25 @@ interface Planning extends Invocation {
 	options: { message?: string; from?: string; model?: string; selfguided: boolean; preplanned: boolean };
 }
 
-export function openPlanning({ args, options, project, cwd, json }: Planning): Promise<number> {
+export function openPlanning({ args, options, tracker, project, cwd, json }: Planning): Promise<number> {
 	const preamble = options.from === undefined ? undefined : documentPreamble(project, resolve(cwd, options.from));
 	const text =
 		options.message ?? (options.from === undefined ? undefined : prompt('planner-notes#from', { name: options.from }));
 	const { file, notices } =
 		args.plan === undefined
 			? { file: undefined, notices: draftNotices(project) }
-			: findResumable(project, args.plan, cwd);
-	return holdConversation({
-		project,
+			: findResumable(tracker, args.plan, cwd);
+	return new ConversationCommand({
+		tracker,
 		cwd,
 		json,
 		file,
 		notices,
-		purpose: 'plan',
 		model: options.model,
 		mode: options.selfguided ? 'self-guided' : options.preplanned ? 'pre-planned' : undefined,
 		opening: file ? 'What would you like to change? /approve moves on, and /plan shows the plan.' : openingQuestion,
 		firstMessage: text === undefined ? undefined : { text, preamble },
-	});
+	}).hold();
 }
 
 function documentPreamble(project: Project, path: string): string {

@@ -2,18 +2,18 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { firstError } from '../../plan/check.ts';
-import { errorsIn, type Finding, type Mode } from '../../plan/model.ts';
+import { errorsIn, type Mode } from '../../plan/model.ts';
 import { errorCode, FuelError } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
 import { count } from '../../system/words.ts';
 import { applyAcceptance, requireAcceptable } from '../../tracker/accept/apply.ts';
-import { type Acceptance, checkPlanFile, previewAcceptance } from '../../tracker/accept/preview.ts';
+import { type Acceptance, previewAcceptance } from '../../tracker/accept/preview.ts';
 import { type AcceptanceSummary, summarize } from '../../tracker/accept/summary.ts';
 import { type Epic, lookUpEpic, setEpicPaused } from '../../tracker/work/epics.ts';
-import { openTracker, readTracker, withTracker } from '../../tracker/db/open.ts';
 import { findingsText } from '../planner/briefing.ts';
-import { type Conversation, type Outcome, wait } from '../conversation.ts';
-import { chosenIn, feedbackIn, isYes, type NewQuestion } from '../dialogue.ts';
+import type { Conversation, Next } from '../conversation.ts';
+import { isYes, type NewQuestion } from '../dialogue.ts';
+import type { Answer } from '../events.ts';
 import { requirePaused } from '../draft/resume.ts';
 
 export interface Preview {
@@ -28,27 +28,24 @@ const modeChoices = [
 	{ label: 'pre-planned', description: "The plan's tasks, run in dependency order and side by side where they can be" },
 ] as const;
 
-export function checkDocument({ project, document: { file } }: Conversation): Finding[] {
-	return file ? withTracker(readTracker(project), (tracker) => checkPlanFile(tracker, file)) : [];
-}
-
-export function epicOf({ project, document: { id } }: Conversation): Epic | undefined {
-	return id === undefined ? undefined : withTracker(readTracker(project), (tracker) => lookUpEpic(tracker, id));
-}
-
-/** Moves to the state that a conversation rests in between questions. */
-export function settleState(conversation: Conversation): void {
-	const { states, document } = conversation;
-	if (epicOf(conversation)) states.moveTo('refining_after_epic');
-	else if (document.file) states.moveTo('refining');
+export function refreshEpic(conversation: Conversation): Epic | undefined {
+	const {
+		tracker,
+		document: { id },
+	} = conversation;
+	conversation.epic = id === undefined ? undefined : tracker.use((db) => lookUpEpic(db, id));
+	return conversation.epic;
 }
 
 /** Undefined while there is no plan. */
-export function previewDocument({ project, document }: Conversation, mode?: Mode): Preview | undefined {
-	const { file, id, history, hasPlan } = document;
+export function previewDocument(
+	{ project, tracker, document, stored }: Conversation,
+	mode?: Mode,
+): Preview | undefined {
+	const { file, id, hasPlan } = document;
 	if (!file || !hasPlan) return undefined;
-	const options = { mode: mode ?? (id === undefined ? history.mode : undefined) };
-	const acceptance = withTracker(readTracker(project), (tracker) => previewAcceptance(tracker, file, options));
+	const options = { mode: mode ?? (id === undefined ? stored.mode : undefined) };
+	const acceptance = tracker.use((db) => previewAcceptance(db, file, options));
 	const summary = summarize(project, acceptance);
 	return {
 		acceptance,
@@ -59,7 +56,7 @@ export function previewDocument({ project, document }: Conversation, mode?: Mode
 
 /** The user's yes to one preview. Creates the epic, paused, or applies the changes to it. */
 export function approvePreview(conversation: Conversation, token: string, mode?: Mode): Epic {
-	const { project, document, dialogue, notes } = conversation;
+	const { project, tracker, document, stored, dialogue, notes } = conversation;
 	document.refresh();
 	const preview = previewDocument(conversation, mode);
 	if (preview?.token !== token)
@@ -67,25 +64,26 @@ export function approvePreview(conversation: Conversation, token: string, mode?:
 	requireAcceptable(preview.acceptance);
 	requirePaused(preview.acceptance.epic);
 	const created = preview.acceptance.kind !== 'update';
-	const epic = withTracker(openTracker(project), (tracker) =>
-		applyAcceptance(tracker, preview.acceptance, { paused: created }),
-	);
+	const epic = tracker.use((db) => applyAcceptance(db, preview.acceptance, { paused: created }), { create: true });
 	const note = prompt(`planner-notes#${created ? 'created' : 'applied'}`, { id: epic.id });
 	notes.push(note);
-	document.remember('fuel', note);
+	stored.remember('fuel', note);
 	document.followAccepted(epic.id, join(project.root, epic.plan_file));
+	conversation.epic = epic;
 	dialogue.emit({ type: 'epic', epic, created });
 	return epic;
 }
 
 /** From a proposal, or /approve, to the second answer. */
-export async function runApproval(conversation: Conversation): Promise<Outcome> {
-	const { document, dialogue, states } = conversation;
+export async function runApproval(conversation: Conversation): Promise<Next> {
+	const { document, stored, dialogue } = conversation;
 	document.refresh();
-	const isModeOpen = document.hasPlan && document.id === undefined && document.history.mode === undefined;
-	if (isModeOpen && !firstError(checkDocument(conversation))) {
-		const outcome = await askMode(conversation);
-		if (outcome) return outcome;
+	const isModeOpen = document.hasPlan && document.id === undefined && stored.mode === undefined;
+	if (isModeOpen && !firstError(document.check())) {
+		const answer = await askMode(conversation);
+		const mode = modeChoices[answer?.choices?.[0] ?? -1]?.label;
+		if (!mode) return declined(conversation, answer, '');
+		chooseMode(conversation, mode);
 	}
 	for (let isAgain = false; ; isAgain = true) {
 		const preview = previewDocument(conversation);
@@ -95,14 +93,10 @@ export async function runApproval(conversation: Conversation): Promise<Outcome> 
 			});
 		const { summary, token } = preview;
 		if (firstError(summary.findings)) return sendBack(conversation, summary);
-		if (!summary.changed) {
-			settleState(conversation);
-			return askTransition(conversation);
-		}
+		if (!summary.changed) return askTransition(conversation);
 		requirePaused(preview.acceptance.epic);
 
 		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
-		states.moveTo('ready_to_create');
 		dialogue.emit({ type: 'preview', preview: summary });
 		const answer = await dialogue.ask(firstQuestion(summary));
 		if (!isYes(answer))
@@ -120,40 +114,26 @@ export async function runApproval(conversation: Conversation): Promise<Outcome> 
 	}
 }
 
-export async function askTransition(conversation: Conversation): Promise<Outcome> {
-	const { project, dialogue, states } = conversation;
-	const epic = epicOf(conversation);
-	if (!epic?.paused) return epic ? { next: 'released' } : wait;
-	states.moveTo('awaiting_transition');
+export async function askTransition(conversation: Conversation): Promise<Next> {
+	const { tracker, dialogue } = conversation;
+	const epic = refreshEpic(conversation);
+	if (!epic?.paused) return epic ? 'released' : undefined;
 	const answer = await dialogue.ask({
 		kind: 'transition',
 		text: 'Move to execution? This releases the epic to `fuel consume`.',
 	});
 	if (!isYes(answer)) return declined(conversation, answer, `${epic.id} stays paused.`);
-	withTracker(openTracker(project), (tracker) => setEpicPaused(tracker, epic.id, false));
-	return { next: 'released' };
+	tracker.use((db) => setEpicPaused(db, epic.id, false));
+	return 'released';
 }
 
-/** Gives an outcome unless the mode was chosen. */
-async function askMode(conversation: Conversation): Promise<Outcome | undefined> {
-	const { document, dialogue, states } = conversation;
+/** Gives a choice or the user's own words, unless it was dismissed. */
+async function askMode({ document, dialogue }: Conversation): Promise<Answer | undefined> {
 	const recommended = modeChoices.findIndex(({ label }) => label === document.file?.plan.mode);
-	const question: NewQuestion = {
-		kind: 'mode',
-		text: 'Should this be self-guided or pre-planned?',
-		options: [...modeChoices],
-		recommended,
-	};
-	states.moveTo('choosing_mode');
+	const text = 'Should this be self-guided or pre-planned?';
 	for (;;) {
-		const answer = await dialogue.ask(question);
-		if (answer === undefined) return wait;
-		const mode = modeChoices[chosenIn(answer, question)?.[0] ?? -1]?.label;
-		if (mode) {
-			chooseMode(conversation, mode);
-			return undefined;
-		}
-		if (feedbackIn(answer) && !/^\d+$/.test(answer)) return declined(conversation, answer, '');
+		const answer = await dialogue.ask({ kind: 'mode', text, options: [...modeChoices], recommended });
+		if (!answer || answer.text || answer.choices?.length) return answer;
 		dialogue.notice('Answer 1 or 2, or say what should change in the plan.');
 	}
 }
@@ -172,22 +152,20 @@ function firstQuestion({ kind, epic_id, mode, changes }: AcceptanceSummary): New
 	};
 }
 
-function sendBack({ dialogue }: Conversation, { plan_file, findings, mode }: AcceptanceSummary): Outcome {
+function sendBack({ dialogue }: Conversation, { plan_file, findings, mode }: AcceptanceSummary): Next {
 	const errors = errorsIn(findings);
 	dialogue.emit({ type: 'findings', plan_file, findings: errors });
 	dialogue.notice('The plan cannot be approved like this, so it goes back to the planner.');
 	return {
-		next: 'tell',
 		from: 'fuel',
 		text: prompt('planner-notes#sent-back', { mode, findings: findingsText(errors) }),
 	};
 }
 
-function declined({ dialogue, notes }: Conversation, answer: string | undefined, result: string): Outcome {
-	if (answer === undefined) return wait;
+function declined({ dialogue, notes }: Conversation, answer: Answer | undefined, result: string): Next {
+	if (answer === undefined) return undefined;
 	notes.push(prompt('planner-notes#declined', { result }).trim());
-	const feedback = feedbackIn(answer);
-	if (feedback) return { next: 'tell', from: 'user', text: feedback };
+	if (answer.text) return { from: 'user', text: answer.text };
 	dialogue.notice(`${result} Say what should change, or type /approve when you are ready.`);
-	return wait;
+	return undefined;
 }

@@ -1,58 +1,52 @@
 import { rmSync } from 'node:fs';
 import { describeRevision } from '../../plan/diff.ts';
-import type { Mode } from '../../plan/model.ts';
+import type { Finding, Mode } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { epicIdOf, type PlanFile, planFileOf, readPlanFile } from '../../plan/store.ts';
-import { explainError, FuelError } from '../../system/errors.ts';
-import { listFolder, readIfPresent, sameBytes, writeFileAtomic } from '../../system/files.ts';
-import { ensureSharedDir, type Project, projectPath } from '../../project/project.ts';
-import { conversationFile } from '../../tracker/accept/plan-file.ts';
+import { type Project, projectPath } from '../../project/project.ts';
+import { listFolder, restoreFile, sameBytes, writeFileAtomic } from '../../system/files.ts';
+import { checkPlanFile } from '../../tracker/accept/preview.ts';
+import type { Tracker } from '../../tracker/tracker.ts';
+import type { Dialogue } from '../dialogue.ts';
 import { conform } from './conform.ts';
-import { markFootprint } from './footprint.ts';
-import { type Author, emptyHistory, type History, type Revision, writeHistory, writtenAt } from './history.ts';
-import { claimDraftPath, findAgain } from './plan-path.ts';
+import { watchNewFolders } from './new-folders.ts';
+import { claimDraftPath, findAgain, requireReadable } from './plan-path.ts';
+import type { Author, Revision, StoredConversation } from './stored-conversation.ts';
 
-interface Listeners {
-	onRevision(revision: Revision): void;
-	/** Heard once, until storing works again. */
-	onUnstored(error: FuelError): void;
-}
-
-/** The plan file of a conversation, with its history. The user may change the file at any moment. */
+/** The plan file of a conversation. The user may change it at any moment. */
 export class PlanDocument {
 	/** As last read or written. Undefined until there is a plan. */
 	file: PlanFile | undefined;
-	readonly history: History;
 	/** Set once the plan is an epic's, here or in a teammate's database. */
 	id: string | undefined;
-	/** False while a session only looks on: another conversation may be about the same plan. */
-	storesHistory = false;
+	private readonly tracker: Tracker;
 	private readonly project: Project;
-	private readonly listeners: Listeners;
+	private readonly dialogue: Dialogue;
+	private readonly stored: StoredConversation;
 	private readonly namesAtStart: string[];
-	private readonly removeFootprint: () => void;
-	private isUnstored = false;
-	/** When the stored conversation was last written, as far as this one knows. */
-	private storedAt: number | undefined;
-	/** The latest revision when the state was last kept. */
-	private keptNumber = 0;
-	/** What Ctrl+C goes back to: the file as the user last had it, and its stored conversation. */
-	private kept: { plan: Buffer | undefined; conversation: Buffer | undefined } = {
-		plan: undefined,
-		conversation: undefined,
-	};
+	private readonly removeNewFolders: () => void;
+	/** What `discard` goes back to: the file as the user last had it, and the latest revision then. */
+	private kept: { bytes?: Buffer; revision: number } = { revision: 0 };
 
-	constructor(project: Project, file: PlanFile | undefined, history: History | undefined, listeners: Listeners) {
+	constructor(tracker: Tracker, dialogue: Dialogue, stored: StoredConversation, file: PlanFile | undefined) {
+		const { project } = tracker;
+		this.tracker = tracker;
 		this.project = project;
+		this.dialogue = dialogue;
+		this.stored = stored;
 		this.file = file;
 		this.id = file && epicIdOf(file);
-		this.history = history ?? emptyHistory();
-		this.listeners = listeners;
 		this.namesAtStart = listFolder(project.plansDir);
-		this.removeFootprint = markFootprint(project);
-		const last = this.history.revisions.at(-1);
-		if (file && last?.text !== file.text)
-			this.addRevision('user', last ? describeRevision(last.text, file.text) : 'as it was opened');
+		this.removeNewFolders = watchNewFolders(project);
+		if (!file) return;
+		stored.load(this.id ?? file.path);
+		const last = stored.revisions.at(-1)?.text;
+		if (last !== file.text)
+			stored.addRevision(
+				file.text,
+				'user',
+				last === undefined ? 'as it was opened' : describeRevision(last, file.text),
+			);
 		this.keep();
 	}
 
@@ -70,48 +64,49 @@ export class PlanDocument {
 	}
 
 	get differsFromKept(): boolean {
-		return this.hasPlan && !sameBytes(this.file?.bytes, this.kept.plan);
+		return this.hasPlan && !sameBytes(this.file?.bytes, this.kept.bytes);
+	}
+
+	check(): Finding[] {
+		const { file, hasPlan, tracker } = this;
+		return file && hasPlan ? tracker.use((db) => checkPlanFile(db, file)) : [];
 	}
 
 	/** Takes in what someone else did to the file. */
 	refresh(author: Author = 'user'): void {
 		if (!this.file) return;
 		const found = findAgain(this.project, this.file, this.id, this.namesAtStart);
-		if (found?.problem)
-			throw new FuelError('bad_plan', `${this.name} cannot be read: ${found.problem}.`, {
-				hint: 'Fix the plan file and try again.',
-			});
 		const before = this.text;
-		const now = found ?? planFileOf(this.file.path, Buffer.alloc(0));
+		const now = found ? requireReadable(this.project, found) : planFileOf(this.file.path, Buffer.alloc(0));
 		if (now.path === this.file.path && sameBytes(now.bytes, this.file.bytes)) return;
 		const isAccepted = this.id === undefined && now.path !== this.file.path && epicIdOf(now) !== undefined;
-		const { historyPath } = this;
 		this.file = now;
 		if (isAccepted) this.id = epicIdOf(now);
 		if (found && this.id === undefined && now.plan.modeAt && now.plan.mode !== parsePlan(before).mode)
-			this.history.mode = now.plan.mode;
+			this.stored.mode = now.plan.mode;
 		const change = (): string => (isAccepted ? `accepted as ${this.id}` : describeRevision(before, now.text));
 		const revision =
-			now.text === before ? undefined : this.addRevision(author, found ? change() : 'the file was moved or deleted');
-		if (this.store() && historyPath && historyPath !== this.historyPath) rmSync(historyPath, { force: true });
+			now.text !== before &&
+			this.stored.addRevision(now.text, author, found ? change() : 'the file was moved or deleted');
+		this.store();
 		this.keep();
-		if (revision) this.listeners.onRevision(revision);
+		if (revision) this.announce(revision);
 	}
 
-	/** Replaces the plan. The caller has refreshed, so nothing of the user's is unknown. */
-	write(markdown: string, author: Author, summary?: string): void {
+	/** Replaces the plan, and gives the check's findings. The caller has refreshed, so nothing of the user's is unknown. */
+	write(markdown: string, author: Author, summary?: string): Finding[] {
 		const before = this.text;
 		// The date goes under the title, so a plan that had no title has none yet.
 		const created = this.file?.plan.created ?? (this.file?.plan.titleAt ? undefined : new Date().toISOString());
-		const mode = this.id === undefined ? this.history.mode : undefined;
+		const mode = this.id === undefined ? this.stored.mode : undefined;
 		const endings = before.includes('\r\n') && !markdown.includes('\r') ? markdown.replaceAll('\n', '\r\n') : markdown;
 		const text = conform(endings, before, { id: this.id, created, mode });
-		if (!this.file || text !== before) this.replace(text, author, summary ?? describeRevision(before, text));
+		return text === before ? this.check() : this.replace(text, author, summary ?? describeRevision(before, text));
 	}
 
-	/** Records the user's choice, in the history and in the file. */
+	/** Records the user's choice, in the conversation and in the file. */
 	setMode(mode: Mode): void {
-		this.history.mode = mode;
+		this.stored.mode = mode;
 		const { file } = this;
 		if (!file || !this.hasPlan || (file.plan.mode === mode && file.plan.modeAt)) return;
 		this.write(file.text, 'fuel', `now ${mode}`);
@@ -119,85 +114,55 @@ export class PlanDocument {
 
 	/** Gives whether there was a revision to go back to. */
 	undo(): boolean {
-		const { revisions } = this.history;
+		const { revisions } = this.stored;
 		const target = revisions.find(({ number }) => number === revisions.at(-1)?.previous);
 		if (!target) return false;
 		const { created, mode } = parsePlan(target.text);
 		// Going back past the choice of the mode opens that question again.
-		if (mode !== this.history.mode) this.history.mode = undefined;
+		if (mode !== this.stored.mode) this.stored.mode = undefined;
 		const text = conform(target.text, this.text, { id: this.id, created, mode: undefined });
 		this.replace(text, 'user', `back to revision ${target.number}`, target.previous);
 		// Going back past the kept state is the user's own change to it.
-		if (this.kept.plan && target.number < this.keptNumber) this.keep();
+		if (this.kept.bytes && target.number < this.kept.revision) this.keep();
 		return true;
 	}
 
 	/** Follows the file that accepting renamed and stamped. */
 	followAccepted(id: string, path: string): void {
-		const before = this.text;
+		const { text: before, stored } = this;
 		this.id = id;
 		this.file = readPlanFile(this.project, path);
-		if (this.text !== before) this.addRevision('fuel', `accepted as ${id}`, this.history.revisions.at(-1)?.previous);
+		if (this.text !== before)
+			stored.addRevision(this.text, 'fuel', `accepted as ${id}`, stored.revisions.at(-1)?.previous);
 		this.store();
 		this.keep();
 	}
 
-	remember(role: Author, text: string): void {
-		this.history.entries.push({ role, text });
-	}
-
-	/** Gives whether it was stored: only beside a plan, and a plan goes on without it. */
-	store(): boolean {
-		if (!this.historyPath || !this.storesHistory || !this.hasPlan) return false;
-		try {
-			this.keepIfShared();
-			ensureSharedDir(this.project);
-			writeHistory(this.historyPath, this.history);
-			this.storedAt = writtenAt(this.historyPath);
-			this.isUnstored = false;
-		} catch (error) {
-			const explained = explainError(error);
-			if (!explained) throw error;
-			if (!this.isUnstored) this.listeners.onUnstored(explained);
-			this.isUnstored = true;
-		}
-		return !this.isUnstored;
+	/** A conversation is stored only beside a plan. */
+	store(): void {
+		if (!this.file || !this.hasPlan) return;
+		if (this.stored.isShared) this.keep();
+		this.stored.save(this.id ?? this.file.path);
 	}
 
 	/** Makes the present state the one that `discard` goes back to. */
 	keep(): void {
-		const { file, historyPath } = this;
-		this.storedAt = historyPath === undefined ? undefined : writtenAt(historyPath);
-		this.keptNumber = this.history.revisions.at(-1)?.number ?? 0;
-		this.kept =
-			file && historyPath && this.hasPlan
-				? { plan: file.bytes, conversation: readIfPresent(historyPath) }
-				: { ...this.kept, plan: undefined };
-	}
-
-	/** Another conversation has saved this plan or gone on with it, so it is not this one's to discard. */
-	keepIfShared(): void {
-		if (this.historyPath && writtenAt(this.historyPath) !== this.storedAt) this.keep();
+		this.kept = {
+			bytes: this.hasPlan ? this.file?.bytes : undefined,
+			revision: this.stored.revisions.at(-1)?.number ?? 0,
+		};
+		this.stored.keep(this.hasPlan);
 	}
 
 	/** Drops what the planner wrote since the user last had the plan. The caller has refreshed. Gives whether a plan remains. */
 	discard(): boolean {
-		const restore = (path: string | undefined, bytes: Buffer | undefined): void => {
-			if (path === undefined || sameBytes(readIfPresent(path), bytes)) return;
-			if (bytes) writeFileAtomic(path, bytes);
-			else rmSync(path);
-		};
-		restore(this.file?.path, this.kept.plan);
-		restore(this.historyPath, this.kept.conversation);
-		this.removeFootprint();
-		return this.kept.plan !== undefined;
+		if (this.file) restoreFile(this.file.path, this.kept.bytes);
+		this.stored.restore();
+		this.removeNewFolders();
+		return this.kept.bytes !== undefined;
 	}
 
-	private get historyPath(): string | undefined {
-		return this.file && conversationFile(this.project, this.id ?? this.file.path);
-	}
-
-	private replace(text: string, author: Author, summary: string, previous?: number | null): void {
+	private replace(text: string, author: Author, summary: string, previous?: number | null): Finding[] {
 		const bytes = Buffer.from(text);
 		const path = this.file?.path ?? claimDraftPath(this.project, parsePlan(text).title);
 		try {
@@ -207,22 +172,14 @@ export class PlanDocument {
 			throw error;
 		}
 		this.file = planFileOf(path, bytes);
-		const revision = this.addRevision(author, summary, previous);
+		const revision = this.stored.addRevision(this.text, author, summary, previous);
 		this.store();
-		this.listeners.onRevision(revision);
+		return this.announce(revision);
 	}
 
-	private addRevision(author: Author, summary: string, previous?: number | null): Revision {
-		const last = this.history.revisions.at(-1)?.number;
-		const revision = {
-			number: (last ?? 0) + 1,
-			text: this.text,
-			author,
-			summary,
-			at: new Date().toISOString(),
-			previous: previous === undefined ? (last ?? null) : previous,
-		};
-		this.history.revisions.push(revision);
-		return revision;
+	private announce({ number, author, summary }: Revision): Finding[] {
+		const findings = this.check();
+		this.dialogue.emit({ type: 'revision', number, author, summary, plan_file: this.name, findings });
+		return findings;
 	}
 }

@@ -27,6 +27,13 @@ export function claimDraftPath(project: Project, title: string): string {
 	});
 }
 
+export function requireReadable(project: Project, file: PlanFile): PlanFile {
+	if (!file.problem) return file;
+	throw new FuelError('bad_plan', `${projectPath(project, file.path)} cannot be read: ${file.problem}.`, {
+		hint: 'Fix the plan file and try again.',
+	});
+}
+
 /**
  * The plan as it is on disk now, or undefined if it is gone. An epic's plan is known by its id. A draft that was
  * renamed or accepted is known by its title and date, among the files whose names are not `oldNames`.

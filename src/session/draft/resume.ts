@@ -9,7 +9,8 @@ import { conversationFile } from '../../tracker/accept/plan-file.ts';
 import { planStandings } from '../../tracker/plans/drift.ts';
 import { acceptedPlan, type Epic, lookUpEpic } from '../../tracker/work/epics.ts';
 import { findEpic, matchIds } from '../../tracker/work/ids.ts';
-import { readTracker, withTracker } from '../../tracker/db/open.ts';
+import type { Tracker } from '../../tracker/tracker.ts';
+import { requireReadable } from './plan-path.ts';
 
 export interface Resumable {
 	file: PlanFile;
@@ -17,40 +18,42 @@ export interface Resumable {
 }
 
 /** A draft, or the plan of a paused epic. */
-export function findResumable(project: Project, reference: string, cwd: string): Resumable {
-	return withTracker(readTracker(project), (tracker) => {
+export function findResumable(tracker: Tracker, reference: string, cwd: string): Resumable {
+	const { project } = tracker;
+	return tracker.use((db) => {
 		const named =
-			/^e-/i.test(reference) && matchIds(tracker, reference, ['epic']).length > 0
+			/^e-/i.test(reference) && matchIds(db, reference, ['epic']).length > 0
 				? undefined
 				: lookUpPlan(project, reference, cwd);
-		if (!named && matchIds(tracker, reference, ['epic', 'task']).length === 0) {
+		if (!named && matchIds(db, reference, ['epic', 'task']).length === 0) {
 			throw new FuelError('no_plan', `No epic or draft matches "${reference}".`, {
 				hint: 'See `fuel plan list`. To start a new plan with that as its first message, put -m before it.',
 			});
 		}
-		const epic = named ? lookUpEpic(tracker, epicIdOf(named)) : findEpic(tracker, reference);
+		const epic = named ? lookUpEpic(db, epicIdOf(named)) : findEpic(db, reference);
 		requirePaused(epic);
 
 		const found = named ?? (epic && findEpicPlan(project, { id: epic.id, planFile: epic.plan_file }));
 		const notices =
 			found || !epic ? [] : [`${epic.plan_file} was not in this checkout, so it was written again as last accepted.`];
-		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), acceptedPlan(tracker, epic.id));
+		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), acceptedPlan(db, epic.id));
 		const file = requireOwnPlan(project, found ?? readPlanFile(project, join(project.root, epic?.plan_file ?? '')));
 		return { file, notices: [resumingLine(project, file, epic), ...notices] };
 	});
 }
 
 /** The plan that is named, or else the one in question: the only draft or changed plan, or the only plan of all. */
-export function planAtHand(project: Project, reference: string | undefined, cwd: string): PlanFile {
-	const file = reference === undefined ? onlyPlan(project) : findPlan(project, reference, cwd);
+export function planAtHand(tracker: Tracker, reference: string | undefined, cwd: string): PlanFile {
+	const { project } = tracker;
+	const file = reference === undefined ? onlyPlan(tracker) : findPlan(project, reference, cwd);
 	if (file.text.trim() !== '') return file;
 	throw new FuelError('bad_plan', `${projectPath(project, file.path)} has no plan: ${file.problem ?? 'it is empty'}.`, {
 		hint: 'Fix the plan file and try again.',
 	});
 }
 
-function onlyPlan(project: Project): PlanFile {
-	const standings = withTracker(readTracker(project), planStandings);
+function onlyPlan(tracker: Tracker): PlanFile {
+	const standings = tracker.use(planStandings);
 	const pending = standings.filter(({ state }) => state !== 'accepted');
 	const [only, ...others] = (pending.length > 0 ? pending : standings).map(({ file }) => file);
 	if (!only) throw new FuelError('no_plan', 'There is no plan yet.', { hint: 'Start one with `fuel plan`.' });
@@ -71,11 +74,7 @@ export function requirePaused(epic: Epic | undefined): void {
 /** A conversation changes its plan in place, so the file has to be one of Fuel's. */
 export function requireOwnPlan(project: Project, file: PlanFile): PlanFile {
 	const name = projectPath(project, file.path);
-	if (file.problem)
-		throw new FuelError('bad_plan', `${name} cannot be read: ${file.problem}.`, {
-			hint: 'Fix the plan file and try again.',
-		});
-	if (isInside(project.plansDir, file.path)) return file;
+	if (isInside(project.plansDir, requireReadable(project, file).path)) return file;
 	throw new FuelError('outside_plans', `${name} is not in .fuel/plans.`, {
 		hint: `Start a conversation from it with \`fuel plan --from ${name}\`.`,
 	});

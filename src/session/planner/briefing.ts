@@ -7,15 +7,14 @@ import type { Project } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { listSome, oneLine } from '../../system/words.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';
-import { readTracker, withTracker } from '../../tracker/db/open.ts';
+import type { Tracker } from '../../tracker/tracker.ts';
 import { listRuns } from '../../tracker/runs/runs.ts';
 import { listTasks, type Task } from '../../tracker/work/tasks.ts';
 import type { Conversation } from '../conversation.ts';
-import { recap } from '../draft/history.ts';
-
-export type Purpose = 'plan' | 'discuss';
+import type { Entry } from '../draft/stored-conversation.ts';
 
 const limits = { planCharacters: 200_000, tasks: 200, findings: 40, reasonCharacters: 1000 };
+const sentAgain = { characters: 24_000, entryCharacters: 6000 };
 
 export function systemPrompt(project: Project, name: 'planner' | 'discuss' | 'critique'): string {
 	const instructions = projectInstructions(project.root, project.gitRoot);
@@ -30,14 +29,14 @@ export function systemPrompt(project: Project, name: 'planner' | 'discuss' | 'cr
 }
 
 /** The reminder leads, so that Claude Code never takes a message for one of its own commands. */
-export function briefing(conversation: Conversation, purpose: Purpose, isFresh: boolean): string[] {
-	const { document, notes } = conversation;
-	const { entries, mode } = document.history;
+export function briefing(conversation: Conversation, isFresh: boolean): string[] {
+	const { document, notes, purpose } = conversation;
+	const { entries, mode } = conversation.stored;
 	const parts = [prompt(`planner-notes#reminder-${purpose}`)];
 	if (isFresh) {
 		if (entries.length > 0) parts.push(prompt('planner-notes#earlier', { conversation: recap(entries) }));
 		if (document.hasPlan) parts.push(currentPlan(conversation));
-		if (document.id) parts.push(...epicState(conversation.project, document.id));
+		if (document.id) parts.push(...epicState(conversation.tracker, document.id));
 		else if (mode && purpose === 'plan') parts.push(prompt('planner-notes#mode', { mode }));
 		conversation.seen = document.text;
 	}
@@ -76,16 +75,32 @@ function currentPlan({ document: { name, text } }: Conversation): string {
 		: prompt('planner-notes#plan', { name, text });
 }
 
-function epicState(project: Project, id: string): string[] {
-	return withTracker(readTracker(project), (tracker) => {
-		const epic = lookUpEpic(tracker, id);
+function epicState(tracker: Tracker, id: string): string[] {
+	return tracker.use((db) => {
+		const epic = lookUpEpic(db, id);
 		if (!epic) return [];
 		const whyFailed = (task: Task): string => {
-			const [run] = task.status === 'failed' ? listRuns(tracker, { taskId: task.id, limit: 1 }) : [];
+			const [run] = task.status === 'failed' ? listRuns(db, { taskId: task.id, limit: 1 }) : [];
 			return run?.message ? `\n  ${oneLine(run.message).slice(0, limits.reasonCharacters)}` : '';
 		};
-		const lines = listTasks(tracker, { epicId: id }).map((task) => taskLine(task) + whyFailed(task));
+		const lines = listTasks(db, { epicId: id }).map((task) => taskLine(task) + whyFailed(task));
 		const tasks = listSome(lines, limits.tasks, '\n');
 		return [prompt('planner-notes#epic', { id, status: epic.status, tasks })];
 	});
+}
+
+/** The conversation for a planner that has not seen it: its first message, and as much of its end as fits. */
+function recap(entries: readonly Entry[]): string {
+	const half = sentAgain.entryCharacters / 2;
+	const [first, ...rest] = entries.map(({ role, text }) => {
+		const clipped =
+			text.length > sentAgain.entryCharacters ? `${text.slice(0, half)}\n[…]\n${text.slice(-half)}` : text;
+		return role === 'fuel' ? clipped : `<${role}>${clipped}</${role}>`;
+	});
+	let size = first?.length ?? 0;
+	const recent = rest
+		.toReversed()
+		.filter(({ length }) => (size += length) <= sentAgain.characters)
+		.reverse();
+	return [first ?? [], recent.length < rest.length ? '[…]' : [], recent].flat().join('\n');
 }

@@ -11,7 +11,7 @@ import type { SessionEvent } from '../events.ts';
 import { deny } from './permissions.ts';
 import { Planner, type PlannerSettings } from './planner.ts';
 import { reachOfCall } from '../../agents/paths.ts';
-import { shownAs } from '../shown.ts';
+import { sessionEventsOf } from './activity.ts';
 
 const findingSchema = z.object({
 	kind: z.enum(['wrong_assumption', 'missing_step', 'task_too_large', 'check_cannot_fail', 'other']),
@@ -52,8 +52,8 @@ export async function critiquePlan({
 				: deny('not-allowed'),
 	});
 	const show = (event: ClaudeEvent): void => {
-		for (const shown of shownAs(project, event))
-			if (shown.type === 'activity' || shown.type === 'retry') onEvent(shown);
+		for (const seen of sessionEventsOf(project, event))
+			if (seen.type === 'activity' || seen.type === 'retry') onEvent(seen);
 	};
 	const stop = (): void => void critic.close();
 	signal.addEventListener('abort', stop);

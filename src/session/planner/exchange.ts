@@ -1,14 +1,12 @@
 import type { Failure } from '../../agents/agent.ts';
 import { prompt } from '../../project/prompts.ts';
-import { settleState } from '../approval/approval.ts';
-import { collectAttachments } from './attachments.ts';
-import { systemPrompt } from './briefing.ts';
-import type { Conversation, Outcome } from '../conversation.ts';
-import { type CritiqueFinding, critiquePlan } from './critique.ts';
+import { refreshEpic } from '../approval/approval.ts';
+import type { Conversation, Next } from '../conversation.ts';
 import type { SessionEvent } from '../events.ts';
-import type { SessionOptions } from '../options.ts';
+import { systemPrompt } from './briefing.ts';
+import { type CritiqueFinding, critiquePlan } from './critique.ts';
 import { planningPermit } from './permissions.ts';
-import { Planner } from './planner.ts';
+import { Planner, type PlannerSettings } from './planner.ts';
 import { plannerTools } from './tools.ts';
 import { takeTurn, type Utterance } from './turn.ts';
 
@@ -17,23 +15,23 @@ const fatal: readonly Failure['kind'][] = ['login', 'model', 'unavailable'];
 /** The session's work with models: messages to the planner, what follows from its replies, and second opinions. */
 export class Exchange {
 	readonly planner: Planner;
+	readonly settings: PlannerSettings;
 	/** Set while a model is at work. */
 	stopWork: (() => void) | undefined;
 	private readonly conversation: Conversation;
-	private readonly options: SessionOptions;
 	private readonly end: (reason: 'released' | 'failed') => void;
 	private isStarted = false;
 	private isClosed = false;
 
-	constructor(conversation: Conversation, options: SessionOptions, end: (reason: 'released' | 'failed') => void) {
-		const { project, purpose, settings } = options;
+	constructor(conversation: Conversation, settings: PlannerSettings, end: (reason: 'released' | 'failed') => void) {
+		const { project, purpose } = conversation;
 		this.conversation = conversation;
-		this.options = options;
+		this.settings = settings;
 		this.end = end;
 		this.planner = new Planner(project, settings, {
 			asksQuestions: true,
 			systemPrompt: systemPrompt(project, purpose === 'plan' ? 'planner' : 'discuss'),
-			tools: plannerTools(conversation, purpose),
+			tools: plannerTools(conversation),
 			permit: planningPermit(conversation),
 		});
 	}
@@ -43,50 +41,37 @@ export class Exchange {
 		const start = await this.planner.start();
 		if (!start.failure) {
 			const { payer = null, version = null } = start.info;
-			this.conversation.dialogue.emit({
-				type: 'ready',
-				model: this.options.settings.model,
-				payer,
-				claude_version: version,
-			});
+			this.conversation.dialogue.emit({ type: 'ready', model: this.settings.model, payer, claude_version: version });
 		} else if (!this.stopWork) this.fail(start.failure, true);
 	}
 
-	/** Attaches the files that `typed` names. */
-	tellAsTyped(typed: string, text = typed): Promise<void> {
-		const attachments = collectAttachments(this.options.project, this.options.cwd, typed);
-		for (const report of attachments.reports) this.conversation.dialogue.emit({ type: 'activity', text: report });
-		return this.tell({ from: 'user', text, ...attachments });
-	}
-
 	async tell(utterance: Utterance): Promise<void> {
-		const { conversation, planner, options } = this;
-		if (conversation.states.current === 'initial') conversation.states.moveTo('planning');
-		settleState(conversation);
+		const { conversation, planner } = this;
+		refreshEpic(conversation);
 		if (!this.isStarted) void this.start();
 		const failure = await this.atWork(
 			() => planner.interrupt(),
-			() => takeTurn(conversation, planner, options.purpose, utterance),
+			() => takeTurn(conversation, planner, utterance),
 		);
 		const { proposal } = conversation;
 		conversation.proposal = undefined;
 		if (this.isClosed) return;
 		conversation.document.store();
-		if (failure) this.fail(failure, fatal.includes(failure.kind) || !options.isAttended);
+		if (failure) this.fail(failure, fatal.includes(failure.kind) || !conversation.isAttended);
 		// What the user sent meanwhile comes first, and is no answer to a question that they had not seen.
 		else if (proposal && !conversation.dialogue.hasJobs) await this.follow(await proposal());
 		else if (proposal) conversation.notes.push(prompt('planner-notes#overtaken'));
 	}
 
-	async follow(outcome: Outcome | void): Promise<void> {
-		if (this.isClosed || !outcome) return;
-		if (outcome.next === 'released') this.end('released');
-		if (outcome.next === 'tell') await (outcome.from === 'user' ? this.tellAsTyped(outcome.text) : this.tell(outcome));
+	async follow(next: Next | void): Promise<void> {
+		if (this.isClosed || !next) return;
+		if (next === 'released') this.end('released');
+		else await this.tell({ ...next, attaches: next.from === 'user' });
 	}
 
 	async critique(): Promise<CritiqueFinding[] | undefined> {
-		const { project, settings } = this.options;
-		const { dialogue, document } = this.conversation;
+		const { settings } = this;
+		const { project, dialogue, document } = this.conversation;
 		const controller = new AbortController();
 		const onEvent = (event: SessionEvent): void => dialogue.emit(event);
 		dialogue.emit({ type: 'working', label: 'Getting a second opinion' });

@@ -3,7 +3,7 @@ import type { Handlers, Permission } from '../../agents/claude/control.ts';
 import { readTools } from '../../agents/claude/read-only.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { Conversation } from '../conversation.ts';
-import { chosenIn, feedbackIn, isYes, type NewQuestion } from '../dialogue.ts';
+import { answerText, isYes, type NewQuestion } from '../dialogue.ts';
 import { reachOfCall } from '../../agents/paths.ts';
 
 const questionsSchema = z.object({
@@ -27,7 +27,7 @@ export function planningPermit(conversation: Conversation): NonNullable<Handlers
 		if (place === 'outside' && !allowed.has(path)) {
 			const text = `Claude wants to read ${path}, which is outside the project. Allow it?`;
 			const answer = await conversation.dialogue.ask({ kind: 'read', text }, signal);
-			if (!isYes(answer)) return deny('read-refused', { feedback: feedbackIn(answer) ?? '' });
+			if (!isYes(answer)) return deny('read-refused', { feedback: answer?.text ?? '' });
 			allowed.add(path);
 		}
 		return { behavior: 'allow', updatedInput: input };
@@ -35,7 +35,7 @@ export function planningPermit(conversation: Conversation): NonNullable<Handlers
 }
 
 async function askPlannersQuestions(
-	{ dialogue, document }: Conversation,
+	{ dialogue, stored }: Conversation,
 	input: Record<string, unknown>,
 	signal: AbortSignal,
 ): Promise<Permission> {
@@ -53,13 +53,10 @@ async function askPlannersQuestions(
 		};
 		const answer = await dialogue.ask(question, signal);
 		if (answer === undefined) return deny('unanswered');
-		const words =
-			chosenIn(answer, question)
-				?.map((index) => options[index]?.label)
-				.join(', ') ?? answer;
+		const words = answerText(question, answer);
 		answers.set(text, words);
-		document.remember('planner', text);
-		document.remember('user', words);
+		stored.remember('planner', text);
+		stored.remember('user', words);
 	}
 	return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };
 }

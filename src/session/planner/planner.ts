@@ -11,6 +11,7 @@ import type { Project } from '../../project/project.ts';
 export interface PlannerSettings {
 	model: string;
 	silenceMs: number;
+	env: NodeJS.ProcessEnv;
 }
 
 export interface Message {
@@ -23,9 +24,9 @@ type Role = Handlers & Pick<ClaudeOptions, 'systemPrompt' | 'jsonSchema'> & { as
 const interruptLimitMs = 3000;
 
 /** Only the flag and the configuration choose the model: never the environment, or Claude Code's settings. */
-export function plannerSettings(project: Project, model: string | undefined): PlannerSettings {
+export function plannerSettings(project: Project, model: string | undefined, env: NodeJS.ProcessEnv): PlannerSettings {
 	const { planner } = loadConfig(project);
-	return { model: normalizeModel(model || planner.model), silenceMs: planner.silence_seconds * 1000 };
+	return { model: normalizeModel(model || planner.model), silenceMs: planner.silence_seconds * 1000, env };
 }
 
 /** A read-only Claude Code that serves turn after turn, and is started again when it has gone. */
@@ -47,7 +48,7 @@ export class Planner {
 		this.options = {
 			...role,
 			...settings,
-			...readOnlyLaunch(builtIn, process.env),
+			...readOnlyLaunch(builtIn, settings.env),
 			cwd: project.root,
 			onlyTools: [...builtIn, ...own],
 		};

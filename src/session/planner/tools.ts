@@ -8,12 +8,11 @@ import { explainError } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
 import { foldCase, listSome } from '../../system/words.ts';
 import { listEpics } from '../../tracker/work/epics.ts';
-import { readTracker, withTracker } from '../../tracker/db/open.ts';
 import { previewOps } from '../../tracker/plans/ops.ts';
 import { unfinishedStatuses } from '../../tracker/work/statuses.ts';
 import { listTasks } from '../../tracker/work/tasks.ts';
-import { checkDocument, previewDocument, runApproval } from '../approval/approval.ts';
-import { findingsText, type Purpose, taskLine, unseenChanges } from './briefing.ts';
+import { previewDocument, runApproval } from '../approval/approval.ts';
+import { findingsText, taskLine, unseenChanges } from './briefing.ts';
 import type { Conversation } from '../conversation.ts';
 import { runOpsApproval } from '../approval/ops-approval.ts';
 
@@ -22,11 +21,11 @@ const editsSchema = z.strictObject({
 	edits: z.array(z.strictObject({ old: z.string().min(1), new: z.string() })).min(1),
 });
 
-export function plannerTools(conversation: Conversation, purpose: Purpose): Tool[] {
+export function plannerTools(conversation: Conversation): Tool[] {
 	const list = defineTool('planner-tools#list_work', z.strictObject({ query: z.string().optional() }), ({ query }) =>
 		listWork(conversation, query),
 	);
-	if (purpose === 'discuss') {
+	if (conversation.purpose === 'discuss') {
 		return [
 			{
 				...defineTool('planner-tools#propose_ops', z.unknown(), (input) => proposeOps(conversation, input)),
@@ -67,7 +66,8 @@ function writePlan(conversation: Conversation, produce: (text: string) => string
 	const result = refuseIfBehind(conversation) ?? produce(document.text);
 	if (typeof result !== 'string') return result;
 	try {
-		document.write(result.endsWith('\n') ? result : `${result}\n`, 'planner');
+		const findings = document.write(result.endsWith('\n') ? result : `${result}\n`, 'planner');
+		return { text: prompt('planner-tools#written', { name: document.name, findings: report(findings) }) };
 	} catch (error) {
 		const explained = explainError(error);
 		if (!explained) throw error;
@@ -80,12 +80,6 @@ function writePlan(conversation: Conversation, produce: (text: string) => string
 	} finally {
 		conversation.seen = document.text;
 	}
-	// Else Fuel would send it back, and the planner could go round for ever with nobody asked.
-	if (conversation.proposal && firstError(previewDocument(conversation)?.acceptance.findings ?? []))
-		conversation.proposal = undefined;
-	return {
-		text: prompt('planner-tools#written', { name: document.name, findings: report(checkDocument(conversation)) }),
-	};
 }
 
 function applyEdits(text: string, edits: z.output<typeof editsSchema>['edits']): string | ToolReply {
@@ -107,7 +101,9 @@ function proposeEpic(conversation: Conversation): ToolReply {
 	const findings = previewDocument(conversation)?.acceptance.findings;
 	if (!findings) return refusal(prompt('planner-tools#no-plan'));
 	if (firstError(findings)) return refusal(prompt('planner-tools#has-errors', { findings: report(findings) }));
-	conversation.proposal = () => runApproval(conversation);
+	// If it breaks the plan after this, sending that back could go round for ever with nobody asked.
+	conversation.proposal = async () =>
+		firstError(previewDocument(conversation)?.acceptance.findings ?? []) ? undefined : runApproval(conversation);
 	return { text: prompt('planner-tools#proposed') };
 }
 
@@ -122,7 +118,7 @@ function proposeOps(conversation: Conversation, input: unknown): ToolReply {
 	return { text: prompt('planner-tools#proposed') };
 }
 
-function listWork({ project }: Conversation, query = ''): ToolReply {
+function listWork({ tracker }: Conversation, query = ''): ToolReply {
 	const words = foldCase(query).split(' ');
 	const matching = (lines: string[]): string =>
 		listSome(
@@ -130,11 +126,11 @@ function listWork({ project }: Conversation, query = ''): ToolReply {
 			listLimit,
 			'\n',
 		) || '(none)';
-	return withTracker(readTracker(project), (tracker) => {
-		const epics = listEpics(tracker)
+	return tracker.use((db) => {
+		const epics = listEpics(db)
 			.reverse()
 			.map(({ id, status, title, plan_file }) => `${id} [${status}] ${title.slice(0, 200)} (${plan_file})`);
-		const tasks = listTasks(tracker, { statuses: unfinishedStatuses }).reverse().map(taskLine);
+		const tasks = listTasks(db, { statuses: unfinishedStatuses }).reverse().map(taskLine);
 		return { text: prompt('planner-tools#work', { epics: matching(epics), tasks: matching(tasks) }) };
 	});
 }

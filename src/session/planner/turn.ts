@@ -1,15 +1,19 @@
 import type { Failure } from '../../agents/agent.ts';
 import type { ClaudeEvent } from '../../agents/claude/turn.ts';
 import { prompt } from '../../project/prompts.ts';
-import type { Attachments } from './attachments.ts';
-import { briefing, type Purpose } from './briefing.ts';
+import { collectAttachments } from './attachments.ts';
+import { briefing } from './briefing.ts';
 import type { Conversation } from '../conversation.ts';
 import type { Planner } from './planner.ts';
-import { shownAs } from '../shown.ts';
+import { sessionEventsOf } from './activity.ts';
 
-export interface Utterance extends Partial<Attachments> {
+export interface Utterance {
 	from: 'user' | 'fuel';
 	text: string;
+	/** Goes before the text. */
+	preamble?: string;
+	/** Whether the files that the text names go along. */
+	attaches?: boolean;
 }
 
 const restarts: Partial<Record<Failure['kind'], string>> = {
@@ -21,17 +25,19 @@ const restarts: Partial<Record<Failure['kind'], string>> = {
 export async function takeTurn(
 	conversation: Conversation,
 	planner: Planner,
-	purpose: Purpose,
 	utterance: Utterance,
 ): Promise<Failure | undefined> {
-	const { dialogue, document } = conversation;
-	const { from, text, files = [], images = [] } = utterance;
+	const { project, cwd, dialogue, document, stored } = conversation;
+	const { from, preamble, attaches } = utterance;
+	const text = preamble ? `${preamble}\n\n${utterance.text}` : utterance.text;
+	const { files, images, reports } = collectAttachments(project, cwd, attaches ? utterance.text : '');
+	for (const report of reports) dialogue.emit({ type: 'activity', text: report });
 	let isEmpty = true;
 	const onEvent = (event: ClaudeEvent): void => {
 		if (event.type === 'tool' || (event.type === 'text_end' && event.text.trim() !== '')) isEmpty = false;
 		if (event.type === 'message_start') conversation.isBehind = false;
-		if (event.type === 'text_end') document.remember('planner', event.text);
-		for (const shown of shownAs(conversation.project, event)) dialogue.emit(shown);
+		if (event.type === 'text_end') stored.remember('planner', event.text);
+		for (const seen of sessionEventsOf(project, event)) dialogue.emit(seen);
 	};
 	dialogue.emit({ type: 'working', label: 'Thinking' });
 	for (let attempt = 1; ; attempt++) {
@@ -40,12 +46,12 @@ export async function takeTurn(
 		const { failure } = await planner.send((isFresh) => {
 			wasFresh = isFresh;
 			const parts = [
-				...briefing(conversation, purpose, isFresh),
+				...briefing(conversation, isFresh),
 				...(attempt > 1 ? [prompt('planner-notes#restarted')] : []),
 				...files,
 				text,
 			];
-			if (attempt === 1) document.remember(from, text);
+			if (attempt === 1) stored.remember(from, text);
 			return { text: parts.join('\n\n'), images };
 		}, onEvent);
 		const restart =

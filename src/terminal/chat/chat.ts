@@ -1,3 +1,4 @@
+import { answerText } from '../../session/dialogue.ts';
 import type { Question, SessionEvent } from '../../session/events.ts';
 import type { PlanSession } from '../../session/plan-session.ts';
 import { bold, cyan, dim } from '../style.ts';
@@ -9,6 +10,7 @@ import { ChatLog } from './log.ts';
 import { createEditor, type Editor, editorLines, isKeyRelease, matchesKey } from './pi-tui.ts';
 import { Picker } from './picker.ts';
 import { Screen } from './screen.ts';
+import { isMessage, submitLine } from './typed-lines.ts';
 
 const spinner = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const spinnerMs = 100;
@@ -23,26 +25,26 @@ export class Chat implements FrontEnd {
 	private readonly log: ChatLog;
 	private readonly editor: Editor;
 	private readonly complete: Completer;
-	private readonly ticker = setInterval(() => this.work && this.screen.update(), spinnerMs);
+	private readonly ticker = setInterval(() => this.workingSince && this.screen.update(), spinnerMs);
 	/** Shown above the editor until it is answered. */
 	private opening: string | undefined;
-	private work: { label: string; since: number } | undefined;
-	private asked: Question | undefined;
+	private workingSince: number | undefined;
 	/** Set once the question is on the screen. */
 	private picker: Picker | undefined;
 	/** Whether the text in the editor was begun before the question appeared, and so cannot be its answer. */
 	private isTypedAhead = false;
-	private readonly queued: string[] = [];
+	private readonly signal: FrontEndOptions['signal'];
 
-	constructor({ session, project, model, opening }: FrontEndOptions, cwd: string) {
+	constructor({ session, project, opening, signal }: FrontEndOptions, cwd: string) {
 		this.session = session;
 		this.opening = opening;
-		this.log = new ChatLog(project, this.screen, model);
+		this.signal = signal;
+		this.log = new ChatLog(project, this.screen, session.state().model);
 		this.complete = createCompleter(session.commands, cwd);
 		this.editor = createEditor(this.screen.terminal, this.complete, () => this.screen.update());
 		this.editor.onSubmit = (text) => this.submit(text);
 		session.subscribe((event) => this.show(event));
-		const hangUp = (): void => session.terminate(129);
+		const hangUp = (): void => signal('SIGHUP');
 		process.stdin.on('end', hangUp).on('error', hangUp);
 		process.stdout.on('error', hangUp);
 		this.screen.start();
@@ -62,24 +64,22 @@ export class Chat implements FrontEnd {
 
 	private show(event: SessionEvent): void {
 		if (event.type === 'question') return this.ask(event.question);
-		if (event.type === 'message') {
-			if (this.opening) this.log.add('question', [bold(this.opening)]);
-			if (this.queued[0] === event.text) this.queued.shift();
-		}
+		if (event.type === 'message' && this.opening) this.log.add('question', [bold(this.opening)]);
 		if (['message', 'preview', 'end'].includes(event.type)) this.opening = undefined;
-		if (event.type === 'working') this.work = { label: event.label, since: this.work?.since ?? Date.now() };
-		if (event.type === 'waiting' || event.type === 'end') this.work = undefined;
-		if (['working', 'waiting', 'end'].includes(event.type)) [this.asked, this.picker] = [undefined, undefined];
+		if (event.type === 'working') this.workingSince ??= Date.now();
+		if (event.type === 'waiting' || event.type === 'end') this.workingSince = undefined;
+		if (['working', 'waiting', 'end'].includes(event.type)) this.picker = undefined;
 		this.log.show(event);
 		return this.screen.update();
 	}
 
 	private ask(question: Question): void {
-		[this.asked, this.picker, this.work, this.opening] = [question, undefined, undefined, undefined];
+		[this.picker, this.workingSince, this.opening] = [undefined, undefined, undefined];
 		// Two turns of the event loop read every key that was pressed before now.
 		setImmediate(() =>
 			setImmediate(() => {
-				if (this.asked !== question || this.picker) return;
+				const { status } = this.session.state();
+				if (status.type !== 'question' || status.question !== question || this.picker) return;
 				this.picker = new Picker(question);
 				this.isTypedAhead = this.editor.getText() !== '';
 				this.log.show({ type: 'question', question });
@@ -98,21 +98,25 @@ export class Chat implements FrontEnd {
 		if (editor.isShowingAutocomplete() && matchesKey(key, 'enter') && !this.complete(editor.getLines(), line, col))
 			editor.handleInput('\x1b');
 
-		if (matchesKey(key, 'ctrl+c')) session.interrupt();
+		if (matchesKey(key, 'ctrl+c')) this.signal('SIGINT');
 		else if (matchesKey(key, 'ctrl+z')) this.suspend();
 		else if (matchesKey(key, 'escape') && !editor.isShowingAutocomplete()) session.stop();
-		else if (isEmpty && matchesKey(key, 'ctrl+d')) session.submit('/quit');
+		else if (isEmpty && matchesKey(key, 'ctrl+d')) submitLine(session, '/quit', undefined);
 		else if (!(isEmpty && this.picker?.handleKey(key))) editor.handleInput(key);
 		this.screen.update();
 	}
 
 	private submit(text: string): void {
+		const { session } = this;
 		const picker = this.isTypedAhead ? undefined : this.picker;
-		const { answer, label } = picker && text === '' ? picker.choice : { answer: text, label: text };
-		if (picker || !this.session.isMessage(text)) this.log.add('answer', echoLines(label));
-		else this.queued.push(text);
+		if (picker && text === '') {
+			this.log.add('answer', echoLines(answerText(picker.question, picker.choice)));
+			session.answer(picker.question.id, picker.choice);
+			return;
+		}
+		if (picker || !isMessage(session, text)) this.log.add('answer', echoLines(text));
 		if (!/^(y|yes|n|no|\d*)$/i.test(text)) this.editor.addToHistory(text);
-		this.session.submit(answer, picker?.question.id);
+		submitLine(session, text, picker?.question);
 	}
 
 	private suspend(): void {
@@ -131,28 +135,29 @@ export class Chat implements FrontEnd {
 	}
 
 	private view(width: number, height: number): string[] {
-		const { opening, picker, work } = this;
+		const { opening, picker, workingSince } = this;
+		const { status, queued } = this.session.state();
+		const isWorking = status.type === 'working' && workingSince !== undefined;
 		const input = [...editorLines(this.editor, width), dim(this.hint())];
-		const queued = work ? this.queued.map((text) => dim(`Queued: ${cleanLine(text.slice(0, width))}`)) : [];
 		const above = [
 			this.log.openLines(width),
-			opening && !work ? bold(opening) : [],
+			opening && !isWorking ? bold(opening) : [],
 			picker?.lines(width, Math.max(1, height - input.length - 2)) ?? [],
 		];
-		if (!work) return [...above.flat(), ...input];
-		const elapsed = Date.now() - work.since;
+		if (!isWorking) return [...above.flat(), ...input];
+		const elapsed = Date.now() - workingSince;
 		const frame = spinner.charAt(Math.floor(elapsed / spinnerMs) % spinner.length);
 		return [
 			...above.flat(),
 			'',
-			`${cyan(frame)} ${work.label} ${dim(`${Math.floor(elapsed / 1000)}s`)}`,
-			...queued,
+			`${cyan(frame)} ${status.label} ${dim(`${Math.floor(elapsed / 1000)}s`)}`,
+			...queued.map((text) => dim(`Queued: ${cleanLine(text.slice(0, width))}`)),
 			...input,
 		];
 	}
 
 	private hint(): string {
-		if (this.work) return 'Esc stops · what you send now is queued';
+		if (this.workingSince) return 'Esc stops · what you send now is queued';
 		if (!this.picker) return 'Enter sends · Ctrl+J new line · @ attaches a file · /help';
 		return this.isTypedAhead && this.editor.getText() !== ''
 			? 'Typed before the question, so it goes as a message · Ctrl+U clears it'

@@ -18,7 +18,7 @@ const echoed = { lines: 12, characters: 1500 };
 /** Empty for an event that leaves no trace. */
 export function eventLines(project: Project, event: SessionEvent): string[] {
 	switch (event.type) {
-		case 'state':
+		case 'answer':
 		case 'waiting':
 		case 'working':
 		case 'text':

@@ -1,4 +1,5 @@
 import type { Project } from '../../project/project.ts';
+import type { Ending } from '../../session/events.ts';
 import type { PlanSession } from '../../session/plan-session.ts';
 
 /** Shows a session's events, and gives it what the user types. */
@@ -11,7 +12,9 @@ export interface FrontEnd {
 export interface FrontEndOptions {
 	session: PlanSession;
 	project: Project;
-	model: string;
+	exitCode: (reason: Ending['reason']) => number;
+	/** Ends the session as that signal would. */
+	signal: (name: 'SIGINT' | 'SIGHUP') => void;
 	/** What to ask before the first message. */
 	opening: string | undefined;
 	/** In place of quitting, when piped input ends. */

@@ -1,40 +1,42 @@
 // A conversation without the chat: for pipes, scripts and `--json`.
 import { StringDecoder } from 'node:string_decoder';
-import type { SessionEvent } from '../../session/events.ts';
-import { opsJson } from '../ops.ts';
-import { isTerminal, note, print, printJson } from '../output.ts';
+import type { Question, SessionEvent } from '../../session/events.ts';
+import { isTerminal, note, print } from '../output.ts';
 import { echoLines, eventLines } from './event-lines.ts';
 import type { FrontEnd, FrontEndOptions } from './front-end.ts';
+import { jsonPrinter } from './json-events.ts';
+import { isMessage, submitLine } from './typed-lines.ts';
 
-export function openLineByLine({ session, project, opening, onInputEnd }: FrontEndOptions, json: boolean): FrontEnd {
+export function openLineByLine(options: FrontEndOptions, json: boolean): FrontEnd {
+	const { session, project, opening, onInputEnd } = options;
 	const isTyped = isTerminal('stdin');
 	/** Undefined stands for the end of input. */
 	const lines: (string | undefined)[] = [];
-	let prompt: { questionId?: number } | undefined;
-	let unasked = json ? undefined : opening;
+	/** Set while the session takes a line. */
+	let prompt: { question?: Question } | undefined;
+	let unasked = opening;
 
 	const deliver = (): void => {
 		if (!prompt || lines.length === 0) return;
-		const [line, { questionId }] = [lines.shift(), prompt];
+		const [line, { question }] = [lines.shift(), prompt];
 		prompt = undefined;
 		if (line === undefined) return onInputEnd ? onInputEnd() : session.endInput();
-		if (!json && !isTyped && (questionId !== undefined || !session.isMessage(line))) print(echoLines(line));
-		return session.submit(line, questionId);
+		if (!json && !isTyped && (question || !isMessage(session, line))) print(echoLines(line));
+		return submitLine(session, line, question);
 	};
-	const show = (event: SessionEvent): void => {
-		if (json)
-			return printJson(event.type === 'ops_preview' ? { ...event, preview: opsJson(project, event.preview) } : event);
-		if (event.type === 'message' && isTyped) return undefined;
-		return (event.type === 'error' || event.type === 'retry' ? note : print)(eventLines(project, event));
-	};
-	const unsubscribe = session.subscribe((event) => {
+	const printPlain = (event: SessionEvent): void => {
 		if (unasked && event.type === 'waiting') print(unasked);
 		if (event.type === 'waiting' || event.type === 'message') unasked = undefined;
+		if (event.type !== 'message' || !isTyped)
+			(event.type === 'error' || event.type === 'retry' ? note : print)(eventLines(project, event));
+	};
+	const show = json ? jsonPrinter(options) : printPlain;
+	const unsubscribe = session.subscribe((event) => {
 		show(event);
 		if (event.type === 'working') prompt = undefined;
 		if (event.type !== 'waiting' && event.type !== 'question') return;
 		// In a pipe the next line is the answer. A person's line that was typed before the question is not.
-		prompt = event.type === 'question' && !(isTyped && lines.length > 0) ? { questionId: event.question.id } : {};
+		prompt = event.type === 'question' && !(isTyped && lines.length > 0) ? event : {};
 		setImmediate(deliver);
 	});
 

@@ -9,7 +9,7 @@ import type { Screen } from './screen.ts';
 
 /** Lines of these kinds stand together, with no blank line between them. */
 const asides: readonly string[] = ['activity', 'revision', 'retry'];
-const staysHeld: readonly string[] = ['state', 'waiting', 'working', 'notice', 'message', 'activity'];
+const staysHeld: readonly string[] = ['answer', 'waiting', 'working', 'notice', 'message', 'activity'];
 /** These can come in the middle of a reply, which then goes on below them. So can a mistyped command. */
 const interjections: readonly string[] = ['ready', 'notice', 'plan', 'diff', 'revision'];
 const prose: readonly string[] = ['notice', 'error', 'critique', 'message'];
@@ -39,7 +39,7 @@ export class ChatLog {
 			if (event.type === 'ready') return undefined;
 		}
 		if (event.type === 'text') return this.addMarkdown(this.reply.add(event.text));
-		if (event.type === 'state' || event.type === 'working') return undefined;
+		if (event.type === 'answer' || event.type === 'working') return undefined;
 		const isInterjection = event.type === 'error' ? event.code === 'usage' : interjections.includes(event.type);
 		if (!isInterjection) this.addMarkdown(this.reply.end(event.type === 'reply' ? event.text : undefined));
 		if (event.type === 'reply') return undefined;

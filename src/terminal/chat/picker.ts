@@ -1,4 +1,4 @@
-import type { Question } from '../../session/events.ts';
+import type { Answer, Question } from '../../session/events.ts';
 import { cyan, dim } from '../style.ts';
 import { cleanLine } from '../text.ts';
 import { choiceLabel } from './event-lines.ts';
@@ -23,20 +23,9 @@ export class Picker {
 	}
 
 	/** What Enter on an empty line means. */
-	get choice(): { answer: string; label: string } {
-		const { options, multiple } = this.question;
-		const indexes =
-			multiple && this.ticked.size > 0 ? [...this.ticked].sort((left, right) => left - right) : [this.cursor];
-		const labels = indexes.flatMap((index) => options[index]?.label ?? []);
-		// An option may be labelled with another's number, or share its label.
-		const isLabelClear =
-			labels.length === 1 &&
-			options.filter(({ label }) => label === labels[0]).length === 1 &&
-			!labels[0]?.startsWith('/');
-		return {
-			answer: isLabelClear || labels.length === 0 ? labels.join('') : indexes.map((index) => index + 1).join(','),
-			label: labels.join(', '),
-		};
+	get choice(): Answer {
+		if (this.question.options.length === 0) return { yes: false };
+		return { choices: this.ticked.size > 0 ? [...this.ticked].sort((left, right) => left - right) : [this.cursor] };
 	}
 
 	/** Gives whether the key was its own. */

@@ -4,7 +4,7 @@ import { listFolder } from '../../system/files.ts';
 import type { Project } from '../../project/project.ts';
 
 /** Notes which of Fuel's folders exist now, and gives the function that removes those made since, if they are unused. */
-export function markFootprint(project: Project): () => void {
+export function watchNewFolders(project: Project): () => void {
 	const ignoreFile = join(project.sharedDir, '.gitignore');
 	const folders = [project.plansDir, project.conversationsDir, project.sharedDir, project.fuelDir];
 	const absent = new Set([ignoreFile, ...folders].filter((path) => !existsSync(path)));

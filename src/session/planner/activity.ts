@@ -1,11 +1,11 @@
-import { toolPrefix } from '../agents/claude/control.ts';
-import type { ClaudeEvent } from '../agents/claude/turn.ts';
-import type { Project } from '../project/project.ts';
-import type { SessionEvent } from './events.ts';
-import { describeRead } from './planner/reads.ts';
+import { toolPrefix } from '../../agents/claude/control.ts';
+import type { ClaudeEvent } from '../../agents/claude/turn.ts';
+import type { Project } from '../../project/project.ts';
+import type { SessionEvent } from '../events.ts';
+import { describeRead } from './reads.ts';
 
 /** What the user sees of an event of Claude Code's. */
-export function shownAs(project: Project, event: ClaudeEvent): SessionEvent[] {
+export function sessionEventsOf(project: Project, event: ClaudeEvent): SessionEvent[] {
 	switch (event.type) {
 		case 'message_start':
 			return [];

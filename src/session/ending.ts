@@ -1,9 +1,8 @@
 // What becomes of the plan when a conversation ends.
 import { errorMessage, explainError } from '../system/errors.ts';
-import { epicOf } from './approval/approval.ts';
-import type { Purpose } from './planner/briefing.ts';
+import { refreshEpic } from './approval/approval.ts';
 import type { Conversation } from './conversation.ts';
-import { chosenIn, type NewQuestion } from './dialogue.ts';
+import type { NewQuestion } from './dialogue.ts';
 import type { Ending } from './events.ts';
 
 const quitQuestion: NewQuestion = {
@@ -17,8 +16,8 @@ const quitQuestion: NewQuestion = {
 };
 
 /** With no answer the draft is kept. Undefined when the user went on to something else instead. */
-export async function askToKeep(conversation: Conversation, purpose: Purpose): Promise<boolean | undefined> {
-	const { document, dialogue } = conversation;
+export async function askToKeep(conversation: Conversation): Promise<boolean | undefined> {
+	const { document, dialogue, purpose } = conversation;
 	try {
 		document.refresh();
 	} catch (error) {
@@ -26,10 +25,10 @@ export async function askToKeep(conversation: Conversation, purpose: Purpose): P
 		dialogue.error(explained(error));
 		return true;
 	}
-	while (purpose === 'plan' && document.differsFromKept && !epicOf(conversation)) {
+	while (purpose === 'plan' && document.differsFromKept && !refreshEpic(conversation)) {
 		const answer = await dialogue.ask(quitQuestion);
 		if (answer === undefined) return dialogue.isInputOver ? true : undefined;
-		const [choice] = chosenIn(answer.replace(/^(save|k)$/i, 'keep').replace(/^d$/i, 'discard'), quitQuestion) ?? [];
+		const [choice] = answer.choices ?? [];
 		if (choice !== undefined) return choice === 0;
 		dialogue.notice('Answer keep or discard.');
 	}
@@ -37,21 +36,16 @@ export async function askToKeep(conversation: Conversation, purpose: Purpose): P
 }
 
 /** Never throws: a conversation ends even if its files cannot be written. */
-export function leave(
-	conversation: Conversation,
-	purpose: Purpose,
-	reason: Ending['reason'],
-	keepsDraft: boolean,
-): Omit<Ending, 'reason' | 'exit_code'> {
+export function keepOrDiscard(conversation: Conversation, reason: Ending['reason'], keepsDraft: boolean): Ending {
 	const { document, dialogue } = conversation;
 	let left = { message: '', remains: document.hasPlan };
 	try {
-		left = leavePlan(conversation, purpose, keepsDraft);
+		left = settlePlan(conversation, keepsDraft);
 	} catch (error) {
 		dialogue.error(explained(error));
 	}
 	const message = reason === 'released' ? 'Planning complete! Run `fuel consume` to begin execution' : left.message;
-	return { message, epic_id: document.id ?? null, plan_file: left.remains ? document.name : null };
+	return { reason, message, epic_id: document.id ?? null, plan_file: left.remains ? document.name : null };
 }
 
 function explained(error: unknown): { code: string; message: string; hint?: string } {
@@ -59,15 +53,11 @@ function explained(error: unknown): { code: string; message: string; hint?: stri
 }
 
 /** Keeps or drops the plan, and gives the words for what was done. An epic's plan is always kept. */
-function leavePlan(
-	conversation: Conversation,
-	purpose: Purpose,
-	keepsDraft: boolean,
-): { message: string; remains: boolean } {
-	const { document, dialogue } = conversation;
+function settlePlan(conversation: Conversation, keepsDraft: boolean): { message: string; remains: boolean } {
+	const { document, stored, dialogue, purpose } = conversation;
 	// It may have been accepted, renamed or deleted since the last message.
 	if (!keepsDraft) document.refresh();
-	const epic = epicOf(conversation);
+	const epic = refreshEpic(conversation);
 	if (keepsDraft || epic || purpose === 'discuss') {
 		document.store();
 		if (purpose === 'discuss' || !document.hasPlan) return { message: '', remains: document.hasPlan };
@@ -77,7 +67,8 @@ function leavePlan(
 			remains: true,
 		};
 	}
-	document.keepIfShared();
+	// Then it is not this conversation's to discard.
+	if (stored.isShared) document.keep();
 	const dropsText = document.differsFromKept;
 	if (dropsText) dialogue.emit({ type: 'discarded', markdown: document.text });
 	if (!document.discard())

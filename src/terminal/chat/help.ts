@@ -1,0 +1,11 @@
+import type { SlashCommand } from '../../session/slash-commands.ts';
+
+export function helpText(commands: readonly SlashCommand[]): string {
+	return [
+		...commands.map(({ name, argument = '', help }) => `${`/${name} ${argument}`.padEnd(12)}${help}`),
+		'',
+		'@path attaches a file, and the path of an image attaches the image.',
+		'Shift+Enter, Ctrl+J or \\ Enter starts a new line. Up recalls a message. Esc stops a reply.',
+		'Ctrl+C leaves: before there is an epic, it discards what the planner wrote.',
+	].join('\n');
+}
