@@ -55,6 +55,8 @@ const quick = await build({
 	outExtension: { '.js': '.cjs' },
 	format: 'cjs',
 	define: { 'import.meta.url': 'undefined' },
+	// V8 builds the sets of every \p{...} literal as it reads the file, called or not. This turns them into calls.
+	supported: { 'regexp-unicode-property-escapes': false },
 	plugins: [keepQuick(heavy), deferMarkdownIt()],
 });
 const others = await Promise.all([

@@ -33,16 +33,14 @@ type PlanDiff = AcceptanceSummary & { diff: string };
 export const group = 'Change plans';
 
 export const commands = [
-	command(
-		{
-			name: 'plan diff',
-			summary: 'Show how a plan differs from what was accepted',
-			details: `${aboutPlan} Without one, it shows every draft and every changed plan.`,
-			args: { plan: { optional: true, complete: 'plan' } },
-			examples: ['fuel plan diff', 'fuel plan diff e-3fa9c1'],
-			writes: false,
-		},
-		({ args, project, tracker, cwd, json }) => {
+	command({
+		name: 'plan diff',
+		summary: 'Show how a plan differs from what was accepted',
+		details: `${aboutPlan} Without one, it shows every draft and every changed plan.`,
+		args: { plan: { optional: true, complete: 'plan' } },
+		examples: ['fuel plan diff', 'fuel plan diff e-3fa9c1'],
+		writes: false,
+		run({ args, project, tracker, cwd, json }) {
 			const diffs = tracker.use((db) => {
 				const files =
 					args.plan === undefined ? findDrift(db).map(({ file }) => file) : [findPlan(project, args.plan, cwd)];
@@ -52,50 +50,44 @@ export const commands = [
 			else if (diffs.length > 0) print(paragraphs(diffs.flatMap(partsOf)));
 			else note('No changes: there is no draft, and no plan has changed since it was accepted.');
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan ops validate',
-			summary: 'Check a batch of operations against the schema',
-			details: opsDetails,
-			args: opsArgs,
-			writes: false,
-		},
-		async ({ args, cwd, json }) => {
+	command({
+		name: 'plan ops validate',
+		summary: 'Check a batch of operations against the schema',
+		details: opsDetails,
+		args: opsArgs,
+		writes: false,
+		async run({ args, cwd, json }) {
 			const { actions } = await loadOps(args.file, cwd);
 			if (json) printJson({ valid: true, actions: actions.length });
 			else print(`Valid: ${count(actions.length, 'action')}.`);
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan ops preview',
-			summary: 'Show what a batch would change, writing nothing',
-			details: opsDetails,
-			args: opsArgs,
-			examples: ['fuel plan ops preview ops.json'],
-			writes: false,
-		},
-		async ({ args, tracker, cwd, json }) => {
+	command({
+		name: 'plan ops preview',
+		summary: 'Show what a batch would change, writing nothing',
+		details: opsDetails,
+		args: opsArgs,
+		examples: ['fuel plan ops preview ops.json'],
+		writes: false,
+		async run({ args, tracker, cwd, json }) {
 			const result = opsJson(tracker.project, previewOps(tracker.project, await loadOps(args.file, cwd)));
 			if (json) return printJson({ ...result, applied: false });
 			print(opsLines(result));
 			if (result.files.length > 0) note('\nPreview only: `fuel plan ops apply` writes it.');
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan ops apply',
-			summary: 'Apply a batch to the plan files, whole or not at all',
-			details: opsDetails,
-			args: opsArgs,
-			examples: ['fuel plan ops apply ops.json', 'fuel plan ops apply - < ops.json'],
-			writes: true,
-		},
-		async ({ args, tracker, cwd, json }) => {
+	command({
+		name: 'plan ops apply',
+		summary: 'Apply a batch to the plan files, whole or not at all',
+		details: opsDetails,
+		args: opsArgs,
+		examples: ['fuel plan ops apply ops.json', 'fuel plan ops apply - < ops.json'],
+		writes: true,
+		async run({ args, tracker, cwd, json }) {
 			const result = opsJson(tracker.project, applyOps(tracker.project, await loadOps(args.file, cwd)));
 			if (json) return printJson({ ...result, applied: true });
 			print(opsLines(result));
@@ -105,18 +97,16 @@ export const commands = [
 					note(`The tasks of ${epic_id} stay as they are until \`fuel accept-plan ${epic_id}\`.`);
 			}
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan ops schema',
-			summary: 'Print the JSON Schema of a batch',
-			writes: false,
-		},
-		() => {
+	command({
+		name: 'plan ops schema',
+		summary: 'Print the JSON Schema of a batch',
+		writes: false,
+		run() {
 			print(JSON.stringify(opsJsonSchema(), undefined, 2));
 		},
-	),
+	}),
 ];
 
 function diffOf(db: Database, file: PlanFile): PlanDiff {

@@ -28,48 +28,42 @@ import { aboutPlan } from './options.ts';
 export const group = 'Plan';
 
 export const commands = [
-	command(
-		{
-			name: 'plan list',
-			summary: 'List the plans, oldest first',
-			writes: false,
-		},
-		({ tracker, json }) => {
+	command({
+		name: 'plan list',
+		summary: 'List the plans, oldest first',
+		writes: false,
+		run({ tracker, json }) {
 			const plans = tracker.use(listPlanRows);
 			if (json) printJson(plans);
 			else if (plans.length > 0) print(planLines(plans));
 			else note('No plans yet. Start one with `fuel plan` or `fuel draft-plan`.');
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan show',
-			summary: 'Show a plan with its items numbered, and its waves',
-			details: aboutPlan,
-			args: { plan: { complete: 'plan' } },
-			examples: ['fuel plan show 1', 'fuel plan show "rate limit the api"'],
-			writes: false,
-		},
-		({ args, project, tracker, cwd, json }) => {
+	command({
+		name: 'plan show',
+		summary: 'Show a plan with its items numbered, and its waves',
+		details: aboutPlan,
+		args: { plan: { complete: 'plan' } },
+		examples: ['fuel plan show 1', 'fuel plan show "rate limit the api"'],
+		writes: false,
+		run({ args, project, tracker, cwd, json }) {
 			const file = findPlan(project, args.plan, cwd);
 			const view = tracker.use((db) => viewPlan(db, file));
 			if (json) printJson(view);
 			else print(planDetails(view, file.plan));
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan check',
-			summary: 'Check a plan, or every plan, for errors and weak spots',
-			details: `${aboutPlan} Exits with 1 if there is an error.`,
-			args: { plan: { optional: true, complete: 'plan' } },
-			options: { strict: { help: 'Exit with 1 on warnings too' } },
-			examples: ['fuel plan check', 'fuel plan check docs/search.md --strict'],
-			writes: false,
-		},
-		({ args, options, project, tracker, cwd, json }) => {
+	command({
+		name: 'plan check',
+		summary: 'Check a plan, or every plan, for errors and weak spots',
+		details: `${aboutPlan} Exits with 1 if there is an error.`,
+		args: { plan: { optional: true, complete: 'plan' } },
+		options: { strict: { help: 'Exit with 1 on warnings too' } },
+		examples: ['fuel plan check', 'fuel plan check docs/search.md --strict'],
+		writes: false,
+		run({ args, options, project, tracker, cwd, json }) {
 			const files = args.plan === undefined ? listPlans(project) : [findPlan(project, args.plan, cwd)];
 			const results = tracker.use((db) =>
 				files.map((file) => {
@@ -92,18 +86,16 @@ export const commands = [
 			}
 			return results.every(({ ok }) => ok) ? 0 : 1;
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'draft-plan',
-			summary: 'Write a draft plan from a template, to fill in yourself',
-			details: 'The template is .fuel/plan-template.md if the project has one. No file is ever overwritten.',
-			args: { title: { optional: true, multiple: true } },
-			examples: ['fuel draft-plan "Rate limit the API"', '$EDITOR "$(fuel draft-plan)"'],
-			writes: true,
-		},
-		({ args, project, cwd, json }) => {
+	command({
+		name: 'draft-plan',
+		summary: 'Write a draft plan from a template, to fill in yourself',
+		details: 'The template is .fuel/plan-template.md if the project has one. No file is ever overwritten.',
+		args: { title: { optional: true, multiple: true } },
+		examples: ['fuel draft-plan "Rate limit the API"', '$EDITOR "$(fuel draft-plan)"'],
+		writes: true,
+		run({ args, project, cwd, json }) {
 			const { path, title } = writeDraft(
 				project,
 				args.title.length === 0 ? undefined : requireTitle(args.title.join(' ')),
@@ -112,25 +104,23 @@ export const commands = [
 			print(relative(realPath(cwd), path));
 			note('Write its tasks, then load them with `fuel accept-plan`.');
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'accept-plan',
-			summary: 'Load a draft or a changed plan as tasks',
-			details:
-				'PLAN is a file, a title, an epic id or a number of `fuel plan list`; without it, the only draft or\n' +
-				'changed plan is taken. A file from elsewhere is copied in. A paused epic stays paused.',
-			args: { plan: { optional: true, complete: 'plan' } },
-			options: {
-				paused: { help: 'Hold the epic until `fuel unpause`' },
-				'dry-run': { help: 'Only show the change' },
-				all: { help: 'Restore every epic whose plan file is here but that this database lacks' },
-			},
-			examples: ['fuel accept-plan', 'fuel accept-plan notes/plan.md --dry-run', 'fuel accept-plan --all --paused'],
-			writes: true,
+	command({
+		name: 'accept-plan',
+		summary: 'Load a draft or a changed plan as tasks',
+		details:
+			'PLAN is a file, a title, an epic id or a number of `fuel plan list`; without it, the only draft or\n' +
+			'changed plan is taken. A file from elsewhere is copied in. A paused epic stays paused.',
+		args: { plan: { optional: true, complete: 'plan' } },
+		options: {
+			paused: { help: 'Hold the epic until `fuel unpause`' },
+			'dry-run': { help: 'Only show the change' },
+			all: { help: 'Restore every epic whose plan file is here but that this database lacks' },
 		},
-		({ args, options, project, tracker, cwd, json }) => {
+		examples: ['fuel accept-plan', 'fuel accept-plan notes/plan.md --dry-run', 'fuel accept-plan --all --paused'],
+		writes: true,
+		run({ args, options, project, tracker, cwd, json }) {
 			if (options.all && args.plan !== undefined)
 				throw usageError('Give a plan or --all, not both.', 'See `fuel accept-plan --help`.');
 			const previews = tracker.use((db) => {
@@ -156,7 +146,7 @@ export const commands = [
 			print(paragraphs(results.flatMap(({ summary, epic }) => resultParts(summary, epic))));
 			if (previews.length > 0) note(applies ? nextStep(epics) : 'Dry run: nothing was changed.');
 		},
-	),
+	}),
 ];
 
 function onlyCandidate(db: Database): PlanFile {

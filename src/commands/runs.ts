@@ -12,16 +12,14 @@ import { command } from './cli/command.ts';
 export const group = 'Run';
 
 export const commands = [
-	command(
-		{
-			name: 'runs',
-			summary: 'List runs, newest first',
-			args: { task: { optional: true, complete: 'task' } },
-			options: { limit: { value: 'N', range: { min: 1 }, help: 'At most N' } },
-			examples: ['fuel runs', 'fuel runs f-3fa9c1'],
-			writes: false,
-		},
-		({ args, options, tracker, json }) => {
+	command({
+		name: 'runs',
+		summary: 'List runs, newest first',
+		args: { task: { optional: true, complete: 'task' } },
+		options: { limit: { value: 'N', range: { min: 1 }, help: 'At most N' } },
+		examples: ['fuel runs', 'fuel runs f-3fa9c1'],
+		writes: false,
+		run({ args, options, tracker, json }) {
 			const found = tracker.use((db) =>
 				listRuns(db, {
 					taskId: args.task === undefined ? undefined : findTask(db, args.task).id,
@@ -32,18 +30,16 @@ export const commands = [
 			else if (found.length > 0) print(runLines(found));
 			else note(`No runs${args.task === undefined ? '' : ' of this task'} are on record. Start one with \`fuel go\`.`);
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'runs show',
-			summary: "Show a run's steps, findings and cost",
-			details: "A task's id stands for its latest run.",
-			args: { run: { complete: 'run' } },
-			examples: ['fuel runs show r-81c0de'],
-			writes: false,
-		},
-		({ args, project, tracker, json }) => {
+	command({
+		name: 'runs show',
+		summary: "Show a run's steps, findings and cost",
+		details: "A task's id stands for its latest run.",
+		args: { run: { complete: 'run' } },
+		examples: ['fuel runs show r-81c0de'],
+		writes: false,
+		run({ args, project, tracker, json }) {
 			tracker.use((db) => {
 				const found = /^f-|\//i.test(args.run) ? latestOf(db, args.run) : findRun(db, args.run);
 				const details = {
@@ -56,26 +52,24 @@ export const commands = [
 				else print(runDetails(details));
 			});
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'runs prune',
-			summary: 'Remove the records of old runs',
-			details: 'The latest run of an unfinished task stays, and so does every branch with unlanded work.',
-			options: {
-				keep: { value: 'N', range: { min: 0 }, help: 'Keep the newest N runs' },
-				'older-than': {
-					value: 'DAYS',
-					range: { min: 0, fractional: true },
-					help: 'Only runs that ended this long ago',
-				},
-				'dry-run': { help: 'Show what would go, and remove nothing' },
+	command({
+		name: 'runs prune',
+		summary: 'Remove the records of old runs',
+		details: 'The latest run of an unfinished task stays, and so does every branch with unlanded work.',
+		options: {
+			keep: { value: 'N', range: { min: 0 }, help: 'Keep the newest N runs' },
+			'older-than': {
+				value: 'DAYS',
+				range: { min: 0, fractional: true },
+				help: 'Only runs that ended this long ago',
 			},
-			examples: ['fuel runs prune --older-than 14'],
-			writes: true,
+			'dry-run': { help: 'Show what would go, and remove nothing' },
 		},
-		async ({ options, tracker, json }) => {
+		examples: ['fuel runs prune --older-than 14'],
+		writes: true,
+		async run({ options, tracker, json }) {
 			const { pruneRuns } = await import('../run/workspace/prune.ts');
 			const dryRun = options['dry-run'];
 			const db = tracker.open();
@@ -85,7 +79,7 @@ export const commands = [
 			else if (ids.length === 0) print('No run to remove. The latest run of an unfinished task always stays.');
 			else print(`${dryRun ? 'Would remove' : 'Removed'} ${count(ids.length, 'run')}: ${listSome(ids)}.`);
 		},
-	),
+	}),
 ];
 
 function latestOf(db: Database, reference: string): RunRecord {

@@ -39,16 +39,23 @@ export interface Command extends CommandSpec {
 }
 
 /** A group is a file that exports `group`, its heading in the help, and a list of these as `commands`, and that scripts/build.js names. */
-export function command<const Spec extends CommandSpec>(
-	spec: Spec,
-	handler: (invocation: Invocation<Spec>) => ExitCode,
+export function command<const Args extends CommandSpec['args'], const Options extends CommandSpec['options']>(
+	spec: CommandSpec & {
+		args?: Args;
+		options?: Options;
+		run?(invocation: Invocation<{ args: Args; options: Options }>): ExitCode;
+	},
+	handler?: (invocation: Invocation<{ args: Args; options: Options }>) => ExitCode,
 ): Command {
 	return {
 		...spec,
 		run(call) {
 			const tracker = new Tracker({ cwd: call.cwd, env: process.env });
 			// The parser built the arguments from the same definition that gives them their types.
-			return handler({ ...call, tracker, project: tracker.project } as Invocation<Spec>);
+			return (spec.run ?? handler)?.({ ...call, tracker, project: tracker.project } as Invocation<{
+				args: Args;
+				options: Options;
+			}>);
 		},
 	};
 }

@@ -16,14 +16,12 @@ import { readCatalog } from './spec.ts';
 const plainWord = /^[\p{L}\p{N}\p{M}._:=/+-]+$/u;
 
 export const commands = [
-	command(
-		{
-			name: '__complete',
-			summary: 'List what may follow a command line, for the completion scripts',
-			args: { line: {}, piece: { optional: true } },
-			writes: false,
-		},
-		({ args, cwd }) => {
+	command({
+		name: '__complete',
+		summary: 'List what may follow a command line, for the completion scripts',
+		args: { line: {}, piece: { optional: true } },
+		writes: false,
+		run({ args, cwd }) {
 			const position = positionIn(args.line, readCatalog());
 			const { lead, typed, value } = position;
 			const found = [...position.candidates, ...live(position, cwd)].filter(
@@ -39,7 +37,7 @@ export const commands = [
 				),
 			]);
 		},
-	),
+	}),
 ];
 
 function live({ value, typed, folder = '.', command }: Position, cwd: string): Candidate[] {

@@ -6,29 +6,27 @@ import { message, model } from '../options.ts';
 export const group = 'Plan';
 
 export const commands = [
-	command(
-		{
-			name: 'plan',
-			summary: 'Talk a change through with Claude, or resume a draft or a paused epic',
-			details:
-				'Claude can read the repository, and can change and run nothing. Only your yes turns the plan into an epic.',
-			args: { plan: { optional: true, complete: 'plan' } },
-			options: {
-				message,
-				from: { value: 'FILE', complete: 'file', help: 'Start from a document' },
-				selfguided: { help: 'One task that meets one criterion at a time' },
-				preplanned: { help: "Run the plan's tasks in dependency order" },
-				model,
-			},
-			examples: [
-				'fuel plan',
-				'fuel plan -m "Rate limit the API"',
-				'fuel plan e-3fa9c1',
-				'fuel plan --from docs/proposal.md',
-			],
-			writes: true,
+	command({
+		name: 'plan',
+		summary: 'Talk a change through with Claude, or resume a draft or a paused epic',
+		details:
+			'Claude can read the repository, and can change and run nothing. Only your yes turns the plan into an epic.',
+		args: { plan: { optional: true, complete: 'plan' } },
+		options: {
+			message,
+			from: { value: 'FILE', complete: 'file', help: 'Start from a document' },
+			selfguided: { help: 'One task that meets one criterion at a time' },
+			preplanned: { help: "Run the plan's tasks in dependency order" },
+			model,
 		},
-		async (invocation) => {
+		examples: [
+			'fuel plan',
+			'fuel plan -m "Rate limit the API"',
+			'fuel plan e-3fa9c1',
+			'fuel plan --from docs/proposal.md',
+		],
+		writes: true,
+		async run(invocation) {
 			const { args, options, json } = invocation;
 			if (options.selfguided && options.preplanned) throw usageError('Choose one of --selfguided and --preplanned.');
 			if (options.message?.trim() === '') throw usageError('--message needs some text.');
@@ -42,5 +40,5 @@ export const commands = [
 				throw error;
 			}
 		},
-	),
+	}),
 ];

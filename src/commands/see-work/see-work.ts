@@ -32,32 +32,28 @@ const taskFilters = {
 export const group = 'See the work';
 
 export const commands = [
-	command(
-		{
-			name: 'board',
-			summary: 'Watch the epics and lanes live, and type slash commands',
-			details: 'Any command runs from its prompt with a slash, as in /go. In a pipe the board prints once.',
-			options: { once: { help: 'Print once, also in a terminal' } },
-			examples: ['fuel board', 'fuel board --json'],
-			writes: false,
-		},
-		async ({ options, tracker, cwd, json }) => {
+	command({
+		name: 'board',
+		summary: 'Watch the epics and lanes live, and type slash commands',
+		details: 'Any command runs from its prompt with a slash, as in /go. In a pipe the board prints once.',
+		options: { once: { help: 'Print once, also in a terminal' } },
+		examples: ['fuel board', 'fuel board --json'],
+		writes: false,
+		async run({ options, tracker, cwd, json }) {
 			if (json) return printJson(tracker.state());
 			if (options.once || !isTerminal() || !isTerminal('stdin') || process.env.TERM === 'dumb')
 				return print(boardLines(tracker.state(), terminalWidth()));
 			const { runLiveBoard } = await import('./live-board.ts');
 			return runLiveBoard((columns, rows) => boardLines(tracker.state(), columns, rows), cwd);
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'status',
-			summary: 'Count the tasks and epics, and name the plans that wait to be accepted',
-			examples: ['fuel status --json'],
-			writes: false,
-		},
-		({ tracker, json }) => {
+	command({
+		name: 'status',
+		summary: 'Count the tasks and epics, and name the plans that wait to be accepted',
+		examples: ['fuel status --json'],
+		writes: false,
+		run({ tracker, json }) {
 			const { tasks, epics, plans } = tracker.use((db) =>
 				db.snapshot(() => ({
 					tasks: countTasks(db),
@@ -79,68 +75,62 @@ export const commands = [
 			]);
 			if (total === 0) note(explainEmpty(tracker, 'tasks'));
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'ready',
-			summary: 'List the tasks that can start now, most urgent first',
-			options: taskFilters,
-			examples: ['fuel ready --limit 5'],
-			writes: false,
+	command({
+		name: 'ready',
+		summary: 'List the tasks that can start now, most urgent first',
+		options: taskFilters,
+		examples: ['fuel ready --limit 5'],
+		writes: false,
+		run(invocation) {
+			printList('ready', invocation.tracker.ready(queryOf(invocation.options)), taskLines, invocation);
 		},
-		(invocation) => printList('ready', invocation.tracker.ready(queryOf(invocation.options)), taskLines, invocation),
-	),
+	}),
 
-	command(
-		{
-			name: 'tasks',
-			summary: 'List the unfinished tasks',
-			options: {
-				all: { short: 'a', help: 'Include those that are done or cancelled' },
-				status: { value: 'STATUS', choices: taskStatuses, multiple: true, help: 'Only this status' },
-				...taskFilters,
-			},
-			examples: ['fuel tasks --epic 3fa9 --all', 'fuel tasks --status failed --json'],
-			writes: false,
+	command({
+		name: 'tasks',
+		summary: 'List the unfinished tasks',
+		options: {
+			all: { short: 'a', help: 'Include those that are done or cancelled' },
+			status: { value: 'STATUS', choices: taskStatuses, multiple: true, help: 'Only this status' },
+			...taskFilters,
 		},
-		(invocation) => {
+		examples: ['fuel tasks --epic 3fa9 --all', 'fuel tasks --status failed --json'],
+		writes: false,
+		run(invocation) {
 			const { options, tracker, json } = invocation;
 			const query = { ...queryOf(options), statuses: options.status ?? (options.all ? undefined : unfinishedStatuses) };
 			if (!json) return printList('tasks', tracker.tasks(query), taskLines, invocation);
 			print(escapeJson(`[${tracker.use((db) => listTasksAsJson(db, readFilter(db, query))).join(',')}]`));
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'blocked',
-			summary: 'List the tasks that wait for others, and why',
-			options: taskFilters,
-			examples: ['fuel blocked --lane frontend'],
-			writes: false,
-		},
-		(invocation) => {
+	command({
+		name: 'blocked',
+		summary: 'List the tasks that wait for others, and why',
+		options: taskFilters,
+		examples: ['fuel blocked --lane frontend'],
+		writes: false,
+		run(invocation) {
 			const found = invocation.tracker.use((db) => blockedTasks(db, readFilter(db, queryOf(invocation.options))));
 			printList('blocked', found, (all) => all.flatMap(reasonLines), invocation);
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'tree',
-			summary: 'Draw the tasks under those that they wait for',
-			details: 'ID is an epic, or a task with all that comes before and after it.',
-			args: { id: { optional: true, complete: 'work' } },
-			options: {
-				epic: taskFilters.epic,
-				all: { short: 'a', help: 'Include finished epics, and finished tasks that are in none' },
-				mermaid: { help: 'Print a Mermaid block, to paste into a pull request' },
-			},
-			examples: ['fuel tree', 'fuel tree e-3fa9c1 --mermaid'],
-			writes: false,
+	command({
+		name: 'tree',
+		summary: 'Draw the tasks under those that they wait for',
+		details: 'ID is an epic, or a task with all that comes before and after it.',
+		args: { id: { optional: true, complete: 'work' } },
+		options: {
+			epic: taskFilters.epic,
+			all: { short: 'a', help: 'Include finished epics, and finished tasks that are in none' },
+			mermaid: { help: 'Print a Mermaid block, to paste into a pull request' },
 		},
-		(invocation) => {
+		examples: ['fuel tree', 'fuel tree e-3fa9c1 --mermaid'],
+		writes: false,
+		run(invocation) {
 			const { args, options, tracker, json } = invocation;
 			if (options.mermaid && json) throw usageError('Give --mermaid or --json, not both.', 'See `fuel tree --help`.');
 			const reference = args.id ?? options.epic;
@@ -149,33 +139,29 @@ export const commands = [
 			);
 			return printList('tree', trees, options.mermaid ? mermaidLines : treeLines, invocation);
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'epics',
-			summary: 'List the epics with their progress',
-			options: { status: { value: 'STATUS', choices: epicStatuses, multiple: true, help: 'Only this status' }, limit },
-			examples: ['fuel epics --status paused'],
-			writes: false,
-		},
-		(invocation) => {
+	command({
+		name: 'epics',
+		summary: 'List the epics with their progress',
+		options: { status: { value: 'STATUS', choices: epicStatuses, multiple: true, help: 'Only this status' }, limit },
+		examples: ['fuel epics --status paused'],
+		writes: false,
+		run(invocation) {
 			const { status, limit } = invocation.options;
 			const found = invocation.tracker.epics().filter((epic) => status?.includes(epic.status) ?? true);
 			printList('epics', found.slice(0, limit), epicLines, invocation);
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'show',
-			summary: 'Show a task or an epic',
-			details: 'ID is any unique start of an id, with or without its letter, or a key such as e-3fa9c1/T2.',
-			args: { id: { complete: 'work' } },
-			examples: ['fuel show f-81c2d0', 'fuel show 3fa9/T2'],
-			writes: false,
-		},
-		({ args, tracker, json }) => {
+	command({
+		name: 'show',
+		summary: 'Show a task or an epic',
+		details: 'ID is any unique start of an id, with or without its letter, or a key such as e-3fa9c1/T2.',
+		args: { id: { complete: 'work' } },
+		examples: ['fuel show f-81c2d0', 'fuel show 3fa9/T2'],
+		writes: false,
+		run({ args, tracker, json }) {
 			const epicId = tracker.use((db) => {
 				const work = findWork(db, args.id);
 				if (work.kind === 'epic') return work.epic.id;
@@ -187,18 +173,18 @@ export const commands = [
 			});
 			if (epicId) showEpic(tracker.epic(epicId), json);
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'epic:show',
-			summary: 'Show an epic with its criteria and tasks',
-			args: { epic: { complete: 'epic' } },
-			examples: ['fuel epic:show 3fa9'],
-			writes: false,
+	command({
+		name: 'epic:show',
+		summary: 'Show an epic with its criteria and tasks',
+		args: { epic: { complete: 'epic' } },
+		examples: ['fuel epic:show 3fa9'],
+		writes: false,
+		run({ args, tracker, json }) {
+			showEpic(tracker.epic(args.epic), json);
 		},
-		({ args, tracker, json }) => showEpic(tracker.epic(args.epic), json),
-	),
+	}),
 ];
 
 function reasonLines(task: BlockedTask): string[] {

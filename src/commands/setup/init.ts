@@ -15,15 +15,13 @@ import { command } from '../cli/command.ts';
 export const group = 'Connect and set up';
 
 export const commands = [
-	command(
-		{
-			name: 'init',
-			summary: 'Create .fuel with a commented configuration; no other command needs it',
-			details:
-				"It suggests the project's test command as `verify`. Run it again at any time: your files are never overwritten.",
-			writes: true,
-		},
-		({ tracker, project, json }) => {
+	command({
+		name: 'init',
+		summary: 'Create .fuel with a commented configuration; no other command needs it',
+		details:
+			"It suggests the project's test command as `verify`. Run it again at any time: your files are never overwritten.",
+		writes: true,
+		run({ tracker, project, json }) {
 			const schemaFile = join(project.fuelDir, schemaFileName);
 			const all = [project.configFile, schemaFile, join(project.sharedDir, '.gitignore'), project.databaseFile];
 			// A link counts as there even when it leads nowhere: writing through it would write somewhere else.
@@ -59,7 +57,7 @@ export const commands = [
 				hasLostWork ? restoreHint : 'Next: `fuel plan`, or `fuel import FILE` for a plan that you have already.',
 			]);
 		},
-	),
+	}),
 ];
 
 /** Only a copy that Fuel generated is ever replaced, and not for its formatting alone. */

@@ -25,24 +25,22 @@ import { command } from '../cli/command.ts';
 export const group = 'Connect and set up';
 
 export const commands = [
-	command(
-		{
-			name: 'import',
-			summary: "Turn another tool's tasks or a Markdown plan into a draft",
-			details:
-				"Reads Task Master's tasks.json, Beads' issues.jsonl, the tasks.md of Spec Kit, OpenSpec and Kiro, a plan\n" +
-				'whose steps are numbered headings, and `fuel export`. FILE may be - for a pipe. Importing it again\n' +
-				'updates the same plan.',
-			args: { file: { complete: 'file' } },
-			options: {
-				format: { value: 'FORMAT', choices: formats, help: 'In place of the one detected' },
-				accept: { help: 'Also create the work, paused' },
-				overwrite: { help: 'Replace a plan that was edited since it was imported' },
-			},
-			examples: ['fuel import .taskmaster/tasks/tasks.json', 'fuel import specs/001-login/tasks.md --accept'],
-			writes: true,
+	command({
+		name: 'import',
+		summary: "Turn another tool's tasks or a Markdown plan into a draft",
+		details:
+			"Reads Task Master's tasks.json, Beads' issues.jsonl, the tasks.md of Spec Kit, OpenSpec and Kiro, a plan\n" +
+			'whose steps are numbered headings, and `fuel export`. FILE may be - for a pipe. Importing it again\n' +
+			'updates the same plan.',
+		args: { file: { complete: 'file' } },
+		options: {
+			format: { value: 'FORMAT', choices: formats, help: 'In place of the one detected' },
+			accept: { help: 'Also create the work, paused' },
+			overwrite: { help: 'Replace a plan that was edited since it was imported' },
 		},
-		({ args, options, project, tracker, cwd, json }) => {
+		examples: ['fuel import .taskmaster/tasks/tasks.json', 'fuel import specs/001-login/tasks.md --accept'],
+		writes: true,
+		run({ args, options, project, tracker, cwd, json }) {
 			if (args.file === '-' && isTerminal('stdin'))
 				throw usageError('`fuel import -` reads a pipe, and none was given.', 'Name a file, or pipe one in.');
 			const file = openSourceFile(project, args.file, cwd);
@@ -70,22 +68,20 @@ export const commands = [
 			print(importLines(report));
 			return note(importNextSteps(report, options.accept ? undefined : typed));
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'export',
-			summary: "Write every epic and task as Fuel's JSON or as Beads JSONL",
-			details: 'The format is fuel, unless the output file ends in .jsonl. `fuel import` reads both.',
-			options: {
-				format: { value: 'FORMAT', choices: ['fuel', 'beads'], help: 'The format' },
-				output: { short: 'o', value: 'FILE', complete: 'file', help: 'Write to FILE instead of stdout' },
-				force: { help: 'Replace FILE if it exists' },
-			},
-			examples: ['fuel export > backlog.json', 'fuel export --format beads -o issues.jsonl'],
-			writes: false,
+	command({
+		name: 'export',
+		summary: "Write every epic and task as Fuel's JSON or as Beads JSONL",
+		details: 'The format is fuel, unless the output file ends in .jsonl. `fuel import` reads both.',
+		options: {
+			format: { value: 'FORMAT', choices: ['fuel', 'beads'], help: 'The format' },
+			output: { short: 'o', value: 'FILE', complete: 'file', help: 'Write to FILE instead of stdout' },
+			force: { help: 'Replace FILE if it exists' },
 		},
-		({ options, project, tracker, cwd, json }) => {
+		examples: ['fuel export > backlog.json', 'fuel export --format beads -o issues.jsonl'],
+		writes: false,
+		run({ options, project, tracker, cwd, json }) {
 			const { output = '-' } = options;
 			const format = options.format ?? (output.endsWith('.jsonl') ? 'beads' : 'fuel');
 			const backlog = tracker.use(exportBacklog);
@@ -106,7 +102,7 @@ export const commands = [
 				`Wrote ${count(result.epics, 'epic')} and ${count(result.tasks, 'task')} to ${cleanLine(result.file)}.`,
 			);
 		},
-	),
+	}),
 ];
 
 function reportOn(
