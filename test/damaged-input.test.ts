@@ -4,11 +4,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readOps } from '../src/plan/ops/read.ts';
 import { readPlanFile } from '../src/plan/store.ts';
-import { findProject } from '../src/project/project.ts';
 import { applyAcceptance, requireAcceptable } from '../src/tracker/accept/apply.ts';
 import { previewAcceptance } from '../src/tracker/accept/preview.ts';
 import { summarize } from '../src/tracker/accept/summary.ts';
-import { readTracker, withTracker } from '../src/tracker/db/open.ts';
+import { Tracker } from '../src/tracker/tracker.ts';
 import { previewOps } from '../src/tracker/plans/ops.ts';
 import { imported } from './interop/support.js';
 import { add, batch, create, drop, example, remove } from '../harness/plans.js';
@@ -41,25 +40,26 @@ function expectTakenOrRefused(input, runs, take) {
 
 test('a damaged plan is refused, or accepted so that accepting it again changes nothing', () => {
 	const repo = project({}, { git: false });
-	const place = findProject(repo.root);
+	const tracker = new Tracker({ cwd: repo.root, env: {} });
+	const place = tracker.project;
 	const input = fc.oneof(damagedBytes(example), damagedBytes(Buffer.from(`\uFEFF${example}`, 'utf16le')));
 	expectTakenOrRefused(input, 200, (bytes) => {
 		rmSync(place.fuelDir, { recursive: true, force: true });
 		repo.write({ '.fuel/plans/draft-a.md': bytes });
-		withTracker(readTracker(place), (tracker) => {
-			const preview = (name) => previewAcceptance(tracker, readPlanFile(place, repo.path(name)));
+		tracker.use((db) => {
+			const preview = (name) => previewAcceptance(db, readPlanFile(place, repo.path(name)));
 			const first = preview('.fuel/plans/draft-a.md');
 			requireAcceptable(first);
-			const { plan_file } = applyAcceptance(tracker, first, { paused: false });
+			const { plan_file } = applyAcceptance(db, first, { paused: false });
 			expect(summarize(place, preview(plan_file))).toMatchObject({ changed: false });
 		});
 	});
 });
 
 test('a damaged batch of operations is previewed or refused', () => {
-	const place = findProject(project({ '.fuel/plans/a.md': example }, { git: false }).root);
+	const tracker = new Tracker({ cwd: project({ '.fuel/plans/a.md': example }, { git: false }).root, env: {} });
 	const good = batch(create('New'), add('New', 'One'), add(1, 'Two'), remove('Rate limit the API', 3), drop(2));
-	expectTakenOrRefused(damaged(good), 300, (bytes) => previewOps(place, readOps(bytes, 'ops.json')));
+	expectTakenOrRefused(damaged(good), 300, (bytes) => previewOps(tracker, readOps(bytes, 'ops.json')));
 });
 
 const subtasks = [{ id: 1, title: 'Part', status: 'done', dependencies: [] }];

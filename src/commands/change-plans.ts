@@ -73,7 +73,7 @@ export const commands = [
 		examples: ['fuel plan ops preview ops.json'],
 		writes: false,
 		async run({ args, tracker, cwd, json }) {
-			const result = opsJson(tracker.project, previewOps(tracker.project, await loadOps(args.file, cwd)));
+			const result = opsJson(tracker.project, previewOps(tracker, await loadOps(args.file, cwd)));
 			if (json) return printJson({ ...result, applied: false });
 			print(opsLines(result));
 			if (result.files.length > 0) note('\nPreview only: `fuel plan ops apply` writes it.');
@@ -88,7 +88,7 @@ export const commands = [
 		examples: ['fuel plan ops apply ops.json', 'fuel plan ops apply - < ops.json'],
 		writes: true,
 		async run({ args, tracker, cwd, json }) {
-			const result = opsJson(tracker.project, applyOps(tracker.project, await loadOps(args.file, cwd)));
+			const result = opsJson(tracker.project, applyOps(tracker, await loadOps(args.file, cwd)));
 			if (json) return printJson({ ...result, applied: true });
 			print(opsLines(result));
 			if (result.files.length > 0) print(['', `Applied to ${count(result.files.length, 'plan')}.`]);

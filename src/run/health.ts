@@ -9,7 +9,7 @@ import { type Project, projectPath } from '../project/project.ts';
 import { count, listSome } from '../system/words.ts';
 import { damaged, isDamage, restoreHint } from '../tracker/db/damage.ts';
 import { planStandings } from '../tracker/plans/drift.ts';
-import { readTracker, withTracker } from '../tracker/db/open.ts';
+import type { Tracker } from '../tracker/tracker.ts';
 import { currentBranch, openRepository, requireIdentity } from './workspace/repository.ts';
 
 export interface Health {
@@ -27,7 +27,8 @@ const ok = (message: string): Verdict => ({ status: 'ok', message });
 const warning = (message: string, hint?: string): Verdict => ({ status: 'warning', message, hint });
 const error = (message: string, hint?: string): Verdict => ({ status: 'error', message, hint });
 
-export async function examine(project: Project, env: NodeJS.ProcessEnv): Promise<Health[]> {
+export async function examine(tracker: Tracker, env: NodeJS.ProcessEnv): Promise<Health[]> {
+	const { project } = tracker;
 	let config = configSchema.parse({});
 	const configuration = await check('configuration', () => {
 		config = loadConfig(project);
@@ -35,9 +36,9 @@ export async function examine(project: Project, env: NodeJS.ProcessEnv): Promise
 			existsSync(project.configFile) ? projectPath(project, project.configFile) : 'No file: the defaults hold.',
 		);
 	});
-	const database = await check('database', () => checkDatabase(project));
+	const database = await check('database', () => checkDatabase(tracker));
 	const plans = await check('plans', () =>
-		database.status === 'ok' ? checkPlans(project) : warning('Not checked without the database.'),
+		database.status === 'ok' ? checkPlans(tracker) : warning('Not checked without the database.'),
 	);
 	const git = await check('git', () => checkGit(project));
 	const agents = await Promise.all(checkAgents(project, config, env));
@@ -74,8 +75,9 @@ async function checkGit(project: Project): Promise<Verdict> {
 	}
 }
 
-function checkDatabase(project: Project): Verdict {
-	return withTracker(readTracker(project), (db) => {
+function checkDatabase(tracker: Tracker): Verdict {
+	const { project } = tracker;
+	return tracker.use((db) => {
 		if (!existsSync(project.databaseFile)) return ok('None yet: the first change creates it.');
 		if (db.column<string>('PRAGMA quick_check').join() !== 'ok') throw damaged();
 		const [epics = 0, tasks = 0] = db.column<number>('SELECT count(*) FROM epics UNION ALL SELECT count(*) FROM tasks');
@@ -84,8 +86,9 @@ function checkDatabase(project: Project): Verdict {
 }
 
 // Never an error: a plan file has no effect until it is accepted.
-function checkPlans(project: Project): Verdict {
-	const plans = withTracker(readTracker(project), planStandings);
+function checkPlans(tracker: Tracker): Verdict {
+	const { project } = tracker;
+	const plans = tracker.use(planStandings);
 	const faults = plans.flatMap(({ file, errors }) =>
 		errors.map(({ line, message }) => `${projectPath(project, file.path)}:${line}: ${message}`),
 	);

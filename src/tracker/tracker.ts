@@ -6,7 +6,7 @@ import { pendingJournals } from '../system/journal.ts';
 import { applyAcceptance, requireAcceptable } from './accept/apply.ts';
 import { previewAcceptance } from './accept/preview.ts';
 import type { Database } from './db/database.ts';
-import { openTracker, readTracker } from './db/open.ts';
+import { openDatabase } from './db/open.ts';
 import { type Board, readBoard } from './views/board.ts';
 import { addTask, requireTitle, type TaskRequest } from './work/add.ts';
 import type { Result } from './work/by-ids.ts';
@@ -113,7 +113,7 @@ export class Tracker {
 	 * @internal
 	 */
 	open({ create = false } = {}): Database {
-		return create ? openTracker(this.project) : readTracker(this.project);
+		return openDatabase(this.project, create);
 	}
 
 	/** @internal */

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { parseOps } from '../../src/plan/ops/schema.ts';
 import { plainLine } from '../../src/plan/render.ts';
 import { listPlans } from '../../src/plan/store.ts';
-import { findProject } from '../../src/project/project.ts';
+import { Tracker } from '../../src/tracker/tracker.ts';
 import { applyOps, previewOps } from '../../src/tracker/plans/ops.ts';
 import { settings } from '../support/fuzz.js';
 import { project } from '../support/project.js';
@@ -92,21 +92,22 @@ test('applies at once each happen whole, one after the other', async () => {
 
 test('a preview goes stale when its files change, and only then', () => {
 	const repo = start();
-	const [place, ops] = [findProject(repo.root), parseOps(batch(create('D'), add('A', 'Two')))];
-	const shown = previewOps(place, ops);
+	const [tracker, ops] = [new Tracker({ cwd: repo.root, env: {} }), parseOps(batch(create('D'), add('A', 'Two')))];
+	const shown = previewOps(tracker, ops);
 	for (const text of [planText('A', ['- [ ] Edited']), planText('Renamed')]) {
 		repo.write({ '.fuel/plans/a.md': text });
 		const before = repo.tree();
-		expect(() => applyOps(place, ops, shown)).toThrow(expect.objectContaining({ code: 'stale_preview' }));
+		expect(() => applyOps(tracker, ops, shown)).toThrow(expect.objectContaining({ code: 'stale_preview' }));
 		expect(repo.tree()).toEqual(before);
 	}
 	repo.write({ '.fuel/plans/a.md': planText('A', ['- [ ] One']), '.fuel/plans/b.md': planText('Other') });
-	expect(applyOps(place, ops, shown).files).toEqual(shown.files);
+	expect(applyOps(tracker, ops, shown).files).toEqual(shown.files);
 });
 
 test('apply equals its preview and a plain model, and a refused batch leaves every byte unchanged', () => {
 	const repo = start();
-	const place = findProject(repo.root);
+	const tracker = new Tracker({ cwd: repo.root, env: {} });
+	const place = tracker.project;
 	const selector = fc.oneof(fc.integer({ min: 1, max: 3 }), fc.constantFrom('soup', 'RATE LIMIT THE API', 'New'));
 	const action = fc.oneof(
 		fc.oneof(fc.constant('new'), awkwardText).map(create),
@@ -134,11 +135,11 @@ test('apply equals its preview and a plain model, and a refused batch leaves eve
 				const [before, model] = [repo.tree(), contents()];
 				let preview;
 				try {
-					preview = previewOps(place, parseOps(batch(...actions)));
+					preview = previewOps(tracker, parseOps(batch(...actions)));
 				} catch (error) {
 					outcomes.refused++;
 					expect(error.message).toMatch(/^Action \d/);
-					expect(() => applyOps(place, parseOps(batch(...actions)))).toThrow(error.message);
+					expect(() => applyOps(tracker, parseOps(batch(...actions)))).toThrow(error.message);
 					expect(repo.tree()).toEqual(before);
 					return;
 				}
@@ -146,7 +147,7 @@ test('apply equals its preview and a plain model, and a refused batch leaves eve
 				expect(repo.tree()).toEqual(before);
 				const expected = repo.tree(localState);
 				for (const { path, after } of preview.files) expected[relative(repo.root, path)] = after?.toString('latin1');
-				applyOps(place, parseOps(batch(...actions)), preview);
+				applyOps(tracker, parseOps(batch(...actions)), preview);
 				expect(repo.tree(localState)).toEqual(expected);
 				expect(contents()).toEqual(actions.reduce(step, model));
 			},

@@ -1,8 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { findProject } from '../../src/project/project.ts';
 import { widthOf } from '../../src/terminal/text.ts';
-import { readTracker, withTracker } from '../../src/tracker/db/open.ts';
+import { Tracker } from '../../src/tracker/tracker.ts';
 import { insertRun } from '../../src/tracker/runs/rows.ts';
 import { project } from '../support/project.js';
 import { until } from '../../harness/sandbox.js';
@@ -149,7 +148,7 @@ describe('the lanes', () => {
 	test("show a run's step while it lives, and turn yellow once its process has died", async () => {
 		const { repo, epic, ids } = await accepted();
 		await repo.fuel('start', ids.T1);
-		withTracker(readTracker(findProject(repo.root)), (tracker) => insertRun(tracker, ids.T1, 'main', {}));
+		new Tracker({ cwd: repo.root, env: {} }).use((db) => insertRun(db, ids.T1, 'main', {}));
 		sql(
 			repo,
 			"INSERT INTO steps (run_id, number, role, iteration, agent, status, started_at) SELECT id, 1, 'do', 2, 'claude', 'running', started_at FROM runs",

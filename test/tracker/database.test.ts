@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { findProject } from '../../src/project/project.ts';
-import { readTracker, withTracker } from '../../src/tracker/db/open.ts';
+import { Tracker } from '../../src/tracker/tracker.ts';
 import { readyTasks } from '../../src/tracker/work/tasks.ts';
 import { project } from '../support/project.js';
 import { accepted, plan, sql, titles } from './support.js';
@@ -90,7 +89,7 @@ test('ten tasks closed at once are all ticked', async () => {
 });
 
 test('the first ready tasks come from an index, with no scan and no sort', () => {
-	withTracker(readTracker(findProject(project().root)), (tracker) => {
+	new Tracker({ cwd: project().root, env: {} }).use((tracker) => {
 		const query = vi.spyOn(tracker, 'column');
 		readyTasks(tracker, { lane: 'qa', limit: 20 });
 		const [statement, ...values] = query.mock.calls[0];

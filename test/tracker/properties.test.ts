@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { readPlanFiles } from '../../src/plan/store.ts';
-import { findProject } from '../../src/project/project.ts';
 import { applyAcceptance } from '../../src/tracker/accept/apply.ts';
 import { hasChanges, previewAcceptance } from '../../src/tracker/accept/preview.ts';
 import { addTask } from '../../src/tracker/work/add.ts';
@@ -14,7 +13,7 @@ import { claimTask } from '../../src/tracker/work/claim.ts';
 import { addBlockers, removeBlockers } from '../../src/tracker/work/dependencies.ts';
 import { findDrift } from '../../src/tracker/plans/drift.ts';
 import { cancelWork, finishTasks, reopenWork } from '../../src/tracker/work/finish.ts';
-import { readTracker } from '../../src/tracker/db/open.ts';
+import { Tracker } from '../../src/tracker/tracker.ts';
 import { pauseWork, unpauseWork } from '../../src/tracker/work/pause.ts';
 import { removeWork } from '../../src/tracker/work/remove.ts';
 import { listTasks, readyTasks } from '../../src/tracker/work/tasks.ts';
@@ -27,7 +26,7 @@ function holds(actions, seed, numRuns, check) {
 	const property = fc.property(fc.array(step, { minLength: 15, maxLength: 50, size: 'max' }), (steps) => {
 		const root = mkdtempSync(join(tmpdir(), 'fuel-'));
 		mkdirSync(join(root, '.fuel/plans'), { recursive: true });
-		const tracker = readTracker(findProject(root));
+		const tracker = new Tracker({ cwd: root, env: {} }).open();
 		try {
 			check(tracker, steps);
 		} finally {

@@ -19,16 +19,14 @@ import { ConversationCommand, signalCodes } from './conversation.ts';
 export const group = 'Plan';
 
 export const commands = [
-	command(
-		{
-			name: 'plan discuss',
-			summary: 'Discuss a plan with Claude, which can propose operations on it',
-			args: { plan: { complete: 'plan' } },
-			options: { message, model },
-			examples: ['fuel plan discuss 2', 'fuel plan discuss search -m "What is missing?"'],
-			writes: true,
-		},
-		({ args, options, tracker, project, cwd, json }) => {
+	command({
+		name: 'plan discuss',
+		summary: 'Discuss a plan with Claude, which can propose operations on it',
+		args: { plan: { complete: 'plan' } },
+		options: { message, model },
+		examples: ['fuel plan discuss 2', 'fuel plan discuss search -m "What is missing?"'],
+		writes: true,
+		run({ args, options, tracker, project, cwd, json }) {
 			const file = requireOwnPlan(project, findPlan(project, args.plan, cwd));
 			const opening = `What would you like to discuss about "${cleanLine(file.plan.title)}"?`;
 			const firstMessage = options.message?.trim() ? { text: options.message } : undefined;
@@ -43,19 +41,17 @@ export const commands = [
 				model: options.model,
 			}).hold();
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan critique',
-			summary: 'Get a second opinion on a plan from a fresh Claude',
-			details: 'In a terminal you then pick the findings that go to the planner. In a pipe they are only printed.',
-			args: { plan: { optional: true, complete: 'plan' } },
-			options: { model },
-			examples: ['fuel plan critique', 'fuel plan critique e-3fa9c1 --json'],
-			writes: false,
-		},
-		async ({ args, options, tracker, project, cwd, json }) => {
+	command({
+		name: 'plan critique',
+		summary: 'Get a second opinion on a plan from a fresh Claude',
+		details: 'In a terminal you then pick the findings that go to the planner. In a pipe they are only printed.',
+		args: { plan: { optional: true, complete: 'plan' } },
+		options: { model },
+		examples: ['fuel plan critique', 'fuel plan critique e-3fa9c1 --json'],
+		writes: false,
+		async run({ args, options, tracker, project, cwd, json }) {
 			const file = planAtHand(tracker, args.plan, cwd);
 			const name = projectPath(project, file.path);
 			if (canChat(json) && canResume(tracker, file)) {
@@ -86,23 +82,21 @@ export const commands = [
 				note(`To pass findings to the planner, type /critique in \`fuel plan ${cleanLine(name)}\`.`);
 			return 0;
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'plan review',
-			summary: 'Read, comment on and approve a plan in your browser',
-			details: 'The page is served on this machine only, until the command ends. Claude starts when you send comments.',
-			args: { plan: { optional: true, complete: 'plan' } },
-			options: {
-				port: { value: 'N', range: { min: 1, max: 65_535 }, help: 'The port to listen on (default: any free one)' },
-				'no-open': { help: 'Only print the address' },
-				model,
-			},
-			examples: ['fuel plan review', 'fuel plan review e-3fa9c1', 'fuel plan review 2 --port 4777 --no-open'],
-			writes: true,
+	command({
+		name: 'plan review',
+		summary: 'Read, comment on and approve a plan in your browser',
+		details: 'The page is served on this machine only, until the command ends. Claude starts when you send comments.',
+		args: { plan: { optional: true, complete: 'plan' } },
+		options: {
+			port: { value: 'N', range: { min: 1, max: 65_535 }, help: 'The port to listen on (default: any free one)' },
+			'no-open': { help: 'Only print the address' },
+			model,
 		},
-		async ({ args, options, tracker, project, cwd, json }) => {
+		examples: ['fuel plan review', 'fuel plan review e-3fa9c1', 'fuel plan review 2 --port 4777 --no-open'],
+		writes: true,
+		async run({ args, options, tracker, project, cwd, json }) {
 			const file = planAtHand(tracker, args.plan, cwd);
 			const name = projectPath(project, file.path);
 			// Ctrl+C is how one stops a server, and must not take back the revisions that the page showed.
@@ -152,7 +146,7 @@ export const commands = [
 				note('Open that address in a browser on this machine.');
 			return outcome;
 		},
-	),
+	}),
 ];
 
 function canResume(tracker: Tracker, file: PlanFile): boolean {

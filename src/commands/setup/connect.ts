@@ -53,9 +53,9 @@ export const commands = [
 		details:
 			'Spends no tokens and changes nothing. Exits with 1 if something needs fixing; a warning alone exits with 0.',
 		writes: false,
-		async run({ project, json }) {
+		async run({ tracker, json }) {
 			const { examine } = await import('../../run/health.ts');
-			const checks = await examine(project, process.env);
+			const checks = await examine(tracker, process.env);
 			if (json) printJson(checks.map((check) => ({ ...check, hint: check.hint ?? null })));
 			else print(report(checks));
 			return checks.some(({ status }) => status === 'error') ? 1 : 0;

@@ -8,9 +8,9 @@ import { isYes } from '../dialogue.ts';
 
 /** Shows what the planner's operations would do, and applies them on the user's yes. */
 export async function runOpsApproval(conversation: Conversation, ops: PlanOps): Promise<Next> {
-	const { project, dialogue, document, stored, notes } = conversation;
+	const { project, tracker, dialogue, document, stored, notes } = conversation;
 	for (;;) {
-		const preview = previewOps(project, ops);
+		const preview = previewOps(tracker, ops);
 		const others = preview.files.filter(({ path }) => path !== document.file?.path);
 		dialogue.emit({ type: 'ops_preview', preview, other_plans: others.map(({ path }) => projectPath(project, path)) });
 		if (preview.files.length === 0) return undefined;
@@ -22,7 +22,7 @@ export async function runOpsApproval(conversation: Conversation, ops: PlanOps): 
 			return answer?.text ? { from: 'user', text: answer.text } : undefined;
 		}
 		try {
-			applyOps(project, ops, preview);
+			applyOps(tracker, ops, preview);
 		} catch (error) {
 			if (errorCode(error) !== 'stale_preview') throw error;
 			dialogue.notice('The plan changed since the preview, so here it is again.');

@@ -113,7 +113,7 @@ function proposeOps(conversation: Conversation, input: unknown): ToolReply {
 	if (behind) return behind;
 	conversation.proposal = undefined;
 	const ops = parseOps(input);
-	previewOps(conversation.project, ops);
+	previewOps(conversation.tracker, ops);
 	conversation.proposal = () => runOpsApproval(conversation, ops);
 	return { text: prompt('planner-tools#proposed') };
 }

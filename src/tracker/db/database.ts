@@ -2,8 +2,6 @@ import type { Database as Connection, Statement } from 'better-sqlite3';
 import { type StagedFiles, transact } from '../../system/journal.ts';
 import type { Project } from '../../project/project.ts';
 
-export type Tracker = Database;
-
 /** An open database, and the project whose plan files it changes. */
 export class Database {
 	private readonly sqlite: Connection;

@@ -12,27 +12,13 @@ import { Database } from './database.ts';
 
 const busyTimeoutMs = 60_000;
 
-/** For a command that writes. Creates the database if there is none. */
-export function openTracker(project: Project): Database {
-	if (!existsSync(project.databaseFile)) create(project);
-	return openExisting(project);
-}
-
-/** Creates nothing: with no database yet, it gives an empty one in memory. */
-export function readTracker(project: Project): Database {
+/** Only `Tracker` calls this. With no database and without `mayCreate`, it gives an empty one in memory. */
+export function openDatabase(project: Project, mayCreate: boolean): Database {
+	if (mayCreate && !existsSync(project.databaseFile)) create(project);
 	if (existsSync(project.databaseFile)) return openExisting(project);
 	const sqlite = connect(':memory:');
 	migrate(sqlite);
 	return new Database(sqlite, project);
-}
-
-/** For a long-lived caller, which must see a database that appears later and hold none open. */
-export function withTracker<T>(db: Database, use: (db: Database) => T): T {
-	try {
-		return use(db);
-	} finally {
-		db.close();
-	}
 }
 
 function openExisting(project: Project): Database {

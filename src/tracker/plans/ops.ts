@@ -7,39 +7,41 @@ import { sameBytes } from '../../system/files.ts';
 import { conversationFile } from '../accept/plan-file.ts';
 import { usedKeys } from '../accept/preview.ts';
 import { lookUpEpic } from '../work/epics.ts';
-import type { Project } from '../../project/project.ts';
-import { openTracker, readTracker, withTracker } from '../db/open.ts';
+import type { Tracker } from '../tracker.ts';
 import type { Database } from '../db/database.ts';
 
 export type { OpsPreview };
 
 /** What a batch would do. Writes and creates nothing. */
-export function previewOps(project: Project, ops: PlanOps): OpsPreview {
-	return withTracker(readTracker(project), (db) => resolveOps(db, ops));
+export function previewOps(tracker: Tracker, ops: PlanOps): OpsPreview {
+	return tracker.use((db) => resolveOps(db, ops));
 }
 
 /** Applies a batch whole or not at all. Given the preview that the user saw, it applies exactly that or nothing. */
-export function applyOps(project: Project, ops: PlanOps, shown?: OpsPreview): OpsPreview {
+export function applyOps(tracker: Tracker, ops: PlanOps, shown?: OpsPreview): OpsPreview {
+	const { project } = tracker;
 	// The lock is the database's, and a batch that is refused or changes nothing must not create one.
 	if (!existsSync(project.databaseFile)) {
 		try {
-			const preview = withTracker(readTracker(project), (db) => resolveOps(db, ops, shown));
+			const preview = tracker.use((db) => resolveOps(db, ops, shown));
 			if (preview.files.length === 0) return preview;
 		} catch (error) {
 			// Unless another command has begun to write meanwhile, and only half of its change was seen.
 			if (!existsSync(project.databaseFile)) throw error;
 		}
 	}
-	return withTracker(openTracker(project), (db) =>
-		db.change((files) => {
-			const preview = resolveOps(db, ops, shown);
-			for (const { path, after } of preview.files) {
-				if (after) files.write(path, after);
-				else files.remove(path);
-			}
-			for (const path of preview.deletedDrafts) files.remove(conversationFile(project, path));
-			return preview;
-		}),
+	return tracker.use(
+		(db) =>
+			db.change((files) => {
+				const preview = resolveOps(db, ops, shown);
+				for (const { path, after } of preview.files) {
+					if (after) files.write(path, after);
+					else files.remove(path);
+				}
+				for (const path of preview.deletedDrafts) files.remove(conversationFile(project, path));
+				return preview;
+			}),
+		{ create: true },
 	);
 }
 
