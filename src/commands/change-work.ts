@@ -6,7 +6,7 @@ import { cleanLine } from '../terminal/text.ts';
 import { heading } from '../terminal/work.ts';
 import { addEpic } from '../tracker/work/add-epic.ts';
 import { requireTitle } from '../tracker/work/add.ts';
-import { claimTask } from '../tracker/work/claim.ts';
+import { claimTask } from '../tracker/work/readiness.ts';
 import { addBlockers, removeBlockers } from '../tracker/work/dependencies.ts';
 import { cancelWork, finishTasks, reopenWork } from '../tracker/work/finish.ts';
 import { findTask } from '../tracker/work/ids.ts';

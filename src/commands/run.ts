@@ -1,14 +1,13 @@
 import { constants } from 'node:os';
 import { loadConfig } from '../project/config/load.ts';
-import type { Config } from '../project/config/schema.ts';
-import { candidates, forecast, requireTasks, whyIdle } from '../run/choice.ts';
+import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
-import type { RunOptions } from '../run/batch.ts';
-import { type Context, landTask, runTasks } from '../run/work.ts';
+import { Runner, type RunResult } from '../run/runner.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { forecastLines } from '../terminal/runs.ts';
-import { whyNotReady } from '../tracker/work/claim.ts';
+import type { Database } from '../tracker/db/database.ts';
+import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
@@ -45,18 +44,12 @@ export const commands = [
 			writes: true,
 		},
 		(invocation) => {
-			const { args, options, json } = invocation;
-			return withRunContext(invocation, async (context) => {
-				const { db } = context;
-				requireTasks(db);
-				const named = args.task === undefined ? undefined : findTask(db, args.task);
-				if (!options['dry-run'])
-					return runTasks(context, { ...runOptions(options), jobs: 1, single: { taskId: named?.id } });
-				const refusal = named && whyNotReady(db, named, { forAgent: true });
-				if (refusal) throw refusal;
-				const task = named ?? candidates(db, undefined)[0];
-				showForecast(context, task ? [[task]] : [], { json });
-				return true;
+			const { args, options } = invocation;
+			if (!options['dry-run']) return withRunner(invocation, (runner) => runner.go(args.task));
+			return showForecast(invocation, undefined, (db) => {
+				const task = args.task === undefined ? candidates(db, undefined)[0] : findTask(db, args.task);
+				if (task) requireReady(db, task, { forAgent: true });
+				return task ? [[task]] : [];
 			});
 		},
 	),
@@ -81,19 +74,9 @@ export const commands = [
 			writes: true,
 		},
 		(invocation) => {
-			const { options, project, json } = invocation;
-			const watch = options.watch && !options['dry-run'];
-			// The tasks that it waits for will need a database to arrive in.
-			if (watch && project.gitRoot !== undefined) invocation.tracker.open({ create: true }).close();
-			return withRunContext(invocation, async (context) => {
-				const { db } = context;
-				if (!watch) requireTasks(db);
-				const epicId = options.epic === undefined ? undefined : findEpic(db, options.epic).id;
-				if (!options['dry-run'])
-					return runTasks(context, { ...runOptions(options), jobs: options.jobs ?? 1, epicId, watch });
-				showForecast(context, forecast(db, epicId), { json, epicId });
-				return true;
-			});
+			const { epic, jobs, watch, 'dry-run': isDryRun } = invocation.options;
+			if (isDryRun) return showForecast(invocation, epic, forecast);
+			return withRunner(invocation, (runner) => runner.consume({ epic, jobs, watch }));
 		},
 	),
 
@@ -106,9 +89,7 @@ export const commands = [
 			examples: ['fuel land f-3fa9c1'],
 			writes: true,
 		},
-		(invocation) => {
-			return withRunContext(invocation, (context) => landTask(context, findTask(context.db, invocation.args.task).id));
-		},
+		(invocation) => withRunner(invocation, (runner) => runner.land(invocation.args.task)),
 	),
 
 	command(
@@ -144,57 +125,52 @@ type Caller = Invocation & { options: Partial<Options> };
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Gives the exit code. The first signal ends the work in order, and a second ends it at once. */
-async function withRunContext(
-	{ tracker, project, json, options }: Caller,
-	work: (context: Context) => Promise<boolean>,
+async function withRunner(
+	{ cwd, json, options }: Caller,
+	work: (runner: Runner) => Promise<RunResult>,
 ): Promise<number> {
-	const db = tracker.open();
-	const view = json ? undefined : new RunView();
-	const interruption = new AbortController();
+	const runner = new Runner({
+		cwd,
+		env: process.env,
+		agent: options.agent,
+		review: options.review,
+		skipBaseline: options['skip-baseline'],
+		maxIterations: options['max-iterations'],
+		maxMinutes: options['max-minutes'],
+		maxUsd: options['max-usd'],
+	});
+	const view = json ? undefined : new RunView(runner);
+	runner.subscribe(view ? (event) => view.show(event) : printJson);
 	let signalCode: number | undefined;
 	const onSignal = (name: NodeJS.Signals): void => {
 		if (signalCode !== undefined && name === 'SIGINT') process.exit(signalCode);
 		signalCode ??= 128 + constants.signals[name];
 		view?.show({ type: 'warning', message: 'Stopping. The next run goes on from the last finished step.' });
-		interruption.abort();
+		runner.stop();
 	};
 	for (const name of signals) process.on(name, onSignal);
 	try {
-		const config = withLimits(loadConfig(project), options);
-		const isWell = await work({
-			db,
-			config,
-			signal: interruption.signal,
-			emit: view ? (event) => view.show(event) : printJson,
-		});
-		return signalCode ?? (isWell ? 0 : 1);
+		const { ok } = await work(runner);
+		return signalCode ?? (ok ? 0 : 1);
 	} finally {
 		for (const name of signals) process.off(name, onSignal);
 		view?.close();
-		db.close();
 	}
 }
 
-function runOptions(options: Options): RunOptions {
-	return { agent: options.agent, review: options.review, skipBaseline: options['skip-baseline'] };
-}
-
 function showForecast(
-	{ db, config }: Context,
-	waves: Task[][],
-	{ json, epicId }: { json: boolean; epicId?: string },
+	{ tracker, project, json }: Invocation,
+	epic: string | undefined,
+	choose: (db: Database, epicId: string | undefined) => Task[][],
 ): void {
-	if (json) return printJson(waves.flatMap((tasks, index) => tasks.map((task) => ({ ...task, wave: index + 1 }))));
-	if (waves.length > 0) return print(forecastLines(waves, config.verify));
-	const { message, hint } = whyIdle(db, epicId);
-	return note(hint ? [message, hint] : message);
-}
-
-function withLimits(config: Config, options: Partial<Options>): Config {
-	const { task, consume } = config.budget;
-	const budget = {
-		task: { ...task, iterations: options['max-iterations'] ?? task.iterations },
-		consume: { ...consume, minutes: options['max-minutes'] ?? consume.minutes, usd: options['max-usd'] ?? consume.usd },
-	};
-	return { ...config, budget };
+	const { verify } = loadConfig(project);
+	tracker.use((db) => {
+		requireTasks(db);
+		const epicId = epic === undefined ? undefined : findEpic(db, epic).id;
+		const waves = choose(db, epicId);
+		if (json) return printJson(waves.flatMap((tasks, index) => tasks.map((task) => ({ ...task, wave: index + 1 }))));
+		if (waves.length > 0) return print(forecastLines(waves, verify));
+		const { message, hint } = whyIdle(db, epicId);
+		return note(hint ? [message, hint] : message);
+	});
 }

@@ -4,7 +4,7 @@ import { defineTool, refusal, type Tool } from '../agents/tool.ts';
 import { errorMessage, explainError } from '../system/errors.ts';
 import { refuseInsideRun } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';
-import { claimTask } from '../tracker/work/claim.ts';
+import { claimTask } from '../tracker/work/readiness.ts';
 import { finishForAgent } from '../tracker/work/finish-for-agent.ts';
 import { findTask } from '../tracker/work/ids.ts';
 import type { Database } from '../tracker/db/database.ts';

@@ -1,7 +1,7 @@
 // A task and its run change hands together, in one transaction.
 import { FuelError } from '../system/errors.ts';
-import { claimTask } from '../tracker/work/claim.ts';
-import { addJournalEntry, endRun, insertRun, latestRun, type RunRow, takeRun } from '../tracker/runs/rows.ts';
+import { claimTask } from '../tracker/work/readiness.ts';
+import { addHistoryEntry, endRun, insertRun, latestRun, type RunRow, takeRun } from '../tracker/runs/rows.ts';
 import type { TaskStatus } from '../tracker/work/statuses.ts';
 import { writeStatus } from '../tracker/work/task-rows.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
@@ -78,7 +78,7 @@ export function retryTasks(db: Database, ids: readonly string[], note: string | 
 				);
 			}
 			writeStatus(db, id, 'open');
-			if (note) addJournalEntry(db, id, { run_id: null, iteration: null, author: 'user', summary: note, details: [] });
+			if (note) addHistoryEntry(db, id, { run_id: null, iteration: null, author: 'user', summary: note, details: [] });
 			return getTask(db, id);
 		}),
 	);

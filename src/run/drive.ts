@@ -5,7 +5,7 @@ import { runVariable } from '../project/project.ts';
 import { errorMessage } from '../system/errors.ts';
 import { withoutGitPlace } from '../system/git.ts';
 import { recordChild } from '../tracker/runs/locks.ts';
-import { addJournalEntry, deleteRun, type RunRow } from '../tracker/runs/rows.ts';
+import { addHistoryEntry, deleteRun, type RunRow } from '../tracker/runs/rows.ts';
 import { listRuns, type StepRole } from '../tracker/runs/runs.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
 import type { Batch } from './batch.ts';
@@ -163,7 +163,7 @@ class Driver {
 		db.change(() => {
 			alongside?.();
 			for (const { summary, details = [] } of findings)
-				addJournalEntry(db, this.task.id, { ...entry, summary, details });
+				addHistoryEntry(db, this.task.id, { ...entry, summary, details });
 			this.save();
 		});
 		for (const { summary } of findings) this.emit({ type: 'finding', message: summary });

@@ -27,7 +27,7 @@ export type TaskEvent =
 	| ({ type: 'step_finished' } & StepRecord)
 	| { type: 'waiting'; message: string; until: string }
 	| { type: 'landing'; branch: string }
-	/** What Fuel itself found, such as a conflict. It is in the task's journal too. */
+	/** What Fuel itself found, such as a conflict. It is in the task's history too. */
 	| { type: 'finding'; message: string }
 	| { type: 'landed'; commit: string; branch: string; criterion: string | null }
 	| ({

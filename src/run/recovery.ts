@@ -6,7 +6,7 @@ import { shortHash } from '../system/git.ts';
 import { isAlive, isCertain, pidOf } from '../system/liveness.ts';
 import { signalGroup } from '../system/processes.ts';
 import { orphans } from '../tracker/runs/locks.ts';
-import { addJournalEntry, type RunRow, runsWithStatus, takeRun } from '../tracker/runs/rows.ts';
+import { addHistoryEntry, type RunRow, runsWithStatus, takeRun } from '../tracker/runs/rows.ts';
 import { stepsOf } from '../tracker/runs/runs.ts';
 import { getTask } from '../tracker/work/tasks.ts';
 import type { Database } from '../tracker/db/database.ts';
@@ -65,7 +65,7 @@ async function recover(db: Database, repository: Repository, row: RunRow): Promi
 	const runDir = join(db.project.runsDir, id);
 	const finding = await saveEdits(db, repository, id, progress.work.tip);
 	const entry = { run_id: id, iteration: progress.iteration, details: [] };
-	if (finding) db.change(() => addJournalEntry(db, task_id, { ...entry, author: 'fuel', summary: finding }));
+	if (finding) db.change(() => addHistoryEntry(db, task_id, { ...entry, author: 'fuel', summary: finding }));
 	await removeWorkspaces(repository, runDir);
 
 	const { delivery } = progress;

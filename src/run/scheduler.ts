@@ -1,8 +1,13 @@
 // Hands ready tasks to the loop, up to `jobs` at once.
+import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, FuelError } from '../system/errors.ts';
 import type { RunRow } from '../tracker/runs/rows.ts';
-import { candidates, whyIdle } from './choice.ts';
+import { count } from '../system/words.ts';
+import { adoptAccount, closeAccount, writeAccount } from '../tracker/runs/locks.ts';
+import { whyIdle } from '../tracker/work/readiness.ts';
+import { spentSchema } from './steps/budget.ts';
+import { candidates } from './choice.ts';
 import { claimRun } from './claim.ts';
 import type { Ending } from './ending.ts';
 import { driveRun } from './drive.ts';
@@ -25,8 +30,31 @@ const pollMs = 500;
 // So that an outage does not mark every task as failed.
 const mostErrorsInARow = 3;
 
-/** Gives whether the command's budget ran out with work left. `halt` interrupts every run of the batch. */
-export async function schedule(batch: Batch, plan: Schedule, halt: () => void): Promise<{ isOutOfBudget: boolean }> {
+/** Gives whether the command's budget ran out with work left. */
+export async function schedule(batch: Batch, plan: Schedule): Promise<{ isOutOfBudget: boolean }> {
+	const { db, budget } = batch;
+	const halt = new AbortController();
+	const signal = AbortSignal.any([batch.signal, halt.signal]);
+	setMaxListeners(0, signal);
+	if (plan.single) return runAll({ ...batch, signal }, plan, halt);
+	adoptSpending(batch);
+	try {
+		return await runAll({ ...batch, signal, saveBudget: () => writeAccount(db, budget.spent) }, plan, halt);
+	} finally {
+		if (!batch.signal.aborted) closeAccount(db);
+	}
+}
+
+// A consume that is cut short leaves its account to the next, so that restarting it gives no new budget.
+function adoptSpending({ db, budget, emit }: Batch): void {
+	const left = adoptAccount(db);
+	if (left === undefined) return;
+	const { iterations, usd } = Object.assign(budget.spent, spentSchema.parse(JSON.parse(left)));
+	const message = `The last consume was cut short, so what it spent still counts: ${count(iterations, 'iteration')} and $${usd.toFixed(2)}.`;
+	emit({ type: 'warning', message });
+}
+
+async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Promise<{ isOutOfBudget: boolean }> {
 	const { db, signal, budget, emit } = batch;
 	const active = new Set<Promise<void>>();
 	const failures: unknown[] = [];
@@ -35,7 +63,7 @@ export async function schedule(batch: Batch, plan: Schedule, halt: () => void): 
 
 	const abandon = (error: unknown): void => {
 		failures.push(error);
-		halt();
+		halt.abort();
 	};
 	const note = ({ status, stopReason }: Ending): void => {
 		isOutOfBudget ||= status === 'interrupted' && stopReason === 'budget_exceeded';

@@ -31,7 +31,7 @@ export class StagedFiles {
 }
 
 /** Contents are in base64; one that is left out stands for no file. */
-interface JournalEntry {
+interface HistoryEntry {
 	/** Stored from the journal's folder, so that a project which was moved or copied mends its own files. */
 	path: string;
 	before?: string;
@@ -42,7 +42,7 @@ interface JournalEntry {
 export function transact<T>(db: Database, journalDir: string, work: (files: StagedFiles) => T): T {
 	const id = `${journalPrefix(db)}${Date.now()}-${randomHex()}.json`;
 	const journal = join(journalDir, id);
-	let entries: JournalEntry[] = [];
+	let entries: HistoryEntry[] = [];
 	let result: T;
 	db.exec('BEGIN IMMEDIATE');
 	try {
@@ -94,7 +94,7 @@ function recover(db: Database, journalDir: string): void {
 		const bytes = readIfPresent(join(journalDir, id));
 		const isCommitted = db.prepare('SELECT 1 FROM committed_journals WHERE id = ?').get(id) !== undefined;
 		if (bytes && !isCommitted && id.startsWith(journalPrefix(db))) {
-			const stored: JournalEntry[] = JSON.parse(bytes.toString());
+			const stored: HistoryEntry[] = JSON.parse(bytes.toString());
 			const entries = stored.map((entry) => ({ ...entry, path: resolve(journalDir, entry.path) }));
 			undo(entries);
 			for (const folder of new Set(entries.map(({ path }) => dirname(realPath(path))))) removeAbandonedWrites(folder);
@@ -104,7 +104,7 @@ function recover(db: Database, journalDir: string): void {
 	db.exec('DELETE FROM committed_journals WHERE true');
 }
 
-function undo(entries: JournalEntry[]): void {
+function undo(entries: HistoryEntry[]): void {
 	for (const { path, before, after } of entries.toReversed()) {
 		// A file that holds anything else was either not reached, or has been edited since.
 		if (sameBytes(readIfPresent(path), after === undefined ? undefined : Buffer.from(after, 'base64')))

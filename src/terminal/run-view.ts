@@ -3,52 +3,33 @@ import { shortHash } from '../system/git.ts';
 import type { Limits } from '../project/config/run.ts';
 import { count } from '../system/words.ts';
 import type { RunEvent, TaskEvent } from '../run/events.ts';
-import { addCost, type Cost } from '../tracker/runs/runs.ts';
+import type { Runner } from '../run/runner.ts';
 import { isTerminal, note, print, write } from './output.ts';
-import { describeCost, describeStatus, describeTime, runPaints, stepOutcome } from './runs.ts';
+import { describeCost, describeStatus, describeTime, runPaints, describeStep } from './runs.ts';
 import { bold, dim, green, red, yellow } from './style.ts';
 import { clean, cleanLine, truncate } from './text.ts';
 import { tally } from './work.ts';
 
-interface Live {
-	step: string;
-	activity: string;
-	since: number;
-	cost: Cost;
-}
-
 export class RunView {
-	private readonly live = new Map<string, Live>();
+	private readonly runner: Runner;
 	private readonly isLive = isTerminal('stderr') && process.env.TERM !== 'dumb';
 	private readonly timer = this.isLive ? setInterval(() => this.redraw(), 1000).unref() : undefined;
 	private drawn = 0;
 
+	constructor(runner: Runner) {
+		this.runner = runner;
+	}
+
 	show(event: RunEvent): void {
 		this.redraw(() => {
-			if ('task_id' in event) {
-				this.track(event.task_id, event);
-				showTaskEvent(event.task_id, event, this.isLive);
-			} else showEvent(event);
+			if ('task_id' in event) showTaskEvent(event.task_id, event, this.isLive);
+			else showEvent(event);
 		});
 	}
 
 	close(): void {
 		clearInterval(this.timer);
-		this.live.clear();
 		this.redraw();
-	}
-
-	private track(id: string, event: TaskEvent): void {
-		const cost = { cost_usd: 0, input_tokens: 0, output_tokens: 0 };
-		const live = this.live.get(id) ?? { step: 'starting', activity: '', since: Date.now(), cost };
-		this.live.set(id, live);
-		live.activity = event.type === 'activity' ? event.text : '';
-		if (event.type === 'step_started')
-			live.step = `${event.role} (${event.criterion ?? `iteration ${event.iteration}`})`;
-		else if (event.type === 'landing') live.step = 'landing';
-		else if (event.type === 'waiting') live.activity = 'Waiting for the usage limit to reset';
-		else if (event.type === 'step_finished') live.cost = addCost(live.cost, event);
-		else if (event.type === 'run_finished') this.live.delete(id);
 	}
 
 	private redraw(above?: () => void): void {
@@ -57,10 +38,17 @@ export class RunView {
 		above?.();
 		if (!this.isLive) return;
 		const [columns, rows] = [process.stderr.columns || 80, process.stderr.rows || 24];
-		const lines = [...this.live].slice(0, rows - 2).map(([id, { step, activity, since, cost }]) => {
-			const line = ['▸', id, step, describeTime((Date.now() - since) / 1000), describeCost(cost), activity].join('  ');
-			return dim(truncate(cleanLine(line), columns - 1));
-		});
+		const lines = this.runner
+			.state()
+			.tasks.slice(0, rows - 2)
+			.map((task) => {
+				const { task_id, step, criterion, iteration, started_at, activity } = task;
+				const place =
+					step === 'starting' || step === 'landing' ? step : `${step} (${criterion ?? `iteration ${iteration}`})`;
+				const time = describeTime((Date.now() - Date.parse(started_at)) / 1000);
+				const line = ['▸', task_id, place, time, describeCost(task), activity].join('  ');
+				return dim(truncate(cleanLine(line), columns - 1));
+			});
 		note(lines);
 		this.drawn = lines.length;
 	}
@@ -108,7 +96,7 @@ function showTaskEvent(id: string, event: TaskEvent & { run_id: string }, isLive
 				`${event.passed ? green('✓') : red('✗')} ${cleanLine(event.command)}${event.passed ? '' : ` (${event.result})`}`,
 			);
 		case 'step_finished': {
-			const { text, paint } = stepOutcome(event);
+			const { text, paint } = describeStep(event);
 			const summary = event.status === 'ok' ? ` ${truncate(cleanLine(event.summary ?? ''), 200)}` : '';
 			return line(
 				`${event.role.padEnd(5)} ${paint(text)} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}${summary}`,

@@ -1,6 +1,6 @@
 // Runs and their steps, as lists and one at a time.
 import { count } from '../system/words.ts';
-import type { Cost, JournalEntry, RunRecord, RunStatus, StepRecord } from '../tracker/runs/runs.ts';
+import type { Cost, HistoryEntry, RunRecord, RunStatus, StepRecord } from '../tracker/runs/runs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { table } from './table.ts';
@@ -33,7 +33,7 @@ export function describeStatus({ status, stop_reason }: Pick<RunRecord, 'status'
 	return stop_reason ? `${status} (${stop_reason})` : status;
 }
 
-export function stepOutcome({ status, outcome }: StepRecord): { text: string; paint: Paint } {
+export function describeStep({ status, outcome }: StepRecord): { text: string; paint: Paint } {
 	const text = outcome ?? status;
 	if (['ok', 'PASS', 'close'].includes(text)) return { text, paint: green };
 	return { text, paint: text === 'FAIL' || status === 'stop' || status === 'error' ? red : yellow };
@@ -52,7 +52,7 @@ export function runLines(runs: readonly RunRecord[]): string[] {
 }
 
 export function runDetails(
-	run: RunRecord & { folder: string; steps: StepRecord[]; journal: JournalEntry[] },
+	run: RunRecord & { folder: string; steps: StepRecord[]; journal: HistoryEntry[] },
 ): string[] {
 	const facts = factLines({
 		Task: [`${run.task_id} ${run.title}`],
@@ -68,7 +68,7 @@ export function runDetails(
 		[
 			{ text: ({ number, role }) => `${String(number).padStart(3, '0')}-${role}` },
 			{ text: ({ criterion }) => criterion ?? '' },
-			{ text: (step) => stepOutcome(step).text, paint: (step) => stepOutcome(step).paint },
+			{ text: (step) => describeStep(step).text, paint: (step) => describeStep(step).paint },
 			{ text: ({ agent }) => agent, paint: () => dim },
 			{ text: ({ seconds }) => describeTime(seconds) },
 			{ text: describeCost },

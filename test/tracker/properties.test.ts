@@ -9,7 +9,7 @@ import { applyAcceptance } from '../../src/tracker/accept/apply.ts';
 import { hasChanges, previewAcceptance } from '../../src/tracker/accept/preview.ts';
 import { addTask } from '../../src/tracker/work/add.ts';
 import { addEpic } from '../../src/tracker/work/add-epic.ts';
-import { claimTask } from '../../src/tracker/work/claim.ts';
+import { claimTask } from '../../src/tracker/work/readiness.ts';
 import { addBlockers, removeBlockers } from '../../src/tracker/work/dependencies.ts';
 import { findDrift } from '../../src/tracker/plans/drift.ts';
 import { cancelWork, finishTasks, reopenWork } from '../../src/tracker/work/finish.ts';

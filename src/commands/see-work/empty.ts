@@ -3,7 +3,8 @@ import { tally } from '../../terminal/work.ts';
 import { restoreHint } from '../../tracker/db/damage.ts';
 import { findDrift } from '../../tracker/plans/drift.ts';
 import { listEpics } from '../../tracker/work/epics.ts';
-import { countTasks, type TaskCounts } from '../../tracker/work/tasks.ts';
+import { countTasks } from '../../tracker/work/tasks.ts';
+import { whyIdle } from '../../tracker/work/readiness.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 
@@ -28,7 +29,7 @@ export function explainEmpty(tracker: Tracker, list: ListName): string[] {
 		if (list === 'tasks' || list === 'tree') return noMatch('task', 'fuel tasks --all');
 		if (counts[list] > 0) return noMatch(`${list} task`, `fuel ${list}`);
 		if (list === 'blocked') return ['No task is blocked.', 'See what can start with `fuel ready`.'];
-		return [`No task is ready: ${tally({ blocked: open, ...others })}.`, wayForward(db, counts)];
+		return [`No task is ready: ${tally({ blocked: open, ...others })}.`, whyIdle(db).hint ?? 'See `fuel board`.'];
 	});
 }
 
@@ -42,13 +43,4 @@ function nothingYet(db: Database, nouns: string, byHand: string): string[] {
 	if (unknown > 0) return [`No ${nouns}: the database lacks ${count(unknown, 'plan')} in .fuel/plans.`, restoreHint];
 	if (drift.length > 0) return [`No ${nouns} yet, but a plan is waiting.`, 'Load it with `fuel accept-plan`.'];
 	return [`No ${nouns} yet.`, `Plan some with \`fuel plan\` or \`fuel draft-plan\`, or run \`${byHand}\`.`];
-}
-
-function wayForward(db: Database, { paused, failed, review }: TaskCounts): string {
-	const held = listEpics(db).filter(({ status, tasks_total }) => status === 'paused' && tasks_total > 0);
-	if (held.length > 0) return `Release a paused epic with \`fuel unpause ${held[0]?.id}\`.`;
-	if (failed > 0) return 'See `fuel tasks --status failed`, then `fuel retry ID`.';
-	if (review > 0) return 'See `fuel tasks --status review`, then `fuel land ID`.';
-	if (paused > 0) return 'See `fuel tasks --status paused`, then `fuel unpause ID`.';
-	return 'Finish what is in progress with `fuel done ID`, or watch it with `fuel board`.';
 }

@@ -1,7 +1,7 @@
 // A step's folder under .fuel/runs.
 import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { JournalEntry, StepRecord } from '../../tracker/runs/runs.ts';
+import type { HistoryEntry, StepRecord } from '../../tracker/runs/runs.ts';
 
 export function stepName({ number, role }: Pick<StepRecord, 'number' | 'role'>): string {
 	return `${String(number).padStart(3, '0')}-${role}`;
@@ -28,9 +28,9 @@ export function writeArtifact(dir: string, name: string, text: string): void {
 	writeFileSync(join(dir, 'artifacts', name), text);
 }
 
-/** The text of `progress.md`, from the journal alone. */
-export function renderProgress(task: { id: string; title: string }, journal: readonly JournalEntry[]): string {
-	const entries = journal.map(({ at, run_id, iteration, author, summary, details }) => {
+/** The text of `progress.md`, from the history alone. */
+export function renderProgress(task: { id: string; title: string }, history: readonly HistoryEntry[]): string {
+	const entries = history.map(({ at, run_id, iteration, author, summary, details }) => {
 		const place = run_id === null ? '' : ` (${run_id}, iteration ${iteration})`;
 		const bullets = details.map((detail) => `- ${detail.replaceAll('\n', '\n  ')}`).join('\n');
 		return [`## ${at} ${author}${place}`, summary, bullets].filter(Boolean).join('\n\n');

@@ -1,7 +1,7 @@
 // What every step shares: its row, its folder, the workspace, and how it ends.
 import { join } from 'node:path';
 import { chooseAgent, type NamedAgent } from '../../agents/routing.ts';
-import { addJournalEntry, endStep, insertStep, writeLatestOutput } from '../../tracker/runs/rows.ts';
+import { addHistoryEntry, endStep, insertStep, writeLatestOutput } from '../../tracker/runs/rows.ts';
 import { loopStateOf, type StepRole, stepsOf } from '../../tracker/runs/runs.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
@@ -110,7 +110,7 @@ export function storeStep(step: Step, { happened, output, outcome, details = [] 
 	endStep(db, runId, { number, status, summary, outcome: verdict });
 	writeLatestOutput(db, task.id, role, output);
 	const entry = { author: role, summary: verdict ? `${verdict}: ${summary}` : summary, details };
-	addJournalEntry(db, task.id, { run_id: runId, iteration: progress.iteration, ...entry });
+	addHistoryEntry(db, task.id, { run_id: runId, iteration: progress.iteration, ...entry });
 }
 
 export function announceStep(step: Step): void {

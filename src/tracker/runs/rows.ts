@@ -2,7 +2,7 @@
 import type { NoteSection } from '../../plan/model.ts';
 import { randomHex } from '../../system/files.ts';
 import { ownMark } from '../../system/liveness.ts';
-import type { Cost, JournalEntry, RunStatus, StepRecord, StepRole } from './runs.ts';
+import type { Cost, HistoryEntry, RunStatus, StepRecord, StepRole } from './runs.ts';
 import type { Database } from '../db/database.ts';
 
 /** A run as it is stored. `progress` is JSON that only the loop reads. */
@@ -134,7 +134,7 @@ export function writeLatestOutput(db: Database, taskId: string, role: StepRole, 
 	);
 }
 
-export function addJournalEntry(db: Database, taskId: string, entry: Omit<JournalEntry, 'at'>): void {
+export function addHistoryEntry(db: Database, taskId: string, entry: Omit<HistoryEntry, 'at'>): void {
 	db.run(
 		'INSERT INTO journal_entries (task_id, entry) SELECT id, ? FROM tasks WHERE id = ?',
 		JSON.stringify({ at: now(), ...entry }),

@@ -59,7 +59,7 @@ export interface ActiveStep {
 	cost_usd: number | null;
 }
 
-export interface JournalEntry {
+export interface HistoryEntry {
 	at: string;
 	run_id: string | null;
 	iteration: number | null;
@@ -71,7 +71,8 @@ export interface JournalEntry {
 
 export interface LoopState {
 	outputs: Partial<Record<StepRole, unknown>>;
-	journal: JournalEntry[];
+	/** The task's history, under the name that `--json` gives it. */
+	journal: HistoryEntry[];
 }
 
 const seconds = 'coalesce(round((julianday(ended_at) - julianday(started_at)) * 86400, 3), 0)';
@@ -134,7 +135,7 @@ export function stepsOf(db: Database, runId: string): StepRecord[] {
 export function loopStateOf(db: Database, taskId: string): LoopState | undefined {
 	const journal = db
 		.column<string>('SELECT entry FROM journal_entries WHERE task_id = ? ORDER BY seq', taskId)
-		.map((entry): JournalEntry => JSON.parse(entry));
+		.map((entry): HistoryEntry => JSON.parse(entry));
 	if (journal.length === 0) return undefined;
 	const rows = db.all<{ role: StepRole; output: string }>(
 		'SELECT role, output FROM latest_outputs WHERE task_id = ?',

@@ -5,13 +5,13 @@ import { findEpicPlan, planFileOf } from '../../plan/store.ts';
 import { setTicksUnparsed } from '../../plan/unparsed.ts';
 import { renumberTicks } from '../accept/renumber.ts';
 import { acceptedPlan, criteriaOf } from './epics.ts';
-import { type Outcome, writeStatus } from './task-rows.ts';
+import { type StatusFacts, writeStatus } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** Marks tasks done and ticks their boxes. Only a run that checked the work passes `verified`. */
-export function closeTasks(db: Database, ids: readonly string[], outcome: Outcome = {}): Task[] {
-	return setDone(db, ids, (id) => writeStatus(db, id, 'done', outcome), true);
+export function closeTasks(db: Database, ids: readonly string[], facts: StatusFacts = {}): Task[] {
+	return setDone(db, ids, (id) => writeStatus(db, id, 'done', facts), true);
 }
 
 export function reopenTasks(db: Database, ids: readonly string[]): Task[] {

@@ -1,21 +1,22 @@
 import { FuelError } from '../../system/errors.ts';
-import { whyNotReady } from './claim.ts';
+import { requireReady } from './readiness.ts';
 import { closeTasks } from './close.ts';
 import { getEpic } from './epics.ts';
 import { listRuns } from '../runs/runs.ts';
 import { needsHuman } from './statuses.ts';
-import type { Outcome } from './task-rows.ts';
+import type { StatusFacts } from './task-rows.ts';
 import { getTask, type Task } from './tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** An outside agent may close, as unverified, only what it has claimed or could claim. */
-export function finishForAgent(db: Database, id: string, outcome: Pick<Outcome, 'reason' | 'commit'>): Task {
+export function finishForAgent(db: Database, id: string, facts: Pick<StatusFacts, 'reason' | 'commit'>): Task {
 	return db.change(() => {
 		const task = getTask(db, id);
 		if (task.status === 'done') return task;
-		const refusal = task.status === 'in_progress' ? whyHeld(db, task) : whyNotReady(db, task, { forAgent: true });
+		if (task.status !== 'in_progress') requireReady(db, task, { forAgent: true });
+		const refusal = whyHeld(db, task);
 		if (refusal) throw refusal;
-		closeTasks(db, [id], outcome);
+		closeTasks(db, [id], facts);
 		return getTask(db, id);
 	});
 }

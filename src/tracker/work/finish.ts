@@ -4,7 +4,7 @@ import { closeTasks, reopenTasks } from './close.ts';
 import { changeEach, type Result } from './by-ids.ts';
 import type { Epic } from './epics.ts';
 import { leftThePlan, unfinishedStatuses } from './statuses.ts';
-import { type Outcome, writeStatus } from './task-rows.ts';
+import { type StatusFacts, writeStatus } from './task-rows.ts';
 import { getTask, listTasks, type Task } from './tasks.ts';
 import type { Database } from '../db/database.ts';
 
@@ -12,7 +12,7 @@ import type { Database } from '../db/database.ts';
 export function finishTasks(
 	db: Database,
 	references: readonly string[],
-	{ reason, commit }: Pick<Outcome, 'reason' | 'commit'> = {},
+	{ reason, commit }: Pick<StatusFacts, 'reason' | 'commit'> = {},
 ): Result[] {
 	return db.change(() => {
 		// Closed together, so that each plan file is parsed once.

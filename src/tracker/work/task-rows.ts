@@ -28,7 +28,7 @@ export interface NewTask extends Partial<TaskFields> {
 }
 
 /** What is recorded with a status. Whatever is left out is cleared. */
-export interface Outcome {
+export interface StatusFacts {
 	verified?: boolean;
 	reason?: string;
 	commit?: string;
@@ -72,14 +72,14 @@ export function writeFields(db: Database, id: string, fields: Partial<TaskFields
 	);
 }
 
-export function writeStatus(db: Database, id: string, status: TaskStatus, outcome: Outcome = {}): void {
+export function writeStatus(db: Database, id: string, status: TaskStatus, facts: StatusFacts = {}): void {
 	db.run(
 		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, updated_at = ? WHERE id = ?',
 		status,
-		Number(outcome.verified ?? false),
-		outcome.reason ?? null,
-		outcome.commit ?? null,
-		outcome.stopReason ?? null,
+		Number(facts.verified ?? false),
+		facts.reason ?? null,
+		facts.commit ?? null,
+		facts.stopReason ?? null,
 		new Date().toISOString(),
 		id,
 	);

@@ -1,6 +1,6 @@
 import { FuelError } from '../../system/errors.ts';
 import { requireTitle, tidyLists } from './add.ts';
-import { claimTask } from './claim.ts';
+import { claimTask } from './readiness.ts';
 import { reopenTasks } from './close.ts';
 import { cancelWork, finishTasks } from './finish.ts';
 import { findEpic, findTask } from './ids.ts';

@@ -1,0 +1,180 @@
+import { keyRedactor } from '../agents/keys.ts';
+import { loadConfig } from '../project/config/load.ts';
+import type { Config } from '../project/config/schema.ts';
+import { ensureSharedDir, refuseInsideRun } from '../project/project.ts';
+import { FuelError, usageError } from '../system/errors.ts';
+import type { Database } from '../tracker/db/database.ts';
+import { Tracker } from '../tracker/tracker.ts';
+import { findEpic, findTask } from '../tracker/work/ids.ts';
+import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
+import type { Batch, RunOptions } from './batch.ts';
+import { candidates, requireTasks } from './choice.ts';
+import { claimReview } from './claim.ts';
+import { driveRun } from './drive.ts';
+import type { RunEvent, Totals } from './events.ts';
+import { inspectAgents, setupWarnings } from './preflight.ts';
+import { recoverRuns } from './recovery.ts';
+import { type Schedule, schedule } from './scheduler.ts';
+import { idleState, type RunnerState, stateAfter } from './state.ts';
+import { Budget, nothingSpent } from './steps/budget.ts';
+import { currentBranch, openRepository, requireIdentity } from './workspace/repository.ts';
+
+export interface RunnerOptions extends RunOptions {
+	/** Any folder of the project. */
+	cwd: string;
+	/** What the agents and the checks get. */
+	env: NodeJS.ProcessEnv;
+	/** For each task. */
+	maxIterations?: number;
+	/** For one call of `go` or `consume`. */
+	maxMinutes?: number;
+	maxUsd?: number;
+}
+
+export interface RunResult extends Totals {
+	/** Whether the command of the same name would exit with 0. */
+	ok: boolean;
+}
+
+/** Takes a project's tasks through the loop. It works on one call of `go`, `consume` or `land` at a time. */
+export class Runner {
+	private readonly options: RunnerOptions;
+	private readonly tracker: Tracker;
+	private readonly listeners = new Set<(event: RunEvent) => void>();
+	private current = idleState;
+	private halt = new AbortController();
+
+	constructor(options: RunnerOptions) {
+		this.options = options;
+		this.tracker = new Tracker(options);
+	}
+
+	state(): RunnerState {
+		return this.current;
+	}
+
+	/** Gives the function that ends the subscription. */
+	subscribe(listener: (event: RunEvent) => void): () => void {
+		this.listeners.add(listener);
+		return () => void this.listeners.delete(listener);
+	}
+
+	/** Runs one task: this one, or else the next that is ready. */
+	go(task?: string): Promise<RunResult> {
+		return this.work('go', (db, config) => {
+			requireTasks(db);
+			const taskId = task === undefined ? undefined : findTask(db, task).id;
+			return this.runTasks(db, config, { jobs: 1, single: { taskId } });
+		});
+	}
+
+	/** Runs tasks until none is ready or, with `watch`, until `stop`. */
+	consume({ epic, jobs = 1, watch }: { epic?: string; jobs?: number; watch?: boolean } = {}): Promise<RunResult> {
+		const consume = (db: Database, config: Config): Promise<boolean> => {
+			if (!Number.isInteger(jobs) || jobs < 1) throw usageError(`jobs must be a whole number from 1, not ${jobs}.`);
+			if (!watch) requireTasks(db);
+			return this.runTasks(db, config, { jobs, watch, epicId: epic === undefined ? epic : findEpic(db, epic).id });
+		};
+		// The tasks that it waits for will need a database to arrive in.
+		return this.work('consume', consume, watch && this.tracker.project.gitRoot !== undefined);
+	}
+
+	/** Lands a task that waits in review. No model is called. */
+	land(task: string): Promise<RunResult> {
+		return this.work('land', async (db, config) => {
+			const { id } = findTask(db, task);
+			await recoverRuns(db, this.emit);
+			const batch = await this.openBatch(db, config, {});
+			let hasLanded = false;
+			const unsubscribe = this.subscribe(({ type }) => (hasLanded ||= type === 'landed'));
+			await driveRun(batch, claimReview(db, id)).finally(unsubscribe);
+			return hasLanded;
+		});
+	}
+
+	/** Ends the work in order. A later call goes on from the last finished step. */
+	stop(): void {
+		if (this.current.status === 'running') this.current = { ...this.current, status: 'stopping' };
+		this.halt.abort();
+	}
+
+	private readonly emit = (event: RunEvent): void => {
+		this.current = stateAfter(this.current, event);
+		for (const listener of this.listeners) listener(event);
+	};
+
+	private async work(
+		command: string,
+		perform: (db: Database, config: Config) => Promise<boolean>,
+		create = false,
+	): Promise<RunResult> {
+		const { env, cwd } = this.options;
+		refuseInsideRun(command, env, cwd);
+		if (this.current.status !== 'idle') throw new FuelError('busy', 'This runner is at work already.');
+		const db = this.tracker.open({ create });
+		this.current = { ...idleState, status: 'running' };
+		this.halt = new AbortController();
+		try {
+			const ok = await perform(db, withLimits(loadConfig(db.project), this.options));
+			return { ok, ...this.current.totals };
+		} finally {
+			this.current = { ...idleState, totals: this.current.totals };
+			db.close();
+		}
+	}
+
+	private async runTasks(db: Database, config: Config, plan: Omit<Schedule, 'target'>): Promise<boolean> {
+		const { single, epicId, watch, jobs } = plan;
+		const { emit } = this;
+		await recoverRuns(db, emit);
+		if (single?.taskId) requireReady(db, findTask(db, single.taskId), { forAgent: true });
+		else if (!watch && candidates(db, epicId).length === 0) {
+			const { message, hint, isAllDone } = whyIdle(db, epicId);
+			emit({ type: 'idle', message, hint, watching: false });
+			return isAllDone || !single;
+		}
+
+		const batch = await this.openBatch(db, config, this.options);
+		const target = await currentBranch(batch.repository);
+		const agents = await inspectAgents(batch);
+		emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
+		for (const message of setupWarnings(batch, agents)) emit({ type: 'warning', message });
+		const { isOutOfBudget } = await schedule(batch, { ...plan, target });
+		if (!isOutOfBudget && !single && !batch.signal.aborted) {
+			const { message, hint, isAllDone } = whyIdle(db, epicId);
+			if (!isAllDone) emit({ type: 'idle', message, hint, watching: false });
+		}
+		emit({ type: 'finished', ...this.current.totals, stop_reason: isOutOfBudget ? 'budget_exceeded' : null });
+		return this.current.totals.stopped === 0 && !isOutOfBudget;
+	}
+
+	private async openBatch(db: Database, config: Config, options: RunOptions): Promise<Batch> {
+		const { env } = this.options;
+		const repository = await openRepository(db.project);
+		await requireIdentity(repository);
+		ensureSharedDir(db.project);
+		let baseline = options.skipBaseline ? Promise.resolve() : undefined;
+		return {
+			db,
+			config,
+			repository,
+			env,
+			options,
+			budget: new Budget(config.budget.consume, nothingSpent()),
+			saveBudget: () => undefined,
+			checkBaseOnce: (check) => (baseline ??= check()),
+			signal: this.halt.signal,
+			redact: keyRedactor(config, env),
+			emit: this.emit,
+		};
+	}
+}
+
+function withLimits(config: Config, { maxIterations, maxMinutes, maxUsd }: RunnerOptions): Config {
+	const { task, consume } = config.budget;
+	const budget = {
+		task: { ...task, iterations: maxIterations ?? task.iterations },
+		consume: { ...consume, minutes: maxMinutes ?? consume.minutes, usd: maxUsd ?? consume.usd },
+	};
+	return { ...config, budget };
+}
