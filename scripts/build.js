@@ -42,7 +42,7 @@ const common = {
 	external: ['bindings', 'koffi', 'openai', '@anthropic-ai/sdk'],
 };
 
-const heavy = new Set(groups.filter(({ isQuick }) => !isQuick).map(({ source }) => source));
+const heavy = new Set(['src/index.ts', ...groups.filter(({ isQuick }) => !isQuick).map(({ source }) => source)]);
 rmSync(join(root, 'dist'), { recursive: true, force: true });
 const quick = await build({
 	...common,

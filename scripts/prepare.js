@@ -12,6 +12,8 @@ const isGlobal = env.npm_config_global === 'true' || env.npm_config_location ===
 if (isTemporaryClone && isGlobal && !env._PACOTE_NO_PREPARE_) unlinkGlobalFolder();
 if (!existsSync(join(root, 'node_modules', 'esbuild'))) installBuildTools();
 await import('./build.js');
+// Apart from the build, which every test run waits for.
+node(join(root, 'node_modules/typescript/bin/tsc'), '--project', 'scripts/tsconfig.types.json');
 
 // npm prepares a git dependency with an inner `npm install`, which inherits --global and so links the global folder to
 // the temporary clone. The outer npm would unpack Fuel through that link, and then delete the clone. Also needed: an
@@ -27,9 +29,10 @@ function unlinkGlobalFolder() {
 // For `npm install -g .` or `npm pack` in a fresh clone.
 function installBuildTools() {
 	const here = ['--prefix', root, '--global=false', '--location=project', '--dry-run=false'];
-	execFileSync(process.execPath, [env.npm_execpath, 'install', ...here, '--no-save', '--include=dev'], {
-		cwd: root,
-		// `npm pack` prints the tarball's name, and nothing else may come with it.
-		stdio: ['ignore', process.stderr, process.stderr],
-	});
+	node(env.npm_execpath, 'install', ...here, '--no-save', '--include=dev');
+}
+
+function node(...args) {
+	// `npm pack` prints the tarball's name, and nothing else may come with it.
+	execFileSync(process.execPath, args, { cwd: root, stdio: ['ignore', process.stderr, process.stderr] });
 }

@@ -1,10 +1,12 @@
 // Needs the npm registry, so it is not part of `npm test`.
-import { existsSync, lstatSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
 import { api, startReview } from '../review/reviewing.js';
 import { input, proposal } from '../session/planning.js';
 import { loopModel } from '../../harness/loop-model.js';
+import { planText } from '../../harness/plans.js';
 import { project } from '../support/project.js';
 import { inOrder } from '../../harness/scripted-api.js';
 import { Installer } from './support.js';
@@ -49,6 +51,26 @@ async function expectWholeFlow(bin) {
 	expect(listed.stdout, listed.stderr).toContain('list_ready');
 }
 
+/** The manual's example, as a program beside the installed package. */
+async function expectLibrary(folder, run) {
+	const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(folder, 'docs/library.md'), 'utf8'));
+	const program = join(folder, '../../bot.mjs');
+	writeFileSync(program, example);
+	const repo = Object.assign(project(), { command: [process.execPath, program] });
+	const markdown = planText('Greet', ['- [ ] T1 Say hello', '  - verify: `node hello.js | grep hello`']);
+	const files = { 'hello.js': "console.log('hello');\n" };
+	await repo.script(loopModel({ do: { files }, otherwise: inOrder(...proposal(markdown)) }));
+	const { code, stdout, stderr } = await repo.fuel(input('Greet', 'yes', 'yes'));
+	expect([code, stderr, stdout]).toEqual([0, '', expect.stringMatching(/Landed on main.*\ndone Say hello\n$/)]);
+
+	const tools = fileURLToPath(new URL('../../node_modules', import.meta.url));
+	const flags = `--ignoreConfig --noEmit --strict --checkJs --module nodenext --types node --typeRoots "${tools}/@types"`;
+	const checkTypes = () => run(`"${tools}/.bin/tsc" ${flags} bot.mjs`, dirname(program));
+	expectSuccess(await checkTypes());
+	writeFileSync(program, example.replace('epic: epic_id', 'epic: 1'));
+	expect((await checkTypes()).all).toContain("Type 'number' is not assignable to type 'string'");
+}
+
 test('a git URL installs, also over an earlier install, and runs the whole flow', async () => {
 	const { run, bin, folder } = installer.prefix();
 	expectSuccess(await run(`npm install -g ${installer.url}`));
@@ -66,6 +88,7 @@ test('a tarball packed from a git URL installs, upgrades, runs the whole flow, a
 	expectSuccess(await run(`npm install -g $(npm pack --silent ${installer.url})`));
 	expectSuccess(await run('npm install -g ./fuel-plan-*.tgz'));
 	await expectWholeFlow(bin);
+	await expectLibrary(folder, run);
 	expect(readFileSync(join(folder, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(/^markdown-it .*\n\nCopyright/m);
 	for (const sdk of ['openai', '@anthropic-ai/sdk']) expect(existsSync(join(folder, 'node_modules', sdk))).toBe(true);
 

@@ -9,6 +9,7 @@ export class Database {
 	private readonly statements = new Map<string, Statement<unknown[]>>();
 	private staged: StagedFiles | undefined;
 
+	/** @internal The published declarations must not need the types of better-sqlite3. */
 	constructor(sqlite: Connection, project: Project) {
 		this.sqlite = sqlite;
 		this.project = project;

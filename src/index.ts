@@ -1,0 +1,10 @@
+// The library. Whatever is exported here keeps working in every later release.
+export type { RunEvent } from './run/events.ts';
+export { Runner, type RunnerOptions, type RunResult } from './run/runner.ts';
+export type { RunnerState } from './run/state.ts';
+export type { Answer, Ending, Question, SessionEvent } from './session/events.ts';
+export type { PlanSessionOptions } from './session/options.ts';
+export { PlanSession } from './session/plan-session.ts';
+export type { SessionState } from './session/state.ts';
+export { FuelError } from './system/errors.ts';
+export { type Board, type Epic, type Task, Tracker, type TrackerOptions } from './tracker/tracker.ts';
