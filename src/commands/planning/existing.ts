@@ -7,7 +7,7 @@ import { critiquePlan } from '../../session/planner/critique.ts';
 import { plannerSettings } from '../../session/planner/planner.ts';
 import { eventLines } from '../../terminal/chat/event-lines.ts';
 import { canChat } from '../../terminal/chat/opening.ts';
-import { critiqueLines } from '../../terminal/critique.ts';
+import { critiqueLines } from '../../terminal/plans/critique.ts';
 import { note, print, printJson } from '../../terminal/output.ts';
 import { cleanLine } from '../../terminal/text.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';

@@ -14,7 +14,7 @@ import {
 	importNextSteps,
 	type ImportReport,
 	type PlanReport,
-} from '../../terminal/import.ts';
+} from '../../terminal/plans/import.ts';
 import { isTerminal, note, print, printJson, toJson } from '../../terminal/output.ts';
 import { cleanLine } from '../../terminal/text.ts';
 import { summarize } from '../../tracker/accept/summary.ts';

@@ -3,11 +3,11 @@ import { errorsIn } from '../../plan/model.ts';
 import type { Project } from '../../project/project.ts';
 import { count } from '../../system/words.ts';
 import type { Question, SessionEvent } from '../../session/events.ts';
-import { acceptanceLines } from '../acceptance.ts';
-import { critiqueLines } from '../critique.ts';
-import { diffLines } from '../diff.ts';
-import { findingLines } from '../findings.ts';
-import { opsJson, opsLines } from '../ops.ts';
+import { acceptanceLines } from '../plans/acceptance.ts';
+import { critiqueLines } from '../plans/critique.ts';
+import { diffLines } from '../plans/diff.ts';
+import { findingLines } from '../plans/findings.ts';
+import { opsJson, opsLines } from '../plans/ops.ts';
 import { bold, cyan, dim, green, red, yellow } from '../style.ts';
 import { clean, cleanLine, reveal } from '../text.ts';
 

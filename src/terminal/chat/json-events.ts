@@ -1,7 +1,7 @@
 // A conversation as `--json` prints it: the session's events, with the stage that it is at and the exit code.
 import type { SessionEvent } from '../../session/events.ts';
 import type { SessionState } from '../../session/state.ts';
-import { opsJson } from '../ops.ts';
+import { opsJson } from '../plans/ops.ts';
 import { printJson } from '../output.ts';
 import type { FrontEndOptions } from './front-end.ts';
 

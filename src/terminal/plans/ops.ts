@@ -1,11 +1,11 @@
-import { describeRevision, unifiedDiff } from '../plan/diff.ts';
-import type { OpsPreview } from '../plan/ops/batch.ts';
-import { decodeText } from '../system/encoding.ts';
-import { type Project, projectPath } from '../project/project.ts';
+import { describeRevision, unifiedDiff } from '../../plan/diff.ts';
+import type { OpsPreview } from '../../plan/ops/batch.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { type Project, projectPath } from '../../project/project.ts';
 import { diffLines } from './diff.ts';
-import { bold, dim, yellow } from './style.ts';
-import { clean, cleanLine } from './text.ts';
-import { paragraphs } from './work.ts';
+import { bold, dim, yellow } from '../style.ts';
+import { clean, cleanLine } from '../text.ts';
+import { paragraphs } from '../work.ts';
 
 /** A batch as every front end shows it, and as `--json` prints it. */
 export interface OpsJson {

@@ -1,10 +1,10 @@
-import { count, listSome } from '../system/words.ts';
-import type { AcceptanceSummary, TaskChange } from '../tracker/accept/summary.ts';
+import { count, listSome } from '../../system/words.ts';
+import type { AcceptanceSummary, TaskChange } from '../../tracker/accept/summary.ts';
 import { findingLines } from './findings.ts';
 import { shapeLine, waveLines } from './shape.ts';
-import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
-import { cleanLine, reveal } from './text.ts';
-import { paragraphs } from './work.ts';
+import { bold, cyan, dim, green, type Paint, red, yellow } from '../style.ts';
+import { cleanLine, reveal } from '../text.ts';
+import { paragraphs } from '../work.ts';
 
 const paints: Record<TaskChange['change'], Paint> = {
 	add: green,

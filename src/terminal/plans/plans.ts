@@ -1,13 +1,13 @@
 import { posix } from 'node:path';
-import type { Plan } from '../plan/model.ts';
-import { count } from '../system/words.ts';
-import type { PlanRow, PlanView } from '../tracker/plans/views.ts';
+import type { Plan } from '../../plan/model.ts';
+import { count } from '../../system/words.ts';
+import type { PlanRow, PlanView } from '../../tracker/plans/views.ts';
 import { findingLines } from './findings.ts';
 import { shapeLine, waveLines } from './shape.ts';
-import { bold, cyan, dim, red, yellow } from './style.ts';
-import { table } from './table.ts';
-import { clean, cleanLine, reveal } from './text.ts';
-import { paragraphs, statusPaints } from './work.ts';
+import { bold, cyan, dim, red, yellow } from '../style.ts';
+import { table } from '../table.ts';
+import { clean, cleanLine, reveal } from '../text.ts';
+import { paragraphs, statusPaints } from '../work.ts';
 
 export function planLines(plans: readonly PlanRow[]): string[] {
 	const width = String(plans.length).length;

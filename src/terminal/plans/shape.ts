@@ -1,7 +1,7 @@
-import { count, listSome } from '../system/words.ts';
-import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
-import { dim } from './style.ts';
-import { cleanLine } from './text.ts';
+import { count, listSome } from '../../system/words.ts';
+import type { AcceptanceSummary } from '../../tracker/accept/summary.ts';
+import { dim } from '../style.ts';
+import { cleanLine } from '../text.ts';
 
 type Shape = Pick<AcceptanceSummary, 'waves' | 'critical_path' | 'parallelism'>;
 

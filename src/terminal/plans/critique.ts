@@ -1,6 +1,6 @@
-import type { CritiqueFinding } from '../session/planner/critique.ts';
-import { bold, dim, red, yellow } from './style.ts';
-import { cleanLine } from './text.ts';
+import type { CritiqueFinding } from '../../session/planner/critique.ts';
+import { bold, dim, red, yellow } from '../style.ts';
+import { cleanLine } from '../text.ts';
 
 const paints = { high: red, medium: yellow, low: dim };
 

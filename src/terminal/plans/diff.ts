@@ -1,5 +1,5 @@
-import { bold, cyan, dim, green, type Paint, red } from './style.ts';
-import { reveal } from './text.ts';
+import { bold, cyan, dim, green, type Paint, red } from '../style.ts';
+import { reveal } from '../text.ts';
 
 const paints: Record<string, Paint> = { '+': green, '-': red, '@': cyan, '\\': dim };
 

@@ -1,13 +1,13 @@
-import type { Draft } from '../plan/import/drafts.ts';
-import { type Format, formatNames } from '../plan/import/formats.ts';
-import type { ImportNote } from '../plan/import/source.ts';
-import { count } from '../system/words.ts';
-import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
-import type { EpicStatus } from '../tracker/work/statuses.ts';
+import type { Draft } from '../../plan/import/drafts.ts';
+import { type Format, formatNames } from '../../plan/import/formats.ts';
+import type { ImportNote } from '../../plan/import/source.ts';
+import { count } from '../../system/words.ts';
+import type { AcceptanceSummary } from '../../tracker/accept/summary.ts';
+import type { EpicStatus } from '../../tracker/work/statuses.ts';
 import { acceptanceLines } from './acceptance.ts';
-import { bold, dim, yellow } from './style.ts';
-import { cleanLine } from './text.ts';
-import { paragraphs } from './work.ts';
+import { bold, dim, yellow } from '../style.ts';
+import { cleanLine } from '../text.ts';
+import { paragraphs } from '../work.ts';
 
 export interface Counts {
 	tasks: number;
