@@ -1,7 +1,7 @@
 import Sqlite from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { lines } from './support.js';
+import { imported, lines } from './support.js';
 
 const api = lines(
 	'# Epic: API',
@@ -168,4 +168,16 @@ test('a removed epic comes back from an export, waiting for the tasks that staye
 	await repo.json('import', '-', '--accept', { input });
 	await release(repo);
 	expect(await workOf(repo)).toEqual(expected);
+});
+
+test('a title that is too long for Beads is cut between characters, and comes back whole', async () => {
+	const title = `a${'請求書😀'.repeat(45)}`;
+	const repo = project({ 'long.md': lines(`# Epic: ${title}`, '## Tasks', `- [ ] T1 ${title}`) });
+	await repo.json('accept-plan', 'long.md');
+	const { stdout } = await repo.fuel('export', '--format', 'beads');
+	const cut = `a${'請求書😀'.repeat(38)}…`;
+	expect(Buffer.byteLength(cut)).toBe(498);
+	expect(stdout.match(/.+/g).map((line) => JSON.parse(line).title)).toEqual([cut, cut]);
+	const { plan } = imported(stdout, { name: 'issues.jsonl' });
+	expect([plan.title, plan.tasks[0].title]).toEqual([title, title]);
 });

@@ -204,7 +204,7 @@ describe('numbered headings', () => {
 
 	test('a phase comes after its steps, whose numbers may restart', () => {
 		const result = imported(
-			lines('## Phase 1: Base ✅', '### 1. A', '### 2. B', '## Phase 2: UI', 'Intro.', '### Step 1 — C'),
+			lines('## Phase 1: Base ✅', 'Wire it up.', '### 1. A', '### 2. B', '## Phase 2: UI', 'Intro.', '### Step 1 — C'),
 		);
 		expect(result.after).toEqual({ 'T1.1': '', 'T1.2': 'T1.1', T1: 'T1.1 T1.2', 'T2.1': 'T1', T2: 'T2.1' });
 		expect([result.done, result.task('T2').description]).toEqual([['T1.1', 'T1.2', 'T1'], 'Intro.']);

@@ -16,7 +16,7 @@ test("Spec Kit's tasks may be headings, with a status and dependencies below", (
 			'## Phase 2: Release',
 		),
 	);
-	expect(keys(result)).toEqual(['T001', 'T002', 'T003', 'T1', 'T2']);
+	expect(keys(result)).toEqual(['T001', 'T002', 'T003', 'T2']);
 	expect(result.done).toEqual(['T001']);
 	expect(result.after.T002).toContain('T003');
 	expect(result.notes).toContain('002 depends on task 009, which is missing or deleted; dropped');

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { readPriority } from '../syntax/fields.ts';
 import { taskTypes } from '../model.ts';
+import { beadsTitle } from './formats.ts';
 import { epicDetails, epicIdSchema, fromDetails, groupByEpic, taskDetails } from './fuel.ts';
 import { idSchema, isRecord, type JsonPart, parseJson, textSchema, validate } from './json.ts';
 import {
@@ -33,7 +34,7 @@ const issueSchema = z.object({
 	dependencies: z.array(linkSchema).nullish(),
 	// Any tool may put anything here.
 	metadata: z
-		.object({ fuel: taskDetails.and(epicDetails) })
+		.object({ fuel: taskDetails.and(epicDetails).and(z.object({ title: z.string().optional() })) })
 		.optional()
 		.catch(undefined),
 });
@@ -90,6 +91,9 @@ function readIssues(file: SourceFile, notes: ImportNote[]): Issue[] {
 		if (isRecord(value) && (value._type ?? 'issue') !== 'issue')
 			return void notes.push(noteOf('skipped', 'this record is not an issue', part.line));
 		const issue = { ...validate(issueSchema, part, value, at), line: part.line };
+		// Fuel's export cuts a title that is too long for Beads, where it may have been changed since.
+		const whole = issue.metadata?.fuel.title;
+		if (whole && beadsTitle(whole) === issue.title) issue.title = whole;
 		const twin = byId.get(issue.id);
 		// A merge can leave two versions of an issue.
 		if (twin) notes.push(noteOf('repeated', `${issue.id} is listed twice; the newer one was taken`, part.line));

@@ -10,6 +10,7 @@ import { readMarkdown } from './markdown/generic.ts';
 import { readOpenSpec } from './markdown/openspec.ts';
 import { broken, limitTasks, type Source, type SourceFile } from './source.ts';
 import { readSpecKit } from './markdown/spec-kit.ts';
+import { matterWithTodos } from './markdown/todos.ts';
 import { readTaskMaster } from './task-master.ts';
 
 export type ReadSource = Source & { format: Format };
@@ -68,7 +69,7 @@ function markdownFormat(document: SourceDocument): keyof typeof fromMarkdown {
 			hint: 'Load it with `fuel accept-plan FILE`.',
 		});
 	}
-	if (ids.length === 0 || ids.length * 4 < boxes.length) return 'markdown';
+	if (matterWithTodos(document) || ids.length === 0 || ids.length * 4 < boxes.length) return 'markdown';
 	if (ids.filter((id) => /^\D/.test(id)).length * 2 >= ids.length) return 'spec-kit';
 	const isKiro = ids.some((id) => !id.includes('.')) || /_Requirements:|"waves"/.test(file.text);
 	return isKiro ? 'kiro' : 'openspec';

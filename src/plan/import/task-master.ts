@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { readPriority } from '../syntax/fields.ts';
-import type { Complexity } from '../model.ts';
+import { type Complexity, complexities, taskDefaults } from '../model.ts';
 import { idSchema, isRecord, type JsonPart, parseJson, textSchema, validate } from './json.ts';
 import {
 	type ImportNote,
@@ -24,7 +24,7 @@ const taskSchema = z.object({
 	acceptanceCriteria: textSchema.catch(undefined),
 	status: z.string().nullish(),
 	priority: z.union([z.string(), z.number()]).nullish(),
-	complexity: z.number().optional().catch(undefined),
+	complexity: z.unknown().optional(),
 	dependencies: z.array(idSchema).nullish(),
 	get subtasks(): z.ZodOptional<z.ZodNullable<z.ZodArray<typeof taskSchema>>> {
 		return z.array(taskSchema).nullish();
@@ -32,6 +32,13 @@ const taskSchema = z.object({
 });
 const aboutSchema = z.object({ projectName: textSchema, description: textSchema }).optional().catch(undefined);
 const tagSchema = z.object({ tasks: z.array(taskSchema), metadata: aboutSchema, meta: aboutSchema });
+
+const complexityWords = new Map<string, Complexity>([
+	['low', 'simple'],
+	['medium', 'moderate'],
+	['high', 'complex'],
+	['very high', 'complex'],
+]);
 
 type Task = z.output<typeof taskSchema>;
 
@@ -74,6 +81,9 @@ function readTag(part: JsonPart, value: unknown, at: string[], name: string, not
 			const priority = readPriority(word.toLowerCase());
 			if (word && priority === undefined)
 				notes.push(noteOf('unknown_value', `${id} has the unknown priority "${word}"`));
+			const complexity = complexityOf(task.complexity);
+			if (task.complexity && !complexity)
+				notes.push(noteOf('unknown_value', `${id} has the unknown complexity ${JSON.stringify(task.complexity).slice(0, 60)}`));
 			const entry: SourceTask = {
 				...readState(task.status),
 				id,
@@ -86,7 +96,7 @@ function readTag(part: JsonPart, value: unknown, at: string[], name: string, not
 					['Test strategy', task.testStrategy],
 				),
 				priority: priority ?? parent?.priority,
-				complexity: complexityOf(task.complexity),
+				complexity: complexity === taskDefaults.complexity ? undefined : complexity,
 				// A subtask's plain number is its sibling's. With no such sibling it can only mean a task.
 				after: (task.dependencies ?? []).map((other) => (numbers.has(fullId(other)) ? fullId(other) : other)),
 				parent,
@@ -105,8 +115,10 @@ function readTag(part: JsonPart, value: unknown, at: string[], name: string, not
 	};
 }
 
-/** Task Master scores from 1 to 10. */
-function complexityOf(score: number | undefined): Complexity | undefined {
-	if (score === undefined || score < 5) return undefined;
-	return score < 8 ? 'moderate' : 'complex';
+/** Task Master scores from 1 to 10, and models also write the score as text, or a word for it. */
+function complexityOf(value: unknown): Complexity | undefined {
+	const text = typeof value === 'string' || typeof value === 'number' ? String(value).trim().toLowerCase() : '';
+	const score = Number.parseFloat(text);
+	if (Number.isNaN(score)) return complexities.find((name) => name === text) ?? complexityWords.get(text);
+	return score < 5 ? 'simple' : score < 8 ? 'moderate' : 'complex';
 }

@@ -1,4 +1,4 @@
-import { backlogFormat } from '../../plan/import/formats.ts';
+import { backlogFormat, beadsTitle } from '../../plan/import/formats.ts';
 import { type Criterion, criteriaOf, type Epic, listEpics } from '../work/epics.ts';
 import { planWithNotes } from '../plans/notes.ts';
 import { type LoopState, listRuns, loopStateOf, type RunRecord, type StepRecord, stepsOf } from '../runs/runs.ts';
@@ -54,14 +54,14 @@ function epicIssue(
 ): object {
 	return {
 		id,
-		title,
+		title: beadsTitle(title),
 		acceptance_criteria: criteria.map(({ key, text }) => `- ${key} ${text}`).join('\n') || undefined,
 		...beadsStatus(status, updated_at),
 		priority: 2,
 		issue_type: 'epic',
 		created_at,
 		updated_at,
-		metadata: { fuel: { self_guided, criteria, plan } },
+		metadata: { fuel: { title: titleIfCut(title), self_guided, criteria, plan } },
 	};
 }
 
@@ -82,7 +82,7 @@ function taskIssue(task: ExportedTask): object {
 	};
 	return {
 		id,
-		title,
+		title: beadsTitle(title),
 		description,
 		notes: loop_state ? JSON.stringify(loop_state) : undefined,
 		...beadsStatus(status, updated_at),
@@ -96,8 +96,12 @@ function taskIssue(task: ExportedTask): object {
 			...(task.epic_id === null ? [] : [link(task.epic_id, 'parent-child')]),
 			...task.blocked_by.map((blocker) => link(blocker, 'blocks')),
 		],
-		metadata: { fuel: { plan_key, status, type, complexity, lane, verify, files, covers } },
+		metadata: { fuel: { title: titleIfCut(title), plan_key, status, type, complexity, lane, verify, files, covers } },
 	};
+}
+
+function titleIfCut(title: string): string | undefined {
+	return beadsTitle(title) === title ? undefined : title;
 }
 
 function beadsStatus(status: Task['status'], updatedAt: string): { status: string; closed_at?: string } {

@@ -6,7 +6,8 @@ import { limits } from '../../model.ts';
 import type { SourceDocument } from './document.ts';
 import { boxlessTasks, hiddenTasks } from './missed.ts';
 import { optionalLabel } from './order.ts';
-import { limitTasks, noteOfAll, paragraphs, type SourceTask } from '../source.ts';
+import { plainNumber, resolve, statedDependencies, statedState, unreadDependencies } from './statements.ts';
+import { limitDependencies, limitTasks, noteOfAll, paragraphs, type SourceTask } from '../source.ts';
 
 export interface Checkbox {
 	block: Block;
@@ -94,6 +95,7 @@ export function takeTasks(document: SourceDocument, refine?: (task: SourceTask, 
 		.toReversed()
 		.map((box) => ({ box, task: takeTask(document, box, refine) }))
 		.reverse();
+	readStatements(document, listed);
 	const byBox = new Map(listed.map(({ box, task }) => [box, task]));
 	const latest = new Map<string, SourceTask>();
 	const depths = new Map<SourceTask | undefined, number>();
@@ -107,6 +109,36 @@ export function takeTasks(document: SourceDocument, refine?: (task: SourceTask, 
 		latest.set(task.id, task);
 	}
 	return listed;
+}
+
+function readStatements({ notes }: SourceDocument, listed: readonly ListedTask[]): void {
+	const ids = listed.map(({ task }) => task.id);
+	const positions = new Map(ids.map((id, position) => [plainNumber(id), position] as const).reverse());
+	const unread: SourceTask[] = [];
+	const unticked: string[] = [];
+	let edges = 0;
+	for (const { task, box } of listed) {
+		const { named = [], isRead = true } = statedDependencies(box.text, task.description ?? '') ?? {};
+		let isClear = isRead;
+		for (const reference of named) {
+			// A phase or a chunk is a heading here, and its number is no task's.
+			if (!['', 'task', 'step'].includes(reference.word)) {
+				isClear = false;
+				continue;
+			}
+			const { found, missing } = resolve(reference, ids, (number) => positions.get(plainNumber(number)));
+			edges += found.length;
+			limitDependencies(edges);
+			const prefix = /^\D*/.exec(task.id)?.[0] ?? '';
+			task.after = [...task.after, ...found, ...missing.map((number) => prefix + number)];
+		}
+		if (!isClear) unread.push(task);
+		if (task.state !== 'done' && statedState(task.description ?? '')?.state === 'done') unticked.push(`line ${task.line}`);
+	}
+	notes.push(
+		...unreadDependencies(unread),
+		...noteOfAll('state', 'tasks whose text says done, but whose box is empty, stay open', unticked),
+	);
 }
 
 function takeTask(

@@ -6,6 +6,7 @@ import { dedent } from '../../syntax/item.ts';
 import { type LineRange, limits } from '../../model.ts';
 import { conflictMarkers } from '../../parse.ts';
 import { mendFences } from './fences.ts';
+import { statementsLeft } from './statements.ts';
 import { broken, type ImportNote, type Source, type SourceFile, type SourceTask, tooMuch } from '../source.ts';
 
 export class SourceDocument {
@@ -14,6 +15,7 @@ export class SourceDocument {
 	readonly lines: string[];
 	readonly notes: ImportNote[] = [];
 	private readonly taken = new Set<number>();
+	private readonly read = new Set<number>();
 
 	constructor(file: SourceFile) {
 		if (file.text.length > limits.planBytes) throw tooMuch(`${limits.planBytes / 2 ** 20} MB of Markdown`);
@@ -36,6 +38,16 @@ export class SourceDocument {
 		return dedent(lines);
 	}
 
+	/** The text of lines whose statements are used, and which stay in the plan's text. */
+	consult({ line, endLine }: LineRange): string {
+		for (let current = line; current <= endLine; current++) this.read.add(current);
+		return this.lines.slice(line - 1, endLine).join('\n');
+	}
+
+	isRead(line: number): boolean {
+		return this.taken.has(line) || this.read.has(line);
+	}
+
 	toSource(tasks: SourceTask[]): Source {
 		if (tasks.length === 0) return { plans: [], notes: this.notes };
 		const heading = this.blocks.find(
@@ -48,6 +60,7 @@ export class SourceDocument {
 		);
 		const name = basename(this.file.name).replace(/\.\w+$/, '');
 		const title = own || (/^(tasks|plan|stdin)$/i.test(name) ? this.file.folder : name);
+		this.notes.push(...statementsLeft(this, tasks));
 		const prose = this.take({ line: this.blocks[0]?.line ?? 1, endLine: this.lines.length });
 		return { plans: [{ name: own, title, prose, tasks }], notes: this.notes };
 	}

@@ -9,11 +9,20 @@ const wavesSchema = z.object({
 	waves: z.array(z.union([z.object({ tasks: z.array(idSchema) }).transform(({ tasks }) => tasks), z.array(idSchema)])),
 });
 
-/** `- [ ] 1. Task` and `- [ ]* 1.1 Optional subtask`, in order unless a `waves` block gives another. */
+const parallelMark = /^\(P\) | \(P\)$/;
+
+/** `- [ ] 1. Task` and `- [ ]* 1.1 Optional subtask`, in order unless `(P)` or a `waves` block gives another. */
 export function readKiro(document: SourceDocument): Source {
-	const tasks = takeTasks(document).map(({ task }) => task);
+	const parallel = new Set<SourceTask>();
+	const tasks = takeTasks(document, (task) => {
+		if (parallelMark.test(task.title)) parallel.add(task);
+		task.title = task.title.replace(parallelMark, '');
+	}).map(({ task }) => task);
 	const block = document.blocks.findLast(({ type, text }) => type === 'fence' && /^\s*\{\s*"waves"/.test(text));
-	if (!block) return document.toSource(inSequence(tasks));
+	if (!block) {
+		// A task marked (P) does not wait for the siblings just above it.
+		return document.toSource(inSequence(tasks, (task, above) => parallel.has(task) && task.parent === above.parent));
+	}
 
 	const { waves } = validate(wavesSchema, parseJson(document.file, block.text, block.line + 1));
 	const ids = new Set(tasks.map(({ id }) => id));

@@ -30,11 +30,36 @@ export function subtasksFirst(tasks: readonly SourceTask[]): SourceTask[] {
 	return below();
 }
 
-/** One task after another. */
-export function inSequence(tasks: readonly SourceTask[]): SourceTask[] {
+/** One task after another, but for those that `join` the stage of the one above. */
+export function inSequence(
+	tasks: readonly SourceTask[],
+	joins?: (task: SourceTask, above: SourceTask) => boolean,
+): SourceTask[] {
 	const ordered = subtasksFirst(tasks);
-	putInOrder(ordered.map((task) => [task]));
+	const stages: SourceTask[][] = [];
+	for (const [index, task] of ordered.entries()) {
+		const above = ordered[index - 1];
+		if (above && joins?.(task, above)) stages.at(-1)?.push(task);
+		else stages.push([task]);
+	}
+	putInOrder(stages);
 	return ordered;
+}
+
+/**
+ * A task that says what it depends on does not also wait for what is written above it, nor do its subtasks.
+ * The next task that says nothing waits for that work instead.
+ */
+export function dropImpliedOrder(ordered: readonly SourceTask[], stating: ReadonlySet<SourceTask>): void {
+	const lineage = (task?: SourceTask): SourceTask[] => (task ? [task, ...lineage(task.parent)] : []);
+	const passed = new Set<SourceTask>();
+	for (const task of ordered) {
+		const owner = lineage(task).find((above) => stating.has(above));
+		const implied = task.follows ?? [];
+		task.follows = owner ? implied.filter((other) => lineage(other).includes(owner)) : [...implied, ...passed];
+		if (!owner) passed.clear();
+		for (const other of implied) if (!task.follows.includes(other) && !owner?.after.includes(other.id)) passed.add(other);
+	}
 }
 
 export function childrenOf(tasks: readonly SourceTask[]): Map<SourceTask | undefined, SourceTask[]> {

@@ -1,7 +1,7 @@
 import { flatten } from '../../syntax/blocks.ts';
 import { type Checkbox, takeTasks } from './checklist.ts';
 import type { SourceDocument } from './document.ts';
-import { putInOrder, subtasksFirst } from './order.ts';
+import { inSequence } from './order.ts';
 import { limitDependencies, type Source, type SourceTask } from '../source.ts';
 
 const mark = /^\*{0,2}\[(P|[A-Z][A-Za-z]{0,11}-?\d{0,3}[a-z]?(?:[,/+] ?US\d+){0,9})\]\*{0,2}(?: |(?=\[))/;
@@ -37,17 +37,9 @@ export function readSpecKit(document: SourceDocument): Source {
 	}
 
 	const sections = new Map(listed.map(({ task, box }) => [task, box.headings.at(-1)]));
-	const ordered = subtasksFirst(tasks);
-	const stages: SourceTask[][] = [];
-	for (const [index, task] of ordered.entries()) {
-		const previous = ordered[index - 1];
-		const joins =
-			previous && parallel.has(previous) && parallel.has(task) && sections.get(previous) === sections.get(task);
-		if (joins) stages.at(-1)?.push(task);
-		else stages.push([task]);
-	}
-	putInOrder(stages);
-	return document.toSource(ordered);
+	const joins = (task: SourceTask, above: SourceTask): boolean =>
+		parallel.has(above) && parallel.has(task) && sections.get(above) === sections.get(task);
+	return document.toSource(inSequence(tasks, joins));
 }
 
 // Below the task's own line, only a detail that starts with the words counts.

@@ -105,15 +105,16 @@ function isWorkWord(word: string): boolean {
 	return workWords.split('|').includes(word);
 }
 
-function readHeading(block: Block): StepHeading | undefined {
+export function readHeading(block: Block): StepHeading | undefined {
 	const raw = oneLine(block.text.slice(0, 400));
 	const unmarked = raw.replace(doneMark, '');
 	const text = unescapeText(unmarked.replace(/^\[ \]|\*\*/g, ''))
-		.replace(/[０-９：．）]/g, (wide) => wide.normalize('NFKC'))
 		.replace(/(\d)\uFE0F?\u20E3/, '$1.')
 		.replace(/^[^\p{L}\p{N}]+/u, '')
 		.trim();
-	const match = patterns.map((pattern) => pattern.exec(text)).find(Boolean);
+	// Of the same length, so that the title can be cut from the text as it was written.
+	const narrow = text.replace(/[０-９：．）]/g, (wide) => wide.normalize('NFKC'));
+	const match = patterns.map((pattern) => pattern.exec(narrow)).find(Boolean);
 	if (!match) return undefined;
 	return {
 		block,
