@@ -60,3 +60,9 @@ test('the shipped schema has every section, takes the examples of the starter fi
 	expect([validate(uncommented).valid, configSchema.safeParse(uncommented).success]).toEqual([true, true]);
 	expect([validate({ verfy: [] }).valid, validate({ budget: { task: { usd: 'ten' } } }).valid]).toEqual([false, false]);
 });
+
+test('a configuration past 1 MB is refused with that limit', async () => {
+	const repo = project({ '.fuel/config.yaml': `verify:\n${'  - npm test\n'.repeat(90_000)}` });
+	const { code, stdout } = await repo.fuel('doctor');
+	expect([code, stdout]).toEqual([1, expect.stringContaining('.fuel/config.yaml may have at most 1 MB.')]);
+});

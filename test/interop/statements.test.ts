@@ -57,6 +57,7 @@ describe('in a checklist', () => {
 			),
 		);
 		expect(result.after).toMatchObject({ 'T1.1': 'T1.3', 'T1.2': '', 'T1.3': '', 'T2.1': 'T1' });
+		expect(imported(lines('_Requirements: 1_', '## A', '- [ ] 1.1 (P) A', '## B', '- [ ] 2.1 (P) B')).after['T2.1']).toBe('T1.1');
 		expect([result.task('T1.2').title, result.task('T1.3').title, result.notes]).toEqual(['Icon', 'Table', []]);
 	});
 
@@ -92,7 +93,7 @@ describe('under numbered headings', () => {
 		['```\nDepends on: Phase 2\n```\nDepends on: Phase 1', 'T01'],
 		['Depends on: Nothing, not even Phase 1', ''],
 		['Depends on: 2 new tables', 'T03'],
-		['', 'T03'],
+		['Status: 200 OK\n\n    Status: done', 'T03'],
 	])('%j waits for "%s"', (statement, expected) => {
 		const { after, notes } = imported(lines('## Phase 01: A', '## Phase 02: B', '## Phase 03: C', '## Phase 04: D', statement));
 		expect(after.T04).toBe(expected);

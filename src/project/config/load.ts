@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
@@ -11,8 +12,16 @@ import { type Config, configSchema } from './schema.ts';
 
 type Path = readonly PropertyKey[];
 
+const mostBytes = 2 ** 20;
+
 /** The project's configuration with its defaults filled in. The file is optional. */
 export function loadConfig(project: Project): Config {
+	const name = projectPath(project, project.configFile);
+	if (existsSync(project.configFile) && statSync(project.configFile).size > mostBytes) {
+		throw new FuelError('bad_config', `${name} may have at most ${mostBytes / 2 ** 20} MB.`, {
+			hint: 'It holds settings only. Take out what was written there by mistake.',
+		});
+	}
 	const bytes = readIfPresent(project.configFile);
 	const lineCounter = new LineCounter();
 	const text = bytes ? decodeText(bytes).replace(/\r\n?/g, '\n') : '';
@@ -20,7 +29,7 @@ export function loadConfig(project: Project): Config {
 	const failure = (offset: number, problem: string, hint = 'Fix the file and try again.'): FuelError =>
 		new FuelError(
 			'bad_config',
-			`${projectPath(project, project.configFile)}:${lineCounter.linePos(offset).line}: ${problem}`,
+			`${name}:${lineCounter.linePos(offset).line}: ${problem}`,
 			{ hint },
 		);
 

@@ -130,7 +130,7 @@ function readStatements({ notes }: SourceDocument, listed: readonly ListedTask[]
 			edges += found.length;
 			limitDependencies(edges);
 			const prefix = /^\D*/.exec(task.id)?.[0] ?? '';
-			task.after = [...task.after, ...found, ...missing.map((number) => prefix + number)];
+			for (const id of [...found, ...missing.map((number) => prefix + number)]) task.after.push(id);
 		}
 		if (!isClear) unread.push(task);
 		if (task.state !== 'done' && statedState(task.description ?? '')?.state === 'done') unticked.push(`line ${task.line}`);

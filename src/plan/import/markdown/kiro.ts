@@ -14,15 +14,17 @@ const parallelMark = /^\(P\) | \(P\)$/;
 /** `- [ ] 1. Task` and `- [ ]* 1.1 Optional subtask`, in order unless `(P)` or a `waves` block gives another. */
 export function readKiro(document: SourceDocument): Source {
 	const parallel = new Set<SourceTask>();
-	const tasks = takeTasks(document, (task) => {
+	const sections = new Map<SourceTask, unknown>();
+	const tasks = takeTasks(document, (task, { headings }) => {
+		sections.set(task, headings.at(-1));
 		if (parallelMark.test(task.title)) parallel.add(task);
 		task.title = task.title.replace(parallelMark, '');
 	}).map(({ task }) => task);
 	const block = document.blocks.findLast(({ type, text }) => type === 'fence' && /^\s*\{\s*"waves"/.test(text));
-	if (!block) {
-		// A task marked (P) does not wait for the siblings just above it.
-		return document.toSource(inSequence(tasks, (task, above) => parallel.has(task) && task.parent === above.parent));
-	}
+	// A task marked (P) does not wait for the siblings just above it.
+	const joins = (task: SourceTask, above: SourceTask): boolean =>
+		parallel.has(task) && task.parent === above.parent && sections.get(task) === sections.get(above);
+	if (!block) return document.toSource(inSequence(tasks, joins));
 
 	const { waves } = validate(wavesSchema, parseJson(document.file, block.text, block.line + 1));
 	const ids = new Set(tasks.map(({ id }) => id));

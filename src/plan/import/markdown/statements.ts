@@ -11,14 +11,15 @@ export interface Reference {
 	last: string | undefined;
 }
 
-const lead = String.raw`^[ \t>]*(?:[-*+] )?[*_]{0,2}`;
+const lead = '(?:[-*+] )?[*_]{0,2}';
 const colon = '[*_]{0,2} ?[:：][*_]{0,2}';
 // The value may be a list on the lines below.
 const dependsLine = new RegExp(
-	String.raw`${lead}(?:depends(?: on)?|dependenc(?:y|ies)|deps|blocked by|prerequisites?)${colon}(?:[ \t]*((?:\n{1,2}[ \t]*[-*+] .{1,400}){1,100})|(.{0,400}))`,
+	String.raw`^[ \t>]*${lead}(?:depends(?: on)?|dependenc(?:y|ies)|deps|blocked by|prerequisites?)${colon}(?:[ \t]*((?:\n{1,2}[ \t]*[-*+] .{1,400}){1,100})|(.{0,400}))`,
 	'gim',
 );
-const statusLine = new RegExp(`${lead}status${colon}(.{1,400})`, 'im');
+// Not an HTTP status, and not a line of a template that is quoted by indenting it.
+const statusLine = new RegExp(`^ {0,3}${lead}status${colon}(?!\\W*\\d)(.{1,400})`, 'im');
 const inTitle = /\((?:depends(?: on)?|deps|blocked by):? ([^()]{1,400})\)/gi;
 const word = String.raw`(?:task|step|phase|stage|milestone|chunk|part)s? ?#?|t(?=\d)`;
 const number = String.raw`\d{1,6}[a-z]?(?:\.\d{1,3}[a-z]?){0,8}\b`;

@@ -24,7 +24,7 @@ const matterSchema = z.object({
 	phases: z.array(z.object({ todos: todosSchema })).default([]),
 });
 
-/** The front matter, if it lists todos. Its first line is the file's second. */
+/** The front matter from the file's second line on, if it lists todos. */
 export function matterWithTodos({ lines }: SourceDocument): string[] | undefined {
 	const start = lines.findIndex((line) => line.trim() !== '');
 	const end = lines.findIndex((line, index) => index > start && line.trimEnd() === '---');
