@@ -5,6 +5,8 @@ import { type Keyed, withKeys } from './keys.ts';
 import type { Plan, PlanCriterion } from './model.ts';
 import { parsePlan } from './parse.ts';
 import { changedFields, sameWording, specsOf, type TaskSpec } from './specs.ts';
+import { essence } from './syntax/inline.ts';
+import { isNotes } from './syntax/outline.ts';
 
 const context = 3;
 // The search for a shortest patch costs the square of this.
@@ -41,8 +43,19 @@ export function describeRevision(before: string, after: string): string {
 		...tasks.changes,
 		...criteria.changes,
 	];
-	if (parts.length > 0) return listSome(parts, 4);
+	const isReworded = before.trim() !== '' && proseOf(before, earlier) !== proseOf(after, later);
+	if (parts.length > 0) return listSome(parts, 4) + (isReworded ? ', text changed' : '');
 	return earlier.wording === later.wording ? 'notes or formatting changed' : 'text changed';
+}
+
+/** The plan's own words, without its title, mode, items, notes and the headings that only hold those. */
+function proseOf(text: string, { titleAt, modeAt, tasks, criteria, sections }: Plan): string {
+	const lines = text.split(/\r\n?|\n/);
+	for (const { line, endLine } of sections)
+		for (let index = line - 1; index < endLine; index++) if (lines[index]?.startsWith('#')) lines[index] = '';
+	const others = [titleAt ?? [], modeAt ?? [], tasks, criteria, sections.filter(isNotes)].flat();
+	for (const { line, endLine } of others) lines.fill('', line - 1, endLine);
+	return essence(lines.join('\n'));
 }
 
 interface Comparison {

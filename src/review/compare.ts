@@ -1,5 +1,6 @@
 import { diffWordsWithSpace, type StructuredPatchHunk } from 'diff';
 import { describeRevision, diffHunks } from '../plan/diff.ts';
+import { parseBlocks } from '../plan/syntax/blocks.ts';
 import type { Comparison, DiffRow } from './protocol.ts';
 
 const mostChangedWords = 60;
@@ -7,15 +8,21 @@ const mostChangedWords = 60;
 export function compare(before: string, after: string): Comparison {
 	// Line endings cannot be seen on the page, so they make no difference.
 	const [oldText = '', newText = ''] = [before, after].map((text) => `${text.trimEnd().replace(/\r\n?/g, '\n')}\n`);
-	const lines = newText.split('\n');
-	const headingAbove = (line: number): string =>
-		lines.findLast((text, index) => index < line && /^#+ /.test(text))?.replace(/^#+ /, '') ?? '';
+	const [oldHeadings = [], newHeadings = []] = [oldText, newText].map((text) =>
+		parseBlocks(text).blocks.filter(({ type }) => type === 'heading'),
+	);
+	// That of the first change. The lines around it may belong to the section before.
+	const headingOf = (rows: DiffRow[]): string => {
+		const changed = rows.filter(({ kind }) => kind !== 'same');
+		const row = changed.find(({ parts }) => parts.some(({ text }) => text.trim() !== '')) ?? changed[0];
+		const [headings, at] = row?.after ? [newHeadings, row.after] : [oldHeadings, row?.before ?? 0];
+		return headings.findLast(({ line }) => line <= at)?.text ?? '';
+	};
 	return {
 		summary: describeRevision(before, after),
-		hunks: diffHunks(oldText, newText).map((hunk) => ({
-			heading: headingAbove(hunk.newStart),
-			rows: markWords(rowsOf(hunk)),
-		})),
+		hunks: diffHunks(oldText, newText)
+			.map(rowsOf)
+			.map((rows) => ({ heading: headingOf(rows), rows: markWords(rows) })),
 	};
 }
 

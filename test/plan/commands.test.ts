@@ -98,6 +98,7 @@ test.each([
 		'now self-guided, T3 renamed',
 	],
 	[example, example.replace('flood', 'swamp'), 'text changed'],
+	[example, example.replace('flood', 'swamp').replace('Show the quota', 'Chart it'), 'T3 renamed, text changed'],
 	[example, `${example}\n- Bucket\n`, 'notes or formatting changed'],
 	[planText('P', ['- [ ] A', '- [ ] B']), planText('P', ['- [x] B']), '-1 task, T2 ticked'],
 ])('revision %# is announced in a line', (before, after, line) => {

@@ -27,10 +27,10 @@ const looseBullet = /^([ \t]*)(?:\d{1,9}[.)]|[-*+•])[ \t]*(?=\[[ xX]\](?![([:]
 const maxLevel = limits.nesting * 2;
 // A paragraph is three tokens, and a list item or a list two.
 const maxTokens = limits.blocks * 2.5;
-let markdown: InstanceType<typeof MarkdownIt> | undefined;
+const parsers = new Map<boolean, InstanceType<typeof MarkdownIt>>();
 
 /** Parses the block structure alone: inline markup does not decide what is a task, and costs most of the time. */
-export function parseBlocks(source: string): Blocks {
+export function parseBlocks(source: string, { tables = false } = {}): Blocks {
 	const lines = source.split(/\r\n?|\n/, limits.lines + 2);
 	if (lines.length > limits.lines + 1)
 		return { blocks: [], lines, excess: { line: 1, message: `a plan may have at most ${limits.lines} lines` } };
@@ -38,7 +38,8 @@ export function parseBlocks(source: string): Blocks {
 		.replace(/[\u00a0\u202f]/g, ' ')
 		.replace(/^[\u200b\ufeff]+/gm, '')
 		.replace(looseBullet, '$1- ');
-	markdown ??= blockParser();
+	const markdown = parsers.get(tables) ?? blockParser(tables);
+	parsers.set(tables, markdown);
 	const tokens = markdown.parse(body, {});
 	if (tokens.length > maxTokens) {
 		const message = `a plan may have at most about ${limits.blocks} paragraphs, lists and list items`;
@@ -83,11 +84,11 @@ export function flatten(block: Block, into: Block[] = []): Block[] {
 	return into;
 }
 
-function blockParser(): InstanceType<typeof MarkdownIt> {
+function blockParser(tables: boolean): InstanceType<typeof MarkdownIt> {
 	const parser = new MarkdownIt({ html: true, maxNesting: maxLevel + 4 });
 	parser.core.ruler.enableOnly(['block']);
-	// A line such as `[x]: done` must stay visible, and no link is ever resolved here. A table is just text.
-	parser.block.ruler.disable(['reference', 'table']);
+	// A line such as `[x]: done` must stay visible, and no link is ever resolved here. To a plan, a table is just text.
+	parser.block.ruler.disable(tables ? ['reference'] : ['reference', 'table']);
 	parser.block.ruler.before('code', 'give_up', (state, _line, endLine) => {
 		if (state.tokens.length <= maxTokens) return false;
 		state.line = endLine;

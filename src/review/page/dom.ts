@@ -41,6 +41,11 @@ export function closest(target: EventTarget | null, selector: string): HTMLEleme
 	return element?.closest<HTMLElement>(selector) ?? null;
 }
 
+/** Whether the key belongs to an input method. Safari ends the composition first, and only this code tells. */
+export function isComposing(event: KeyboardEvent): boolean {
+	return event.isComposing || event.keyCode === 229;
+}
+
 function withAttributes<Target extends Element>(element: Target, attributes: Attributes): Target {
 	for (const [name, value] of Object.entries(attributes)) {
 		if (value === true) element.setAttribute(name, '');

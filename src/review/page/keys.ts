@@ -1,5 +1,5 @@
 import { commentHere, stepThroughPassages } from './feedback/comment-buttons.ts';
-import { button, closest, h } from './dom.ts';
+import { button, closest, h, isComposing } from './dom.ts';
 import { go, tabs } from './navigation.ts';
 
 const help = [
@@ -56,6 +56,7 @@ export function shortcuts(showReview: () => void): HTMLDialogElement {
 		'?': () => dialog.showModal(),
 	};
 	document.addEventListener('keydown', (event) => {
+		if (isComposing(event)) return;
 		const field = closest(event.target, 'input, textarea, select');
 		if (event.key === 'Escape') field?.blur();
 		const action = actions[event.key];

@@ -1,6 +1,6 @@
 // Markdown as elements. Blocks come from the plan's own parser, so the page shows the structure that Fuel reads.
 import MarkdownIt from 'markdown-it';
-import { type Block, parseBlocks } from '../../plan/syntax/blocks.ts';
+import { type Block, flatten, parseBlocks } from '../../plan/syntax/blocks.ts';
 import { type Child, h } from './dom.ts';
 
 /** Gives the element for a block that needs its own look. */
@@ -44,7 +44,7 @@ export function renderInline(text: string): Child {
 		else if (token.nesting === 1) open.push(parent.appendChild(h(emphasis.find((tag) => tag === token.tag) ?? 'span')));
 		else if (token.type === 'image') parent.append(imageNote(token.content, address));
 		else if (token.type === 'code_inline') parent.append(h('code', {}, token.content));
-		else if (token.type === 'hardbreak') parent.append(h('br'));
+		else if (token.type === 'hardbreak') parent.append(h('br'), '\n');
 		else parent.append(token.type === 'softbreak' ? '\n' : token.content);
 	}
 	return [...root.childNodes];
@@ -62,10 +62,22 @@ function plainBlock(block: Block, lines: string[], override: Override | undefine
 		);
 	}
 	if (type === 'heading') return h(headings[level - 1] ?? 'h6', { dir: 'auto' }, renderInline(text));
-	if (type === 'paragraph') return h('p', { dir: 'auto' }, renderInline(text));
+	if (type === 'paragraph') return withTables(block, lines) ?? h('p', { dir: 'auto' }, renderInline(text));
 	if (type === 'th' || type === 'td') return h(type, { dir: 'auto' }, renderInline(text));
 	// HTML shows as its source, comments too: agents read all of a plan, so the reviewer should.
-	return type === 'hr' ? h('hr') : h('pre', { class: type === 'html_block' && 'source' }, text.trimEnd());
+	return type === 'hr' ? h('hr') : h('pre', { class: type === 'html_block' ? 'source' : type }, text.trimEnd());
+}
+
+// Fuel reads a table as a paragraph, so it is found only here.
+function withTables({ text, line }: Block, lines: string[]): HTMLElement | undefined {
+	const blocks = text.includes('|') ? parseBlocks(text, { tables: true }).blocks : [];
+	if (!blocks.some(({ type }) => type === 'table')) return undefined;
+	for (const part of blocks.flatMap((block) => flatten(block))) part.line += line - 1;
+	return h(
+		'div',
+		{},
+		blocks.map((block) => renderBlock(block, lines)),
+	);
 }
 
 function link(address: string): HTMLElement {

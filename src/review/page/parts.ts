@@ -4,7 +4,7 @@ import { errorMessage } from '../../system/errors.ts';
 import { count } from '../../system/words.ts';
 import type { AcceptanceSummary } from '../../tracker/accept/summary.ts';
 import type { TaskState } from '../protocol.ts';
-import { button, type Child, fill, h } from './dom.ts';
+import { button, type Child, fill, h, isComposing } from './dom.ts';
 import { go } from './navigation.ts';
 
 export const stateNames: Record<TaskState | 'met' | 'open', string> = {
@@ -71,7 +71,7 @@ export function problemBox(): { element: HTMLElement; attempt(action: () => Prom
 
 export function onSubmitKey(field: HTMLElement, submit: () => unknown): void {
 	field.addEventListener('keydown', (event) => {
-		if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey)) return;
+		if (event.key !== 'Enter' || isComposing(event) || !(event.ctrlKey || event.metaKey)) return;
 		event.preventDefault();
 		submit();
 	});

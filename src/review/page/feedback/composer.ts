@@ -1,6 +1,6 @@
 // The box in which a comment is written. It lies outside the views, so a new revision leaves it alone.
 import type { Comment } from '../../protocol.ts';
-import { button, fill, h } from '../dom.ts';
+import { button, fill, h, isComposing } from '../dom.ts';
 import { onSubmitKey, problemBox } from '../parts.ts';
 import { highlight, type Passage } from './quotes.ts';
 import { request } from '../store.ts';
@@ -36,7 +36,7 @@ field.addEventListener('input', () =>
 	sessionStorage.setItem(storageKey, JSON.stringify({ ...draft, text: field.value })),
 );
 onSubmitKey(field, saveComment);
-composer.addEventListener('keydown', ({ key, isComposing }) => key === 'Escape' && !isComposing && close());
+composer.addEventListener('keydown', (event) => event.key === 'Escape' && !isComposing(event) && close());
 
 export async function startComment(passage: Passage, near: DOMRect, range?: Range): Promise<void> {
 	if (!(await editComment({ ...passage, id: crypto.randomUUID(), text: '' }, near))) return;

@@ -22,7 +22,7 @@ export function passageOf(range: Range): Passage | undefined {
 	const root = closest(range.startContainer, '.quotable');
 	if (!root) return undefined;
 	let quote = '';
-	let first: Text | undefined;
+	let first: [Text, number] | undefined;
 	let previous: Text | undefined;
 	for (const node of textsIn(root).filter((text) => range.intersectsNode(text))) {
 		const start = node === range.startContainer ? range.startOffset : 0;
@@ -30,12 +30,22 @@ export function passageOf(range: Range): Passage | undefined {
 		if (previous && closest(previous, blocks) !== closest(node, blocks)) quote += '\n';
 		else if (previous && closest(previous, 'td, th') !== closest(node, 'td, th')) quote += ' ';
 		quote += text;
-		if (text.trim() !== '') first ??= node;
+		if (text.trim() !== '') first ??= [node, start + text.search(/\S/)];
 		previous = node;
 	}
-	const [line, revision] = [closest(first ?? null, '[data-line]'), closest(first ?? null, '[data-revision]')];
+	const revision = closest(first?.[0] ?? null, '[data-revision]');
+	const line = first && lineAt(...first);
 	if (!line || !revision) return undefined;
-	return { quote: quote.trim(), line: Number(line.dataset.line), revision: Number(revision.dataset.revision) };
+	return { quote: quote.trim(), line, revision: Number(revision.dataset.revision) };
+}
+
+/** The plan's line at a place in the rendered text, which keeps a block's line ends. */
+export function lineAt(node: Node, offset: number): number | undefined {
+	const block = closest(node, '[data-line]');
+	if (!block) return undefined;
+	const before = rangeOver(block);
+	before.setEnd(node, offset);
+	return Number(block.dataset.line) + Number(block.matches('.fence')) + before.toString().split('\n').length - 1;
 }
 
 /** Finds quotations in the rendered plan, whatever their white space. Of several, the one nearest its line. */
@@ -53,8 +63,7 @@ export function quoteFinder(root: Element): (passage: Passage) => Range | undefi
 	};
 	return ({ quote, line }) => {
 		const wanted = squeeze(quote);
-		const distance = (index: number): number =>
-			Math.abs(Number(closest(locate(index)[0], '[data-line]')?.dataset.line) - (line ?? 0));
+		const distance = (index: number): number => Math.abs((lineAt(...locate(index)) ?? 0) - (line ?? 0));
 		let best = wanted === '' ? -1 : whole.indexOf(wanted);
 		if (best < 0) return undefined;
 		for (let next = whole.indexOf(wanted, best + 1); next >= 0; next = whole.indexOf(wanted, next + 1)) {

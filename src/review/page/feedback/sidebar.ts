@@ -2,12 +2,12 @@
 import { count } from '../../../system/words.ts';
 import type { Comment, Message } from '../../protocol.ts';
 import { editComment, saveComment } from './composer.ts';
-import { button, type Child, closest, fill, h } from '../dom.ts';
+import { button, type Child, fill, h } from '../dom.ts';
 import { renderInline, renderMarkdown } from '../markdown.ts';
 import { go } from '../navigation.ts';
 import { emptyState, onSubmitKey, problemBox } from '../parts.ts';
 import { questionBox } from './question.ts';
-import { highlight, quoteFinder } from './quotes.ts';
+import { highlight, lineAt, quoteFinder } from './quotes.ts';
 import { isLive, request, state, watch } from '../store.ts';
 
 const storageKey = `note ${location.pathname}`;
@@ -132,7 +132,7 @@ function unsentComments(): Child {
 function commentCard(comment: Comment, range: Range | undefined): HTMLElement {
 	const { id, quote, text, revision } = comment;
 	const isCurrent = revision === state.plan?.revision;
-	const found = range && Number(closest(range.startContainer, '[data-line]')?.dataset.line);
+	const found = range && lineAt(range.startContainer, range.startOffset);
 	const line = isCurrent ? comment.line : found;
 	const card: HTMLElement = h(
 		'div',

@@ -68,11 +68,17 @@ export function drawGraph(
 export function taskDetails(graph: TaskGraph, task: TaskView, select: (key: string | undefined) => void): Child {
 	const { key, title, line } = task;
 	const links = (keys: string[]): Child[] =>
-		keys.map((other) =>
-			graph.tasks.has(other)
-				? button({ class: 'key', title: graph.tasks.get(other)?.title }, () => select(other), other)
-				: h('span', { class: 'key' }, other),
-		);
+		keys.map((other) => {
+			const linked = graph.tasks.get(other);
+			const name = linked?.title ?? state.plan?.criteria.find((criterion) => criterion.key === other)?.title;
+			return h(
+				'span',
+				{ class: 'link' },
+				linked ? button({ class: 'key' }, () => select(other), other) : h('span', { class: 'key' }, other),
+				' ',
+				h('span', { dir: 'auto' }, renderInline(name ?? '')),
+			);
+		});
 	const row = (name: string, values: Child[]): Child =>
 		values.length > 0 && h('div', {}, h('dt', {}, name), h('dd', {}, values));
 	const passage = { quote: `${key} ${title}`, line, revision: state.plan?.revision ?? 1 };

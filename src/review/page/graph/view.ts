@@ -1,5 +1,5 @@
 import { count } from '../../../system/words.ts';
-import { button, closest, fill, h } from '../dom.ts';
+import { button, closest, fill, h, isComposing } from '../dom.ts';
 import { Canvas } from './canvas.ts';
 import { drawGraph, taskDetails } from './drawing.ts';
 import { type Layout, layOut } from './layout.ts';
@@ -15,6 +15,7 @@ export class GraphView implements View {
 	readonly element: HTMLElement;
 	private readonly canvas = new Canvas();
 	private readonly search = h('input', { type: 'search', placeholder: 'Find a task', 'aria-label': 'Find a task' });
+	private readonly found = h('span', { class: 'found muted', role: 'status' });
 	private readonly scopePicker = h('select', { 'aria-label': 'Tasks to show' });
 	private readonly caption = h('span', { class: 'caption grow', role: 'status' });
 	private readonly details = h('div', { class: 'details' });
@@ -38,7 +39,7 @@ export class GraphView implements View {
 			button({}, () => canvas.fit(), 'Fit'),
 			button({ 'aria-label': 'Zoom in' }, () => canvas.zoomBy(1.25), '+'),
 		);
-		const toolbar = h('div', { class: 'toolbar' }, search, scopePicker, this.caption, zoom);
+		const toolbar = h('div', { class: 'toolbar' }, search, this.found, scopePicker, this.caption, zoom);
 		this.element = h('section', { class: 'graph-view' }, toolbar, this.nothing, canvas.element, this.details);
 
 		scopePicker.addEventListener('change', () => {
@@ -47,7 +48,7 @@ export class GraphView implements View {
 			this.render();
 		});
 		search.addEventListener('input', () => this.find(0));
-		search.addEventListener('keydown', ({ key }) => key === 'Enter' && this.find(1));
+		search.addEventListener('keydown', (event) => event.key === 'Enter' && !isComposing(event) && this.find(1));
 		canvas.element.addEventListener('click', ({ target }) => {
 			const key = closest(target, '.node')?.dataset.key;
 			if (key !== undefined) this.select(key === this.selected ? undefined : key);
@@ -122,6 +123,8 @@ export class GraphView implements View {
 		const matches = this.graph.find(this.search.value);
 		const match = matches[step === 0 ? 0 : (matches.indexOf(this.selected ?? '') + step) % matches.length];
 		this.search.classList.toggle('no-match', this.search.value !== '' && !match);
+		const place = match ? `${matches.indexOf(match) + 1} of ${matches.length}` : 'No match';
+		fill(this.found, this.search.value.trim() !== '' && place);
 		if (match) this.jumpTo(match);
 		else this.select(undefined);
 	}

@@ -8,7 +8,7 @@ const signs = { same: ' ', added: '+', removed: '−' };
 
 export function changesView(): View {
 	const [from, to] = [h('select', { 'aria-label': 'From revision' }), h('select', { 'aria-label': 'To revision' })];
-	const picker = h('div', { class: 'picker' }, from, h('span', { class: 'muted' }, '→'), to);
+	const picker = h('div', { class: 'picker', hidden: true }, from, h('span', { class: 'muted' }, '→'), to);
 	const result = h('div', { class: 'quotable' });
 	const problem = problemBox();
 	const element = h('section', {}, h('div', { class: 'column wide' }, picker, problem.element, result));
