@@ -2,13 +2,16 @@ import * as z from 'zod';
 import { prompt } from '../project/prompts.ts';
 import type { Comment } from './protocol.ts';
 
-export const commentSchema: z.ZodType<Comment> = z.object({
+/** A comment as far as it has been typed. */
+export const typedSchema = z.object({
 	id: z.uuid(),
 	quote: z.string(),
 	line: z.int().positive().nullable(),
 	revision: z.int().nonnegative(),
-	text: z.string().trim().min(1, 'A comment needs some text.'),
-});
+	text: z.string().trim(),
+}) satisfies z.ZodType<Comment>;
+
+export const commentSchema = typedSchema.extend({ text: z.string().trim().min(1, 'A comment needs some text.') });
 
 /** All comments as one message, for a reader who has the `current` revision. */
 export function listComments(comments: readonly Comment[], current: number): string {

@@ -31,13 +31,16 @@ export interface RevisionView {
 	number: number;
 	author: string;
 	summary: string;
+	/** Whether it is the text that was last accepted. */
+	isAccepted: boolean;
 }
 
 export interface PlanView {
 	revision: number;
 	revisions: RevisionView[];
 	text: string;
-	epic: { id: string; status: EpicStatus } | null;
+	/** `accepted` stands for the text that was last accepted. */
+	epic: { id: string; status: EpicStatus; accepted: string } | null;
 	summary: AcceptanceSummary;
 	tasks: TaskView[];
 	criteria: CriterionView[];
@@ -48,6 +51,8 @@ export interface Approval {
 	revision: number;
 	token: string;
 	summary: AcceptanceSummary;
+	/** What the user wrote and the planner has not seen, saved or not. */
+	unsent: Comment[];
 }
 
 export interface Comment {
@@ -61,7 +66,8 @@ export interface Comment {
 }
 
 export type Message =
-	{ author: 'user'; comments: Pick<Comment, 'quote' | 'text'>[] } | { author: 'planner' | 'fuel'; text: string };
+	| { author: 'user'; comments: Pick<Comment, 'quote' | 'text'>[]; isWaiting?: boolean }
+	| { author: 'planner' | 'fuel'; text: string };
 
 export interface Talk {
 	messages: Message[];

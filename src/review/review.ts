@@ -12,8 +12,8 @@ import type { Tracker } from '../tracker/tracker.ts';
 import { acceptedPlan } from '../tracker/work/epics.ts';
 import { listComments } from './comments.ts';
 import { compare } from './compare.ts';
-import type { Approval, Comment, Comparison, Message, PageState, PlanView, RevisionView } from './protocol.ts';
-import { planView, withRevealedCommands } from './view.ts';
+import type { Approval, Comment, Comparison, Message, PageState, PlanView } from './protocol.ts';
+import { planView, type Revision, withRevealedCommands } from './view.ts';
 
 export interface ReviewOptions {
 	tracker: Tracker;
@@ -30,6 +30,7 @@ export class Review {
 	private readonly options: ReviewOptions;
 	private readonly session: PlanSession;
 	private readonly comments = new Map<string, Comment>();
+	private readonly typed = new Map<string, Comment>();
 	/** The comments that each of the page's own messages was made of. */
 	private readonly sent = new Map<string, Comment[]>();
 	private plan: PlanView | null = null;
@@ -41,18 +42,29 @@ export class Review {
 		this.session = options.session;
 	}
 
+	/** All that the user wrote on the page and the planner never got. */
 	get unsentText(): string {
-		return listComments(this.unsent, this.plan?.revision ?? 0);
+		return listComments(this.unseen, this.plan?.revision ?? 0);
 	}
 
 	private get unsent(): Comment[] {
 		return [...this.comments.values()];
 	}
 
+	/** A comment that is being edited counts as it has been typed. */
+	private get unseen(): Comment[] {
+		const waiting = this.session.state().queued.flatMap((text) => this.sent.get(text) ?? []);
+		return [...waiting, ...new Map([...this.comments, ...this.typed]).values()];
+	}
+
 	state(): Omit<PageState, 'hasEnded'> {
 		const { status, isBusy, log, queued } = this.session.state();
-		const events = [...log, ...queued.map((text) => ({ type: 'message', text }) as const), status];
-		const messages = events.flatMap((event) => this.messageOf(event) ?? []);
+		const messagesOf = (events: readonly SessionEvent[]): Message[] =>
+			events.flatMap((event) => this.messageOf(event) ?? []);
+		const waiting = queued.map(
+			(text): Message => ({ author: 'user', comments: this.commentsIn(text), isWaiting: true }),
+		);
+		const messages = [...messagesOf(log), ...waiting, ...messagesOf([status])];
 		const question = status.type === 'question' ? status.question : null;
 		const talk = { messages, isBusy, question, obstacle: this.obstacle, canApprove: this.options.canApprove };
 		return { plan: this.plan, comments: this.unsent, talk };
@@ -75,6 +87,12 @@ export class Review {
 		this.comments.set(comment.id, comment);
 	}
 
+	/** With no text, it is forgotten. */
+	keepTyped(comment: Comment): void {
+		if (comment.text === '') this.typed.delete(comment.id);
+		else this.typed.set(comment.id, comment);
+	}
+
 	remove(id: string): void {
 		this.comments.delete(id);
 	}
@@ -84,7 +102,7 @@ export class Review {
 		const comments = this.unsent;
 		if (comments.length === 0 || this.isSending) throw new FuelError('no_comments', 'There are no comments to send.');
 		const { session, begin } = this.options;
-		const text = this.unsentText;
+		const text = listComments(comments, this.plan?.revision ?? 0);
 		const say = (): void => session.say(text, { preamble: prompt('review#preamble') });
 		this.requireOpen(session.preview());
 		this.isSending = true;
@@ -97,19 +115,21 @@ export class Review {
 		for (const comment of comments) if (this.comments.get(comment.id) === comment) this.remove(comment.id);
 	}
 
-	answer(id: number, choices: number[]): void {
+	answer(id: number, choices: number[], words: string): void {
 		const { status } = this.session.state();
 		// Fuel's own questions are the gate, which no choice from a list may pass.
-		if (status.type !== 'question' || status.question.kind !== 'planner' || !this.session.answer(id, { choices }))
+		if (status.type !== 'question' || status.question.kind !== 'planner' || status.question.id !== id)
 			throw new FuelError('no_question', 'That question is no longer open.');
-		this.session.notice(`Answered on the review page: ${answerText(status.question, { choices })}`);
+		const text = [answerText(status.question, { choices }), words].filter(Boolean).join(', ');
+		this.session.answer(id, words === '' ? { choices } : { text });
+		this.session.notice(`Answered on the review page: ${text}`);
 	}
 
 	approval(mode: Mode | undefined): Approval {
 		const preview = this.session.preview(mode);
 		if (!preview) throw new FuelError('no_plan', 'There is no plan to approve yet.');
 		const revision = this.session.state().plan?.revisions.at(-1)?.number ?? 1;
-		return { revision, token: preview.token, summary: withRevealedCommands(preview.summary) };
+		return { revision, token: preview.token, summary: withRevealedCommands(preview.summary), unsent: this.unseen };
 	}
 
 	/** The user's yes to the preview with this token. Throws if that is not what would be created. */
@@ -138,18 +158,23 @@ export class Review {
 	}
 
 	/** A plan that was accepted outside a conversation still has that text to compare with. */
-	private revisions(preview: Preview | undefined): readonly (RevisionView & { text: string })[] {
-		const revisions = this.session.state().plan?.revisions ?? [];
+	private revisions(preview: Preview | undefined): readonly Revision[] {
 		const id = preview?.acceptance.epic?.id;
 		const text = id && this.options.tracker.use((db) => acceptedPlan(db, id));
-		if (text === undefined || revisions.some((revision) => revision.text === text)) return revisions;
-		return [{ number: 0, text, author: 'fuel', summary: 'as last accepted' }, ...revisions];
+		const stored = this.session.state().plan?.revisions ?? [];
+		const accepted = stored.findLast((revision) => revision.text === text);
+		const revisions = stored.map((revision) => ({ ...revision, isAccepted: revision === accepted }));
+		if (text === undefined || accepted) return revisions;
+		return [{ number: 0, text, author: 'fuel', summary: '', isAccepted: true }, ...revisions];
+	}
+
+	private commentsIn(message: string): Pick<Comment, 'quote' | 'text'>[] {
+		return this.sent.get(message) ?? [{ quote: '', text: message }];
 	}
 
 	private messageOf(event: SessionEvent): Message | undefined {
 		if (event.type === 'reply') return { author: 'planner', text: event.text };
-		if (event.type === 'message')
-			return { author: 'user', comments: this.sent.get(event.text) ?? [{ quote: '', text: event.text }] };
+		if (event.type === 'message') return { author: 'user', comments: this.commentsIn(event.text) };
 		if (event.type === 'answer' && event.kind === 'planner')
 			return { author: 'user', comments: [{ quote: event.asked, text: event.text }] };
 		if (event.type === 'error') return { author: 'fuel', text: `${event.message} ${event.hint ?? ''}` };

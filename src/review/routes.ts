@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { modes } from '../plan/model.ts';
 import { isFuelError, usageError } from '../system/errors.ts';
 import { packagePath } from '../system/package.ts';
-import { commentSchema } from './comments.ts';
+import { commentSchema, typedSchema } from './comments.ts';
 import type { Feed } from './feed.ts';
 import { ownPageOnly, pagePolicy } from './guard.ts';
 import { describeFailure, type Review } from './review.ts';
@@ -24,7 +24,9 @@ interface Parts {
 const files = { '': 'text/html', 'page.js': 'text/javascript', 'page.css': 'text/css', 'icon.svg': 'image/svg+xml' };
 const modeSchema = z.object({ mode: z.enum(modes).optional() });
 const yesSchema = modeSchema.extend({ token: z.string() });
-const answerSchema = z.object({ question: z.int(), choices: z.array(z.int().nonnegative()).min(1) });
+const answerSchema = z
+	.object({ question: z.int(), choices: z.array(z.int().nonnegative()), words: z.string().trim().default('') })
+	.refine(({ choices, words }) => choices.length > 0 || words !== '', 'An answer needs a choice or some words.');
 const rangeSchema = z.object({ from: z.coerce.number(), to: z.coerce.number() });
 
 export function reviewApp({ token, review, feed, ended }: Parts): App {
@@ -59,6 +61,12 @@ export function reviewApp({ token, review, feed, ended }: Parts): App {
 		return context.json(review.compare(from, to));
 	});
 
+	// It comes with each key, and changes nothing that a page shows.
+	app.post(at('typed'), async (context) => {
+		review.keepTyped(parse(typedSchema, await context.req.json().catch(() => undefined)));
+		return context.json({});
+	});
+
 	const action = (act: (body: unknown, context: Context) => unknown) => async (context: Context) => {
 		await act(await context.req.json().catch(() => undefined), context);
 		feed.look();
@@ -79,8 +87,8 @@ export function reviewApp({ token, review, feed, ended }: Parts): App {
 	app.post(
 		at('answer'),
 		action((body) => {
-			const { question, choices } = parse(answerSchema, body);
-			review.answer(question, choices);
+			const { question, choices, words } = parse(answerSchema, body);
+			review.answer(question, choices, words);
 		}),
 	);
 	app.post(

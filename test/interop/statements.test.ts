@@ -4,9 +4,23 @@ import { imported, lines } from './support.js';
 const titles = ({ plan }) => plan.tasks.map(({ key, title }) => `${key} ${title}`);
 
 describe('todos in the front matter', () => {
-	const todo = (id, content, status, ...more) => [`  - id: ${id}`, `    content: ${content}`, `    status: ${status}`, ...more];
+	const todo = (id, content, status, ...more) => [
+		`  - id: ${id}`,
+		`    content: ${content}`,
+		`    status: ${status}`,
+		...more,
+	];
 	const plan = (...todos) =>
-		lines('---', 'name: Tags', 'overview: Tag photos.', ...todos.flat(), '---', '## 1. Table', 'One row.', '## 2. Form');
+		lines(
+			'---',
+			'name: Tags',
+			'overview: Tag photos.',
+			...todos.flat(),
+			'---',
+			'## 1. Table',
+			'One row.',
+			'## 2. Form',
+		);
 
 	test('are the tasks, and the headings are text', () => {
 		const result = imported(
@@ -57,7 +71,9 @@ describe('in a checklist', () => {
 			),
 		);
 		expect(result.after).toMatchObject({ 'T1.1': 'T1.3', 'T1.2': '', 'T1.3': '', 'T2.1': 'T1' });
-		expect(imported(lines('_Requirements: 1_', '## A', '- [ ] 1.1 (P) A', '## B', '- [ ] 2.1 (P) B')).after['T2.1']).toBe('T1.1');
+		expect(
+			imported(lines('_Requirements: 1_', '## A', '- [ ] 1.1 (P) A', '## B', '- [ ] 2.1 (P) B')).after['T2.1'],
+		).toBe('T1.1');
 		expect([result.task('T1.2').title, result.task('T1.3').title, result.notes]).toEqual(['Icon', 'Table', []]);
 	});
 
@@ -95,7 +111,9 @@ describe('under numbered headings', () => {
 		['Depends on: 2 new tables', 'T03'],
 		['Status: 200 OK\n\n    Status: done', 'T03'],
 	])('%j waits for "%s"', (statement, expected) => {
-		const { after, notes } = imported(lines('## Phase 01: A', '## Phase 02: B', '## Phase 03: C', '## Phase 04: D', statement));
+		const { after, notes } = imported(
+			lines('## Phase 01: A', '## Phase 02: B', '## Phase 03: C', '## Phase 04: D', statement),
+		);
 		expect(after.T04).toBe(expected);
 		expect(notes.length).toBe(statement.includes('tables') ? 1 : 0);
 	});
@@ -163,6 +181,12 @@ describe('under numbered headings', () => {
 test("Task Master's complexity may be text", () => {
 	const tasks = ['8', 'Medium', 'low', 'trivial', 'spicy'].map((complexity, id) => ({ id, title: 'A', complexity }));
 	const { plan, notes } = imported({ tasks }, { name: 'tasks.json' });
-	expect(plan.tasks.map(({ complexity }) => complexity)).toEqual(['complex', 'moderate', 'simple', 'trivial', 'simple']);
+	expect(plan.tasks.map(({ complexity }) => complexity)).toEqual([
+		'complex',
+		'moderate',
+		'simple',
+		'trivial',
+		'simple',
+	]);
 	expect(notes).toEqual(['4 has the unknown complexity "spicy"']);
 });

@@ -5,12 +5,9 @@ import { project } from '../support/project.js';
 import { until } from '../../harness/sandbox.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { draftPath, largePlan, rateLimit, rateLimitFiles } from './plans.js';
-import { addressIn, commentOn, startReview, useBrowser } from './reviewing.js';
+import { addressIn, commentOn, open, press, see, startReview, useBrowser } from './reviewing.js';
 
 const edit = (old, text) => call('mcp__fuel__edit_plan', { edits: [{ old, new: text }] });
-const press = (page, name) => page.getByRole('button', { name }).click();
-const open = (page, name) => page.getByRole('tab', { name }).click();
-const see = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
 
 describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 	const visit = useBrowser();

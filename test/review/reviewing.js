@@ -75,3 +75,7 @@ export async function commentOn(page, words, text) {
 	await page.getByRole('button', { name: 'Save comment' }).click();
 	await page.locator('.comment', { hasText: text }).waitFor();
 }
+
+export const press = (page, name) => page.getByRole('button', { name }).click();
+export const open = (page, name) => page.getByRole('tab', { name }).click();
+export const see = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();

@@ -95,7 +95,9 @@ export function readState(status: string | null | undefined): Pick<SourceTask, '
 	if (/^(done|closed|completed?)$/.test(word)) return { state: 'done' };
 	if (/^cancell?ed$/.test(word)) return { state: 'cancelled' };
 	if (/^(deferred|paused)$/.test(word)) return { state: 'paused' };
-	return /^(|open|pending|to ?do|not started|planned)$/.test(word) ? { state: 'open' } : { state: 'open', lostState: word };
+	return /^(|open|pending|to ?do|not started|planned)$/.test(word)
+		? { state: 'open' }
+		: { state: 'open', lostState: word };
 }
 
 export function isSettled({ state }: SourceTask): boolean {

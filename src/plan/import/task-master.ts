@@ -83,7 +83,9 @@ function readTag(part: JsonPart, value: unknown, at: string[], name: string, not
 				notes.push(noteOf('unknown_value', `${id} has the unknown priority "${word}"`));
 			const complexity = complexityOf(task.complexity);
 			if (task.complexity && !complexity)
-				notes.push(noteOf('unknown_value', `${id} has the unknown complexity ${JSON.stringify(task.complexity).slice(0, 60)}`));
+				notes.push(
+					noteOf('unknown_value', `${id} has the unknown complexity ${JSON.stringify(task.complexity).slice(0, 60)}`),
+				);
 			const entry: SourceTask = {
 				...readState(task.status),
 				id,

@@ -27,11 +27,7 @@ export function loadConfig(project: Project): Config {
 	const text = bytes ? decodeText(bytes).replace(/\r\n?/g, '\n') : '';
 	const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
 	const failure = (offset: number, problem: string, hint = 'Fix the file and try again.'): FuelError =>
-		new FuelError(
-			'bad_config',
-			`${name}:${lineCounter.linePos(offset).line}: ${problem}`,
-			{ hint },
-		);
+		new FuelError('bad_config', `${name}:${lineCounter.linePos(offset).line}: ${problem}`, { hint });
 
 	const [syntax] = document.errors;
 	if (syntax) throw failure(syntax.pos[0], syntax.message);

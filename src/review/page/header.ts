@@ -49,7 +49,8 @@ export function header(openApproval: () => unknown, showKeys: () => void): HTMLE
 export function banner(): HTMLElement {
 	const element = h('div', { class: 'banner', role: 'status' });
 	let read: number | undefined;
-	let wasApproved: boolean | undefined;
+	/** Null for a draft, and undefined until the plan has come. */
+	let accepted: string | null | undefined;
 	let news: Child;
 	const dismiss = (): void => {
 		read = state.plan?.revision;
@@ -66,7 +67,7 @@ export function banner(): HTMLElement {
 			dismiss();
 		};
 		read = since;
-		if (plan?.epic && isApproved && wasApproved === false) {
+		if (plan?.epic && isApproved && accepted !== undefined && accepted !== plan.epic.accepted) {
 			read = plan.revision;
 			news = [
 				h(
@@ -86,7 +87,7 @@ export function banner(): HTMLElement {
 			);
 			news = [change, button({}, showChanges, 'Read the changes'), close];
 		}
-		wasApproved = isApproved;
+		if (plan) accepted = plan.epic?.accepted ?? null;
 		const outcome = plan?.epic && isApproved ? `Epic ${plan.epic.id} is ${plan.epic.status.replace('_', ' ')}. ` : '';
 		const ending = state.hasEnded ? 'This review has ended. ' : 'Fuel does not answer. ';
 		element.classList.toggle('ended', !isLive());

@@ -9,6 +9,7 @@ import { banner, header, restoreTheme } from './header.ts';
 import { shortcuts } from './keys.ts';
 import { go, onGo, type Tab, tabs, type View } from './navigation.ts';
 import { planView } from './views/plan.ts';
+import { openQuestion } from './feedback/question.ts';
 import { sidebar } from './feedback/sidebar.ts';
 import { connect, state, watch } from './store.ts';
 
@@ -60,13 +61,15 @@ tabList.addEventListener('keydown', ({ key }) => {
 	next?.focus();
 	next?.click();
 });
-watch(['comments'], () =>
+watch(['comments', 'talk', 'hasEnded', 'isConnected'], () => {
+	const isAsking = openQuestion()?.kind === 'planner';
+	reviewButton.classList.toggle('primary', isAsking);
 	fill(
 		reviewButton,
-		'Comments ',
-		state.comments.length > 0 && h('span', { class: 'amount' }, String(state.comments.length)),
-	),
-);
+		isAsking ? 'Question' : 'Comments ',
+		!isAsking && state.comments.length > 0 && h('span', { class: 'amount' }, String(state.comments.length)),
+	);
+});
 
 restoreTheme();
 fill(
@@ -79,7 +82,7 @@ fill(
 		{},
 		tabs.map((tab) => views[tab].element),
 	),
-	sidebar(),
+	sidebar(() => showReview(true)),
 	commentButtons(),
 	composer,
 	approval.element,

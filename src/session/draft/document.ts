@@ -11,6 +11,7 @@ import type { Dialogue } from '../dialogue.ts';
 import { conform } from './conform.ts';
 import { watchNewFolders } from './new-folders.ts';
 import { claimDraftPath, findAgain, requireReadable } from './plan-path.ts';
+import { isFuelsProgress } from './progress.ts';
 import type { Author, Revision, StoredConversation } from './stored-conversation.ts';
 
 /** The plan file of a conversation. The user may change it at any moment. */
@@ -44,7 +45,7 @@ export class PlanDocument {
 		if (last !== file.text)
 			stored.addRevision(
 				file.text,
-				'user',
+				last === undefined ? 'user' : this.authorOf(last, file),
 				last === undefined ? 'as it was opened' : describeRevision(last, file.text),
 			);
 		this.keep();
@@ -73,7 +74,7 @@ export class PlanDocument {
 	}
 
 	/** Takes in what someone else did to the file. */
-	refresh(author: Author = 'user'): void {
+	refresh(author?: Author): void {
 		if (!this.file) return;
 		const found = findAgain(this.project, this.file, this.id, this.namesAtStart);
 		const before = this.text;
@@ -87,7 +88,11 @@ export class PlanDocument {
 		const change = (): string => (isAccepted ? `accepted as ${this.id}` : describeRevision(before, now.text));
 		const revision =
 			now.text !== before &&
-			this.stored.addRevision(now.text, author, found ? change() : 'the file was moved or deleted');
+			this.stored.addRevision(
+				now.text,
+				author ?? this.authorOf(before, now),
+				found ? change() : 'the file was moved or deleted',
+			);
 		this.store();
 		this.keep();
 		if (revision) this.announce(revision);
@@ -160,6 +165,12 @@ export class PlanDocument {
 		this.stored.restore();
 		this.removeNewFolders();
 		return this.kept.bytes !== undefined;
+	}
+
+	/** Of a change that was made outside the conversation. */
+	private authorOf(before: string, now: PlanFile): Author {
+		const { id } = this;
+		return id && this.tracker.use((db) => isFuelsProgress(db, id, parsePlan(before), now.plan)) ? 'fuel' : 'user';
 	}
 
 	private replace(text: string, author: Author, summary: string, previous?: number | null): Finding[] {

@@ -35,7 +35,7 @@ export function planningPermit(conversation: Conversation): NonNullable<Handlers
 }
 
 async function askPlannersQuestions(
-	{ dialogue, stored }: Conversation,
+	{ dialogue, stored, notes }: Conversation,
 	input: Record<string, unknown>,
 	signal: AbortSignal,
 ): Promise<Permission> {
@@ -52,7 +52,11 @@ async function askPlannersQuestions(
 			recommended: multiple && marked < 0 ? null : Math.max(0, marked),
 		};
 		const answer = await dialogue.ask(question, signal);
-		if (answer === undefined) return deny('unanswered');
+		if (answer === undefined) {
+			// With the next message, as a stopped turn hears nothing more.
+			for (const [asked, given] of answers) notes.push(prompt('planner-notes#answered', { asked, given }));
+			return deny('unanswered');
+		}
 		const words = answerText(question, answer);
 		answers.set(text, words);
 		stored.remember('planner', text);

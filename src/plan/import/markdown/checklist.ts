@@ -133,7 +133,8 @@ function readStatements({ notes }: SourceDocument, listed: readonly ListedTask[]
 			for (const id of [...found, ...missing.map((number) => prefix + number)]) task.after.push(id);
 		}
 		if (!isClear) unread.push(task);
-		if (task.state !== 'done' && statedState(task.description ?? '')?.state === 'done') unticked.push(`line ${task.line}`);
+		if (task.state !== 'done' && statedState(task.description ?? '')?.state === 'done')
+			unticked.push(`line ${task.line}`);
 	}
 	notes.push(
 		...unreadDependencies(unread),

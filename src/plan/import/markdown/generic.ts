@@ -37,7 +37,11 @@ export function readMarkdown(document: SourceDocument): Source {
 	const outside = boxes.filter(({ within, headings }) => !within && !headings.some((block) => work.has(block)));
 	document.notes.push(
 		...noteOfAll('kept_as_text', 'headings that are not steps stay in the text', others.map(lineOf)),
-		...noteOfAll('kept_as_text', 'checkboxes outside the steps stay in the text', readOverview(document, outside, steps)),
+		...noteOfAll(
+			'kept_as_text',
+			'checkboxes outside the steps stay in the text',
+			readOverview(document, outside, steps),
+		),
 		...gapsIn(steps),
 	);
 

@@ -58,7 +58,8 @@ export function dropImpliedOrder(ordered: readonly SourceTask[], stating: Readon
 		const implied = task.follows ?? [];
 		task.follows = owner ? implied.filter((other) => lineage(other).includes(owner)) : [...implied, ...passed];
 		if (!owner) passed.clear();
-		for (const other of implied) if (!task.follows.includes(other) && !owner?.after.includes(other.id)) passed.add(other);
+		for (const other of implied)
+			if (!task.follows.includes(other) && !owner?.after.includes(other.id)) passed.add(other);
 	}
 }
 

@@ -2,11 +2,12 @@
 import { type Mode, modes } from '../../../plan/model.ts';
 import { count, listSome } from '../../../system/words.ts';
 import type { AcceptanceSummary } from '../../../tracker/accept/summary.ts';
-import type { Approval } from '../../protocol.ts';
+import type { Approval, Comment } from '../../protocol.ts';
 import { button, type Child, fill, h } from '../dom.ts';
 import { go } from '../navigation.ts';
 import { command, findingNote, problemBox, shapeText } from '../parts.ts';
 import { request, state, watch } from '../store.ts';
+import { allTypedIsKept } from './typed.ts';
 
 const modeHelp: Record<Mode, [name: string, help: string]> = {
 	'pre-planned': ['Pre-planned', 'The tasks run as written, in the order of their dependencies.'],
@@ -52,11 +53,17 @@ export function approvalDialog(): { element: HTMLDialogElement; open: () => Prom
 	async function load(mode?: Mode): Promise<void> {
 		confirm.disabled = true;
 		await problem.attempt(async () => {
+			await allTypedIsKept();
 			const approval = await request<Approval>('GET', mode ? `approval?mode=${mode}` : 'approval');
 			if (approval.revision !== revision) return refuseStale();
 			const { summary } = approval;
 			shown = { ...approval, mode };
-			fill(body, summary.kind === 'create' && modeChoice(summary.mode, load), agreement(summary));
+			fill(
+				body,
+				unsentWords(approval.unsent),
+				summary.kind === 'create' && modeChoice(summary.mode, load),
+				agreement(summary),
+			);
 			if (mode) body.querySelector<HTMLElement>(':checked')?.focus();
 			confirm.disabled = summary.findings.some(({ severity }) => severity === 'error');
 			if (confirm.disabled) throw new Error('A plan with errors cannot be approved.');
@@ -82,6 +89,18 @@ export function approvalDialog(): { element: HTMLDialogElement; open: () => Prom
 			await load();
 		},
 	};
+}
+
+function unsentWords(comments: Comment[]): Child {
+	return (
+		comments.length > 0 &&
+		h(
+			'div',
+			{ class: 'callout unseen' },
+			h('strong', {}, `You have ${count(comments.length, 'comment')} that the planner has not seen.`),
+			comments.map(({ text }) => h('p', { dir: 'auto' }, text)),
+		)
+	);
 }
 
 function modeChoice(current: Mode, choose: (mode: Mode) => Promise<void>): HTMLElement {
@@ -113,9 +132,7 @@ function agreement(summary: AcceptanceSummary): Child {
 		);
 	const section = (heading: string, rows: HTMLElement[]): Child =>
 		rows.length > 0 && [h('h3', {}, heading), h('ul', { class: 'rows' }, rows)];
-	const unsent = state.comments.length;
 	return [
-		unsent > 0 && h('p', { class: 'callout' }, `You have ${count(unsent, 'comment')} that the planner has not seen.`),
 		findings.length > 0 && [h('h3', {}, 'The check found'), findings.map(findingNote)],
 		section(
 			'Fuel will run these commands to verify the work',

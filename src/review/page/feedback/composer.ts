@@ -3,6 +3,7 @@ import type { Comment } from '../../protocol.ts';
 import { button, fill, h, isComposing } from '../dom.ts';
 import { onSubmitKey, problemBox } from '../parts.ts';
 import { highlight, type Passage } from './quotes.ts';
+import { keepTyped } from './typed.ts';
 import { request } from '../store.ts';
 
 const storageKey = `comment ${location.pathname}`;
@@ -32,9 +33,12 @@ export const composer = h(
 	),
 );
 
-field.addEventListener('input', () =>
-	sessionStorage.setItem(storageKey, JSON.stringify({ ...draft, text: field.value })),
-);
+field.addEventListener('input', () => {
+	if (!draft) return;
+	const typed = { ...draft, text: field.value };
+	sessionStorage.setItem(storageKey, JSON.stringify(typed));
+	keepTyped(typed);
+});
 onSubmitKey(field, saveComment);
 composer.addEventListener('keydown', (event) => event.key === 'Escape' && !isComposing(event) && close());
 
@@ -78,6 +82,7 @@ export function restoreComment(): void {
 
 function close(): void {
 	if (composer.contains(document.activeElement) && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
+	if (draft) keepTyped({ ...draft, text: '' });
 	draft = undefined;
 	composer.hidden = true;
 	fill(problem.element);

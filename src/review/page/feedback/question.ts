@@ -1,49 +1,94 @@
 // What the conversation is waiting for. Only the planner's own questions are answered here.
 import type { Question } from '../../../session/events.ts';
-import { button, type Child, fill, h } from '../dom.ts';
+import { type Child, fill, h, isComposing } from '../dom.ts';
 import { renderInline } from '../markdown.ts';
 import { problemBox } from '../parts.ts';
 import { isLive, request, state, watch } from '../store.ts';
+import { keepTyped, onWholePlan } from './typed.ts';
 
-export function questionBox(): HTMLElement {
-	const element = h('div', { role: 'status' });
-	let shown: number | undefined;
+export function openQuestion(): Question | null {
+	return isLive() ? state.talk.question : null;
+}
+
+/** `onShown` makes room for a question. `onLeft` gets own words that were typed for one that has gone. */
+export function questionBox(onShown: () => void, onLeft: (words: string) => void): HTMLElement {
+	// It holds the focus from one question to the next.
+	const element = h('div', { class: 'question', role: 'status', tabindex: -1 });
+	let shown: { id: number; takeWords?: () => string } | undefined;
 	watch(['talk', 'hasEnded', 'isConnected'], () => {
-		const question = isLive() ? state.talk.question : null;
-		if (question?.id === shown) return;
-		shown = question?.id;
-		fill(element, question && h('div', { class: 'callout' }, contentOf(question)));
+		const question = openQuestion();
+		if (question?.id === shown?.id) return;
+		const hadFocus = element.contains(document.activeElement);
+		const left = shown?.takeWords?.();
+		if (left) onLeft(left);
+		const asked = question?.kind === 'planner' ? answerForm(question) : undefined;
+		shown = question ? { id: question.id, takeWords: asked?.takeWords } : undefined;
+		fill(element, question && h('div', { class: 'callout' }, asked?.form ?? noticeOf(question)));
+		if (asked) onShown();
+		if (hadFocus) (element.querySelector<HTMLElement>(':checked') ?? element.querySelector('input') ?? element).focus();
 	});
 	return element;
 }
 
-function contentOf(question: Question): Child {
-	if (question.kind === 'planner') return choices(question);
+function noticeOf(question: Question): Child {
 	if (['mode', 'create', 'apply'].includes(question.kind))
 		return [h('strong', {}, 'Ready for your decision'), 'Approve the plan, or send more comments.'];
 	return [h('strong', {}, 'Answer in your terminal'), renderInline(question.text)];
 }
 
-function choices({ id, text, options, multiple, recommended }: Question): Child {
+function answerForm({ id, text, options, multiple, recommended }: Question): {
+	form: HTMLElement;
+	takeWords: () => string;
+} {
 	const problem = problemBox();
 	const inputs = options.map((_, index) =>
 		h('input', { type: multiple ? 'checkbox' : 'radio', name: 'choice', checked: index === recommended }),
 	);
-	const answer = async (): Promise<void> => {
-		const chosen = inputs.flatMap(({ checked }, index) => (checked ? [index] : []));
-		if (chosen.length === 0) throw new Error('Choose an answer, or send your own words as a comment.');
-		await request('POST', 'answer', { question: id, choices: chosen });
-	};
-	return [
+	const label = 'In your own words';
+	const words = h('input', { type: 'text', class: 'grow', dir: 'auto', 'aria-label': label, placeholder: label });
+	const submit = h('button', { type: 'submit', class: 'primary' }, 'Answer');
+	const form = h(
+		'form',
+		{},
 		h('strong', { dir: 'auto' }, renderInline(text)),
-		options.map(({ label, description }, index) =>
-			h('label', { class: 'choice' }, inputs[index], h('span', {}, label), h('span', { class: 'muted' }, description)),
+		options.map(({ label: name, description }, index) =>
+			h('label', { class: 'choice' }, inputs[index], h('span', {}, name), h('span', { class: 'muted' }, description)),
 		),
-		problem.element,
-		h(
-			'div',
-			{ class: 'actions' },
-			button({}, () => problem.attempt(answer), 'Answer'),
-		),
-	];
+		h('div', { class: 'answer' }, problem.element, h('div', { class: 'actions' }, words, submit)),
+	);
+	const typedId = crypto.randomUUID();
+	let [isChosen, isSent] = [false, false];
+
+	async function answer(): Promise<void> {
+		const choices = inputs.flatMap(({ checked }, index) => (checked ? [index] : []));
+		if (choices.length === 0 && words.value.trim() === '') throw new Error('Choose an answer, or write your own.');
+		await request('POST', 'answer', { question: id, choices, words: words.value });
+	}
+
+	for (const input of inputs) input.addEventListener('click', () => (isChosen = true));
+	words.addEventListener('input', () => {
+		// The recommendation is no part of an answer in the user's own words.
+		if (!isChosen) for (const input of inputs) input.checked = false;
+		keepTyped(onWholePlan(typedId, words.value));
+	});
+	// The second click of a double click, or a key that is held, would answer the next question unseen.
+	submit.addEventListener('click', (event) => event.detail > 1 && event.preventDefault());
+	form.addEventListener('keydown', (event) => {
+		if (event.key !== 'Enter' || isComposing(event)) return;
+		event.preventDefault();
+		if (!event.repeat) form.requestSubmit();
+	});
+	form.addEventListener('submit', (event) => {
+		event.preventDefault();
+		if (isSent) return;
+		isSent = true;
+		void problem.attempt(answer).then((didWork) => (isSent = didWork));
+	});
+	return {
+		form,
+		takeWords() {
+			keepTyped(onWholePlan(typedId, ''));
+			return isSent ? '' : words.value.trim();
+		},
+	};
 }

@@ -6,14 +6,16 @@ import { button, type Child, fill, h } from '../dom.ts';
 import { renderInline, renderMarkdown } from '../markdown.ts';
 import { go } from '../navigation.ts';
 import { emptyState, onSubmitKey, problemBox } from '../parts.ts';
-import { questionBox } from './question.ts';
+import { keepTyped, onWholePlan } from './typed.ts';
+import { openQuestion, questionBox } from './question.ts';
 import { highlight, lineAt, quoteFinder } from './quotes.ts';
 import { isLive, request, state, watch } from '../store.ts';
 
 const storageKey = `note ${location.pathname}`;
 const problem = problemBox();
 
-export function sidebar(): HTMLElement {
+/** `show` brings it into view where it is a sheet. */
+export function sidebar(show: () => void): HTMLElement {
 	const messages = h('div', { class: 'messages' });
 	const status = h('div', { role: 'status' });
 	const unsent = h('div', { class: 'unsent' });
@@ -22,7 +24,12 @@ export function sidebar(): HTMLElement {
 		h('kbd', {}, 'c'),
 		'. Your comments go to the planner together, when you send them.',
 	]);
-	const thread = h('div', { class: 'thread' }, messages, status, questionBox(), unsent, advice);
+	const showQuestion = (): void => {
+		show();
+		isAtEnd = true;
+	};
+	const question = questionBox(showQuestion, (words) => setNote([note.value, words].filter(Boolean).join('\n')));
+	const thread = h('div', { class: 'thread' }, messages, status, unsent, question, advice);
 	const note = h('textarea', {
 		class: 'note',
 		rows: 2,
@@ -31,6 +38,8 @@ export function sidebar(): HTMLElement {
 		placeholder: 'Comment on the whole plan',
 	});
 	const sendButton = button({ class: 'send' }, send);
+	const stored: Comment =
+		JSON.parse(sessionStorage.getItem(storageKey) ?? 'null') ?? onWholePlan(crypto.randomUUID(), '');
 	let isSending = false;
 	let isAtEnd = true;
 	thread.addEventListener('scroll', () => {
@@ -44,10 +53,8 @@ export function sidebar(): HTMLElement {
 		await problem.attempt(async () => {
 			if (!(await saveComment())) return;
 			if (note.value.trim() !== '') {
-				const whole = { id: crypto.randomUUID(), quote: '', line: null, revision: state.plan?.revision ?? 1 };
-				await request('POST', 'comments', { ...whole, text: note.value });
-				note.value = '';
-				sessionStorage.removeItem(storageKey);
+				await request('POST', 'comments', onWholePlan(crypto.randomUUID(), note.value));
+				setNote('');
 			}
 			await request('POST', 'send');
 		});
@@ -61,24 +68,31 @@ export function sidebar(): HTMLElement {
 		sendButton.disabled = amount === 0 || isSending || !isLive() || state.talk.obstacle !== null;
 	}
 
-	note.value = sessionStorage.getItem(storageKey) ?? '';
-	note.addEventListener('input', () => {
-		sessionStorage.setItem(storageKey, note.value);
+	function setNote(text: string): void {
+		if (note.value !== text) note.value = text;
+		const typed = onWholePlan(stored.id, text);
+		sessionStorage.setItem(storageKey, JSON.stringify(typed));
+		keepTyped(typed);
 		showButton();
-	});
+	}
+
+	note.value = stored.text;
+	note.addEventListener('input', () => setNote(note.value));
 	onSubmitKey(note, send);
 	watch(['plan', 'comments'], () => fill(unsent, unsentComments()));
 	watch(['talk', 'hasEnded', 'isConnected'], () => {
-		const { isBusy, question, obstacle } = state.talk;
+		const { isBusy, obstacle } = state.talk;
 		fill(messages, state.talk.messages.map(message));
 		fill(
 			status,
 			isLive() && [
-				isBusy && question === null && h('p', { class: 'working' }, 'The planner is working'),
+				isBusy && openQuestion() === null && h('p', { class: 'working' }, 'The planner is working'),
 				obstacle !== null && h('p', { class: 'callout' }, h('strong', {}, 'For reading only'), renderInline(obstacle)),
 			],
 		);
-		if (isAtEnd) thread.scrollTop = thread.scrollHeight;
+		// A tall question shows from its top. Its button stays in sight.
+		if (isAtEnd && question.querySelector('form')) question.scrollIntoView({ block: 'start' });
+		else if (isAtEnd) thread.scrollTop = thread.scrollHeight;
 	});
 	watch(['comments'], () => unsent.lastElementChild?.scrollIntoView({ block: 'nearest' }));
 	watch(['comments', 'talk', 'hasEnded', 'isConnected'], () => {
@@ -94,6 +108,8 @@ export function sidebar(): HTMLElement {
 }
 
 function message(entry: Message): HTMLElement {
+	const isWaiting = entry.author === 'user' && entry.isWaiting;
+	const fate = isLive() ? 'Not sent yet: waits for the planner to finish' : 'Not sent';
 	const body =
 		entry.author === 'user'
 			? entry.comments.map(({ quote, text }, index) =>
@@ -107,8 +123,8 @@ function message(entry: Message): HTMLElement {
 			: h('div', { class: 'prose' }, renderMarkdown(entry.text));
 	return h(
 		'div',
-		{ class: `message ${entry.author}` },
-		h('h3', {}, { user: 'You', planner: 'Planner', fuel: 'Fuel' }[entry.author]),
+		{ class: `message ${isWaiting ? 'waiting' : entry.author}` },
+		h('h3', {}, isWaiting ? fate : { user: 'You', planner: 'Planner', fuel: 'Fuel' }[entry.author]),
 		body,
 	);
 }

@@ -13,6 +13,7 @@ export function changesView(): View {
 	const problem = problemBox();
 	const element = h('section', {}, h('div', { class: 'column wide' }, picker, problem.element, result));
 	let newest = 0;
+	let listed = '';
 	let shown = '';
 
 	async function load(): Promise<void> {
@@ -31,9 +32,13 @@ export function changesView(): View {
 		picker.hidden = revisions.length < 2;
 		if (picker.hidden)
 			fill(result, emptyState('Nothing to compare yet', 'Each change to the plan becomes a revision.'));
-		if (state.plan?.revision === newest) return;
+		if (JSON.stringify(revisions) === listed) return;
+		listed = JSON.stringify(revisions);
+		shown = '';
 		// Two earlier revisions that the reader picked stay on screen.
-		const isFollowing = to.value === '' || to.value === String(newest);
+		const isFollowing =
+			to.value === String(newest) ||
+			[from, to].some(({ value }) => !revisions.some(({ number }) => String(number) === value));
 		const picked = isFollowing ? [revisions.at(-2)?.number, revisions.at(-1)?.number] : [from.value, to.value];
 		newest = state.plan?.revision ?? 0;
 		for (const [index, select] of [from, to].entries())
@@ -51,8 +56,9 @@ export function changesView(): View {
 	};
 }
 
-function option({ number, author, summary }: RevisionView): HTMLElement {
-	return h('option', { value: number }, `Revision ${number} · ${author} · ${summary}`);
+function option({ number, author, summary, isAccepted }: RevisionView): HTMLElement {
+	const parts = [`Revision ${number}`, isAccepted && 'as last accepted', author, summary];
+	return h('option', { value: number }, parts.filter(Boolean).join(' · '));
 }
 
 function renderComparison({ summary, hunks }: Comparison, from: string, to: string): Child {
