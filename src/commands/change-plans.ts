@@ -110,7 +110,7 @@ export const commands = [
 ];
 
 function diffOf(db: Database, file: PlanFile): PlanDiff {
-	const acceptance = previewAlone(db, file);
+	const acceptance = previewAlone(db, file, { landing: { pattern: undefined } });
 	const summary = summarize(db.project, acceptance);
 	// An editor that changes the line endings has not changed the plan.
 	const [before = '', after = ''] = [acceptedPlan(db, acceptance.epic?.id ?? ''), file.text].map((text) =>

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { writeDraft } from '../plan/draft.ts';
 import { errorsIn } from '../plan/model.ts';
 import { findPlan, listPlans, type PlanFile } from '../plan/store.ts';
-import { projectPath } from '../project/project.ts';
+import { type Project, projectPath } from '../project/project.ts';
 import { FuelError, usageError } from '../system/errors.ts';
 import { realPath } from '../system/files.ts';
 import { count, listSome } from '../system/words.ts';
@@ -13,7 +14,7 @@ import { planDetails, planLines } from '../terminal/plans/plans.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { driftWords, heading, paragraphs } from '../terminal/work.ts';
 import { applyAcceptances, requireAcceptable } from '../tracker/accept/apply.ts';
-import { type Acceptance, checkPlanFile, previewAcceptance } from '../tracker/accept/preview.ts';
+import { type Acceptance, type AcceptOptions, checkPlanFile, previewAcceptance } from '../tracker/accept/preview.ts';
 import { previewRestore } from '../tracker/accept/restore.ts';
 import { type AcceptanceSummary, summarize } from '../tracker/accept/summary.ts';
 import { restoreHint } from '../tracker/db/damage.ts';
@@ -120,12 +121,14 @@ export const commands = [
 		},
 		examples: ['fuel accept-plan', 'fuel accept-plan notes/plan.md --dry-run', 'fuel accept-plan --all --paused'],
 		writes: true,
-		run({ args, options, project, tracker, cwd, json }) {
+		async run({ args, options, project, tracker, cwd, json }) {
 			if (options.all && args.plan !== undefined)
 				throw usageError('Give a plan or --all, not both.', 'See `fuel accept-plan --help`.');
+			const landing = { pattern: await branchPattern(project) };
 			const previews = tracker.use((db) => {
-				if (options.all) return previewAll(db, json);
-				return [previewAcceptance(db, args.plan === undefined ? onlyCandidate(db) : findPlan(project, args.plan, cwd))];
+				if (options.all) return previewAll(db, { landing }, json);
+				const file = args.plan === undefined ? onlyCandidate(db) : findPlan(project, args.plan, cwd);
+				return [previewAcceptance(db, file, { landing })];
 			});
 			for (const preview of previews)
 				requireAcceptable(preview, args.plan === undefined ? projectPath(project, preview.file.path) : undefined);
@@ -149,6 +152,17 @@ export const commands = [
 	}),
 ];
 
+async function branchPattern(project: Project): Promise<string | undefined> {
+	if (!existsSync(project.configFile)) return undefined;
+	const { loadConfig } = await import('../project/config/load.ts');
+	try {
+		return loadConfig(project).branch;
+	} catch {
+		// A faulty configuration stops the run, and is no reason to refuse a plan.
+		return undefined;
+	}
+}
+
 function onlyCandidate(db: Database): PlanFile {
 	const drift = findDrift(db);
 	if (!drift[0]) throw new FuelError('no_draft', 'No draft plan found. Use /draft-plan to create one first.');
@@ -160,9 +174,9 @@ function onlyCandidate(db: Database): PlanFile {
 	});
 }
 
-function previewAll(db: Database, json: boolean): Acceptance[] {
+function previewAll(db: Database, options: AcceptOptions, json: boolean): Acceptance[] {
 	const drift = findDrift(db);
-	const previews = previewRestore(db, drift);
+	const previews = previewRestore(db, drift, options);
 	const left = drift.filter(({ state }) => state !== 'unknown').map(({ file }) => projectPath(db.project, file.path));
 	if (json) return previews;
 	if (previews.length === 0) note('Nothing to restore: no plan file has an epic that this database lacks.');

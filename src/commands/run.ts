@@ -13,7 +13,7 @@ import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
 import { printResults } from './results.ts';
 
-const running = {
+export const running = {
 	agent: { value: 'NAME', help: 'Use this agent for every step' },
 	review: { help: 'Hold verified work for `fuel land` instead of landing it' },
 	'max-iterations': { value: 'N', range: { min: 1 }, help: 'Iterations for each task; the default is 3' },
@@ -33,17 +33,15 @@ const rights =
 export const group = 'Run';
 
 export const commands = [
-	command(
-		{
-			name: 'go',
-			summary: 'Take one ready task through plan, do, check and act, and land it',
-			details: `It takes the next ready task unless you name one. ${rights}`,
-			args: { task: { optional: true, complete: 'task' } },
-			options: running,
-			examples: ['fuel go', 'fuel go f-3fa9c1 --review'],
-			writes: true,
-		},
-		(invocation) => {
+	command({
+		name: 'go',
+		summary: 'Take one ready task through plan, do, check and act, and land it',
+		details: `It takes the next ready task unless you name one. ${rights}`,
+		args: { task: { optional: true, complete: 'task' } },
+		options: running,
+		examples: ['fuel go', 'fuel go f-3fa9c1 --review'],
+		writes: true,
+		run(invocation) {
 			const { args, options } = invocation;
 			if (!options['dry-run']) return withRunner(invocation, (runner) => runner.go(args.task));
 			return showForecast(invocation, undefined, (db) => {
@@ -52,57 +50,53 @@ export const commands = [
 				return task ? [[task]] : [];
 			});
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'consume',
-			summary: 'Run tasks until none is ready',
-			details: `The exit code is 1 if a task stopped. ${rights}`,
-			options: {
-				epic: { short: 'e', value: 'EPIC', complete: 'epic', help: 'Only the tasks of this epic' },
-				jobs: {
-					short: 'j',
-					value: 'N',
-					range: { min: 1, max: 64 },
-					help: 'Run up to N tasks at once; the default is 1',
-				},
-				watch: { help: 'Keep waiting for more ready tasks' },
-				...running,
+	command({
+		name: 'consume',
+		summary: 'Run tasks until none is ready',
+		details: `The exit code is 1 if a task stopped. ${rights}`,
+		options: {
+			epic: { short: 'e', value: 'EPIC', complete: 'epic', help: 'Only the tasks of this epic' },
+			jobs: {
+				short: 'j',
+				value: 'N',
+				range: { min: 1, max: 64 },
+				help: 'Run up to N tasks at once; the default is 1',
 			},
-			examples: ['fuel consume --dry-run', 'fuel consume --epic e-3fa9c1 --jobs 4 --max-usd 20'],
-			writes: true,
+			watch: { help: 'Keep waiting for more ready tasks' },
+			...running,
 		},
-		(invocation) => {
+		examples: ['fuel consume --dry-run', 'fuel consume --epic e-3fa9c1 --jobs 4 --max-usd 20'],
+		writes: true,
+		run(invocation) {
 			const { epic, jobs, watch, 'dry-run': isDryRun } = invocation.options;
 			if (isDryRun) return showForecast(invocation, epic, forecast);
 			return withRunner(invocation, (runner) => runner.consume({ epic, jobs, watch }));
 		},
-	),
+	}),
 
-	command(
-		{
-			name: 'land',
-			summary: 'Land a task that waits in review',
-			details: 'No model is called. The checks run again if its branch or yours has moved.',
-			args: { task: { complete: 'task' } },
-			examples: ['fuel land f-3fa9c1'],
-			writes: true,
+	command({
+		name: 'land',
+		summary: 'Land a task that waits in review',
+		details: 'No model is called. The checks run again if its branch or yours has moved.',
+		args: { task: { complete: 'task' } },
+		examples: ['fuel land f-3fa9c1'],
+		writes: true,
+		run(invocation) {
+			return withRunner(invocation, (runner) => runner.land(invocation.args.task));
 		},
-		(invocation) => withRunner(invocation, (runner) => runner.land(invocation.args.task)),
-	),
+	}),
 
-	command(
-		{
-			name: 'retry',
-			summary: 'Reopen a task that stopped, with a fresh budget',
-			details: 'Its next run starts from the work on its branch. A task in review can be sent back in the same way.',
-			args: { ids: { multiple: true, complete: 'task' } },
-			options: { note: { value: 'TEXT', help: 'Advice for every step of its next runs' } },
-			examples: ['fuel retry f-3fa9c1 --note "Use the clock in src/time.ts"'],
-			writes: true,
-		},
-		(invocation) => {
+	command({
+		name: 'retry',
+		summary: 'Reopen a task that stopped, with a fresh budget',
+		details: 'Its next run starts from the work on its branch. A task in review can be sent back in the same way.',
+		args: { ids: { multiple: true, complete: 'task' } },
+		options: { note: { value: 'TEXT', help: 'Advice for every step of its next runs' } },
+		examples: ['fuel retry f-3fa9c1 --note "Use the clock in src/time.ts"'],
+		writes: true,
+		run(invocation) {
 			const { args, options, tracker, json } = invocation;
 			const tasks = tracker.use((db) => {
 				const ids = new Set(args.ids.map((reference) => findTask(db, reference).id));
@@ -116,7 +110,7 @@ export const commands = [
 			const ready = tasks.filter((task) => task.ready);
 			if (!json && ready[0]) note(`Next: ${ready.length === 1 ? `fuel go ${ready[0].id}` : 'fuel consume'}`);
 		},
-	),
+	}),
 ];
 
 type Options = Invocation<{ options: typeof running }>['options'];
@@ -125,7 +119,7 @@ type Caller = Invocation & { options: Partial<Options> };
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Gives the exit code. The first signal ends the work in order, and a second ends it at once. */
-async function withRunner(
+export async function withRunner(
 	{ cwd, json, options }: Caller,
 	work: (runner: Runner) => Promise<RunResult>,
 ): Promise<number> {

@@ -1,7 +1,9 @@
 // Fuel's own changes to a plan's text. Each touches only the lines that it must.
 import { oneLine } from '../system/words.ts';
+import { branchField } from './branch.ts';
+import { codeSpan } from './syntax/inline.ts';
 import { LineEditor } from './syntax/lines.ts';
-import type { ItemPosition, Mode, NoteSection, Plan } from './model.ts';
+import type { ItemPosition, LineRange, Mode, NoteSection, Plan } from './model.ts';
 import { modePattern, parsePlan } from './parse.ts';
 
 export interface Stamp {
@@ -10,13 +12,15 @@ export interface Stamp {
 	/** Written unless the plan has a date already. */
 	created?: string;
 	mode?: Mode;
+	/** Null takes the line out. */
+	branch?: string | null;
 	/** For items that have no key. */
 	keys?: ReadonlyMap<ItemPosition, string>;
 	ticks?: ReadonlyMap<ItemPosition, boolean>;
 }
 
 /** `plan` is the parse of `text`. */
-export function stampPlan(text: string, plan: Plan, { id, created, mode, keys, ticks }: Stamp): string {
+export function stampPlan(text: string, plan: Plan, { id, created, mode, branch, keys, ticks }: Stamp): string {
 	const editor = new LineEditor(text);
 	for (const [{ box }, isTicked] of ticks ?? []) {
 		const line = editor.get(box.line);
@@ -39,9 +43,11 @@ export function stampPlan(text: string, plan: Plan, { id, created, mode, keys, t
 		);
 	}
 	if (mode && plan.modeAt) replaceMode(editor, plan.modeAt.line, plan.modeAt.endLine, mode);
+	if (branch !== undefined && plan.branchAt) replaceBranch(editor, plan.branchAt, branch);
 	const header = [
 		...(mode && !plan.modeAt ? [`Mode: ${mode}`] : []),
 		...(created && !plan.created ? [`Created: ${created}`] : []),
+		...(branch && !plan.branchAt ? [`Branch: ${codeSpan(branch)}`] : []),
 	];
 	if (header.length > 0) insertHeader(editor, plan, header);
 	return editor.toString();
@@ -98,6 +104,20 @@ function replaceMode(editor: LineEditor, firstLine: number, endLine: number, mod
 		if (modePattern.test(text)) return editor.set(line, text.replace(modePattern, `$1$2${mode}`));
 		if (/Mode[*_]*:[*_]*\s*$/i.test(text)) return editor.set(line + 1, editor.get(line + 1).replace(/[\w-]+/, mode));
 	}
+}
+
+function replaceBranch(editor: LineEditor, { line, endLine }: LineRange, branch: string | null): void {
+	const lines = Array.from({ length: endLine - line + 1 }, (_, offset) => editor.get(line + offset));
+	// With any words after the name, up to the next field.
+	const field = new RegExp(`${branchField.source}.*?(?=\\s+(?:[|·]|\\W*(?:Mode|Created)\\W*:)|$)`, 'im');
+	const text = lines
+		.join('\n')
+		.replace(field, (_, space: string, label: string) => (branch ? `${space}${label.trim()} ${codeSpan(branch)}` : ''));
+	editor.remove(line, endLine);
+	editor.insertAfter(
+		line - 1,
+		text.split('\n').filter((kept) => !/^[\s*+>-]*$/.test(kept)),
+	);
 }
 
 function insertHeader(editor: LineEditor, { modeAt, titleAt }: Plan, header: string[]): void {

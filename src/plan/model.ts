@@ -82,6 +82,9 @@ export interface Plan {
 	/** The paragraph with the `Mode:` line, if there is one. */
 	modeAt: LineRange | undefined;
 	created: string | undefined;
+	branch: string | undefined;
+	/** The paragraph with the `Branch:` line, if there is one. */
+	branchAt: LineRange | undefined;
 	tasks: PlanTask[];
 	criteria: PlanCriterion[];
 	sections: Section[];

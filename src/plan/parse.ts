@@ -1,3 +1,4 @@
+import { readBranch } from './branch.ts';
 import { type Block, flatten, parseBlocks } from './syntax/blocks.ts';
 import { essence, unescapeText, unwrap } from './syntax/inline.ts';
 import { isCheckboxItem, readItem } from './syntax/item.ts';
@@ -18,6 +19,8 @@ export function parsePlan(text: string): Plan {
 		mode: 'pre-planned',
 		modeAt: undefined,
 		created: undefined,
+		branch: undefined,
+		branchAt: undefined,
 		tasks: [],
 		criteria: [],
 		sections: [],
@@ -83,7 +86,9 @@ function readHeader(plan: Plan, blocks: Block[], title: Block | undefined): Mode
 	let mode: Mode | undefined;
 	for (const top of blocks) {
 		// A rule right below the header makes a heading of it.
-		if (top.type === 'heading' && top !== title && !isHeaderText.test(top.text)) break;
+		const isField = isHeaderText.test(top.text) || (top.endLine > top.textEndLine && /^\W*Branch\W*:/i.test(top.text));
+		if (top.type === 'heading' && top !== title && !isField) break;
+		if (top !== title) readBranch(plan, top);
 		for (const block of flatten(top)) {
 			if (block === title || !['paragraph', 'heading'].includes(block.type)) continue;
 			const created = createdPattern.exec(block.text)?.[1];

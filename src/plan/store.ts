@@ -161,6 +161,11 @@ export function epicPlanPath(project: Project, title: string, id: string): strin
 	return join(project.plansDir, `${slugOf(title).replace(/^draft(-|$)/, 'plan-draft$1')}-${id}.md`);
 }
 
+/** The branch that a pattern of the configuration gives an epic. A draft has no id yet. */
+export function branchFrom(pattern: string, { title, id = '{id}' }: { title: string; id?: string }): string {
+	return pattern.replaceAll('{slug}', slugOf(title)).replaceAll('{id}', id);
+}
+
 /** Letters and digits of any script, short enough for every file system. */
 export function slugOf(title: string): string {
 	const words =

@@ -1,5 +1,8 @@
+import { isBranchName } from '../plan/branch.ts';
 import { unifiedDiff } from '../plan/diff.ts';
+import { stampPlan } from '../plan/edit.ts';
 import { modes } from '../plan/model.ts';
+import { parsePlan } from '../plan/parse.ts';
 import { usageError } from '../system/errors.ts';
 import { prompt } from '../project/prompts.ts';
 import { closest, count } from '../system/words.ts';
@@ -47,6 +50,13 @@ export function slashCommands(conversation: Conversation, actions: Actions): Sla
 			help: 'Make it self-guided or pre-planned',
 			isInstant: false,
 			run: (name) => setMode(conversation, name),
+		},
+		{
+			name: 'branch',
+			argument: 'NAME',
+			help: 'Land the work on a branch of its own; none takes that back',
+			isInstant: false,
+			run: withPlan((name) => setBranch(conversation, name)),
 		},
 		{
 			name: 'save',
@@ -115,6 +125,14 @@ function setMode(conversation: Conversation, name: string): void {
 	if (!mode) throw usageError(`/mode takes ${modes.join(' or ')}.`);
 	chooseMode(conversation, mode);
 	conversation.dialogue.notice(`The plan is ${mode}.`);
+}
+
+function setBranch({ document, dialogue }: Conversation, name: string): void {
+	if (!isBranchName(name)) throw usageError('/branch takes a name that git allows, such as feat/rate-limit, or none.');
+	const branch = name === 'none' ? null : name;
+	const { text } = document;
+	document.write(stampPlan(text, parsePlan(text), { branch }), 'fuel', branch ? `lands on ${branch}` : 'no branch');
+	dialogue.notice(branch ? `Once the plan is approved, its work lands on ${branch}.` : 'The plan names no branch.');
 }
 
 function showDiff({ document, stored: { revisions }, dialogue }: Conversation, argument: string): void {

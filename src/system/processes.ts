@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { execa, execaSync } from 'execa';
+import { execa, execaSync, type Options } from 'execa';
 import { onExit } from 'signal-exit';
 
 const isWindows = process.platform === 'win32';
@@ -114,6 +114,19 @@ export function startProcess(
 	};
 	if (pid !== undefined) onSpawn?.(pid);
 	return { pid, stdin, stdout, stderr, exited, stop };
+}
+
+/** Runs a program in the user's terminal, where it may page or ask for a passphrase. A Ctrl+C meanwhile is its own. */
+export async function runInTerminal(
+	program: string,
+	args: readonly string[],
+	{ cwd, env, stdio = 'inherit' }: Pick<StartOptions, 'cwd' | 'env'> & Pick<Options, 'stdio'>,
+): Promise<Omit<Exit, 'startError'>> {
+	const stay = (): void => undefined;
+	process.on('SIGINT', stay);
+	const { exitCode, signal } = await execa(program, args, { cwd, env, stdio, extendEnv: false, reject: false });
+	process.off('SIGINT', stay);
+	return { exitCode, signal };
 }
 
 export function signalGroup(pid: number | undefined, signal: 'SIGTERM' | 'SIGKILL'): void {

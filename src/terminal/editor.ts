@@ -1,7 +1,6 @@
-import { execa } from 'execa';
 import splitWords from 'string-argv';
 import { FuelError } from '../system/errors.ts';
-import { findProgram } from '../system/processes.ts';
+import { findProgram, runInTerminal } from '../system/processes.ts';
 import { isTerminal } from './output.ts';
 
 /** Opens a file in `$VISUAL` or `$EDITOR`, and waits for it to close. */
@@ -16,8 +15,12 @@ export async function openInEditor(path: string): Promise<void> {
 		});
 	// Piped input and output belong to the conversation.
 	const stdio = [isTerminal('stdin') ? 'inherit' : 'ignore', isTerminal() ? 'inherit' : 2, 'inherit'] as const;
-	const { failed, exitCode, signal } = await execa(program, [...words.slice(1), path], { stdio, reject: false });
-	if (failed)
+	const { exitCode, signal } = await runInTerminal(program, [...words.slice(1), path], {
+		cwd: '.',
+		env: process.env,
+		stdio,
+	});
+	if (exitCode !== 0)
 		throw new FuelError('editor_failed', `The editor ended with ${signal ?? `exit code ${exitCode}`}.`, {
 			hint: 'Whatever it saved is kept.',
 		});

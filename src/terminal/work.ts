@@ -87,6 +87,7 @@ export function epicDetails(epic: Epic, criteria: Criterion[], tasks: Task[]): s
 		Status: [`${epic.status}, ${epic.tasks_done} of ${epic.tasks_total} done`],
 		Mode: [epic.self_guided ? 'self-guided' : 'pre-planned'],
 		Plan: [epic.plan_file],
+		Branch: [epic.branch ?? ''],
 		Created: [epic.created_at],
 	});
 	const boxes = criteria.map(({ key, text, met }) => `  [${met ? 'x' : ' '}] ${key} ${cleanLine(text)}`);

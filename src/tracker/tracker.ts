@@ -102,7 +102,8 @@ export class Tracker {
 
 	/** Loads a plan as tasks. It is named as for `fuel accept-plan`: by its file, title or epic. */
 	accept(plan: string, { paused = false } = {}): Epic {
-		const preview = this.use((db) => previewAcceptance(db, findPlan(this.project, plan, this.cwd)));
+		const file = findPlan(this.project, plan, this.cwd);
+		const preview = this.use((db) => previewAcceptance(db, file, { landing: { pattern: undefined } }));
 		requireAcceptable(preview);
 		return this.change('accept-plan', (db) => applyAcceptance(db, preview, { paused }), true);
 	}

@@ -43,16 +43,15 @@ export function command<const Args extends CommandSpec['args'], const Options ex
 	spec: CommandSpec & {
 		args?: Args;
 		options?: Options;
-		run?(invocation: Invocation<{ args: Args; options: Options }>): ExitCode;
+		run(invocation: Invocation<{ args: Args; options: Options }>): ExitCode;
 	},
-	handler?: (invocation: Invocation<{ args: Args; options: Options }>) => ExitCode,
 ): Command {
 	return {
 		...spec,
 		run(call) {
 			const tracker = new Tracker({ cwd: call.cwd, env: process.env });
 			// The parser built the arguments from the same definition that gives them their types.
-			return (spec.run ?? handler)?.({ ...call, tracker, project: tracker.project } as Invocation<{
+			return spec.run({ ...call, tracker, project: tracker.project } as Invocation<{
 				args: Args;
 				options: Options;
 			}>);

@@ -1,5 +1,5 @@
-import { execa } from 'execa';
 import { packagePath } from '../../system/package.ts';
+import { runInTerminal } from '../../system/processes.ts';
 import { type LiveBoard, showLiveBoard } from '../../terminal/live-board.ts';
 import { readCatalog } from '../cli/spec.ts';
 
@@ -15,16 +15,5 @@ export function runLiveBoard(draw: LiveBoard['draw'], cwd: string): Promise<numb
 }
 
 async function runFuel(words: string[], cwd: string): Promise<void> {
-	// Ctrl+C reaches both processes, and is meant for the command.
-	const stay = (): void => undefined;
-	process.on('SIGINT', stay);
-	try {
-		await execa(process.execPath, [packagePath('dist/bin/fuel.cjs'), ...words], {
-			cwd,
-			stdio: 'inherit',
-			reject: false,
-		});
-	} finally {
-		process.off('SIGINT', stay);
-	}
+	await runInTerminal(process.execPath, [packagePath('dist/bin/fuel.cjs'), ...words], { cwd, env: process.env });
 }

@@ -8,20 +8,23 @@ import { type ItemDraft, renderItem } from '../render.ts';
 export function editItems(text: string, plan: Plan, removed: ReadonlySet<PlanTask>, added: ItemDraft[]): string {
 	const editor = new LineEditor(text);
 	for (const { line, endLine } of removed) editor.remove(line, endLine);
-	const lines = added.flatMap(renderItem);
+	const lines = added.map(renderItem);
 	const last = plan.tasks.at(-1);
 	if (last) continueList(editor, last, lines);
-	else if (lines.length > 0) startList(editor, plan, lines);
+	else if (lines.length > 0) startList(editor, plan, lines.flat());
 	return editor.toString();
 }
 
-function continueList(editor: LineEditor, last: PlanTask, lines: string[]): void {
+function continueList(editor: LineEditor, last: PlanTask, items: string[][]): void {
 	const lead = editor.get(last.box.line).slice(0, last.box.column);
 	const marker = lead.trim() === '' ? `${editor.get(last.line).trimEnd()} ` : lead;
 	const markerAt = (offset: number): string => marker.replace(/\d+/, (number) => String(Number(number) + offset + 1));
 	editor.insertAfter(
 		last.endLine,
-		lines.map((line, offset) => markerAt(offset) + line.slice('- '.length)),
+		items.flatMap(([first = '', ...below], offset) => [
+			markerAt(offset) + first.slice('- '.length),
+			...below.map((line) => line && markerAt(offset).replace(/[^\t>]/g, ' ') + line.slice('- '.length)),
+		]),
 	);
 }
 

@@ -1,11 +1,13 @@
 import * as z from 'zod';
 import { agentSettings } from './agents.ts';
+import { landingSettings } from './landing.ts';
 import { plannerSettings } from './planner.ts';
 import { runSettings } from './run.ts';
 
 export const configSchema = z.strictObject({
 	...plannerSettings,
 	...runSettings,
+	...landingSettings,
 	...agentSettings,
 });
 

@@ -5,6 +5,7 @@ import { errorMessage, explainError } from '../../system/errors.ts';
 import { oneLine } from '../../system/words.ts';
 import { editEpicPlan, setCriteriaMet, withTicks } from '../../tracker/work/close.ts';
 import { addDiscoveries, writeRunCommit } from '../../tracker/runs/rows.ts';
+import { addLandedCommit } from '../../tracker/work/epic-branch.ts';
 import { writeStatus } from '../../tracker/work/task-rows.ts';
 import { getTask, type Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
@@ -58,6 +59,7 @@ export function recordDelivery(
 		if (closesTask) writeStatus(db, task.id, 'done', { verified: true, commit, reason: summary });
 		if (task.epic_id !== null) setCriteriaMet(db, task.epic_id, met, true);
 		addDiscoveries(db, task.id, notes);
+		addLandedCommit(db, task.id, commit);
 		writeRunCommit(db, runId, commit);
 		storeProgress(db, runId, advance(progress, { type: 'landed', delivery }).progress, nothingSpent());
 	});

@@ -5,7 +5,7 @@ import { findEpicPlan } from '../../plan/store.ts';
 import { decodeText } from '../../system/encoding.ts';
 import { Git, gitProgram, hooksFrom, literalPath } from '../../system/git.ts';
 import { projectPath } from '../../project/project.ts';
-import { oneLine } from '../../system/words.ts';
+import { commitMessage } from './message.ts';
 import { getEpic } from '../../tracker/work/epics.ts';
 import { type CommandResult, runCommand, type Site } from '../workspace/commands.ts';
 import { type Contents, enterInPlan } from './delivery.ts';
@@ -53,26 +53,15 @@ async function commitWith(site: Site, order: CommitOrder, planPath: string | und
 	const tree = await git.run(['write-tree']);
 	await workspace.pointHeadAt(progress.work.base);
 	const messageFile = join(db.project.runsDir, runId, 'commit-message.txt');
-	writeFileSync(messageFile, messageOf(order));
+	const proposed = latestOutput(db, task.id, 'do')?.do_output?.commit_subject;
+	const facts = { task, runId, criterion: progress.criterion, proposed, summary: contents.summary };
+	writeFileSync(messageFile, commitMessage(facts, site.config.commit));
 	const settings = [...hooksFrom(workspace.repository.hooksDir), '-c', 'core.splitIndex=false'];
 	const args = ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', messageFile];
 	const result = await runCommand(site, gitProgram(), signal, [...settings, ...args]);
 	if (!result.passed) return { refusal: { ...result, command: 'git commit' } };
 	const [commit = '', committedTree] = (await git.run(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
 	return { commit, isPlanInCommit: planPath !== undefined, isChangedByHook: committedTree !== tree };
-}
-
-function messageOf({ db, runId, task, progress, contents: { summary } }: CommitOrder): string {
-	const { id, title, epic_id } = task;
-	const { criterion } = progress;
-	const proposed = oneLine(latestOutput(db, id, 'do')?.do_output?.commit_subject ?? '').slice(0, 200);
-	const subject = proposed || oneLine(criterion === null ? title : `${title}: ${criterion}`);
-	const trailers = Object.entries({ Task: id, Epic: epic_id, Criterion: criterion, Run: runId })
-		.filter(([, value]) => value !== null)
-		.map(([name, value]) => `Fuel-${name}: ${value}`);
-	const body = summary.replace(/(.{1,72})(?: |$)/g, '$1\n').trim();
-	const message = [subject.includes(id) ? subject : `${subject} (${id})`, body, trailers.join('\n')].join('\n\n');
-	return `${message.replace(/[\0-\x09\x0b-\x1f\x7f-\x9f]/g, '')}\n`;
 }
 
 /** The epic's plan from the top of the repository, if it is committed and the user has not changed it. */

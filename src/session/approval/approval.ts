@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { firstError } from '../../plan/check.ts';
 import { errorsIn, type Mode } from '../../plan/model.ts';
 import { errorCode, FuelError } from '../../system/errors.ts';
+import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
 import { count } from '../../system/words.ts';
 import { applyAcceptance, requireAcceptable } from '../../tracker/accept/apply.ts';
@@ -44,7 +45,10 @@ export function previewDocument(
 ): Preview | undefined {
 	const { file, id, hasPlan } = document;
 	if (!file || !hasPlan) return undefined;
-	const options = { mode: mode ?? (id === undefined ? stored.mode : undefined) };
+	const options = {
+		mode: mode ?? (id === undefined ? stored.mode : undefined),
+		landing: { pattern: loadConfig(project).branch },
+	};
 	const acceptance = tracker.use((db) => previewAcceptance(db, file, options));
 	const summary = summarize(project, acceptance);
 	return {

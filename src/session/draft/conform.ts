@@ -8,10 +8,12 @@ export interface Fixed {
 	id: string | undefined;
 	created: string | undefined;
 	mode: Mode | undefined;
+	/** Put back if the text has none. */
+	branch: string | undefined;
 }
 
 /** New text for a plan, with its fixed parts put right and the notes that it dropped put back. */
-export function conform(text: string, previous: string, { id, created, mode }: Fixed): string {
+export function conform(text: string, previous: string, { id, created, mode, branch }: Fixed): string {
 	const written = parsePlan(text);
 	const editor = new LineEditor(text);
 	// An id of the planner's choosing would point the plan at another epic.
@@ -30,7 +32,12 @@ export function conform(text: string, previous: string, { id, created, mode }: F
 	}
 	const cleared = editor.toString();
 	const plan = cleared === text ? written : parsePlan(cleared);
-	let result = stampPlan(cleared, plan, { id, created, mode: plan.modeAt && plan.mode === mode ? undefined : mode });
+	let result = stampPlan(cleared, plan, {
+		id,
+		created,
+		mode: plan.modeAt && plan.mode === mode ? undefined : mode,
+		branch: plan.branchAt ? undefined : branch,
+	});
 	for (const name of id ? noteSections : []) {
 		if (notesIn(result, name).length === 0) result = appendNotes(result, name, notesIn(previous, name));
 	}

@@ -105,7 +105,8 @@ export class PlanDocument {
 		const created = this.file?.plan.created ?? (this.file?.plan.titleAt ? undefined : new Date().toISOString());
 		const mode = this.id === undefined ? this.stored.mode : undefined;
 		const endings = before.includes('\r\n') && !markdown.includes('\r') ? markdown.replaceAll('\n', '\r\n') : markdown;
-		const text = conform(endings, before, { id: this.id, created, mode });
+		const branch = author === 'planner' ? this.file?.plan.branch : undefined;
+		const text = conform(endings, before, { id: this.id, created, mode, branch });
 		return text === before ? this.check() : this.replace(text, author, summary ?? describeRevision(before, text));
 	}
 
@@ -125,7 +126,7 @@ export class PlanDocument {
 		const { created, mode } = parsePlan(target.text);
 		// Going back past the choice of the mode opens that question again.
 		if (mode !== this.stored.mode) this.stored.mode = undefined;
-		const text = conform(target.text, this.text, { id: this.id, created, mode: undefined });
+		const text = conform(target.text, this.text, { id: this.id, created, mode: undefined, branch: undefined });
 		this.replace(text, 'user', `back to revision ${target.number}`, target.previous);
 		// Going back past the kept state is the user's own change to it.
 		if (this.kept.bytes && target.number < this.kept.revision) this.keep();

@@ -17,13 +17,16 @@ const paints: Record<TaskChange['change'], Paint> = {
 
 /** All that the user agrees to by accepting: the work, the changes, the warnings and every command. */
 export function acceptanceLines(summary: AcceptanceSummary): string[] {
-	const { kind, title, mode, epic_id, criteria, waves } = summary;
+	const { kind, title, mode, epic_id, branch, criteria, waves } = summary;
 	const criterionLines = criteria.map(({ key, text, met }) => `  ${key} ${cleanLine(text)}${met ? dim(' (met)') : ''}`);
 	const parts = [
 		[`${bold(cleanLine(title))} ${dim(`(${[epic_id, mode].filter(Boolean).join(', ')})`)}`],
 		mode === 'pre-planned' && waves.length > 0 ? [...waveLines(summary), `  ${dim(shapeLine(summary))}`] : [],
 		section(mode === 'self-guided' ? 'One task, which takes these criteria in turn:' : 'Done when:', criterionLines),
 		kind === 'update' ? section('Changes:', changeLines(summary)) : notOpenLines(summary),
+		[
+			`The work lands on ${branch ? `its own branch, ${cyan(reveal(branch))}` : 'the branch that is checked out when it runs'}.`,
+		],
 		findingLines(summary.plan_file, summary.findings),
 		section('Fuel will run these commands to verify the work:', commandLines(summary)),
 	];

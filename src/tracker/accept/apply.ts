@@ -4,6 +4,7 @@ import { FuelError } from '../../system/errors.ts';
 import { realPath, sameBytes } from '../../system/files.ts';
 import type { StagedFiles } from '../../system/journal.ts';
 import { isInside, projectPath } from '../../project/project.ts';
+import { writeBranch } from '../work/epic-branch.ts';
 import { type Epic, getEpic } from '../work/epics.ts';
 import { newId } from '../work/ids.ts';
 import { blockerIds } from '../work/task-rows.ts';
@@ -108,6 +109,7 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 		Number(acceptance.kept.some(({ reason }) => reason === 'running')),
 		text,
 	);
+	if (acceptance.changesBranch) writeBranch(db, id, { name: plan.branch ?? null, line: plan.branch ?? null });
 	db.run('DELETE FROM criteria WHERE epic_id = ?', id);
 	for (const [position, { key, text: words, description, verify, met }] of criteria.all.entries()) {
 		db.run(

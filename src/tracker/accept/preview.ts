@@ -11,6 +11,7 @@ import { isUntouchedTemplate } from '../../plan/template.ts';
 import { realPath } from '../../system/files.ts';
 import { isInside, projectPath } from '../../project/project.ts';
 import { acceptedPlan, criteriaOf, type Epic, lookUpEpic } from '../work/epics.ts';
+import { branchOf } from '../work/epic-branch.ts';
 import { blockerIds } from '../work/task-rows.ts';
 import { listTasks, type Task, taskIdByKey } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
@@ -25,6 +26,8 @@ export interface AcceptOptions {
 	mayBeEmpty?: boolean;
 	/** Plans accepted in the same transaction, whose tasks this one may come after. */
 	together?: readonly PlanFile[];
+	/** Given by a caller that shows where the work will land. Without it, the `Branch:` line has no effect. */
+	landing?: { pattern: string | undefined };
 }
 
 /** What accepting a file would do. It is what the user is shown, and what `applyAcceptance` applies. */
@@ -41,6 +44,8 @@ export interface Acceptance extends TaskChanges, Renumbered {
 	/** Every task that the plan asks for. */
 	specs: TaskSpec[];
 	criteria: CriteriaChanges;
+	/** Whether the `Branch:` line is new, changed or gone, and so replaces the epic's branch. */
+	changesBranch: boolean;
 	/** Whether the title, the mode or any text outside the notes differs from what was accepted. */
 	isReworded: boolean;
 }
@@ -87,16 +92,17 @@ export function previewAcceptance(db: Database, file: PlanFile, options: AcceptO
 			findings,
 			specs,
 			criteria,
+			changesBranch: options.landing !== undefined && (plan.branch ?? null) !== branchOf(db, epicId).line,
 		} as const;
 		return { ...result, isReworded: epic && accepted ? differsInWords(accepted, stampedText(result, epic.id)) : false };
 	});
 }
 
 /** For looking at a plan. It may have nothing to do yet, and in a fresh clone may come after plans that are not loaded. */
-export function previewAlone(db: Database, file: PlanFile): Acceptance {
+export function previewAlone(db: Database, file: PlanFile, options: AcceptOptions = {}): Acceptance {
 	const others = file.plan.tasks.some(({ after }) => after.some(isCrossEpic)) ? readPlanFiles(db.project) : [];
 	const together = others.filter((other) => !lookUpEpic(db, epicIdOf(other)));
-	return previewAcceptance(db, file, { mayBeEmpty: true, together });
+	return previewAcceptance(db, file, { ...options, mayBeEmpty: true, together });
 }
 
 /** The findings of `fuel plan check`. */
@@ -110,9 +116,9 @@ export function stateOf(acceptance: Acceptance): 'draft' | 'unknown' | 'changed'
 	return acceptance.kind === 'create' || basename(acceptance.file.path).startsWith('draft-') ? 'draft' : 'unknown';
 }
 
-export function hasChanges({ kind, added, updated, closed, cancelled, criteria, isReworded }: Acceptance): boolean {
+export function hasChanges({ kind, added, updated, closed, cancelled, criteria, ...rest }: Acceptance): boolean {
 	const lists = [added, updated, closed, cancelled, criteria.added, criteria.rewritten, criteria.removed, criteria.met];
-	return kind !== 'update' || isReworded || lists.some(({ length }) => length > 0);
+	return kind !== 'update' || rest.isReworded || rest.changesBranch || lists.some(({ length }) => length > 0);
 }
 
 /** The id of the task that `T2` or `e-3fa9c1/T2` names, seen from an epic. */

@@ -1,5 +1,6 @@
 import { blockersAmong, shapeOf } from '../../plan/graph.ts';
 import type { Finding, Mode } from '../../plan/model.ts';
+import { branchFrom } from '../../plan/store.ts';
 import { type VerifyCommand, verifyCommands } from '../../plan/verify-commands.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
 import type { Epic } from '../work/epics.ts';
@@ -25,6 +26,8 @@ export interface AcceptanceSummary {
 	title: string;
 	plan_file: string;
 	mode: Mode;
+	/** Where the work will land. Null stands for the branch that is checked out when it runs. */
+	branch: string | null;
 	changed: boolean;
 	reworded: boolean;
 	/** The tasks that are still to do, each wave needing only those before it. */
@@ -62,6 +65,7 @@ export function summarize(project: Project, acceptance: Acceptance, epic?: Epic)
 		// Accepting renames a draft.
 		plan_file: epic && isInside(project.plansDir, file.path) ? epic.plan_file : projectPath(project, file.path),
 		mode: plan.mode,
+		branch: landingBranch(acceptance, epic?.id),
 		changed: hasChanges(acceptance),
 		reworded: acceptance.isReworded,
 		waves: waves.map((wave) => wave.map(({ key, title, after }) => ({ key, title, after }))),
@@ -73,6 +77,13 @@ export function summarize(project: Project, acceptance: Acceptance, epic?: Epic)
 		verify: verifyCommands(plan),
 		findings: acceptance.findings,
 	};
+}
+
+function landingBranch({ plan, epic, options, changesBranch }: Acceptance, id = plan.id): string | null {
+	const pattern = options.landing?.pattern;
+	return (
+		(changesBranch ? plan.branch : epic?.branch) ?? (pattern ? branchFrom(pattern, { title: plan.title, id }) : null)
+	);
 }
 
 function taskChanges({ specs, tasks, moves, added, updated, closed, cancelled, kept }: Acceptance): TaskChange[] {

@@ -97,4 +97,19 @@ CREATE TRIGGER blocker_removed BEFORE DELETE ON tasks
 BEGIN DELETE FROM dependencies WHERE blocker_id = old.id; END;
 `;
 
-export const migrations: readonly string[] = [work + runTables];
+const second = `
+CREATE TABLE epic_branches (
+	epic_id TEXT PRIMARY KEY REFERENCES epics (id) ON DELETE CASCADE,
+	name TEXT,
+	line TEXT,
+	base TEXT
+) WITHOUT ROWID;
+CREATE TABLE landed_commits (
+	task_id TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+	commit_hash TEXT NOT NULL,
+	landed_at TEXT NOT NULL,
+	PRIMARY KEY (task_id, commit_hash)
+) WITHOUT ROWID;
+`;
+
+export const migrations: readonly string[] = [work + runTables, second];

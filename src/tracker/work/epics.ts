@@ -12,6 +12,8 @@ export interface Epic {
 	self_guided: boolean;
 	/** From the project's root. */
 	plan_file: string;
+	/** Its own branch. Without one, it lands on the branch that is checked out. */
+	branch: string | null;
 	tasks_done: number;
 	/** Without the cancelled ones. */
 	tasks_total: number;
@@ -36,7 +38,8 @@ interface EpicRow extends Omit<Epic, 'status' | 'paused' | 'self_guided'> {
 const counted = (test: string): string => `(SELECT count(*) FROM tasks WHERE epic_id = e.id AND status ${test})`;
 const select = `SELECT id, title, paused, self_guided, plan_file, ${counted("= 'done'")} AS tasks_done,
 	${counted("<> 'cancelled'")} AS tasks_total, ${counted("IN ('in_progress', 'review')")} AS running,
-	${counted("= 'cancelled'")} AS cancelled, created_at FROM epics e`;
+	${counted("= 'cancelled'")} AS cancelled, created_at,
+	(SELECT name FROM epic_branches WHERE epic_id = e.id) AS branch FROM epics e`;
 
 /** Oldest first. */
 export function listEpics(db: Database): Epic[] {
@@ -78,7 +81,7 @@ export function setEpicPaused(db: Database, id: string, isPaused: boolean): Epic
 }
 
 function toEpic(row: EpicRow): Epic {
-	const { id, title, plan_file, tasks_done, tasks_total, created_at } = row;
+	const { id, title, plan_file, branch, tasks_done, tasks_total, created_at } = row;
 	return {
 		id,
 		title,
@@ -86,6 +89,7 @@ function toEpic(row: EpicRow): Epic {
 		paused: row.paused === 1,
 		self_guided: row.self_guided === 1,
 		plan_file,
+		branch,
 		tasks_done,
 		tasks_total,
 		created_at,

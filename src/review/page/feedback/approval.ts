@@ -145,6 +145,13 @@ function agreement(summary: AcceptanceSummary): Child {
 				),
 			),
 		),
+		h(
+			'p',
+			{},
+			'The work lands on ',
+			summary.branch ? ['its own branch, ', command(summary.branch)] : 'the branch that is checked out when it runs',
+			'.',
+		),
 		kind === 'update'
 			? section('Changes', [
 					...(summary.reworded ? [row('update', null, 'The plan’s text')] : []),
