@@ -56,7 +56,7 @@ export const commands = [
 
 	command({
 		name: 'runs prune',
-		summary: 'Remove the records of old runs',
+		summary: 'Remove the records of old runs, and idle workspaces',
 		details: 'The latest run of an unfinished task stays, and so does every branch with unlanded work.',
 		options: {
 			keep: { value: 'N', range: { min: 0 }, help: 'Keep the newest N runs' },
@@ -69,15 +69,19 @@ export const commands = [
 		},
 		examples: ['fuel runs prune --older-than 14'],
 		writes: true,
-		async run({ options, tracker, json }) {
-			const { pruneRuns } = await import('../run/workspace/prune.ts');
+		async run({ options, project, tracker, json }) {
+			const { pruneRuns, pruneWorkspaces } = await import('../run/workspace/prune.ts');
 			const dryRun = options['dry-run'];
 			const db = tracker.open();
 			const pruning = { keep: options.keep ?? 0, olderThanDays: options['older-than'] ?? 0, dryRun };
-			const ids = await pruneRuns(db, pruning).finally(() => db.close());
+			const ids = await pruneRuns(db, process.env, pruning).finally(() => db.close());
+			const freed = await pruneWorkspaces(project.root, process.env, pruning);
+			const verb = dryRun ? 'Would remove' : 'Removed';
+			const size = `${Math.ceil(freed.bytes / 1e6).toLocaleString('en')} MB`;
 			if (json) printJson(ids.map((id) => ({ id })));
 			else if (ids.length === 0) print('No run to remove. The latest run of an unfinished task always stays.');
-			else print(`${dryRun ? 'Would remove' : 'Removed'} ${count(ids.length, 'run')}: ${listSome(ids)}.`);
+			else print(`${verb} ${count(ids.length, 'run')}: ${listSome(ids)}.`);
+			if (freed.count > 0) (json ? note : print)(`${verb} ${count(freed.count, 'idle workspace')}: ${size}.`);
 		},
 	}),
 ];

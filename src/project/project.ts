@@ -22,6 +22,10 @@ export interface Project {
 /** Set for every process that a run starts. */
 export const runVariable = 'FUEL_RUN_ID';
 
+/** In a workspace's git directory, the file that names the user's. */
+export const commonDirPointer = 'fuel-commondir';
+
+const workspacePath = /\/\.fuel\/runs\/|\/workspaces\/[\w-]*-[0-9a-f]{8}\/\d+\/tree(\/|$)/;
 const ignored = ['fuel.db*', 'runs/', 'journal/', 'conversations/', '*.tmp'];
 
 /** Creates nothing, and starts no git: a repository's configuration can name programs. */
@@ -60,7 +64,7 @@ export function ensureSharedDir(project: Project): void {
 
 /** Throws when called by an agent or a check of a run. The folder counts too, as a variable can be unset. */
 export function refuseInsideRun(command: string, env: NodeJS.ProcessEnv, ...folders: string[]): void {
-	const inWorkspace = folders.some((folder) => resolve(folder).includes(`${sep}.fuel${sep}runs${sep}`));
+	const inWorkspace = folders.some((folder) => workspacePath.test(resolve(folder).replaceAll(sep, '/')));
 	if (!env[runVariable] && !inWorkspace) return;
 	throw new FuelError('inside_run', `\`fuel ${command}\` changes work, and is refused inside a run.`, {
 		hint: 'Only the user approves or closes work. Run it from your own checkout.',
@@ -98,9 +102,9 @@ function mainCheckout(gitRoot: string): string {
 	const link = join(gitRoot, '.git');
 	if (isFolder(link)) return gitRoot;
 	const gitDir = resolve(gitRoot, readFileSync(link, 'utf8').replace('gitdir:', '').trim());
-	const pointer = join(gitDir, 'commondir');
+	const pointer = ['commondir', commonDirPointer].map((name) => join(gitDir, name)).find(existsSync);
 	// A submodule has a .git file too, but no commondir.
-	if (!existsSync(pointer)) return gitRoot;
+	if (pointer === undefined) return gitRoot;
 	const commonDir = realpathSync(resolve(gitDir, readFileSync(pointer, 'utf8').trim()));
 	// The worktrees of a bare repository have no main checkout, so they share a folder in it.
 	return basename(commonDir) === '.git' ? dirname(commonDir) : commonDir;

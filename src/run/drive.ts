@@ -2,8 +2,7 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runVariable } from '../project/project.ts';
-import { errorMessage } from '../system/errors.ts';
-import { withoutGitPlace } from '../system/git.ts';
+import { errorCode, errorMessage } from '../system/errors.ts';
 import { recordChild } from '../tracker/runs/locks.ts';
 import { addHistoryEntry, deleteRun, type RunRow } from '../tracker/runs/rows.ts';
 import { listRuns, type StepRole } from '../tracker/runs/runs.ts';
@@ -23,8 +22,7 @@ import { nothingSpent } from './steps/budget.ts';
 import { Guard } from './steps/guard.ts';
 import { announceStep, beginStep, storeStep, takeStep } from './steps/step.ts';
 import type { Site } from './workspace/commands.ts';
-import { furnish } from './workspace/setup.ts';
-import { removeWorkspaces, Workspace } from './workspace/workspace.ts';
+import { closeSite, openSite } from './workspace/setup.ts';
 
 /** An error that it throws would stop any other task too; the claim is released first. */
 export function driveRun(batch: Batch, row: RunRow): Promise<Ending> {
@@ -38,7 +36,7 @@ class Driver {
 	private readonly branch: TaskBranch;
 	private readonly guard: Guard;
 	private task: Task;
-	private workspace: Workspace | undefined;
+	private site: Site | undefined;
 	/** These two change in `apply` alone. */
 	private progress: Progress;
 	private ending: Ending | undefined;
@@ -62,7 +60,9 @@ class Driver {
 			while (!this.ending) await this.takeTurn(site);
 			ending = this.ending;
 		} catch (error) {
-			ending = endingOf(signal.aborted && error === signal.reason ? interrupt('Interrupted.') : error);
+			ending = endingOf(
+				signal.aborted && (error === signal.reason || errorCode(error) === 'git') ? interrupt('Interrupted.') : error,
+			);
 			// A landing that could not be recorded is left as a kill leaves it, for the next command to record.
 			if (ending.fault && (await landedDelivery(repository.git, this.progress))) throw error;
 		}
@@ -77,17 +77,10 @@ class Driver {
 		await requireBlockersIn(db, repository.git, this.task.id, target);
 		await this.record(await this.branch.adopt(this.progress.work, target));
 		const onSpawn = (pid: number): void => recordChild(db, pid);
-		this.workspace = await Workspace.create(repository, this.dir, target.commit, onSpawn);
-		const site: Site = {
-			workspace: this.workspace,
-			root: db.project.root,
-			config,
-			env: { ...withoutGitPlace(this.batch.env), [runVariable]: this.id },
-			redact,
-			onSpawn,
-			emit: (event) => this.emit(event),
-		};
-		await furnish(site, target.commit, signal);
+		const env = { ...this.batch.env, [runVariable]: this.id };
+		const emit = (event: TaskEvent): void => this.emit(event);
+		const site = await openSite({ repository, config, env, redact, onSpawn, emit }, target.commit, signal);
+		this.site = site;
 		if (this.progress.next !== 'land') await checkBaseOnce(() => requireSoundBase(site, target, signal));
 		return site;
 	}
@@ -167,7 +160,8 @@ class Driver {
 			this.save();
 		});
 		for (const { summary } of findings) this.emit({ type: 'finding', message: summary });
-		await this.branch.publish(this.progress.work.tip);
+		const message = await this.branch.publish(this.progress.work.tip);
+		if (message) this.batch.emit({ type: 'warning', message });
 		return this.progress;
 	}
 
@@ -190,15 +184,14 @@ class Driver {
 
 	private async end(ending: Ending): Promise<void> {
 		const { task, progress } = this;
-		const { db, repository, emit } = this.batch;
+		const { db, emit } = this.batch;
 		const { status, stopReason, message } = ending;
 		const hasWork = progress.work.tip !== progress.work.base;
-		// Before the release, after which another process may take the task. A spare only saves time, so it may fail.
-		await this.workspace?.retire().catch(() => undefined);
-		await removeWorkspaces(repository, this.dir).catch((error: unknown) =>
-			emit({ type: 'warning', message: `A workspace of ${this.id} could not be removed: ${errorMessage(error)}` }),
-		);
-		if (status !== 'review') await this.branch.deleteIfEmpty(progress.work);
+		if (this.site)
+			await closeSite(this.site).catch((error: unknown) =>
+				emit({ type: 'warning', message: `The workspace of ${this.id} could not be put away: ${errorMessage(error)}` }),
+			);
+		if (status !== 'review' && status !== 'landed') await this.branch.deleteIfEmpty(progress.work);
 		const isUnused = status === 'interrupted' && progress.iteration === 0 && !hasWork;
 		const record = listRuns(db, { taskId: task.id, limit: 1 })[0];
 		db.change(() => {
@@ -210,7 +203,7 @@ class Driver {
 		if (ending.fault) return;
 
 		const isFailure = status === 'stop' || status === 'error';
-		const kept = hasWork && (isFailure || status === 'abandoned') ? `Its work is kept on ${this.branch.name}.` : '';
+		const kept = hasWork && (isFailure || status === 'abandoned') ? `Its work is kept on ${this.branch.place}.` : '';
 		const hint = `${kept} ${ending.hint ?? (isFailure ? adviceFor(task, stopReason) : '')}`.trim() || null;
 		const { iterations = 0, seconds = 0, cost_usd = 0, input_tokens = 0, output_tokens = 0 } = record ?? {};
 		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens };

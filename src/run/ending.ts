@@ -1,4 +1,4 @@
-import { errorMessage } from '../system/errors.ts';
+import { errorCode, errorMessage } from '../system/errors.ts';
 import type { RunStatus } from '../tracker/runs/runs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import type { StopReason } from './steps/contracts.ts';
@@ -23,10 +23,14 @@ export class RunEnded extends Error {
 	}
 }
 
+const machineFailure = /free space|no space|quota|too large|permission|read-only|\.lock'|ended by/i;
+
 export function endingOf(error: unknown): Ending {
-	return error instanceof RunEnded
-		? error.ending
-		: { status: 'interrupted', message: errorMessage(error), fault: error };
+	if (error instanceof RunEnded) return error.ending;
+	const message = errorMessage(error);
+	// What git fails on is mostly one task's files. A full disk is every task's.
+	if (errorCode(error) === 'git' && !machineFailure.test(message)) return { status: 'error', message };
+	return { status: 'interrupted', message, fault: error };
 }
 
 export function stop(stopReason: StopReason, message: string, hint?: string): RunEnded {

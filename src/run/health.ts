@@ -10,7 +10,10 @@ import { count, listSome } from '../system/words.ts';
 import { damaged, isDamage, restoreHint } from '../tracker/db/damage.ts';
 import { planStandings } from '../tracker/plans/drift.ts';
 import type { Tracker } from '../tracker/tracker.ts';
-import { currentBranch, openRepository, requireIdentity } from './workspace/repository.ts';
+import { describeSupplies } from './workspace/diagnosis.ts';
+import { poolOf } from './workspace/pool.ts';
+import { surveyCheckout } from './workspace/dependencies/supplies.ts';
+import { currentBranch, gitVersion, openRepository, requireIdentity } from './workspace/repository.ts';
 
 export interface Health {
 	name: string;
@@ -40,9 +43,10 @@ export async function examine(tracker: Tracker, env: NodeJS.ProcessEnv): Promise
 	const plans = await check('plans', () =>
 		database.status === 'ok' ? checkPlans(tracker) : warning('Not checked without the database.'),
 	);
-	const git = await check('git', () => checkGit(project));
+	const git = await check('git', () => checkGit(project, env));
+	const workspace = git.status === 'ok' ? [await check('workspace', () => checkWorkspace(project, config, env))] : [];
 	const agents = await Promise.all(checkAgents(project, config, env));
-	return [await check('node', checkNode), git, database, configuration, plans, ...agents];
+	return [await check('node', checkNode), git, database, configuration, plans, ...agents, ...workspace];
 }
 
 async function check(name: string, judge: () => Verdict | Promise<Verdict>): Promise<Health> {
@@ -61,18 +65,24 @@ function checkNode(): Verdict {
 	return error(`Node ${version} is too old.`, `Install Node ${oldestNode} or later.`);
 }
 
-async function checkGit(project: Project): Promise<Verdict> {
-	const version = (await new Git(project.root).run(['--version'])).replace('version ', '');
+async function checkGit(project: Project, env: NodeJS.ProcessEnv): Promise<Verdict> {
+	const version = await gitVersion(new Git(project.root, { env }));
 	try {
-		const repository = await openRepository(project);
+		const repository = await openRepository(project, env);
 		const branch = await currentBranch(repository);
 		await requireIdentity(repository);
-		return ok(`${version}, on ${branch}`);
+		return ok(`git ${version}, on ${branch}`);
 	} catch (cause) {
 		// Planning and the tracker work without a repository.
 		if (isFuelError(cause)) return warning(cause.message, cause.hint);
 		throw cause;
 	}
+}
+
+async function checkWorkspace(project: Project, config: Config, env: NodeJS.ProcessEnv): Promise<Verdict> {
+	const survey = await surveyCheckout(await openRepository(project, env), config, env);
+	const gets = `It gets ${describeSupplies(survey, config)}. It lies in ${poolOf(project.root, env)}.`;
+	return survey.warnings.length > 0 ? warning([gets, ...survey.warnings].join('\n')) : ok(gets);
 }
 
 function checkDatabase(tracker: Tracker): Verdict {

@@ -1,6 +1,4 @@
 // Everything that can be known to be wrong before a model is called.
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { agentsInUse } from '../agents/routing.ts';
 import { findEpicPlan } from '../plan/store.ts';
 import { getEpic } from '../tracker/work/epics.ts';
@@ -11,6 +9,7 @@ import { stop } from './ending.ts';
 import type { Target } from './landing/branch.ts';
 import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events.ts';
+import { surveyCheckout } from './workspace/dependencies/supplies.ts';
 import type { Batch } from './batch.ts';
 
 export function inspectAgents({ config, options, db, env }: Batch): Promise<AgentInUse[]> {
@@ -22,7 +21,10 @@ export function inspectAgents({ config, options, db, env }: Batch): Promise<Agen
 	return Promise.all(inspections);
 }
 
-export function setupWarnings({ config, db }: Batch, agents: readonly AgentInUse[]): string[] {
+export async function setupWarnings(
+	{ config, repository, env }: Batch,
+	agents: readonly AgentInUse[],
+): Promise<string[]> {
 	return [
 		...agents
 			.filter(({ reports_cost }) => !reports_cost)
@@ -30,9 +32,7 @@ export function setupWarnings({ config, db }: Batch, agents: readonly AgentInUse
 				({ name }) =>
 					`${name} does not report its cost, so the dollar budget can't be enforced for it. Iterations and minutes still hold.`,
 			),
-		...config.workspace.link
-			.filter((path) => !existsSync(join(db.project.root, path)))
-			.map((path) => `workspace.link names ${path}, which is not in this checkout, so it is not linked.`),
+		...(await surveyCheckout(repository, config, env)).warnings,
 	];
 }
 

@@ -1,5 +1,4 @@
 // Clears up after a Fuel that was killed.
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shortHash } from '../system/git.ts';
@@ -18,17 +17,21 @@ import type { RunEvent } from './events.ts';
 import { readProgress } from './progress.ts';
 import { stepDir } from './steps/records.ts';
 import { openRepository, type Repository } from './workspace/repository.ts';
-import { setAsideUnfinished } from './landing/unfinished.ts';
-import { gitDirsWithin, removeWorkspaces, Workspace } from './workspace/workspace.ts';
+import { setAsideAbandoned } from './landing/unfinished.ts';
+import { removeLeftovers } from './workspace/leftovers.ts';
 
 const graceMs = 3000;
 const landingMs = 60_000;
 
-export async function recoverRuns(db: Database, emit: (event: RunEvent) => void): Promise<void> {
+export async function recoverRuns(
+	db: Database,
+	env: NodeJS.ProcessEnv,
+	emit: (event: RunEvent) => void,
+): Promise<void> {
 	await endOrphans(db);
 	const findDead = (): RunRow[] => runsWithStatus(db, 'running').filter(({ owner }) => !isAlive(owner));
 	if (findDead().length === 0) return;
-	const repository = await openRepository(db.project);
+	const repository = await openRepository(db.project, env);
 	// Owning them keeps a second Fuel from recovering the same runs.
 	const dead = db.change(() => {
 		const rows = findDead();
@@ -66,11 +69,11 @@ async function recover(db: Database, repository: Repository, row: RunRow): Promi
 	const finding = await saveEdits(db, repository, id, progress.work.tip);
 	const entry = { run_id: id, iteration: progress.iteration, details: [] };
 	if (finding) db.change(() => addHistoryEntry(db, task_id, { ...entry, author: 'fuel', summary: finding }));
-	await removeWorkspaces(repository, runDir);
+	await removeLeftovers(repository, runDir);
 
 	const { delivery } = progress;
 	if (delivery && (await repository.git.isAncestor(delivery.commit, `refs/heads/${target}`))) {
-		await new TaskBranch(repository, task_id).delete();
+		await new TaskBranch(repository, task_id).delete(progress.work.tip);
 		recordDelivery(db, { runId: id, progress, task: getTask(db, task_id) }, delivery);
 	}
 	const { status, commit } = getTask(db, task_id);
@@ -87,11 +90,6 @@ async function saveEdits(
 ): Promise<string | undefined> {
 	const runDir = join(db.project.runsDir, runId);
 	const step = stepsOf(db, runId).at(-1);
-	const [gitDir] = gitDirsWithin(repository, runDir);
-	if (step?.role !== 'do' || step.status !== 'running' || gitDir === undefined) return undefined;
-	const dir = stepDir(runDir, step);
-	const path = join(dir, 'workspace');
-	return existsSync(path)
-		? setAsideUnfinished(new Workspace(repository, { gitDir, path, head: tip }), tip, dir)
-		: undefined;
+	if (step?.role !== 'do' || step.status !== 'running') return undefined;
+	return setAsideAbandoned(repository, tip, stepDir(runDir, step));
 }

@@ -83,7 +83,7 @@ export class Runner {
 	land(task: string): Promise<RunResult> {
 		return this.work('land', async (db, config) => {
 			const { id } = findTask(db, task);
-			await recoverRuns(db, this.emit);
+			await recoverRuns(db, this.options.env, this.emit);
 			const batch = await this.openBatch(db, config, {});
 			let hasLanded = false;
 			const unsubscribe = this.subscribe(({ type }) => (hasLanded ||= type === 'landed'));
@@ -126,7 +126,7 @@ export class Runner {
 	private async runTasks(db: Database, config: Config, plan: Omit<Schedule, 'target'>): Promise<boolean> {
 		const { single, epicId, watch, jobs } = plan;
 		const { emit } = this;
-		await recoverRuns(db, emit);
+		await recoverRuns(db, this.options.env, emit);
 		if (single?.taskId) requireReady(db, findTask(db, single.taskId), { forAgent: true });
 		else if (!watch && candidates(db, epicId).length === 0) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
@@ -138,7 +138,7 @@ export class Runner {
 		const target = await currentBranch(batch.repository);
 		const agents = await inspectAgents(batch);
 		emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
-		for (const message of setupWarnings(batch, agents)) emit({ type: 'warning', message });
+		for (const message of await setupWarnings(batch, agents)) emit({ type: 'warning', message });
 		const { isOutOfBudget } = await schedule(batch, { ...plan, target });
 		if (!isOutOfBudget && !single && !batch.signal.aborted) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
@@ -150,7 +150,7 @@ export class Runner {
 
 	private async openBatch(db: Database, config: Config, options: RunOptions): Promise<Batch> {
 		const { env } = this.options;
-		const repository = await openRepository(db.project);
+		const repository = await openRepository(db.project, env);
 		await requireIdentity(repository);
 		ensureSharedDir(db.project);
 		let baseline = options.skipBaseline ? Promise.resolve() : undefined;

@@ -87,7 +87,7 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 
 	try {
 		while (mayStart()) {
-			await recoverRuns(db, emit);
+			await recoverRuns(db, batch.env, emit);
 			while (mayStart() && active.size < plan.jobs) {
 				if (budget.exhaustedForIteration && candidates(db, plan.epicId).length > 0) isOutOfBudget = true;
 				const row = isOutOfBudget ? undefined : claimNext(batch, plan);

@@ -17,10 +17,27 @@ interface GitOptions {
 	onSpawn?: (pid: number) => void;
 }
 
+interface GitSetup {
+	env: NodeJS.ProcessEnv;
+	/** Options that go before every command. */
+	leading?: readonly string[];
+	indexFile?: string;
+	limit?: GitLimit;
+}
+
+/** A filter or a credential helper can hang. After the signal, git has a few more seconds to finish. */
+interface GitLimit {
+	seconds: number;
+	signal: AbortSignal;
+}
+
+const graceMs = 5000;
 // Git sets these for a hook or an alias. They would point every call at that repository's index.
 const placeVariable = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
 // Another git holds a lock, or is halfway through adding a worktree.
 const passingFailure = /\.lock': File exists|worktrees\/[^/]+\/(commondir|locked)/;
+
+const withoutHooks = [...hooksFrom(devNull), ...settingOptions(['rerere.enabled=false'])];
 
 /** The options under which git takes its hooks from that folder, and starts no housekeeping. */
 export function hooksFrom(folder: string): string[] {
@@ -35,8 +52,8 @@ export function withoutGitPlace(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 	return Object.fromEntries(Object.entries(env).filter(([name]) => !placeVariable.test(name)));
 }
 
-export function gitProgram(): string {
-	const program = findProgram('git', process.env);
+export function gitProgram(env: NodeJS.ProcessEnv): string {
+	const program = findProgram('git', env);
 	if (program) return program;
 	throw new FuelError('no_git', 'Git was not found on PATH.', { hint: 'Install git, and try again.' });
 }
@@ -44,47 +61,69 @@ export function gitProgram(): string {
 /** Git in one checkout, with no hooks. It runs outside Fuel's process group, so that no signal cuts it short. */
 export class Git {
 	readonly cwd: string;
-	private readonly leading: readonly string[];
+	private readonly setup: GitSetup;
 
-	constructor(
-		cwd: string,
-		leading: readonly string[] = [...hooksFrom(devNull), ...settingOptions(['rerere.enabled=false'])],
-	) {
+	constructor(cwd: string, setup: GitSetup) {
 		this.cwd = cwd;
-		this.leading = leading;
+		this.setup = setup;
 	}
 
-	/**
-	 * Tied to one worktree: git would otherwise fall back on the checkout above it if its `.git` went missing.
-	 * It uses no file monitor and no split index, which do not survive a move.
-	 */
-	boundTo(gitDir: string): Git {
-		return new Git(this.cwd, [
-			...this.leading,
-			...settingOptions(['core.fsmonitor=', 'core.splitIndex=false']),
-			`--git-dir=${gitDir}`,
-			`--work-tree=${this.cwd}`,
-		]);
+	/** In another checkout. */
+	at(cwd: string): Git {
+		return new Git(cwd, { env: this.setup.env, limit: this.setup.limit });
+	}
+
+	limitedTo(limit: GitLimit): Git {
+		return new Git(this.cwd, { ...this.setup, limit });
+	}
+
+	/** Tied to one git directory, whatever becomes of the checkout's `.git`. It sees a name's case, and uses no file monitor. */
+	boundTo(gitDir: string, indexFile?: string): Git {
+		const place = [`--git-dir=${gitDir}`, `--work-tree=${this.cwd}`];
+		const leading = [...withoutHooks, ...settingOptions(['core.fsmonitor=', 'core.ignoreCase=false']), ...place];
+		return new Git(this.cwd, { ...this.setup, leading, indexFile });
 	}
 
 	async attempt(args: readonly string[], options: GitOptions = {}): Promise<GitResult> {
 		for (let tries = 1; ; tries++) {
-			const { exitCode, signal, startError, stdout, stderr } = await runProcess(
-				gitProgram(),
-				[...this.leading, ...args],
-				{
-					...options,
-					cwd: this.cwd,
-					env: { ...withoutGitPlace(process.env), LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' },
-					isLeftAlone: true,
-				},
-			);
-			const ok = exitCode === 0;
-			const said = exitCode === undefined ? `it was ended by ${signal ?? startError}` : stderr.trimEnd();
-			if (ok || tries === 6 || !passingFailure.test(said))
-				return { ok, signal, stdout: stdout.replace(/\r?\n$/, ''), stderr: said };
+			const result = await this.start(args, options);
+			if (result.ok || tries === 6 || !passingFailure.test(result.stderr)) return result;
 			await sleep(tries * 100);
 		}
+	}
+
+	private async start(args: readonly string[], options: GitOptions): Promise<GitResult> {
+		const { env, leading = withoutHooks, indexFile, limit } = this.setup;
+		const overdue = new AbortController();
+		const hurry = (): void => void setTimeout(() => overdue.abort(), graceMs).unref();
+		if (limit?.signal.aborted) hurry();
+		limit?.signal.addEventListener('abort', hurry);
+		const { exitCode, signal, startError, stdout, stderr, timedOut } = await runProcess(
+			gitProgram(env),
+			[...leading, ...args],
+			{
+				...options,
+				cwd: this.cwd,
+				env: {
+					...withoutGitPlace(env),
+					LC_ALL: 'C',
+					GIT_TERMINAL_PROMPT: '0',
+					...(indexFile && { GIT_INDEX_FILE: indexFile }),
+				},
+				isLeftAlone: true,
+				signal: overdue.signal,
+				timeoutMs: limit && limit.seconds * 1000,
+			},
+		).finally(() => limit?.signal.removeEventListener('abort', hurry));
+		const ended = timedOut
+			? `it did not finish in ${limit?.seconds} seconds. A filter may be hanging.`
+			: `it was ended by ${signal ?? startError}`;
+		return {
+			ok: exitCode === 0,
+			signal,
+			stdout: stdout.replace(/\r?\n$/, ''),
+			stderr: exitCode === undefined ? ended : stderr.trimEnd(),
+		};
 	}
 
 	/** Its output, without the last newline. */
@@ -97,6 +136,11 @@ export class Git {
 	/** The fields of a command that was given `-z`. */
 	async fields(args: readonly string[]): Promise<string[]> {
 		return (await this.run(args)).split('\0').filter(Boolean);
+	}
+
+	/** All that the index lacks, ignored or not. A folder with no tracked file is one entry, even an empty one. */
+	async untracked(): Promise<string[]> {
+		return (await this.fields(['ls-files', '-z', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
 	}
 
 	async isAncestor(older: string, newer: string): Promise<boolean> {

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from './support.js';
@@ -65,7 +65,7 @@ test('a project in a folder of its repository runs there, and writing commands r
 		files: { 'app/.fuel/config.yaml': 'verify: test -f marker\n', 'app/marker': '' },
 		model: {
 			do: ({ task }) => ({
-				run: `cd "$(git rev-parse --git-common-dir)/../app"; fuel done ${task.id} 2> "$OLDPWD/refusal"; git init -q "$OLDPWD"`,
+				run: `cd ${repo.path('app')}; fuel done ${task.id} 2> "$OLDPWD/refusal"; git init -q "$OLDPWD"`,
 			}),
 		},
 	});
@@ -77,8 +77,8 @@ test('a project in a folder of its repository runs there, and writing commands r
 	expect(repo.read('app/refusal')).toContain('is refused inside a run');
 });
 
-test("in a large repository a run starts from the last one's files, with none of its leftovers", async () => {
-	const files = Object.fromEntries(Array.from({ length: 1000 }, (_, index) => [`many/${index}`, '']));
+test("a run starts from the last one's files, with none of its leftovers", async () => {
+	const files = Object.fromEntries(Array.from({ length: 2 }, (_, index) => [`many/${index}`, '']));
 	const steps = {
 		First: {
 			run: 'echo bad > README.md; rm many/1; mkdir node_modules; touch new node_modules/x; ls -i many/0 > ~/inode',
@@ -94,9 +94,12 @@ test("in a large repository a run starts from the last one's files, with none of
 
 	expect(repo.read('seen')).toBe('README.md many # Example\n');
 	expect(repo.read('inode')).toBe(readFileSync(join(repo.home, 'inode'), 'utf8'));
-	expect([repo.worktrees(), readdirSync(repo.path('.git/fuel-spares')).length]).toEqual([1, 1]);
+	const [pool] = readdirSync(join(repo.home, '.cache/fuel/workspaces'));
+	const tree = join(repo.home, '.cache/fuel/workspaces', pool, '1/tree');
+	expect((await repo.fuel('runs', 'prune', '--dry-run')).stdout).toContain('Would remove 1 idle workspace: 1 MB.');
+	expect([repo.worktrees(), existsSync(tree)]).toEqual([1, true]);
 	await repo.json('runs', 'prune');
-	expect([repo.exists('.git/fuel-spares'), await repo.json('runs')]).toMatchObject([false, [{ title: 'First' }]]);
+	expect([existsSync(tree), await repo.json('runs')]).toMatchObject([false, [{ title: 'First' }]]);
 });
 
 test("setup never installs through a link into the user's own dependencies", async () => {

@@ -42,7 +42,7 @@ export async function push(git: Git, remote: string, branch: string, env: NodeJS
 	const ref = `refs/heads/${branch}`;
 	const args = ['push', '--quiet', '--set-upstream', '--no-follow-tags', '--', remote, `${ref}:${ref}`];
 	const options = { cwd: git.cwd, env: withoutGitPlace(env), stdio: ['inherit', 2, 'inherit'] } as const;
-	if ((await runInTerminal(gitProgram(), args, options)).exitCode === 0) return;
+	if ((await runInTerminal(gitProgram(env), args, options)).exitCode === 0) return;
 	throw new FuelError('push_refused', `Git did not push ${branch} to ${remote}, for the reason above.`, {
 		hint: `Fuel never forces. If ${remote} has commits that yours lacks, pull them into ${branch} and try again.`,
 	});

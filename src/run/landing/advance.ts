@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { explainError } from '../../system/errors.ts';
-import { Git, gitCause, literalPath } from '../../system/git.ts';
+import { type Git, gitCause, literalPath } from '../../system/git.ts';
 import { listSome } from '../../system/words.ts';
 import { recordChild } from '../../tracker/runs/locks.ts';
 import type { Database } from '../../tracker/db/database.ts';
@@ -25,7 +25,7 @@ export async function advanceTarget(
 	const { checkout } = target;
 	if (checkout !== undefined && !existsSync(checkout))
 		return `${branch} is checked out in ${checkout}, which is missing.`;
-	const git = checkout === undefined ? own : new Git(checkout);
+	const git = checkout === undefined ? own : own.at(checkout);
 	const inTheWay = checkout === undefined ? [] : await userFilesAmong(git, target.commit, commit);
 	if (inTheWay.length > 0) return `Your own changes are in the way: ${listSome(inTheWay)}.`;
 

@@ -1,4 +1,7 @@
 // The task's branch. Its history only grows, so a rollback or a conflict loses nothing.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { listFolder, readIfPresent } from '../../system/files.ts';
 import { FuelError } from '../../system/errors.ts';
 import { type Git, gitFailure, literalPath, shortHash } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
@@ -6,6 +9,7 @@ import { listSome } from '../../system/words.ts';
 import type { Finding, Happened } from '../loop.ts';
 import type { Progress, Work } from '../progress.ts';
 import { currentBranch, type Repository, taskBranch } from '../workspace/repository.ts';
+import type { Site } from '../workspace/commands.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
 /** The branch that a run lands on, as it stands now. */
@@ -29,13 +33,24 @@ export class TaskBranch {
 	readonly name: string;
 	private readonly git: Git;
 	private readonly taskId: string;
-	/** The commit to which this process last moved it. */
+	private readonly commonDir: string;
+	/** Holds the work while the branch may not be moved. */
+	private readonly sideRef: string;
+	/** Where Fuel last put it or took it up. Anywhere else, someone else has moved it. */
 	private published = '';
+	private isAside = false;
 
-	constructor({ git }: Repository, taskId: string) {
+	constructor({ git, commonDir }: Repository, taskId: string) {
 		this.name = taskBranch(taskId);
 		this.git = git;
 		this.taskId = taskId;
+		this.commonDir = commonDir;
+		this.sideRef = `refs/fuel/${taskId}`;
+	}
+
+	/** Where the work is to be found. */
+	get place(): string {
+		return this.isAside ? this.sideRef : this.name;
 	}
 
 	/** Takes up what is on it: the user may have added to it, rebased it or deleted it. */
@@ -43,13 +58,17 @@ export class TaskBranch {
 		const { git, name } = this;
 		const { base, tip } = work;
 		const head = target.commit;
-		const found = await git.branch(name);
+		const [found, aside] = await Promise.all([git.branch(name), tip === base ? undefined : git.commitOf(this.sideRef)]);
 		if (found?.checkout !== undefined) {
 			throw new FuelError('branch_in_use', `${name} is checked out in ${found.checkout}, and Fuel has to move it.`, {
 				hint: `Switch back there with \`git switch ${target.name}\`, and try again.`,
 			});
 		}
 		const adopted = { type: 'adopted', target: target.name, findings: target.findings, wasDeleted: false } as const;
+		this.isAside = aside !== undefined;
+		// Both have work, which `catchUp` combines.
+		if (found && aside === tip) return { ...adopted, work };
+		this.published = found?.commit ?? '';
 		if (!found && tip === base) return { ...adopted, work: { ...work, base: head, tip: head } };
 		if (!found) {
 			const findings = [...target.findings, { summary: `${name} was deleted, so the task starts afresh.` }];
@@ -61,23 +80,42 @@ export class TaskBranch {
 		return { ...adopted, work: { ...work, base: isBaseNewer ? base : fork, tip: found.commit } };
 	}
 
-	/** Call once the progress that holds `tip` is stored. */
-	async publish(tip: string): Promise<void> {
-		if (tip === this.published) return;
+	/** Call once the progress that holds `tip` is stored. Gives a warning the first time that it may not be moved. */
+	async publish(tip: string): Promise<string | undefined> {
+		const { git, name, published, isAside } = this;
+		if (tip === published && !isAside) return undefined;
+		const found = await git.branch(name);
+		if (found && (found.commit !== published || found.checkout !== undefined || this.isBeingRebased())) {
+			await git.run(['update-ref', this.sideRef, tip]);
+			this.isAside = true;
+			return isAside
+				? undefined
+				: `You changed ${name} or have it checked out, so Fuel leaves it alone. The task's work is at ${this.sideRef}.`;
+		}
+		await git.run(['update-ref', '--create-reflog', `refs/heads/${name}`, tip, found?.commit ?? '']);
 		this.published = tip;
-		await this.git.run(['update-ref', '--create-reflog', `refs/heads/${this.name}`, tip]);
+		if (isAside) await git.run(['update-ref', '-d', this.sideRef]);
+		this.isAside = false;
+		return undefined;
 	}
 
 	/** Commits what the do step left in the workspace. */
-	async commitWork(workspace: Workspace, { work, iteration }: Progress): Promise<{ work: Work; findings: Finding[] }> {
+	async commitWork(
+		{ workspace, supplier }: Site,
+		{ work, iteration }: Progress,
+	): Promise<{ work: Work; findings: Finding[] }> {
 		const findings = (await workspace.cleanSubmodules(work.tip, { mayMove: true })).map((path) => ({
 			summary: `The changes inside the submodule ${path} were undone, as they cannot land.`,
 			details: [prompt('run/notices#submodule')],
 		}));
-		const tree = await workspace.snapshot();
-		if (tree === undefined) return { work, findings };
-		const tip = await this.commitTree(tree, [work.tip], `iteration ${iteration}`);
-		await workspace.pointHeadAt(tip);
+		supplier.releaseRewritten();
+		const [tree, wereTouched] = await Promise.all([workspace.snapshot(), supplier.wereDependenciesTouched()]);
+		const tip = tree === undefined ? work.tip : await this.commitTree(tree, [work.tip], `iteration ${iteration}`);
+		workspace.pointHeadAt(tip);
+		if (wereTouched && !(await supplier.acceptInstall(work.base, tip))) {
+			const summary = 'The changes to installed dependencies were undone, as no manifest or lock file declares them.';
+			findings.push({ summary, details: [prompt('run/notices#dependencies')] });
+		}
 		return { work: { ...work, tip }, findings };
 	}
 
@@ -87,34 +125,34 @@ export class TaskBranch {
 		return { ...before, tip };
 	}
 
-	/** Rebases the work on the target. A conflict is committed with its markers, for the loop to resolve. */
+	/**
+	 * Takes in what the user committed on the branch meanwhile, and rebases the work on the target.
+	 * A conflict is committed with its markers, for the loop to resolve.
+	 */
 	async catchUp(workspace: Workspace, work: Work, target: Target): Promise<Happened & { type: 'combined' }> {
-		const { base, tip } = work;
 		const { name, commit: head } = target;
 		const findings = [...target.findings];
-		let conflicts: string[] = [];
-		let combined = base === head ? tip : head;
-		if (base !== head && tip !== base) {
-			const squashed = await this.commitTree(`${tip}^{tree}`, [base], 'the work of this task');
-			await workspace.reset(head);
-			workspace.enter();
-			const { git } = workspace;
-			const picked = await git.attempt(['cherry-pick', '--no-commit', squashed]);
-			if (!picked.ok) {
-				conflicts = await git.fields(['diff-files', '-z', '--name-only', '--diff-filter=U']);
-				if (conflicts.length === 0) throw gitFailure('cherry-pick', picked);
-				await git.run(['add', '--all', '--force', '--', ...conflicts.map(literalPath)]);
-				findings.push({
-					summary: `The work conflicts with ${name} in ${listSome(conflicts)}.`,
-					details: [
-						prompt('run/notices#conflict', { files: conflicts.join(', '), branch: name, earlier: shortHash(tip) }),
-					],
-				});
-			}
-			combined = await this.commitTree(await git.run(['write-tree']), [head, tip], `combine with ${name}`);
-			await workspace.pointHeadAt(combined);
-		}
-		return { type: 'combined', target: name, work: { ...work, base: head, tip: combined }, conflicts, findings };
+		const conflicts: string[] = [];
+		let { tip } = work;
+		const combine = async (onto: string, [from, to]: [string, string], other: string): Promise<void> => {
+			const change = await this.commitTree(`${to}^{tree}`, [from], 'the work of this task');
+			const { tree, unresolved } = await pick(workspace, onto, change);
+			const facts = { files: unresolved.join(', '), branch: other, earlier: shortHash(tip) };
+			const summary = `The work conflicts with ${other} in ${listSome(unresolved)}.`;
+			if (unresolved.length > 0) findings.push({ summary, details: [prompt('run/notices#conflict', facts)] });
+			conflicts.push(...unresolved);
+			tip = await this.commitTree(tree, [onto, to], `combine with ${other}`);
+			workspace.pointHeadAt(tip);
+		};
+		const theirs = (await this.git.branch(this.name))?.commit;
+		if (theirs !== undefined && theirs !== this.published && !(await this.git.isAncestor(theirs, tip))) {
+			findings.push({ summary: `Your commits on ${this.name} are now part of the work.` });
+			await combine(tip, [this.published || (await this.git.run(['merge-base', theirs, tip])), theirs], this.name);
+			this.published = theirs;
+		} else if (theirs !== undefined) this.published ||= theirs;
+		if (work.base !== head && tip !== work.base) await combine(head, [work.base, tip], name);
+		else if (work.base !== head) tip = head;
+		return { type: 'combined', target: name, work: { ...work, base: head, tip }, conflicts, findings };
 	}
 
 	/** Deletes it if this process made it and it holds nothing. */
@@ -122,9 +160,24 @@ export class TaskBranch {
 		if (tip === base && tip === this.published && tip !== '') await this.delete();
 	}
 
-	async delete(): Promise<void> {
-		// It refuses a branch that the user has checked out, which then stays.
-		await this.git.attempt(['branch', '--quiet', '-D', this.name]);
+	/** It stays, and gives false, if it is not at `tip` or the user has it checked out. */
+	async delete(tip = this.published): Promise<boolean> {
+		const { git, name } = this;
+		// After a kill, it is not known whether there is one.
+		if (this.isAside || this.published === '') await git.attempt(['update-ref', '-d', this.sideRef]);
+		this.isAside = false;
+		const found = await git.branch(name);
+		const isGone = !found || (found.commit === tip && (await git.attempt(['branch', '--quiet', '-D', name])).ok);
+		if (isGone) this.published = '';
+		return isGone;
+	}
+
+	// A rebase detaches HEAD, so the branch does not show as checked out.
+	private isBeingRebased(): boolean {
+		const worktrees = join(this.commonDir, 'worktrees');
+		return [this.commonDir, ...listFolder(worktrees).map((name) => join(worktrees, name))]
+			.flatMap((gitDir) => ['rebase-merge', 'rebase-apply'].map((name) => join(gitDir, name, 'head-name')))
+			.some((file) => readIfPresent(file)?.toString().trim() === `refs/heads/${this.name}`);
 	}
 
 	// The database is written first, so a kill can leave the branch one commit behind it.
@@ -137,4 +190,23 @@ export class TaskBranch {
 		const options = ['--no-gpg-sign', ...[...new Set(parents)].flatMap((parent) => ['-p', parent])];
 		return this.git.run(['commit-tree', ...options, tree], { input: `${this.taskId}: ${what}\n` });
 	}
+}
+
+/** The tree of `onto` with that commit's change, and the files in it that hold conflict markers. */
+async function pick(
+	workspace: Workspace,
+	onto: string,
+	change: string,
+): Promise<{ tree: string; unresolved: string[] }> {
+	const { git } = workspace;
+	await workspace.reset(onto);
+	workspace.enter();
+	// Git refuses to write over a file that only its line endings make look modified.
+	for (const path of await git.fields(['diff-files', '-z', '--name-only', '--ignore-submodules']))
+		rmSync(join(git.cwd, path), { force: true });
+	const picked = await git.attempt(['cherry-pick', '--no-commit', change]);
+	const unresolved = picked.ok ? [] : await git.fields(['diff-files', '-z', '--name-only', '--diff-filter=U']);
+	if (!picked.ok && unresolved.length === 0) throw gitFailure('cherry-pick', picked);
+	if (!picked.ok) await git.run(['add', '--all', '--force', '--', ...unresolved.map(literalPath)]);
+	return { tree: await git.run(['write-tree']), unresolved };
 }

@@ -1,14 +1,17 @@
 // The one commit that a task lands as. It is made in the workspace, through the repository's own hooks.
-import { lstatSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findEpicPlan } from '../../plan/store.ts';
 import { decodeText } from '../../system/encoding.ts';
-import { Git, gitProgram, hooksFrom, literalPath } from '../../system/git.ts';
-import { projectPath } from '../../project/project.ts';
+import { realPath } from '../../system/files.ts';
+import { literalPath } from '../../system/git.ts';
+import { isInside, projectPath } from '../../project/project.ts';
 import { commitMessage } from './message.ts';
 import { getEpic } from '../../tracker/work/epics.ts';
-import { type CommandResult, runCommand, type Site } from '../workspace/commands.ts';
+import { type CommandResult, describeFailure, type Site } from '../workspace/commands.ts';
 import { type Contents, enterInPlan } from './delivery.ts';
+import { commitThroughHooks, type HookedCommit, isBeyondEdits } from './hooks.ts';
+import { loopStateOf } from '../../tracker/runs/runs.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import type { Progress } from '../progress.ts';
@@ -27,20 +30,36 @@ export interface CommitOrder {
 }
 
 export type FinalCommit =
-	| { refusal: CommandResult }
+	| { refusal: CommandResult; isBeyondEdits?: boolean }
 	| { refusal?: undefined; commit: string; isPlanInCommit: boolean; isChangedByHook: boolean };
 
 export async function makeFinalCommit(site: Site, order: CommitOrder): Promise<FinalCommit> {
-	await site.workspace.reset(order.progress.work.tip);
-	const planPath = await unmodifiedPlan(order.db, order.task, site.workspace, order.checkout);
-	const made = await commitWith(site, order, planPath);
+	const { db, runId, task, progress, signal } = order;
+	await site.workspace.reset(progress.work.tip);
+	const planPath = await unmodifiedPlan(db, task, site.workspace, order.checkout);
+	const messageFile = join(site.workspace.slot, 'commit-message.txt');
+	const proposed = latestOutput(db, task.id, 'do')?.do_output?.commit_subject;
+	const facts = { task, runId, criterion: progress.criterion, proposed, summary: order.contents.summary };
+	writeFileSync(messageFile, commitMessage(facts, site.config.commit));
+	const hooked = { branch: progress.target, base: progress.work.base, messageFile, signal };
+	let made = await commitWith(site, order, hooked, planPath);
 	// A hook may object to the plan file alone, which never blocks a landing.
-	return made.refusal && planPath !== undefined ? commitWith(site, order, undefined) : made;
+	if (made.refusal && planPath !== undefined) made = await commitWith(site, order, hooked, undefined);
+	const { refusal } = made;
+	if (!refusal) return made;
+	const earlier = loopStateOf(db, task.id)?.journal.filter(({ run_id }) => run_id === runId) ?? [];
+	const isRepeated = earlier.some(({ details }) => details.includes(describeFailure(refusal)));
+	return { refusal, isBeyondEdits: await isBeyondEdits(site, hooked, refusal, isRepeated) };
 }
 
-async function commitWith(site: Site, order: CommitOrder, planPath: string | undefined): Promise<FinalCommit> {
+async function commitWith(
+	site: Site,
+	order: CommitOrder,
+	hooked: HookedCommit,
+	planPath: string | undefined,
+): Promise<FinalCommit> {
 	const { workspace } = site;
-	const { db, runId, task, progress, contents, signal } = order;
+	const { db, task, progress, contents } = order;
 	await workspace.reset(progress.work.tip);
 	const { git } = workspace;
 	workspace.enter();
@@ -51,15 +70,8 @@ async function commitWith(site: Site, order: CommitOrder, planPath: string | und
 		await git.run(['update-index', '--', planPath]);
 	}
 	const tree = await git.run(['write-tree']);
-	await workspace.pointHeadAt(progress.work.base);
-	const messageFile = join(db.project.runsDir, runId, 'commit-message.txt');
-	const proposed = latestOutput(db, task.id, 'do')?.do_output?.commit_subject;
-	const facts = { task, runId, criterion: progress.criterion, proposed, summary: contents.summary };
-	writeFileSync(messageFile, commitMessage(facts, site.config.commit));
-	const settings = [...hooksFrom(workspace.repository.hooksDir), '-c', 'core.splitIndex=false'];
-	const args = ['commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', messageFile];
-	const result = await runCommand(site, gitProgram(), signal, [...settings, ...args]);
-	if (!result.passed) return { refusal: { ...result, command: 'git commit' } };
+	const result = await commitThroughHooks(site, hooked);
+	if (!result.passed) return { refusal: result };
 	const [commit = '', committedTree] = (await git.run(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
 	return { commit, isPlanInCommit: planPath !== undefined, isChangedByHook: committedTree !== tree };
 }
@@ -76,8 +88,12 @@ export async function unmodifiedPlan(
 	const planFile = getEpic(db, task.epic_id).plan_file;
 	const found = findEpicPlan(project, { id: task.epic_id, planFile });
 	const path = workspace.repository.prefix + (found ? projectPath(project, found.path) : planFile);
-	if (!lstatSync(join(workspace.git.cwd, path), { throwIfNoEntry: false })?.isFile()) return undefined;
+	const file = join(workspace.git.cwd, path);
+	// Git follows no link to it.
+	if (!isInside(workspace.git.cwd, file) || realPath(file) !== file || !existsSync(file)) return undefined;
 	if (checkout === undefined) return path;
-	const status = await new Git(checkout).run(['--no-optional-locks', 'status', '--porcelain', '--', literalPath(path)]);
+	const status = await workspace.git
+		.at(checkout)
+		.run(['--no-optional-locks', 'status', '--porcelain', '--', literalPath(path)]);
 	return status === '' ? path : undefined;
 }

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Git } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
-import { listSome } from '../../system/words.ts';
+import { listSome, oneLine } from '../../system/words.ts';
 import { releaseLandingLock, tryLandingLock } from '../../tracker/runs/locks.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
@@ -10,7 +10,7 @@ import type { Happened } from '../loop.ts';
 import type { Delivery, Progress } from '../progress.ts';
 import { runChecks } from '../proof/checks.ts';
 import { criteriaFor, dueCriteria } from '../proof/criteria.ts';
-import { describeFailure, type Site } from '../workspace/commands.ts';
+import { clip, describeFailure, type Site } from '../workspace/commands.ts';
 import { taskBranch } from '../workspace/repository.ts';
 import { advanceTarget } from './advance.ts';
 import { findTarget, type Target, type TaskBranch } from './branch.ts';
@@ -31,8 +31,6 @@ export interface Landing {
 }
 
 const mostRaces = 5;
-// No change to the work can cure it.
-const signingFailure = /^fatal: failed to write commit object/m;
 
 /** Gives how it ended, which is yet to be recorded, unless it is `landed`. */
 export async function land(landing: Landing, progress: Progress): Promise<Happened> {
@@ -117,10 +115,10 @@ async function prepare(landing: Landing, task: Task, progress: Progress, target:
 	const contents = contentsOf(db, task, progress);
 	const made = await makeFinalCommit(site, { db, runId, task, progress, contents, checkout: target.checkout, signal });
 	if (made.refusal) {
-		if (signingFailure.test(made.refusal.output))
-			return holdForReview(task.id, target.name, describeFailure(made.refusal, 400));
+		if (made.isBeyondEdits) return holdForReview(task.id, target.name, describeFailure(made.refusal, 400));
 		const details = [describeFailure(made.refusal), prompt('run/notices#refused')];
-		return { type: 'refused', findings: [{ summary: 'The commit was refused by git or by a commit hook.', details }] };
+		const summary = `The commit was refused by git or by a commit hook: ${clip(oneLine(made.refusal.output), 400) || made.refusal.result}`;
+		return { type: 'refused', findings: [{ summary, details }] };
 	}
 	const { commit, isPlanInCommit, isChangedByHook } = made;
 	const again = isChangedByHook ? commands : [];
@@ -130,7 +128,7 @@ async function prepare(landing: Landing, task: Task, progress: Progress, target:
 
 async function conclude(landing: Landing, task: Task, progress: Progress, delivery: Delivery): Promise<Happened> {
 	const { db, runId, site, branch } = landing;
-	await branch.delete();
+	if (!(await branch.delete())) landing.warn(`${branch.name} stays, as you have it checked out or changed it.`);
 	const { warning } = recordDelivery(db, { runId, task, progress }, delivery);
 	if (warning) landing.warn(warning);
 	site.emit({ type: 'landed', commit: delivery.commit, branch: progress.target, criterion: progress.criterion });

@@ -1,6 +1,10 @@
-import { renameSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Workspace } from '../workspace/workspace.ts';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { realPath } from '../../system/files.ts';
+import type { Repository } from '../workspace/repository.ts';
+import { kindOf } from '../workspace/dependencies/supplies.ts';
+import { Workspace } from '../workspace/workspace.ts';
 
 /** Keeps the edits of a do step that was cut short as a patch, since the step starts again clean. Says where it is. */
 export async function setAsideUnfinished(
@@ -9,15 +13,34 @@ export async function setAsideUnfinished(
 	stepDir: string,
 ): Promise<string | undefined> {
 	let kept = join(stepDir, 'artifacts', 'unfinished.patch');
+	mkdirSync(join(stepDir, 'artifacts'), { recursive: true });
 	try {
 		const tree = await workspace.snapshot();
 		if (tree === undefined) return undefined;
 		await workspace.git.run(['diff-tree', '-p', '--binary', `--output=${kept}`, tip, tree]);
 	} catch {
-		// Git cannot read the worktree, so its files are kept as they are.
+		// Git cannot read the workspace, so its files are kept as they are.
 		kept = join(stepDir, 'artifacts', 'unfinished');
-		renameSync(workspace.git.cwd, kept);
-		rmSync(join(kept, '.git'), { recursive: true, force: true });
+		const filter = (path: string): boolean => basename(path) !== '.git' && kindOf(path) === undefined;
+		cpSync(workspace.git.cwd, kept, { recursive: true, verbatimSymlinks: true, filter });
 	}
 	return `The edits of the unfinished do step were set aside in ${kept}.`;
+}
+
+/** The same after Fuel was killed. The step's folder has a link to the files or, from Fuel 0.1.0, the files themselves. */
+export async function setAsideAbandoned(
+	repository: Repository,
+	tip: string,
+	stepDir: string,
+): Promise<string | undefined> {
+	const files = join(stepDir, 'workspace');
+	if (!existsSync(files)) return undefined;
+	const scratch = mkdtempSync(join(tmpdir(), 'fuel-'));
+	try {
+		const workspace = new Workspace(repository, scratch, realPath(files));
+		await workspace.open(tip);
+		return await setAsideUnfinished(workspace, tip, stepDir);
+	} finally {
+		rmSync(scratch, { recursive: true, force: true });
+	}
 }

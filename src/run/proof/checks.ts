@@ -1,8 +1,9 @@
 // Fuel runs the checks itself, on a commit and nothing else.
 import { FuelError } from '../../system/errors.ts';
 import { literalPath, shortHash } from '../../system/git.ts';
-import { type CommandResult, describeFailure, runCommand, type Site } from '../workspace/commands.ts';
+import { type CommandResult, describeFailure, runCommand, runInOrder, type Site } from '../workspace/commands.ts';
 import type { Target } from '../landing/branch.ts';
+import { explainBaseFailure } from '../workspace/diagnosis.ts';
 import { refreshSetup } from '../workspace/setup.ts';
 
 /** `conflicts` are the files that must hold no conflict marker. */
@@ -11,20 +12,14 @@ export async function runChecks(
 	{ commit, commands, conflicts }: { commit: string; commands: readonly string[]; conflicts: readonly string[] },
 	signal: AbortSignal,
 ): Promise<CommandResult[]> {
-	await site.workspace.reset(commit);
-	const results: CommandResult[] = [];
-	const add = (result: CommandResult | undefined): void => {
-		if (!result) return;
-		results.push(result);
-		site.emit({ type: 'check_finished', command: result.command, passed: result.passed, result: result.result });
-	};
-	add(await markersLeft(site, commit, conflicts));
-	add(await refreshSetup(site, commit, signal));
-	for (const command of commands) {
-		site.emit({ type: 'activity', text: `Checking: ${command}` });
-		add(await runCommand(site, command, signal));
-	}
-	return results;
+	const announce = ({ command, passed, result }: CommandResult): void =>
+		site.emit({ type: 'check_finished', command, passed, result });
+	const results = [await markersLeft(site, commit, conflicts), await refreshSetup(site, commit, signal)].flatMap(
+		(result) => result ?? [],
+	);
+	for (const result of results) announce(result);
+	const onStart = (command: string): void => site.emit({ type: 'activity', text: `Checking: ${command}` });
+	return [...results, ...(await runInOrder(site, commands, signal, { onStart, onResult: announce }))];
 }
 
 export async function requireSoundBase(site: Site, target: Target, signal: AbortSignal): Promise<void> {
@@ -33,8 +28,9 @@ export async function requireSoundBase(site: Site, target: Target, signal: Abort
 		const result = await runCommand(site, command, signal);
 		if (result.passed) continue;
 		const message = `The project's checks already fail on ${target.name} (${shortHash(target.commit)}), so no model was called.`;
-		throw new FuelError('base_fails', `${message}\n${describeFailure(result)}`, {
-			hint: 'Checks see committed files only: see `workspace.setup` and `workspace.link`. Fix the cause, or go on with --skip-baseline.',
+		const cause = await explainBaseFailure(site, target.commit, result, signal);
+		throw new FuelError('base_fails', `${message}\n${describeFailure(result)}\n${cause.message}`, {
+			hint: `${cause.hint} Or go on with --skip-baseline.`,
 		});
 	}
 }

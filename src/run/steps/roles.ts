@@ -47,7 +47,7 @@ const work: Perform<'do'> = async (step, answer) => {
 		linked_files: site.config.workspace.link,
 		files_changed_so_far: (await changedFiles(site.workspace.repository.git, progress.work)).slice(0, 300),
 	});
-	const { work, findings } = await branch.commitWork(site.workspace, progress);
+	const { work, findings } = await branch.commitWork(site, progress);
 	const { implementation_notes, interfaces_created, execution } = bodyOf(output.do_output);
 	const found = [
 		...implementation_notes.map((text) => ({ section: 'Implementation Notes' as const, text })),

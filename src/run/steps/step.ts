@@ -76,12 +76,13 @@ export async function takeStep<Role extends StepRole>(step: Step<Role>): Promise
 	try {
 		// A step can end before it has anything more to show.
 		writeInput({});
-		site.workspace.moveTo(join(dir, 'workspace'));
+		site.workspace.showAt(join(dir, 'workspace'));
+		if (role === 'do') site.supplier.watch();
 		return await roles[role](step, answer);
 	} catch (error) {
 		return await cutShort(step, error);
 	} finally {
-		site.workspace.moveTo();
+		site.workspace.showAt(undefined);
 	}
 }
 
@@ -89,7 +90,7 @@ async function cutShort({ role, site, branch, progress, dir }: Step, error: unkn
 	const ending = endingOf(error);
 	const { status, stopReason, message } = ending;
 	if (status === 'stop' || status === 'error') {
-		const done = role === 'do' ? await branch.commitWork(site.workspace, progress) : {};
+		const done = role === 'do' ? await branch.commitWork(site, progress).catch(() => ({})) : {};
 		const output = { status, summary: message, stop_reason: stopReason ?? null };
 		return { happened: { type: 'ended', ending, ...done }, output };
 	}

@@ -5,14 +5,16 @@ import { count } from '../../system/words.ts';
 import type { Redact } from '../../agents/keys.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { TaskEvent } from '../events.ts';
+import { launchOf } from './shell.ts';
+import type { Supplier } from './dependencies/supplier.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A workspace, with what it takes to run commands there. */
 export interface Site {
 	readonly workspace: Workspace;
-	/** The project's folder in the user's checkout. */
-	readonly root: string;
+	readonly supplier: Supplier;
 	readonly config: Config;
+	/** The user's, with its paths into the checkout pointed at the workspace. */
 	readonly env: NodeJS.ProcessEnv;
 	readonly redact: Redact;
 	readonly onSpawn: (pid: number) => void;
@@ -35,20 +37,23 @@ const keptCharacters = 400_000;
 // What sh and cmd.exe exit with for a program that is missing or cannot be executed.
 const cannotRun = [126, 127, 9009];
 
-/** Without `args`, `command` is a line for the shell. Aborting ends it, and throws the signal's reason. */
+/** Without `args`, `command` is for the shell. Aborting ends it, and throws the signal's reason. */
 export async function runCommand(
 	site: Site,
 	command: string,
 	signal: AbortSignal,
-	args?: string[],
+	{ args, cwd, env }: { args?: string[]; cwd?: string; env?: NodeJS.ProcessEnv } = {},
 ): Promise<CommandResult> {
 	signal.throwIfAborted();
 	const seconds = site.config.verify_timeout_seconds;
 	let output = '';
-	const exit = await runProcess(command, args ?? [], {
-		cwd: site.workspace.enter(),
-		env: site.env,
-		shell: !args,
+	const root = site.workspace.enter();
+	const variables = { ...site.env, PWD: cwd ?? root, ...env };
+	const launch = args ? { program: command, args, shell: false } : await launchOf(command, variables);
+	const exit = await runProcess(launch.program, launch.args, {
+		cwd: cwd ?? root,
+		env: variables,
+		shell: launch.shell,
 		signal,
 		timeoutMs: seconds * 1000,
 		onSpawn: site.onSpawn,
@@ -68,6 +73,37 @@ export async function runCommand(
 		result: exit.timedOut ? `timed out after ${count(seconds, 'second')}` : result,
 		output: site.redact(stripVTControlCharacters(output)).trimEnd(),
 	};
+}
+
+/**
+ * Runs checks one after another on the commit that the workspace is at. One may build for the next. But if they changed
+ * tracked files, as a formatter does, the later ones must also pass on those files as they are committed.
+ */
+export async function runInOrder(
+	site: Site,
+	commands: readonly string[],
+	signal: AbortSignal,
+	{ onStart, onResult }: { onStart?: (command: string) => void; onResult?: (result: CommandResult) => void } = {},
+): Promise<CommandResult[]> {
+	const results: CommandResult[] = [];
+	for (const command of commands) {
+		onStart?.(command);
+		const result = await runCommand(site, command, signal);
+		results.push(result);
+		onResult?.(result);
+	}
+	const isChanged =
+		results.length > 1 && results.every(({ passed }) => passed) && (await site.workspace.restoreTracked());
+	for (const [index, command] of isChanged ? [...commands.entries()].slice(1) : []) {
+		onStart?.(command);
+		const again = await runCommand(site, command, signal);
+		await site.workspace.restoreTracked();
+		if (again.passed) continue;
+		const failure = { ...again, result: `${again.result} on the committed files, which an earlier check changes` };
+		results[index] = failure;
+		onResult?.(failure);
+	}
+	return results;
 }
 
 /** Keeps the start and, as failures are reported last, more of the end. */

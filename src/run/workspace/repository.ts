@@ -1,29 +1,47 @@
 import { relative, resolve, sep } from 'node:path';
 import { FuelError } from '../../system/errors.ts';
-import { Git, gitFailure } from '../../system/git.ts';
+import { Git } from '../../system/git.ts';
 import type { Project } from '../../project/project.ts';
 
 export interface Repository {
 	/** In the user's checkout. */
 	git: Git;
 	commonDir: string;
+	/** The same, unless the checkout is a linked worktree. */
+	gitDir: string;
 	/** As the user's checkout resolves it: a relative `core.hooksPath` often names untracked files. */
 	hooksDir: string;
-	/** The project's folder from the top of a checkout: empty, or ending in a slash. */
+	/** The project's folder in the checkout. */
+	root: string;
+	/** The same from the top of a checkout: empty, or ending in a slash. */
 	prefix: string;
 }
 
-export async function openRepository({ root, gitRoot }: Project): Promise<Repository> {
+const oldestGit = '2.30';
+
+export async function openRepository({ root, gitRoot }: Project, env: NodeJS.ProcessEnv): Promise<Repository> {
 	if (gitRoot === undefined) {
 		throw new FuelError('no_repository', `${root} is not in a git repository, and Fuel lands work as commits.`, {
 			hint: 'Run `git init` and make a first commit.',
 		});
 	}
-	const paths = await new Git(gitRoot, []).attempt(['rev-parse', '--git-common-dir', '--git-path', 'hooks']);
-	if (!paths.ok) throw gitFailure('rev-parse', paths);
-	const [commonDir = '', hooksDir = ''] = paths.stdout.split('\n').map((path) => resolve(gitRoot, path));
+	const asItIs = new Git(gitRoot, { env, leading: [] });
+	const [paths] = await Promise.all([
+		asItIs.run(['rev-parse', '--git-common-dir', '--git-dir', '--git-path', 'hooks']),
+		gitVersion(asItIs),
+	]);
+	const [commonDir = '', gitDir = '', hooksDir = ''] = paths.split('\n').map((path) => resolve(gitRoot, path));
 	const folder = relative(gitRoot, root).replaceAll(sep, '/');
-	return { git: new Git(gitRoot), commonDir, hooksDir, prefix: folder && `${folder}/` };
+	return { git: new Git(gitRoot, { env }), commonDir, gitDir, hooksDir, root, prefix: folder && `${folder}/` };
+}
+
+/** Throws for one that is too old. */
+export async function gitVersion(git: Git): Promise<string> {
+	const version = (await git.run(['--version'])).replace('git version ', '');
+	if (version.localeCompare(oldestGit, 'en', { numeric: true }) >= 0) return version;
+	throw new FuelError('old_git', `Git ${version} is too old: Fuel needs ${oldestGit} or later to run tasks.`, {
+		hint: 'Install a newer git, and try again.',
+	});
 }
 
 /** The branch that new runs land on. */

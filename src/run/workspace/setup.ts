@@ -1,67 +1,57 @@
-// Gives a workspace the dependencies and settings that git does not hold.
-import { existsSync, lstatSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
-import { FuelError } from '../../system/errors.ts';
-import { type CommandResult, describeFailure, runCommand, type Site } from './commands.ts';
+// Borrows a workspace and gives it back. It needs no run and no database.
+import type { CommandResult, Site } from './commands.ts';
+import { sparesFolder } from './leftovers.ts';
+import { abandonedPools, removePool, returnSlot, takeSlot } from './pool.ts';
+import type { Repository } from './repository.ts';
+import { Supplier } from './dependencies/supplier.ts';
+import { surveyCheckout } from './dependencies/supplies.ts';
+import { removeTree } from './trees.ts';
+import { Workspace } from './workspace.ts';
 
-const manifest =
-	/(^|\/)(package\.json|[^/]*[.-]lock(\.json|\.yaml|b)?|requirements[^/]*\.txt|pyproject\.toml|Pipfile|go\.(mod|sum)|Cargo\.toml|Gemfile|composer\.json|mix\.exs|pubspec\.yaml|\.gitmodules)$/;
+export type SiteOptions = Omit<Site, 'workspace' | 'supplier'> & { repository: Repository };
 
-export async function furnish(site: Site, commit: string, signal: AbortSignal): Promise<void> {
-	makeLinks(site, site.config.workspace.link);
-	const failure = await setUp(site, commit, signal);
-	if (!failure) return;
-	throw new FuelError('setup_failed', `The workspace could not be set up: ${describeFailure(failure)}`, {
-		hint: 'Fix `workspace.setup` in .fuel/config.yaml. It runs on committed files only.',
-	});
-}
+// So that a short limit for checks does not cut a checkout short.
+const leastGitSeconds = 20;
 
-/** Runs the setup commands again if the task, or work that landed meanwhile, changed the dependencies. */
-export async function refreshSetup(
-	site: Site,
+/** Gives a workspace at that commit, ready for checks. `closeSite` gives it back. */
+export async function openSite(
+	{ repository: given, ...options }: SiteOptions,
 	commit: string,
 	signal: AbortSignal,
-): Promise<CommandResult | undefined> {
-	if (site.config.workspace.setup.length === 0 || commit === site.workspace.setUpFor) return undefined;
-	if (site.workspace.setUpFor === undefined) return setUp(site, commit, signal);
-	const changed = await site.workspace.git.fields([
-		'diff-tree',
-		'-r',
-		'-z',
-		'--name-only',
-		site.workspace.setUpFor,
-		commit,
-	]);
-	return changed.some((path) => manifest.test(path)) ? setUp(site, commit, signal) : undefined;
+): Promise<Site> {
+	const { config, env } = options;
+	const seconds = Math.max(config.verify_timeout_seconds, leastGitSeconds);
+	const repository = { ...given, git: given.git.limitedTo({ seconds, signal }) };
+	const workspace = new Workspace(repository, takeSlot(repository.root, env));
+	try {
+		// Only space is at stake, and another Fuel may be at it too.
+		for (const pool of abandonedPools(env)) await removePool(pool).catch(() => undefined);
+		await removeTree(sparesFolder(repository)).catch(() => undefined);
+		const [survey] = await Promise.all([surveyCheckout(repository, config, env), workspace.open()]);
+		const supplier = new Supplier(workspace, survey, options);
+		await supplier.begin(commit, signal);
+		return supplier.site;
+	} catch (error) {
+		returnSlot(workspace.slot);
+		throw error;
+	}
 }
 
-/** Gives the command that failed, if one did. */
-async function setUp(site: Site, commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
-	const { setup, link } = site.config.workspace;
-	// Through a link, `npm ci` would empty the user's own node_modules.
-	const installs = setup.length > 0 ? link.filter((path) => basename(path) === 'node_modules') : [];
-	for (const path of installs.map((path) => resolve(site.workspace.enter(), path)))
-		if (lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(path);
-	site.workspace.setUpFor = undefined;
-	for (const command of setup) {
-		site.emit({ type: 'activity', text: `Setting up: ${command}` });
-		const result = await runCommand(site, command, signal);
-		if (result.passed) continue;
-		await site.workspace.reset(commit);
-		return result;
+export async function closeSite({ workspace, supplier }: Site): Promise<void> {
+	try {
+		workspace.showAt(undefined);
+		await supplier.end();
+	} finally {
+		returnSlot(workspace.slot);
 	}
-	makeLinks(site, installs);
-	site.workspace.setUpFor = commit;
-	if (setup.length + link.length > 0) await site.workspace.keepUntracked();
-	await site.workspace.reset(commit);
-	return undefined;
 }
 
-function makeLinks({ root, workspace }: Site, paths: readonly string[]): void {
-	for (const path of paths) {
-		const [source, link] = [resolve(root, path), resolve(workspace.enter(), path)];
-		if (!existsSync(source) || lstatSync(link, { throwIfNoEntry: false })) continue;
-		mkdirSync(dirname(link), { recursive: true });
-		symlinkSync(source, link, statSync(source).isDirectory() ? 'junction' : 'file');
-	}
+/** Puts the workspace at that commit, with dependencies and builds to match. Gives the command that failed, if one did. */
+export function refreshSetup(site: Site, commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
+	return site.supplier.refresh(commit, signal);
+}
+
+/** After files were changed without a commit: runs those setup commands that build from them. Most have none. */
+export function rebuild(site: Site, signal: AbortSignal): Promise<CommandResult | undefined> {
+	return site.supplier.rebuild(signal);
 }

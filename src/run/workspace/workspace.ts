@@ -1,186 +1,208 @@
-// A run's one git worktree. It is detached, moves from step to step, and is cleaned by what a scan finds.
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
-import { listFolder, readIfPresent } from '../../system/files.ts';
-import { Git } from '../../system/git.ts';
-import { isInside } from '../../project/project.ts';
+// The files of one workspace. Fuel scans them with an index of its own, so nothing that an agent does to git counts.
+import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { listFolder } from '../../system/files.ts';
+import type { Git } from '../../system/git.ts';
+import { gitDirectory, provideHooks } from './git-directory.ts';
+import { noteLink } from './pool.ts';
 import type { Repository } from './repository.ts';
-import { leaveSpare, takeSpare } from './spares.ts';
 import { restoreSubmodules } from './submodules.ts';
-import { type WorktreeStatus, worktreeStatus } from './worktree-status.ts';
+import { buildsIn, type Kind, kindOf } from './dependencies/supplies.ts';
+import { removeTree } from './trees.ts';
+import { asCheckedOut, worktreeStatus } from './worktree-status.ts';
 
-// Installed dependencies are neither committed nor cleaned away, whoever installed them.
-const dependencyFolder = /^(.*?\/)??(node_modules|\.venv|venv)(?=\/|$)/;
 const forGood = { recursive: true, force: true, maxRetries: 5 };
 
 export class Workspace {
 	readonly repository: Repository;
-	/** The commit for which the setup commands last ran, unless they failed. */
-	setUpFor: string | undefined;
+	/** It holds the files, and what Fuel keeps about them. */
+	readonly slot: string;
+	readonly git: Git;
+	/** Untracked paths that stay and are never committed, beside the folders of dependencies and builds. */
+	readonly kept = new Set<string>();
 	private readonly gitDir: string;
-	private readonly home: string;
-	private path: string;
-	private head: string;
-	private isTouched = false;
-	private readonly kept = new Set<string>();
+	private readonly index: string;
+	private writeGitDirectory = (): void => undefined;
+	private head = '';
+	private isTouched = true;
+	private link: string | undefined;
 
-	constructor(repository: Repository, { gitDir, path, head }: { gitDir: string; path: string; head: string }) {
+	constructor(repository: Repository, slot: string, tree = join(slot, 'tree')) {
 		this.repository = repository;
-		this.gitDir = gitDir;
-		this.home = path;
-		this.path = path;
-		this.head = head;
+		this.slot = slot;
+		this.gitDir = join(slot, 'git');
+		this.index = join(slot, 'index');
+		this.git = repository.git.at(tree).boundTo(this.gitDir, this.index);
 	}
 
-	static async create(
-		repository: Repository,
-		runDir: string,
-		commit: string,
-		onSpawn: (pid: number) => void,
-	): Promise<Workspace> {
-		// As deep as a step's workspace, so that the relative paths in submodules hold in both places.
-		const path = join(runDir, 'between', 'steps', 'workspace');
-		await removeWorkspaces(repository, runDir);
-		await repository.git.run(['worktree', 'add', '--quiet', '--no-checkout', '--detach', path, commit]);
-		const gitDir = resolve(path, readFileSync(join(path, '.git'), 'utf8').replace('gitdir:', '').trim());
-		const workspace = new Workspace(repository, { gitDir, path, head: commit });
-		takeSpare(repository, path, gitDir);
-		workspace.linkToGit();
-		await workspace.git.run(['reset', '--quiet', '--hard', '--no-recurse-submodules'], { onSpawn });
-		return workspace;
+	/** Call first. `head` is the commit that its files began as, if they are to be read as they are. */
+	async open(head?: string): Promise<void> {
+		this.writeGitDirectory = await gitDirectory(this.repository, this.gitDir, this.git.cwd);
+		this.isTouched = true;
+		if (head === undefined) return;
+		this.undoGitChanges(head);
+		await this.git.run(['read-tree', head]);
 	}
 
-	/** Ends its use. `removeWorkspaces` takes away what is left. */
-	retire(): Promise<void> {
-		return leaveSpare(this.repository, this.git, this.gitDir);
+	/** The project's folder in it. */
+	get root(): string {
+		return resolve(this.git.cwd, this.repository.prefix);
 	}
 
-	get git(): Git {
-		return new Git(this.path).boundTo(this.gitDir);
-	}
-
-	/** Gives the project's folder in it to an agent or a command. */
+	/** Gives the project's folder to an agent or a command. */
 	enter({ mayChange = true } = {}): string {
 		this.isTouched ||= mayChange;
-		const folder = resolve(this.path, this.repository.prefix);
-		mkdirSync(folder, { recursive: true });
+		mkdirSync(this.root, { recursive: true });
 		// No scan shows a repository made in a tracked folder, and this one would take the task's commit.
-		rmSync(join(folder, '.git'), forGood);
-		this.linkToGit();
-		return folder;
+		for (const folder of [this.root, this.git.cwd]) rmSync(join(folder, '.git'), forGood);
+		writeFileSync(join(this.git.cwd, '.git'), `gitdir: ${this.gitDir}\n`);
+		if (existsSync(this.index)) cpSync(this.index, join(this.gitDir, 'index'), { preserveTimestamps: true });
+		return this.root;
 	}
 
-	/** While it is away a link stays at home, as setup commands write absolute paths. */
-	moveTo(path = this.home): void {
-		if (path === this.path) return;
-		mkdirSync(dirname(path), { recursive: true });
-		rmSync(path, forGood);
-		mkdirSync(this.path, { recursive: true });
-		renameSync(this.path, path);
-		if (path !== this.home) symlinkSync(path, this.home, 'junction');
-		this.path = path;
-		this.linkToGit();
+	/** Puts a link to it there, in place of the last one. */
+	showAt(link?: string): void {
+		if (this.link !== undefined) rmSync(this.link, { force: true });
+		this.link = link;
+		if (link === undefined) return;
+		noteLink(this.slot, link);
+		symlinkSync(this.git.cwd, link, 'junction');
 	}
 
-	/** From now on, the files that git does not track here are left alone. */
-	async keepUntracked(): Promise<void> {
-		const places = [await worktreeStatus(this.git), ...(await restoreSubmodules(this.git, this.head))];
-		for (const { untracked, ignored } of places) for (const path of [...untracked, ...ignored]) this.kept.add(path);
-	}
-
-	/** Makes it hold that commit and nothing else. */
+	/** Makes it hold that commit, dependencies and builds, and nothing else. A file that stays keeps its time. */
 	async reset(commit: string): Promise<void> {
-		let differs = commit !== this.head;
-		if (this.isTouched) {
-			const status = await this.scan();
-			await this.remove([...status.untracked, ...status.ignored]);
-			differs ||= status.head !== commit || status.changed.length + status.deleted.length > 0;
-		}
-		if (differs) await this.git.run(['checkout', '--quiet', '--force', '--detach', '--no-recurse-submodules', commit]);
-		if (differs || this.isTouched) await this.cleanSubmodules(commit);
-		this.head = commit;
+		const isOther = commit !== this.head;
+		if (!isOther && !this.isTouched) return;
+		this.undoGitChanges(commit);
+		// Where the disk ignores case, cleaning can take a tracked file with it.
+		if (this.isTouched) await this.clean();
+		this.isTouched = true;
+		const isRestored = await this.restoreTracked();
+		// A folder that has lost its tracked files is now untracked.
+		if (isRestored) await this.clean();
+		await this.cleanSubmodules(commit);
 		this.isTouched = false;
+	}
+
+	/** Undoes the changes to tracked files. Gives whether there were any. */
+	async restoreTracked(): Promise<boolean> {
+		if ((await this.git.attempt(['diff-index', '--quiet', '--ignore-submodules=dirty', this.head, '--'])).ok)
+			return false;
+		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head]);
+		return true;
 	}
 
 	/** Undoes the work inside submodules, which no commit here could hold. Gives those that had some. */
 	async cleanSubmodules(commit: string, options?: { mayMove: boolean }): Promise<string[]> {
+		if (options) this.undoGitChanges(this.head);
 		const submodules = await restoreSubmodules(this.git, commit, options);
-		await this.remove(submodules.flatMap(({ untracked, ignored }) => [...untracked, ...ignored]));
+		const isKept = this.keeping();
+		for (const path of submodules.flatMap(({ untracked, ignored }) => [...untracked, ...ignored]))
+			if (!isKept(path)) await removeTree(join(this.git.cwd, path));
 		return submodules
-			.filter(({ wasEdited, untracked }) => wasEdited || untracked.some((path) => !this.isKept(path)))
+			.filter(({ wasEdited, untracked }) => wasEdited || !untracked.every(isKept))
 			.map(({ path }) => path);
 	}
 
 	/** The tree of what is here now, or undefined if nothing changed. Plan files are Fuel's to write, and are left out. */
 	async snapshot(): Promise<string | undefined> {
-		let status = await this.scan();
-		// An agent may have staged, committed or switched branches. Only its files count.
-		if (status.head !== this.head || status.hasStaged) {
-			await this.pointHeadAt(this.head);
-			await this.git.run(['reset', '--quiet']);
-			status = await this.scan();
-		}
-		const nested = status.untracked.filter((path) => path.endsWith('/') && !this.isKept(path));
-		for (const path of nested) await rm(join(this.path, path, '.git'), forGood);
-		if (nested.length > 0) status = await this.scan();
+		const { git } = this;
+		this.undoGitChanges(this.head);
+		const isKept = this.keeping();
+		let status = await worktreeStatus(git);
+		const nested = status.untracked.filter((path) => path.endsWith('/') && !isKept(path));
+		for (const path of nested) await removeTree(join(git.cwd, path, '.git'));
+		if (nested.length > 0) status = await worktreeStatus(git);
+
 		const isWork = (path: string): boolean => !path.startsWith(`${this.repository.prefix}.fuel/plans/`);
-		const present = [...status.changed, ...status.untracked.filter((path) => !this.isKept(path))];
-		const edits = { '--force-remove': status.deleted.filter(isWork), '--add': present.filter(isWork) };
-		for (const [option, paths] of Object.entries(edits)) {
+		const untouched = await asCheckedOut(git, status.changed);
+		const added = status.untracked.filter((path) => !isKept(path));
+		const present = [...status.changed.filter((path) => !untouched.has(path)), ...added].filter(isWork);
+		const deleted = [...status.deleted, ...(await this.respelled(added))].filter(isWork);
+		if (present.length + deleted.length === 0) return undefined;
+		for (const [option, paths] of Object.entries({ '--force-remove': deleted, '--add': present }))
 			if (paths.length > 0)
-				await this.git.run(['update-index', option, '--replace', '-z', '--stdin'], { input: paths.join('\0') });
-		}
-		await this.remove(status.ignored);
-		this.isTouched = ![...present, ...status.deleted].every(isWork);
-		return Object.values(edits).flat().length > 0 ? this.git.run(['write-tree']) : undefined;
+				await git.run(['update-index', option, '--replace', '-z', '--stdin'], { input: paths.join('\0') });
+		const [tree, same] = await Promise.all([git.run(['write-tree']), asCheckedOut(git, present)]);
+		// A clone would get these with other line endings, or through a filter. The next reset writes them so.
+		for (const path of present)
+			if (!same.has(path) && lstatSync(join(git.cwd, path)).isFile()) rmSync(join(git.cwd, path));
+		return tree;
 	}
 
 	/** Moves HEAD alone. The files and the index stay as they are. */
-	async pointHeadAt(commit: string): Promise<void> {
-		await this.git.run(['update-ref', '--no-deref', 'HEAD', commit]);
+	pointHeadAt(commit: string): void {
 		this.head = commit;
+		writeFileSync(join(this.gitDir, 'HEAD'), `${commit}\n`);
 	}
 
-	private scan(): Promise<WorktreeStatus> {
-		// Whatever held it has ended by now.
-		rmSync(join(this.gitDir, 'index.lock'), { force: true });
-		return worktreeStatus(this.git);
+	/** Readies it for a `git commit` of the index on top of `base`, on a branch of that name. Gives the hooks' folder. */
+	standOn(branch: string, base: string): string {
+		this.undoGitChanges(base);
+		const ref = join(this.gitDir, 'refs', 'heads', branch);
+		mkdirSync(dirname(ref), { recursive: true });
+		writeFileSync(ref, `${base}\n`);
+		writeFileSync(join(this.gitDir, 'HEAD'), `ref: refs/heads/${branch}\n`);
+		this.enter();
+		return provideHooks(this.repository, this.gitDir, this.git.cwd);
 	}
 
-	private isKept(path: string): boolean {
-		if (this.kept.has(path)) return true;
-		const [folder, , name] = dependencyFolder.exec(path) ?? [];
-		// `venv` is also a name for source code.
-		return folder !== undefined && (name !== 'venv' || existsSync(join(this.path, folder, 'pyvenv.cfg')));
-	}
-
-	private async remove(paths: readonly string[]): Promise<void> {
-		for (const path of paths) if (!this.isKept(path)) await rm(join(this.path, path), forGood);
-	}
-
-	// What `git worktree move` writes. That command refuses a worktree with submodules.
-	private linkToGit(): void {
-		rmSync(join(this.path, '.git'), forGood);
-		writeFileSync(join(this.path, '.git'), `gitdir: ${this.gitDir}\n`);
-		writeFileSync(join(this.gitDir, 'gitdir'), `${join(this.path, '.git')}\n`);
-	}
-}
-
-/** Git's own folders for the worktrees that lie in a run's folder. */
-export function gitDirsWithin({ commonDir }: Repository, runDir: string): string[] {
-	return listFolder(join(commonDir, 'worktrees'))
-		.map((name) => join(commonDir, 'worktrees', name))
-		.filter((gitDir) => {
-			const link = readIfPresent(join(gitDir, 'gitdir'))?.toString().trim();
-			return link !== undefined && isInside(runDir, resolve(gitDir, link));
+	/** The untracked folders of these kinds, such as `node_modules`. */
+	async folders(isWanted: (kind: Kind) => boolean): Promise<string[]> {
+		const top = this.git.cwd;
+		const paths = (await this.git.untracked()).flatMap((path) =>
+			kindOf(join(top, path)) ? path : buildsIn(top, path),
+		);
+		return paths.filter((path) => {
+			const kind = kindOf(join(top, path));
+			return kind !== undefined && isWanted(kind);
 		});
-}
+	}
 
-/** Not by `git worktree prune`, which would forget the user's own unmounted worktrees too. */
-export async function removeWorkspaces(repository: Repository, runDir: string): Promise<void> {
-	const steps = listFolder(join(runDir, 'steps')).map((step) => join(runDir, 'steps', step, 'workspace'));
-	// In one go: a kill halfway would leave a folder that no longer names its run.
-	for (const gitDir of gitDirsWithin(repository, runDir)) rmSync(gitDir, forGood);
-	for (const path of [...steps, join(runDir, 'between')]) await rm(path, forGood);
+	private undoGitChanges(head: string): void {
+		mkdirSync(this.git.cwd, { recursive: true });
+		this.writeGitDirectory();
+		this.pointHeadAt(head);
+		// Whatever held it has ended by now.
+		rmSync(`${this.index}.lock`, { force: true });
+	}
+
+	private async clean(): Promise<void> {
+		const top = this.git.cwd;
+		const remove = async (path: string, staying: readonly string[]): Promise<void> => {
+			if (staying.includes(path)) return;
+			const inside = staying.filter((each) => each.startsWith(`${path}/`));
+			if (inside.length === 0 || lstatSync(join(top, path)).isSymbolicLink()) return removeTree(join(top, path));
+			for (const name of listFolder(join(top, path))) await remove(`${path}/${name}`, inside);
+		};
+		const isKept = this.keeping();
+		for (const path of await this.git.untracked())
+			if (!isKept(path)) await remove(path, [...this.kept, ...buildsIn(top, path)]);
+	}
+
+	/** Whether a path is kept, or lies in what is. It remembers the folders that it has looked at. */
+	private keeping(): (path: string) => boolean {
+		const known = new Map([['.', false]]);
+		const isKept = (given: string): boolean => {
+			const path = given.replace(/\/$/, '');
+			const answer =
+				known.get(path) ??
+				(this.kept.has(path) || isKept(dirname(path)) || kindOf(join(this.git.cwd, path)) !== undefined);
+			known.set(path, answer);
+			return answer;
+		};
+		return isKept;
+	}
+
+	/** Tracked files that were renamed by case alone. Where the disk ignores case, git still finds the old name. */
+	private async respelled(added: readonly string[]): Promise<string[]> {
+		const top = this.git.cwd;
+		if (added.length === 0 || !existsSync(join(this.slot, 'INDEX'))) return [];
+		const folded = new Set(added.map((path) => path.toLowerCase()));
+		const isListed = (path: string): boolean =>
+			path === '.' || (isListed(dirname(path)) && listFolder(join(top, dirname(path))).includes(basename(path)));
+		return (await this.git.fields(['ls-files', '-z'])).filter(
+			(path) => folded.has(path.toLowerCase()) && !isListed(path),
+		);
+	}
 }
