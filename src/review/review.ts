@@ -4,7 +4,7 @@ import type { PlanFile } from '../plan/store.ts';
 import { prompt } from '../project/prompts.ts';
 import type { Preview } from '../session/approval/approval.ts';
 import { answerText } from '../session/dialogue.ts';
-import { requireOwnPlan, requirePaused } from '../session/draft/resume.ts';
+import { requireOwnPlan, requireAtRest } from '../session/draft/resume.ts';
 import type { SessionEvent } from '../session/events.ts';
 import type { PlanSession } from '../session/plan-session.ts';
 import { errorMessage, explainError, FuelError } from '../system/errors.ts';
@@ -154,7 +154,7 @@ export class Review {
 		const { tracker, canApprove, file } = this.options;
 		if (!canApprove) return;
 		if (file) requireOwnPlan(tracker.project, file);
-		requirePaused(preview?.acceptance.epic);
+		requireAtRest(preview?.acceptance.epic);
 	}
 
 	/** A plan that was accepted outside a conversation still has that text to compare with. */

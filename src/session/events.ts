@@ -13,7 +13,7 @@ export interface Choice {
 
 export interface Question {
 	id: number;
-	kind: 'mode' | 'create' | 'apply' | 'transition' | 'planner' | 'read' | 'critique' | 'quit';
+	kind: 'mode' | 'create' | 'apply' | 'transition' | 'planner' | 'read' | 'critique' | 'quit' | 'pause';
 	text: string;
 	/** Empty for a question that takes yes or no. */
 	options: Choice[];
@@ -47,6 +47,10 @@ export type SessionEvent =
 	| { type: 'working'; label: string }
 	/** The user's message, as it goes to the planner. */
 	| { type: 'message'; text: string }
+	/** Where a resumed conversation left off. */
+	| { type: 'earlier'; message: string; reply: string }
+	/** What the user's own command printed. */
+	| { type: 'output'; text: string }
 	/** A piece of the reply. `reply` follows with the whole. */
 	| { type: 'text'; text: string }
 	| { type: 'reply'; text: string }

@@ -7,7 +7,7 @@ export interface PlanSessionOptions {
 	cwd: string;
 	/** The whole environment of Claude Code. */
 	env: NodeJS.ProcessEnv;
-	/** The draft or paused epic to go on with, named as for `fuel plan`. */
+	/** The draft or epic to go on with, named as for `fuel plan`. */
 	plan?: string;
 	/** Answers the question of the mode in advance. */
 	mode?: Mode;
@@ -24,6 +24,8 @@ export interface HostOptions {
 	purpose?: Purpose;
 	/** In place of `plan`, for a command that finds it by other rules. */
 	file?: PlanFile;
+	/** For the plan of a running epic: the user is first asked to pause it. */
+	asksToPause?: boolean;
 	/** Shown first. */
 	notices?: string[];
 	/** Leaves Claude Code unstarted until the first message. */

@@ -6,6 +6,7 @@ import { Tracker } from '../tracker/tracker.ts';
 import type { Epic } from '../tracker/work/epics.ts';
 import {
 	approvePreview,
+	askToPause,
 	askTransition,
 	chooseMode,
 	type Preview,
@@ -15,6 +16,7 @@ import {
 import type { Conversation } from './conversation.ts';
 import { Dialogue, type Job } from './dialogue.ts';
 import { PlanDocument } from './draft/document.ts';
+import { lastExchange } from './draft/excerpts.ts';
 import { findResumable } from './draft/resume.ts';
 import { StoredConversation } from './draft/stored-conversation.ts';
 import { askToKeep, keepOrDiscard } from './ending.ts';
@@ -22,6 +24,7 @@ import type { Answer, Ending, SessionEvent } from './events.ts';
 import type { HostOptions, PlanSessionOptions } from './options.ts';
 import { Exchange } from './planner/exchange.ts';
 import { plannerSettings } from './planner/planner.ts';
+import { runUserCommand } from './shell.ts';
 import { type SlashCommand, slashCommands, unknownCommand } from './slash-commands.ts';
 import type { SessionState } from './state.ts';
 
@@ -32,7 +35,10 @@ export class PlanSession {
 	private readonly dialogue = new Dialogue();
 	private readonly conversation: Conversation;
 	private readonly exchange: Exchange;
-	private readonly opening: Pick<HostOptions, 'startsLazily'> & { notices: string[]; mode: Mode | undefined };
+	private readonly opening: Pick<HostOptions, 'startsLazily' | 'asksToPause'> & {
+		notices: string[];
+		mode: Mode | undefined;
+	};
 	private readonly queued: string[] = [];
 
 	constructor(options: PlanSessionOptions);
@@ -44,11 +50,15 @@ export class PlanSession {
 		refuseInsideRun('plan', env, cwd);
 		const tracker = new Tracker({ cwd, env });
 		const { project } = tracker;
-		const { file, notices = [] } = plan === undefined ? host : findResumable(tracker, plan, cwd);
+		const {
+			file,
+			notices = [],
+			asksToPause,
+		} = plan === undefined ? host : findResumable(tracker, plan, cwd, isAttended);
 		const settings = plannerSettings(project, model, env);
 		const stored = new StoredConversation(project, dialogue);
 		const document = new PlanDocument(tracker, dialogue, stored, file);
-		this.opening = { mode, startsLazily, notices: [...notices, ...stored.notices] };
+		this.opening = { mode, startsLazily, asksToPause, notices: [...notices, ...stored.notices] };
 		this.conversation = {
 			project,
 			tracker,
@@ -94,13 +104,16 @@ export class PlanSession {
 	/** Holds the conversation. Resolves when it has ended and Claude Code is gone. */
 	async run(): Promise<Ending> {
 		const { conversation, dialogue } = this;
-		const { mode, notices, startsLazily } = this.opening;
+		const { mode, notices, startsLazily, asksToPause } = this.opening;
 		conversation.stored.isWritable = conversation.purpose === 'plan';
 		try {
 			const started = startsLazily ? undefined : this.exchange.start();
 			// Keeps the order of events in a pipe the same from run to run.
 			if (!conversation.isAttended) await started;
 			for (const text of notices) dialogue.notice(text);
+			const earlier = startsLazily ? undefined : lastExchange(conversation.stored.entries);
+			if (earlier) dialogue.emit({ type: 'earlier', ...earlier });
+			if (asksToPause) await this.attempt(() => askToPause(conversation), { isFatal: true });
 			if (mode && !this.ending) chooseMode(conversation, mode);
 			while (!this.ending) {
 				const job = await dialogue.nextJob();
@@ -150,7 +163,7 @@ export class PlanSession {
 		if (this.exchange.stopWork) this.exchange.stopWork();
 		else if (question) {
 			// Else the question would still look open, and a yes would go to the planner.
-			const isGate = this.conversation.purpose === 'plan' && question.kind !== 'quit' && question.kind !== 'critique';
+			const isGate = this.conversation.purpose === 'plan' && !['quit', 'critique', 'pause'].includes(question.kind);
 			this.dialogue.notice(`Not answered.${isGate ? ' /approve asks again.' : ''}`);
 			this.dialogue.answer(question.id, undefined);
 		}
@@ -171,6 +184,14 @@ export class PlanSession {
 	endInput(): void {
 		if (this.dialogue.question) this.exchange.stopWork?.();
 		this.dialogue.endInput();
+	}
+
+	/** @internal Only for a command that the user typed in the chat. */
+	runShell(command: string): void {
+		const controller = new AbortController();
+		const work = (): Promise<void> => runUserCommand(this.conversation, command, controller.signal);
+		if (this.dialogue.question) this.stop();
+		this.dialogue.enqueue(() => this.exchange.atWork(() => controller.abort(), work));
 	}
 
 	/** @internal */
@@ -210,14 +231,14 @@ export class PlanSession {
 	}
 
 	/** An expected failure is shown, and the conversation goes on if anyone can act on it. */
-	private async attempt(job: Job): Promise<void> {
+	private async attempt(job: Job, { isFatal = false } = {}): Promise<void> {
 		try {
 			await job();
 		} catch (error) {
 			const explained = isDamage(error) ? undefined : explainError(error);
 			if (!explained) throw error;
 			this.dialogue.error(explained);
-			if (this.dialogue.isInputOver || (!this.conversation.isAttended && explained.code !== 'usage'))
+			if (isFatal || this.dialogue.isInputOver || (!this.conversation.isAttended && explained.code !== 'usage'))
 				this.finish('failed', true);
 		}
 	}

@@ -17,6 +17,8 @@ import type { Planner } from './planner/planner.ts';
 export interface SlashCommand {
 	name: string;
 	argument?: string;
+	/** Else a line with more than one word after the name is a message. */
+	takesWords?: boolean;
 	help: string;
 	/** Runs at once, also during a reply, and leaves an open question open. */
 	isInstant: boolean;
@@ -162,7 +164,7 @@ async function edit({ document, dialogue }: Conversation, actions: Actions): Pro
 	return dialogue.emit({ type: 'findings', plan_file: document.name, findings: document.check() });
 }
 
-async function critique({ dialogue }: Conversation, actions: Actions): Promise<Next> {
+async function critique({ dialogue, stored }: Conversation, actions: Actions): Promise<Next> {
 	const findings = await actions.exchange.critique();
 	if (!findings) return undefined;
 	dialogue.emit({ type: 'critique', findings });
@@ -179,6 +181,7 @@ async function critique({ dialogue }: Conversation, actions: Actions): Promise<N
 		dialogue.notice('None was sent.');
 		return undefined;
 	}
+	if (answer.text) stored.remember('user', answer.text);
 	// An answer in words, such as "the first two, but keep T3", needs them all to make sense.
 	const sent = findings.filter((_, index) => chosen?.includes(index) ?? true);
 	const values = { findings: sent.map(findingText).join('\n'), words: answer.text ?? '' };

@@ -163,3 +163,46 @@ test('during a reply, /plan hides nothing, a mistyped command repeats nothing, a
 	expect(api.requests).toHaveLength(2);
 	expect(repo.plans()).toEqual([draft]);
 });
+
+test('!command runs when it is typed, and stays text when it is pasted, recalled from a paste, piped or given by -m', async () => {
+	const { repo } = await scripted([]);
+	const api = await repo.script(() => `Reply ${api.requests.length}.`);
+	const terminal = openTerminal(repo, ['plan', '-m', '!touch flag']);
+	await terminal.waitFor('Reply 1.');
+	terminal.press(paste('!touch pasted') + keys.enter);
+	await terminal.waitFor('Reply 2.');
+	terminal.press(keys.up + keys.enter);
+	await terminal.waitFor('Reply 3.');
+
+	await terminal.type('!echo $((6 * 7)); exit 3');
+	await terminal.waitFor('42\n\nIt ended with exit code 3.');
+	terminal.press(keys.up + keys.enter);
+	await terminal.waitFor('exit code 3.', 2);
+	await terminal.type('!sleep 600');
+	await terminal.waitFor('Running your command');
+	terminal.press(keys.escape);
+	await terminal.waitFor('It was stopped.');
+	await terminal.type('What does it say?');
+	await terminal.waitFor('Reply 4.');
+	expect(api.requests[3].last).toMatch(/exit code 3[^]*<output>\n42\n<\/output>[^]*What does it say\?$/);
+
+	await repo.fuel('plan', { input: '!touch piped\n' });
+	expect(api.requests[4].last).toMatch(/!touch piped$/);
+	expect(repo.git('status', '--porcelain')).toBe('');
+});
+
+test.each(['SIGTSTP', 'SIGSTOP'])('after %s from outside and fg, the chat takes keys again', async (signal) => {
+	const { repo } = await scripted([]);
+	const terminal = openTerminal(repo, [], { program: ['bash', '--norc', '-i'] });
+	await terminal.type('fuel plan');
+	await terminal.waitFor('paid by');
+	process.kill(descendantsOf(terminal.pid())[0], signal);
+	await terminal.waitFor('Stopped');
+	const before = terminal.raw.length;
+	await terminal.type('fg');
+	await until(() => terminal.raw.includes('Enter sends', before));
+
+	// The list opens only if keys arrive one by one.
+	terminal.press('/cos');
+	await terminal.waitFor('Show what this conversation has used');
+});

@@ -8,6 +8,7 @@ import { prompt } from '../../project/prompts.ts';
 import { reachOf } from '../../agents/paths.ts';
 import { draftNotices, findResumable } from '../../session/draft/resume.ts';
 import { openingQuestion } from '../../terminal/chat/opening.ts';
+import { isTerminal } from '../../terminal/output.ts';
 import type { Invocation } from '../cli/command.ts';
 import { ConversationCommand } from './conversation.ts';
 
@@ -22,16 +23,17 @@ export function openPlanning({ args, options, tracker, project, cwd, json }: Pla
 	const preamble = options.from === undefined ? undefined : documentPreamble(project, resolve(cwd, options.from));
 	const text =
 		options.message ?? (options.from === undefined ? undefined : prompt('planner-notes#from', { name: options.from }));
-	const { file, notices } =
+	const { file, notices, asksToPause } =
 		args.plan === undefined
-			? { file: undefined, notices: draftNotices(project) }
-			: findResumable(tracker, args.plan, cwd);
+			? { file: undefined, notices: draftNotices(project), asksToPause: false }
+			: findResumable(tracker, args.plan, cwd, !json && isTerminal('stdin'));
 	return new ConversationCommand({
 		tracker,
 		cwd,
 		json,
 		file,
 		notices,
+		asksToPause,
 		model: options.model,
 		mode: options.selfguided ? 'self-guided' : options.preplanned ? 'pre-planned' : undefined,
 		opening: file ? 'What would you like to change? /approve moves on, and /plan shows the plan.' : openingQuestion,

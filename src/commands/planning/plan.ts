@@ -8,7 +8,7 @@ export const group = 'Plan';
 export const commands = [
 	command({
 		name: 'plan',
-		summary: 'Talk a change through with Claude, or resume a draft or a paused epic',
+		summary: 'Talk a change through with Claude, or resume a draft or an epic',
 		details:
 			'Claude can read the repository, and can change and run nothing. Only your yes turns the plan into an epic.',
 		args: { plan: { optional: true, complete: 'plan' } },

@@ -15,7 +15,7 @@ import { findingsText } from '../planner/briefing.ts';
 import type { Conversation, Next } from '../conversation.ts';
 import { isYes, type NewQuestion } from '../dialogue.ts';
 import type { Answer } from '../events.ts';
-import { requirePaused } from '../draft/resume.ts';
+import { isAtRest, requireAtRest } from '../draft/resume.ts';
 
 export interface Preview {
 	acceptance: Acceptance;
@@ -66,9 +66,12 @@ export function approvePreview(conversation: Conversation, token: string, mode?:
 	if (preview?.token !== token)
 		throw new FuelError('stale_preview', 'The plan changed since the preview.', { hint: 'Look at it again.' });
 	requireAcceptable(preview.acceptance);
-	requirePaused(preview.acceptance.epic);
+	requireAtRest(preview.acceptance.epic);
 	const created = preview.acceptance.kind !== 'update';
-	const epic = tracker.use((db) => applyAcceptance(db, preview.acceptance, { paused: created }), { create: true });
+	// New work in a finished epic needs the second yes too.
+	const { added, updated } = preview.acceptance;
+	const paused = created || added.length > 0 || updated.some(({ reopens }) => reopens);
+	const epic = tracker.use((db) => applyAcceptance(db, preview.acceptance, { paused }), { create: true });
 	const note = prompt(`planner-notes#${created ? 'created' : 'applied'}`, { id: epic.id });
 	notes.push(note);
 	stored.remember('fuel', note);
@@ -98,7 +101,7 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 		const { summary, token } = preview;
 		if (firstError(summary.findings)) return sendBack(conversation, summary);
 		if (!summary.changed) return askTransition(conversation);
-		requirePaused(preview.acceptance.epic);
+		requireAtRest(preview.acceptance.epic);
 
 		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
 		dialogue.emit({ type: 'preview', preview: summary });
@@ -121,7 +124,9 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 export async function askTransition(conversation: Conversation): Promise<Next> {
 	const { tracker, dialogue } = conversation;
 	const epic = refreshEpic(conversation);
-	if (!epic?.paused) return epic ? 'released' : undefined;
+	if (!isAtRest(epic)) return 'released';
+	if (epic?.paused === false) dialogue.notice(`${epic.id} is finished, and the plan adds no work to it.`);
+	if (!epic?.paused) return undefined;
 	const answer = await dialogue.ask({
 		kind: 'transition',
 		text: 'Move to execution? This releases the epic to `fuel consume`.',
@@ -129,6 +134,16 @@ export async function askTransition(conversation: Conversation): Promise<Next> {
 	if (!isYes(answer)) return declined(conversation, answer, `${epic.id} stays paused.`);
 	tracker.use((db) => setEpicPaused(db, epic.id, false));
 	return 'released';
+}
+
+/** Throws unless the user says yes. */
+export async function askToPause(conversation: Conversation): Promise<void> {
+	const { tracker, dialogue, epic } = conversation;
+	if (!epic) return;
+	const text = `${epic.id} is not paused. Pause it, so that no further task starts while you plan?`;
+	if (!isYes(await dialogue.ask({ kind: 'pause', text }))) return requireAtRest(epic);
+	conversation.epic = tracker.use((db) => setEpicPaused(db, epic.id, true));
+	return dialogue.notice(`Paused ${epic.id}. /approve releases it again.`);
 }
 
 /** Gives a choice or the user's own words, unless it was dismissed. */

@@ -15,10 +15,11 @@ import { requireReadable } from './plan-path.ts';
 export interface Resumable {
 	file: PlanFile;
 	notices: string[];
+	asksToPause: boolean;
 }
 
-/** A draft, or the plan of a paused epic. */
-export function findResumable(tracker: Tracker, reference: string, cwd: string): Resumable {
+/** A draft, or an epic's plan. That of a running epic is refused unless the user can be asked to pause it. */
+export function findResumable(tracker: Tracker, reference: string, cwd: string, canAsk: boolean): Resumable {
 	const { project } = tracker;
 	return tracker.use((db) => {
 		const named =
@@ -31,14 +32,14 @@ export function findResumable(tracker: Tracker, reference: string, cwd: string):
 			});
 		}
 		const epic = named ? lookUpEpic(db, epicIdOf(named)) : findEpic(db, reference);
-		requirePaused(epic);
+		if (!canAsk) requireAtRest(epic);
 
 		const found = named ?? (epic && findEpicPlan(project, { id: epic.id, planFile: epic.plan_file }));
 		const notices =
 			found || !epic ? [] : [`${epic.plan_file} was not in this checkout, so it was written again as last accepted.`];
 		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), acceptedPlan(db, epic.id));
 		const file = requireOwnPlan(project, found ?? readPlanFile(project, join(project.root, epic?.plan_file ?? '')));
-		return { file, notices: [resumingLine(project, file, epic), ...notices] };
+		return { file, notices: [resumingLine(project, file, epic), ...notices], asksToPause: !isAtRest(epic) };
 	});
 }
 
@@ -64,8 +65,13 @@ function onlyPlan(tracker: Tracker): PlanFile {
 	});
 }
 
-export function requirePaused(epic: Epic | undefined): void {
-	if (!epic || epic.paused) return;
+/** Whether nothing of it can run. */
+export function isAtRest(epic: Epic | undefined): boolean {
+	return !epic || epic.paused || epic.status === 'done' || epic.status === 'cancelled';
+}
+
+export function requireAtRest(epic: Epic | undefined): void {
+	if (!epic || isAtRest(epic)) return;
 	throw new FuelError('not_paused', `${epic.id} is not paused, so its plan may be running.`, {
 		hint: `Pause it first with \`fuel pause ${epic.id}\`.`,
 	});
@@ -98,7 +104,7 @@ export function draftNotices(project: Project): string[] {
 
 function resumingLine(project: Project, file: PlanFile, epic: Epic | undefined): string {
 	const state = epic
-		? `${epic.id}, paused, ${epic.tasks_done} of ${count(epic.tasks_total, 'task')} done`
+		? `${epic.id}, ${epic.status.replace('_', ' ')}, ${epic.tasks_done} of ${count(epic.tasks_total, 'task')} done`
 		: projectPath(project, file.path);
 	return `Resuming "${file.plan.title}" (${state}).`;
 }

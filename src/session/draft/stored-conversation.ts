@@ -1,13 +1,15 @@
-// What is remembered of a conversation: what was said, and each revision of its plan.
-import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
+// What is remembered of a conversation: what was said, each revision of its plan, and the planner's transcript.
+import { createHash } from 'node:crypto';
+import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { parseJson } from '../../agents/json-lines.ts';
 import { type Mode, modes } from '../../plan/model.ts';
 import { ensureSharedDir, type Project, projectPath } from '../../project/project.ts';
 import { explainError, FuelError } from '../../system/errors.ts';
 import { readIfPresent, restoreFile, writeFileAtomic } from '../../system/files.ts';
-import { conversationFile } from '../../tracker/accept/plan-file.ts';
+import { conversationFiles } from '../../tracker/accept/plan-file.ts';
 import type { Dialogue } from '../dialogue.ts';
+import { userWords } from './excerpts.ts';
 
 export type Author = 'planner' | 'user' | 'fuel';
 
@@ -24,15 +26,27 @@ export interface Revision {
 export interface Entry {
 	role: Author;
 	text: string;
+	/** What Fuel put before the user's text. */
+	preamble?: string;
+	/** The planner's question with choices, or its summary of all before. */
+	kind?: 'question' | 'summary';
 }
 
 const version = 1;
-const limits = { revisions: 100, revisionCharacters: 4_000_000 };
+const limits = { revisions: 100, revisionCharacters: 4_000_000, transcriptCharacters: 30_000_000 };
 const author = z.enum(['planner', 'user', 'fuel']);
 const fileSchema = z.object({
 	version: z.literal(version),
 	mode: z.enum(modes).optional(),
-	entries: z.array(z.object({ role: author, text: z.string() })),
+	entries: z.array(
+		z.object({
+			role: author,
+			text: z.string(),
+			preamble: z.string().optional(),
+			kind: z.enum(['question', 'summary']).optional(),
+		}),
+	),
+	transcript: z.object({ hash: z.string(), entries: z.number() }).optional().catch(undefined),
 	revisions: z.array(
 		z.object({
 			number: z.number(),
@@ -50,18 +64,21 @@ export class StoredConversation {
 	mode: Mode | undefined;
 	entries: Entry[] = [];
 	revisions: Revision[] = [];
+	/** The planner's context, and how many of the entries it knows. */
+	transcript: { text: string; hash: string; entries: number } | undefined;
 	/** False while a session only looks on: another conversation may be about the same plan. */
 	isWritable = false;
 	/** What the user should hear about reading it. */
 	readonly notices: string[] = [];
 	private readonly project: Project;
 	private readonly dialogue: Dialogue;
-	/** Undefined until there is a plan to name it after. */
-	private path: string | undefined;
+	/** Of the conversation and the transcript, once there is a plan to name them after. */
+	private paths: string[] = [];
 	/** When the file was last written, as far as this conversation knows. */
 	private writtenAt: number | undefined;
 	/** What `restore` goes back to. */
-	private kept: Buffer | undefined;
+	private kept: (Buffer | undefined)[] = [];
+	private writtenHash: string | undefined;
 	private hasFailed = false;
 
 	constructor(project: Project, dialogue: Dialogue) {
@@ -71,13 +88,12 @@ export class StoredConversation {
 
 	/** Whether another conversation has saved this plan or gone on with it. */
 	get isShared(): boolean {
-		return modifiedAt(this.path) !== this.writtenAt;
+		return modifiedAt(this.paths[0]) !== this.writtenAt;
 	}
 
 	/** `owner` is an epic's id or a draft's path. A file that cannot be read is kept aside. */
 	load(owner: string): void {
-		const path = conversationFile(this.project, owner);
-		this.path = path;
+		const [path, transcriptPath] = (this.paths = conversationFiles(this.project, owner));
 		const bytes = readIfPresent(path);
 		if (!bytes) return;
 		const data = parseJson(bytes.toString());
@@ -87,18 +103,29 @@ export class StoredConversation {
 			});
 		}
 		const read = fileSchema.safeParse(data).data;
-		if (read) [this.mode, this.entries, this.revisions] = [read.mode, read.entries, read.revisions];
-		else {
+		if (!read) {
 			const keptAs = `${path}.damaged-${Date.now()}`;
 			renameSync(path, keptAs);
 			this.notices.push(
 				`The earlier conversation could not be read, and was kept as ${projectPath(this.project, keptAs)}.`,
 			);
+			return;
 		}
+		[this.mode, this.entries, this.revisions] = [read.mode, read.entries, read.revisions];
+		const text = readIfPresent(transcriptPath)?.toString() ?? '';
+		// One that is damaged, or that another conversation wrote, is not used.
+		if (read.transcript?.hash === hashOf(text)) this.transcript = { ...read.transcript, text };
+		this.writtenHash = this.transcript?.hash;
 	}
 
-	remember(role: Author, text: string): void {
-		this.entries.push({ role, text });
+	remember(role: Author, text: string, details: Pick<Entry, 'preamble' | 'kind'> = {}): void {
+		this.entries.push({ role, text, ...details });
+	}
+
+	/** Takes the planner's context as of the latest entry. */
+	setTranscript(text: string): void {
+		const fits = text !== '' && text.length <= limits.transcriptCharacters;
+		this.transcript = fits ? { text, hash: hashOf(text), entries: this.entries.length } : undefined;
 	}
 
 	addRevision(text: string, by: Author, summary: string, previous?: number | null): Revision {
@@ -118,8 +145,10 @@ export class StoredConversation {
 
 	/** It moves along with its plan. A plan goes on without it, so a failure is only said, and once. */
 	save(owner: string): void {
-		const earlier = this.path;
-		this.path = conversationFile(this.project, owner);
+		const [path, transcriptPath] = conversationFiles(this.project, owner);
+		const outdated = this.paths[0] === path ? [] : this.paths;
+		const isTranscriptWritten = outdated.length === 0 && this.writtenHash === this.transcript?.hash;
+		this.paths = [path, transcriptPath];
 		if (!this.isWritable) return;
 		let size = 0;
 		const revisions = this.revisions
@@ -127,11 +156,17 @@ export class StoredConversation {
 			.reverse()
 			.filter(({ text }, index) => (size += text.length) <= limits.revisionCharacters || index === 0)
 			.reverse();
+		const { mode, entries, transcript } = this;
+		const about = transcript && { hash: transcript.hash, entries: transcript.entries };
 		try {
 			ensureSharedDir(this.project);
-			writeFileAtomic(this.path, JSON.stringify({ version, mode: this.mode, entries: this.entries, revisions }), 0o600);
-			if (earlier && earlier !== this.path) rmSync(earlier, { force: true });
-			this.writtenAt = modifiedAt(this.path);
+			mkdirSync(this.project.conversationsDir, { recursive: true, mode: 0o700 });
+			const data = { version, mode, user_words: userWords(entries), entries, transcript: about, revisions };
+			writeFileAtomic(path, JSON.stringify(data), 0o600);
+			this.writtenAt = modifiedAt(path);
+			for (const old of transcript ? outdated : [...outdated, transcriptPath]) rmSync(old, { force: true });
+			if (transcript && !isTranscriptWritten) writeFileAtomic(transcriptPath, transcript.text, 0o600);
+			this.writtenHash = transcript?.hash;
 			this.hasFailed = false;
 		} catch (error) {
 			const explained = explainError(error);
@@ -145,13 +180,17 @@ export class StoredConversation {
 
 	/** Makes the file as it is now the one that `restore` goes back to. */
 	keep(hasPlan: boolean): void {
-		this.writtenAt = modifiedAt(this.path);
-		if (this.path && hasPlan) this.kept = readIfPresent(this.path);
+		this.writtenAt = modifiedAt(this.paths[0]);
+		if (hasPlan) this.kept = this.paths.map(readIfPresent);
 	}
 
 	restore(): void {
-		if (this.path) restoreFile(this.path, this.kept);
+		for (const [index, path] of this.paths.entries()) restoreFile(path, this.kept[index]);
 	}
+}
+
+function hashOf(text: string): string {
+	return createHash('sha256').update(text).digest('hex');
 }
 
 function modifiedAt(path: string | undefined): number | undefined {

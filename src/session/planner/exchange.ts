@@ -92,7 +92,7 @@ export class Exchange {
 		return closed;
 	}
 
-	private async atWork<T>(stop: () => void, work: () => Promise<T>): Promise<T> {
+	async atWork<T>(stop: () => void, work: () => Promise<T>): Promise<T> {
 		this.stopWork = stop;
 		try {
 			return await work();

@@ -33,6 +33,10 @@ export class Chat implements FrontEnd {
 	private picker: Picker | undefined;
 	/** Whether the text in the editor was begun before the question appeared, and so cannot be its answer. */
 	private isTypedAhead = false;
+	/** Whether the editor's text was begun with the `!` key. A paste never starts a command. */
+	private isBangTyped = false;
+	/** The commands that were run, which run again when they are recalled. */
+	private readonly shellLines = new Set<string>();
 	private readonly signal: FrontEndOptions['signal'];
 
 	constructor({ session, project, opening, signal }: FrontEndOptions, cwd: string) {
@@ -91,7 +95,8 @@ export class Chat implements FrontEnd {
 	private handleKey(key: string): void {
 		if (isKeyRelease(key)) return;
 		const { editor, session } = this;
-		const isEmpty = editor.getText() === '';
+		const before = editor.getText();
+		const isEmpty = before === '';
 		if (isEmpty) this.isTypedAhead = false;
 		const { line, col } = editor.getCursor();
 		// Enter takes a suggestion, unless what is typed has outrun the list.
@@ -99,10 +104,14 @@ export class Chat implements FrontEnd {
 			editor.handleInput('\x1b');
 
 		if (matchesKey(key, 'ctrl+c')) this.signal('SIGINT');
-		else if (matchesKey(key, 'ctrl+z')) this.suspend();
+		else if (matchesKey(key, 'ctrl+z')) this.screen.suspend(0);
 		else if (matchesKey(key, 'escape') && !editor.isShowingAutocomplete()) session.stop();
 		else if (isEmpty && matchesKey(key, 'ctrl+d')) submitLine(session, '/quit', undefined);
 		else if (!(isEmpty && this.picker?.handleKey(key))) editor.handleInput(key);
+		const isRecalled = (matchesKey(key, 'up') || matchesKey(key, 'down')) && editor.getText() !== before;
+		if (isRecalled) this.isBangTyped = this.shellLines.has(editor.getText());
+		else if (!before.startsWith('!'))
+			this.isBangTyped = editor.getText() === `!${before}` && !key.includes('\x1b[200~');
 		this.screen.update();
 	}
 
@@ -114,24 +123,12 @@ export class Chat implements FrontEnd {
 			session.answer(picker.question.id, picker.choice);
 			return;
 		}
-		if (picker || !isMessage(session, text)) this.log.add('answer', echoLines(text));
-		if (!/^(y|yes|n|no|\d*)$/i.test(text)) this.editor.addToHistory(text);
-		submitLine(session, text, picker?.question);
-	}
-
-	private suspend(): void {
-		if (process.platform === 'win32') return;
-		this.screen.stop();
-		const resume = (): void => {
-			clearTimeout(unstopped);
-			process.off('SIGCONT', resume);
-			this.screen.start();
-		};
-		// With no shell to return to, the signal is ignored.
-		const unstopped = setTimeout(resume, 1000);
-		process.on('SIGCONT', resume);
-		// The whole job, as the terminal would.
-		process.kill(0, 'SIGTSTP');
+		const command = this.isBangTyped && text.startsWith('!') ? text.slice(1).trim() : '';
+		if (command || picker || !isMessage(session, text)) this.log.add('answer', echoLines(text));
+		if (!/^(y|yes|n|no|\d*)$/i.test(text.normalize('NFKC'))) this.editor.addToHistory(text);
+		if (command) this.shellLines.add(text);
+		if (command) session.runShell(command);
+		else submitLine(session, text, picker?.question);
 	}
 
 	private view(width: number, height: number): string[] {
@@ -157,6 +154,8 @@ export class Chat implements FrontEnd {
 	}
 
 	private hint(): string {
+		if (this.isBangTyped && this.editor.getText().startsWith('!'))
+			return 'Enter runs this in your shell, and the planner gets its output';
 		if (this.workingSince) return 'Esc stops · what you send now is queued';
 		if (!this.picker) return 'Enter sends · Ctrl+J new line · @ attaches a file · /help';
 		return this.isTypedAhead && this.editor.getText() !== ''

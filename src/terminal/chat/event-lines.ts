@@ -36,7 +36,10 @@ export function eventLines(project: Project, event: SessionEvent): string[] {
 			return echoLines(event.text);
 		case 'reply':
 		case 'notice':
+		case 'output':
 			return linesOf(event.text);
+		case 'earlier':
+			return [...echoLines(event.message), ...linesOf(event.reply)];
 		case 'activity':
 			return [dim(`  ${cleanLine(event.text)}`)];
 		case 'retry':

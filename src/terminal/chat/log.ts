@@ -2,14 +2,14 @@ import type { Project } from '../../project/project.ts';
 import type { SessionEvent } from '../../session/events.ts';
 import { bold, dim } from '../style.ts';
 import { clean, cleanLine } from '../text.ts';
-import { eventLines, headerLine, sourceLines } from './event-lines.ts';
+import { echoLines, eventLines, headerLine, sourceLines } from './event-lines.ts';
 import { markdownLines, wrapTextWithAnsi } from './pi-tui.ts';
 import { StreamedReply } from './reply.ts';
 import type { Screen } from './screen.ts';
 
 /** Lines of these kinds stand together, with no blank line between them. */
 const asides: readonly string[] = ['activity', 'revision', 'retry'];
-const staysHeld: readonly string[] = ['answer', 'waiting', 'working', 'notice', 'message', 'activity'];
+const staysHeld: readonly string[] = ['answer', 'waiting', 'working', 'notice', 'message', 'activity', 'earlier'];
 /** These can come in the middle of a reply, which then goes on below them. So can a mistyped command. */
 const interjections: readonly string[] = ['ready', 'notice', 'plan', 'diff', 'revision'];
 const prose: readonly string[] = ['notice', 'error', 'critique', 'message'];
@@ -43,6 +43,10 @@ export class ChatLog {
 		const isInterjection = event.type === 'error' ? event.code === 'usage' : interjections.includes(event.type);
 		if (!isInterjection) this.addMarkdown(this.reply.end(event.type === 'reply' ? event.text : undefined));
 		if (event.type === 'reply') return undefined;
+		if (event.type === 'earlier') {
+			this.add('earlier', this.wrap(echoLines(event.message)));
+			return this.addMarkdown(event.reply);
+		}
 		if (event.type === 'plan')
 			return this.add('plan', [dim(cleanLine(event.plan_file)), '', ...planLines(event.markdown, this.screen.width)]);
 		if (event.type === 'question')

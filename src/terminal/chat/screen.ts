@@ -16,6 +16,12 @@ export class Screen {
 	private timer: NodeJS.Timeout | undefined;
 	private paintedAt = 0;
 	private forgetExit: (() => void) | undefined;
+	private readonly onStop = (): void => this.suspend(process.pid);
+	// After SIGSTOP, which cannot be caught, the terminal is as the shell left it.
+	private readonly onContinue = (): void => {
+		this.stop();
+		this.start();
+	};
 
 	constructor(view: (width: number, height: number) => string[], onKey: (key: string) => void) {
 		this.view = view;
@@ -31,6 +37,7 @@ export class Screen {
 		this.forgetExit = onExit(() => this.stop());
 		// pi-tui turns this key protocol on from a timer, which may fire after it has stopped.
 		process.once('exit', () => write('stdout', '\x1b[>4;0m'));
+		process.on('SIGTSTP', this.onStop).on('SIGCONT', this.onContinue);
 		this.paint();
 	}
 
@@ -39,11 +46,27 @@ export class Screen {
 		if (!this.forgetExit) return;
 		this.forgetExit();
 		this.forgetExit = undefined;
+		process.off('SIGTSTP', this.onStop).off('SIGCONT', this.onContinue);
 		this.draw([]);
 		write('stdout', '\x1b[?25h');
 		this.terminal.stop();
 		// pi-tui goes back to the mode that it found, which was raw already if the question was asked at once.
 		process.stdin.setRawMode(false);
+	}
+
+	/** Gives the terminal back to the shell until `fg`. A `pid` of 0 stops the whole job, as Ctrl+Z does. */
+	suspend(pid: number): void {
+		if (process.platform === 'win32') return;
+		this.stop();
+		const resume = (): void => {
+			clearTimeout(unstopped);
+			process.off('SIGCONT', resume);
+			this.start();
+		};
+		// With no shell to return to, the signal is ignored.
+		const unstopped = setTimeout(resume, 1000);
+		process.on('SIGCONT', resume);
+		process.kill(pid, 'SIGTSTP');
 	}
 
 	print(lines: readonly string[]): void {

@@ -23,16 +23,18 @@ export function isMessage(session: PlanSession, line: string): boolean {
 export function readAnswer(question: Question, line: string): Answer {
 	const { kind, options, recommended } = question;
 	const text = line.trim();
-	const [isYes, isNo] = [/^(y|yes)$/i.test(text), /^(n|no|)$/i.test(text)];
+	// An input method for Chinese or Japanese types letters and digits in their full-width forms.
+	const word = text.normalize('NFKC');
+	const [isYes, isNo] = [/^(y|yes)$/i.test(word), /^(n|no|)$/i.test(word)];
 	if (options.length === 0) return isYes || isNo ? { yes: isYes } : { text };
 	if (text === '') return { choices: recommended === null ? [] : [recommended] };
-	if (kind === 'critique' && (isYes || /^all$/i.test(text))) return { choices: [...options.keys()] };
-	if (kind === 'critique' && (isNo || /^none$/i.test(text))) return { choices: [] };
-	const named = kind === 'quit' ? text.replace(/^(save|k)$/i, 'keep').replace(/^d$/i, 'discard') : text;
+	if (kind === 'critique' && (isYes || /^all$/i.test(word))) return { choices: [...options.keys()] };
+	if (kind === 'critique' && (isNo || /^none$/i.test(word))) return { choices: [] };
+	const named = kind === 'quit' ? word.replace(/^(save|k)$/i, 'keep').replace(/^d$/i, 'discard') : word;
 	const choices = choicesIn(named, question);
 	if (choices) return { choices };
 	// These name no mode, and say nothing about the plan either.
-	return kind === 'mode' && (isYes || isNo || /^\d+$/.test(text)) ? { choices: [] } : { text };
+	return kind === 'mode' && (isYes || isNo || /^\d+$/.test(word)) ? { choices: [] } : { text };
 }
 
 /** The options that are named by number or label. Undefined for other words. */
@@ -42,14 +44,15 @@ function choicesIn(text: string, { options, multiple }: Question): number[] | un
 		const labelled = options.findIndex(({ label }) => plain(label) === plain(word));
 		return labelled < 0 && /^\d+$/.test(word) && Number(word) <= options.length ? Number(word) - 1 : labelled;
 	};
-	const indexes = (multiple && indexOf(text) < 0 ? text.split(/[\s,]+/).filter(Boolean) : [text]).map(indexOf);
+	const indexes = (multiple && indexOf(text) < 0 ? text.split(/[\s,、]+/).filter(Boolean) : [text]).map(indexOf);
 	return indexes.includes(-1) ? undefined : [...new Set(indexes)];
 }
 
 /** Undefined for a message, which may well start with a slash: "/health returns 500". */
 function commandIn({ commands }: PlanSession, line: string): { name: string; argument?: string } | undefined {
-	const [, typed, argument] = /^\/([a-z-]+)(?: +(\S+))?$/i.exec(line.trim()) ?? [];
+	const [, typed, argument] = /^\/([a-z-]+)(?: +(.+))?$/i.exec(line.trim()) ?? [];
 	const name = typed?.toLowerCase().replace(/^exit$/, 'quit');
-	const takesArgument = commands.some((command) => command.name === name && command.argument);
+	const command = commands.find((candidate) => candidate.name === name);
+	const takesArgument = command?.argument && (command.takesWords || !/\s/.test(argument ?? ''));
 	return name && (takesArgument || !argument) ? { name, argument } : undefined;
 }

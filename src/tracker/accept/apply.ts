@@ -9,6 +9,7 @@ import { type Epic, getEpic } from '../work/epics.ts';
 import { newId } from '../work/ids.ts';
 import { blockerIds } from '../work/task-rows.ts';
 import type { Database } from '../db/database.ts';
+import { storedUserWords } from '../plans/user-words.ts';
 import { stagePlanFile } from './plan-file.ts';
 import { type Acceptance, previewAcceptance } from './preview.ts';
 import { writeDependencies, writeTasks } from './write-tasks.ts';
@@ -93,6 +94,7 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	const { project } = db;
 	const { plan, file, criteria } = acceptance;
 	const id = acceptance.epicId ?? newId(db, 'epic');
+	const userWords = storedUserWords(project, acceptance.epicId ?? file.path);
 	const { path, text } = stagePlanFile(project, files, acceptance, id);
 	db.run(
 		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, has_deferred, plan_markdown)
@@ -110,6 +112,7 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 		text,
 	);
 	if (acceptance.changesBranch) writeBranch(db, id, { name: plan.branch ?? null, line: plan.branch ?? null });
+	if (userWords) db.run('UPDATE epics SET user_words = ? WHERE id = ?', userWords, id);
 	db.run('DELETE FROM criteria WHERE epic_id = ?', id);
 	for (const [position, { key, text: words, description, verify, met }] of criteria.all.entries()) {
 		db.run(

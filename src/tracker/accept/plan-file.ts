@@ -13,6 +13,12 @@ export function conversationFile(project: Project, epicIdOrPath: string): string
 	return join(project.conversationsDir, `${basename(epicIdOrPath).replace(/\.md$/i, '')}.json`);
 }
 
+/** That file, and the planner's transcript beside it. */
+export function conversationFiles(project: Project, epicIdOrPath: string): [conversation: string, transcript: string] {
+	const path = conversationFile(project, epicIdOrPath);
+	return [path, `${path}l`];
+}
+
 export function stagePlanFile(
 	project: Project,
 	files: StagedFiles,
@@ -35,10 +41,12 @@ export function stagePlanFile(
 			id,
 		);
 		files.remove(file.path);
-		const conversation = files.read(conversationFile(project, file.path));
-		if (conversation) {
-			files.write(conversationFile(project, id), conversation);
-			files.remove(conversationFile(project, file.path));
+		const moved = conversationFiles(project, id);
+		for (const [index, from] of conversationFiles(project, file.path).entries()) {
+			const [bytes, to] = [files.read(from), moved[index]];
+			if (!bytes || !to) continue;
+			files.write(to, bytes);
+			files.remove(from);
 		}
 	}
 	files.write(path, text === file.text ? file.bytes : Buffer.from(text));

@@ -4,7 +4,7 @@ import type { PlanOps } from '../../plan/ops/schema.ts';
 import { epicIdOf, findEpicPlan } from '../../plan/store.ts';
 import { FuelError, isFuelError } from '../../system/errors.ts';
 import { sameBytes } from '../../system/files.ts';
-import { conversationFile } from '../accept/plan-file.ts';
+import { conversationFiles } from '../accept/plan-file.ts';
 import { usedKeys } from '../accept/preview.ts';
 import { lookUpEpic } from '../work/epics.ts';
 import type { Tracker } from '../tracker.ts';
@@ -38,7 +38,8 @@ export function applyOps(tracker: Tracker, ops: PlanOps, shown?: OpsPreview): Op
 					if (after) files.write(path, after);
 					else files.remove(path);
 				}
-				for (const path of preview.deletedDrafts) files.remove(conversationFile(project, path));
+				for (const path of preview.deletedDrafts.flatMap((draft) => conversationFiles(project, draft)))
+					files.remove(path);
 				return preview;
 			}),
 		{ create: true },

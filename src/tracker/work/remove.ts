@@ -5,7 +5,7 @@ import type { StagedFiles } from '../../system/journal.ts';
 import { isAlive } from '../../system/liveness.ts';
 import { projectPath } from '../../project/project.ts';
 import { count } from '../../system/words.ts';
-import { conversationFile } from '../accept/plan-file.ts';
+import { conversationFiles } from '../accept/plan-file.ts';
 import { findEach, idOf } from './by-ids.ts';
 import type { Epic } from './epics.ts';
 import type { Work } from './ids.ts';
@@ -32,7 +32,7 @@ function removeEpic(db: Database, files: StagedFiles, epic: Epic, force: boolean
 	const tasks = db.run('DELETE FROM tasks WHERE epic_id = ?', epic.id);
 	if (tasks > 0 && !force) throw needsForce(epic.id, `has ${count(tasks, 'task')}`);
 	db.run('DELETE FROM epics WHERE id = ?', epic.id);
-	files.remove(conversationFile(project, epic.id));
+	for (const path of conversationFiles(project, epic.id)) files.remove(path);
 	const plan = findEpicPlan(project, { id: epic.id, planFile: epic.plan_file });
 	if (!plan || plan.problem) return epic;
 	// Left among the plans it would ask to be accepted, and deleting it could lose text that git never saw.

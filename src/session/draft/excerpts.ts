@@ -1,0 +1,64 @@
+// Parts of a stored conversation, each for another reader.
+import type { Entry } from './stored-conversation.ts';
+
+/** For a planner that has not seen these entries. A summary stands for all that came before it. */
+export function recap(entries: readonly Entry[]): string {
+	const start = entries.findLastIndex(({ kind }) => kind === 'summary');
+	const parts = entries.slice(Math.max(0, start)).map(({ role, kind, preamble, text }) => {
+		if (kind === 'summary') return `<summary>${clip(text, 16_000)}</summary>`;
+		const clipped = clip(preamble ? `${preamble}\n\n${text}` : text, 6000);
+		return role === 'fuel' ? clipped : `<${role}>${clipped}</${role}>`;
+	});
+	return firstAndLatest(parts, 24_000);
+}
+
+/** For the critic and the loop: what the user said, and nothing of the planner's but the questions that it answers. */
+export function userWords(entries: readonly Entry[]): string {
+	const parts = entries.flatMap(({ role, preamble = '', text }, index) => {
+		if (role !== 'user') return [];
+		const asked = questionIn(entries[index - 1]);
+		const document = /<document[^]*<\/document>/.exec(preamble)?.[0];
+		return [
+			[
+				asked && `<asked>${clip(asked, 600)}</asked>`,
+				document && clip(document, 6000),
+				`<user>${clip(text, 6000)}</user>`,
+			]
+				.filter(Boolean)
+				.join('\n'),
+		];
+	});
+	return firstAndLatest(parts, 16_000);
+}
+
+/** For the user who comes back: their last message, and the end of what the planner said after it. */
+export function lastExchange(entries: readonly Entry[]): { message: string; reply: string } | undefined {
+	const index = entries.findLastIndex(({ role }, at) => role === 'user' && entries[at - 1]?.kind !== 'question');
+	const reply = entries.slice(index).findLast(({ role, kind }) => role === 'planner' && kind !== 'summary');
+	const message = entries[index]?.text;
+	return message === undefined ? undefined : { message, reply: reply?.text ?? '' };
+}
+
+/** Keeps both ends. */
+export function clip(text: string, limit: number): string {
+	return text.length > limit ? `${text.slice(0, limit / 2)}\n[…]\n${text.slice(-limit / 2)}` : text;
+}
+
+function questionIn(entry: Entry | undefined): string | undefined {
+	if (entry?.role !== 'planner' || entry.kind === 'summary') return undefined;
+	return entry.kind === 'question'
+		? entry.text
+		: entry.text
+				.split('\n')
+				.filter((line) => /[?？؟]/.test(line))
+				.join('\n');
+}
+
+function firstAndLatest([first, ...rest]: readonly string[], limit: number): string {
+	let size = first?.length ?? 0;
+	const latest = rest
+		.toReversed()
+		.filter(({ length }) => (size += length) <= limit)
+		.reverse();
+	return [first ?? [], latest.length < rest.length ? '[…]' : [], latest].flat().join('\n');
+}
