@@ -34,6 +34,8 @@ export interface Setup extends Surroundings {
 	access: 'read' | 'write';
 	/** The paths that Fuel linked into the workspace (`workspace.link`), from `cwd`. Only these may lead out of it. */
 	links: readonly string[];
+	/** The project's folder in the user's checkout, where the team's rules are read. Without it, that is `cwd`. */
+	checkout?: string;
 	systemPrompt: string;
 	/** The contract of the answer, as JSON Schema draft 7 with no optional field. The caller validates the answer. */
 	schema: z.core.JSONSchema.BaseSchema;
@@ -72,6 +74,8 @@ export interface Failure {
 	hint?: string;
 	/** When a usage limit lifts, in milliseconds since 1970. */
 	resetsAt?: number;
+	/** The model cannot be had, as opposed to another having answered in its place. */
+	isNotOffered?: boolean;
 }
 
 export type AgentResult =

@@ -6,25 +6,28 @@ import { realPath } from '../system/files.ts';
 import { findProject, isInside } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';
 import { isSecretFile } from '../project/secrets.ts';
+import type { DenyRules } from './rules/deny.ts';
 
 export interface Area {
 	cwd: string;
 	/** The paths that Fuel linked into a workspace, from `cwd`. Only these may lead out of it, and only for reading. */
 	links?: readonly string[];
+	denied?: DenyRules;
 }
 
 export interface Reach {
 	/** With links resolved. */
 	path: string;
-	place: 'inside' | 'outside' | 'secret';
+	place: 'inside' | 'outside' | 'secret' | 'denied';
 }
 
 export type Use = 'read' | 'write';
 
-export function reachOf({ cwd, links = [] }: Area, given: string, use: Use = 'read'): Reach {
+export function reachOf({ cwd, links = [], denied }: Area, given: string, use: Use = 'read'): Reach {
 	const named = resolve(cwd, given.replace(/^~(?=$|[/\\])/, homedir()));
 	const [top, path] = [topOf(cwd), realPath(named)];
 	if (use === 'read' && [named, path].some(isSecretFile)) return { path, place: 'secret' };
+	if ([named, path].some((each) => denied?.deniesPath(each, use))) return { path, place: 'denied' };
 	const folders = use === 'read' ? [top, ...links.map((link) => realPath(resolve(cwd, link)))] : [top];
 	// A link that is left after resolving leads to a file that does not exist yet, anywhere.
 	const isDangling = use === 'write' && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
@@ -44,6 +47,11 @@ export function reachOfCall(area: Area, tool: string, input: Record<string, unkn
 		return { path: resolve(base.path, pattern), place: 'outside' };
 	const fixedPart = pattern.slice(0, firstWildcard).replace(/[^/\\]*$/, '');
 	return reachOf(area, isAbsolute(fixedPart) || fixedPart.startsWith('~') ? fixedPart : resolve(base.path, fixedPart));
+}
+
+/** By its name alone: for a search's results, and for files that are only in the history. */
+export function isBarred({ denied }: Area, path: string): boolean {
+	return isSecretFile(path) || (denied?.deniesPath(path, 'read') ?? false);
 }
 
 /** Why a step may not use the path, in words for the model. */

@@ -4,8 +4,8 @@ import { prompt } from '../../project/prompts.ts';
 import { describeCall } from '../activity.ts';
 import type { Agent, Surroundings, AgentContext, AgentReport, AgentResult, Question, Setup } from '../agent.ts';
 import { missingKey, noUsage, stopped } from '../failures.ts';
-import { withInstructions } from '../instructions.ts';
 import { pathRefusal, reachOfCall } from '../paths.ts';
+import { readRules, type Rules } from '../rules/rules.ts';
 import { ClaudeClient } from './client.ts';
 import type { Permission } from './control.ts';
 import { notLoggedIn } from './failures.ts';
@@ -48,6 +48,7 @@ function open(settings: Settings, setup: Setup): AgentContext {
 
 function start(settings: Settings, setup: Setup, { maxCostUsd, log, onSpawn }: Question): ClaudeClient {
 	const { access, cwd } = setup;
+	const rules = readRules(setup);
 	const env = environment(settings, setup.env);
 	const launch = access === 'read' ? readOnlyLaunch(readTools, env) : workingLaunch(settings, env);
 	const budget = maxCostUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxCostUsd, 0.0001).toFixed(4)];
@@ -59,9 +60,10 @@ function start(settings: Settings, setup: Setup, { maxCostUsd, log, onSpawn }: Q
 		model: settings.model && normalizeModel(settings.model),
 		onlyTools: access === 'read' ? [...readTools, outputTool] : undefined,
 		// Claude Code's own prompt is about editing, so only the do step pays for it.
-		[access === 'read' ? 'systemPrompt' : 'appendSystemPrompt']: withInstructions(setup),
+		[access === 'read' ? 'systemPrompt' : 'appendSystemPrompt']: rules.instruct(setup.systemPrompt),
+		rules,
 		jsonSchema: setup.schema,
-		permit: (tool, input) => permit(setup, tool, input),
+		permit: (tool, input) => permit(setup, rules, tool, input),
 		log,
 		onSpawn,
 	});
@@ -114,10 +116,10 @@ function environment({ base_url, api_key_env }: Settings, env: NodeJS.ProcessEnv
 	};
 }
 
-function permit(setup: Setup, tool: string, input: Record<string, unknown>): Permission {
+function permit(setup: Setup, rules: Rules, tool: string, input: Record<string, unknown>): Permission {
 	const isEdit = setup.access === 'write' && editTools.includes(tool);
 	if (!isEdit && !readTools.includes(tool))
 		return { behavior: 'deny', message: prompt('agents#not-allowed', { tool }) };
-	const message = pathRefusal(reachOfCall(setup, tool, input, isEdit ? 'write' : 'read'));
+	const message = pathRefusal(reachOfCall(rules, tool, input, isEdit ? 'write' : 'read'));
 	return message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: input };
 }

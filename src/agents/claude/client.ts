@@ -4,9 +4,12 @@ import { type Child, findProgram, startProcess } from '../../system/processes.ts
 import type { Failure } from '../agent.ts';
 import { noUsage, stopped } from '../failures.ts';
 import { followOutput } from '../json-lines.ts';
+import type { Rules } from '../rules/rules.ts';
 import { answerControl, type Handlers, serverName } from './control.ts';
 import { died, missingProgram, silent, tooOld } from './failures.ts';
+import { denyFlags, Hooks } from './hooks.ts';
 import { type ControlRequest, type Message, parseMessage } from './messages.ts';
+import { ModelLock } from './model.ts';
 import { type ClaudeEvent, type Guards, Turn, type TurnResult } from './turn.ts';
 
 export interface ClaudeOptions extends Handlers, Guards {
@@ -16,6 +19,8 @@ export interface ClaudeOptions extends Handlers, Guards {
 	args: readonly string[];
 	cwd: string;
 	env: NodeJS.ProcessEnv;
+	/** What it is denied, and the instructions that arrive with the files that it uses. */
+	rules?: Rules;
 	systemPrompt?: string;
 	appendSystemPrompt?: string;
 	/** Draft 7. */
@@ -43,6 +48,8 @@ export class ClaudeClient {
 	readonly started: Promise<Start>;
 	private readonly options: ClaudeOptions;
 	private readonly child: Child | undefined;
+	private readonly hooks: Hooks;
+	private readonly lock: ModelLock | undefined;
 	private readonly waiting = new Map<string, AbortController>();
 	private onStart: ((start: Start) => void) | undefined;
 	private current: { turn: Turn; resolve(result: TurnResult): void } | undefined;
@@ -56,6 +63,8 @@ export class ClaudeClient {
 			this.onStart = resolve;
 		});
 		const { cwd, model, tools, systemPrompt, appendSystemPrompt, jsonSchema } = options;
+		this.hooks = new Hooks(options.rules, options.onlyTools !== undefined);
+		this.lock = model === undefined ? undefined : new ModelLock(model);
 		const name = options.program ?? (options.env.FUEL_CLAUDE_BIN || 'claude');
 		const program = findProgram(name, options.env);
 		if (!program) {
@@ -64,14 +73,17 @@ export class ClaudeClient {
 		}
 		// CLAUDECODE would make it refuse to start from a shell that another Claude Code opened.
 		const env = { ...options.env, CLAUDECODE: undefined };
+		// A rule against every server's tools is not meant for Fuel's own.
+		const denied = options.rules?.denied.rules.filter((rule) => !(tools?.length && /^mcp__(\*|fuel)/.test(rule)));
 		this.child = startProcess(
 			program,
-			[...streamArgs.split(' '), ...(model ? ['--model', model] : []), ...options.args],
+			[...streamArgs.split(' '), ...(model ? ['--model', model] : []), ...denyFlags(denied ?? []), ...options.args],
 			{ cwd, env, onSpawn: options.onSpawn },
 		);
 		void this.readOutput(this.child);
 		this.request('initialize', {
 			sdkMcpServers: tools?.length ? [serverName] : [],
+			hooks: this.hooks.matchers,
 			systemPrompt,
 			appendSystemPrompt,
 			jsonSchema,
@@ -113,8 +125,9 @@ export class ClaudeClient {
 		const { log } = this.options;
 		const onLine = (line: string): void => {
 			const message = parseMessage(line);
-			// The deltas only repeat the whole messages that follow them.
-			if (message?.type !== 'stream_event') log?.('stdout', `${line}\n`);
+			// The deltas only repeat the whole messages that follow them, and the callbacks repeat each call.
+			const isCallback = message?.type === 'control_request' && message.request?.subtype === 'hook_callback';
+			if (message?.type !== 'stream_event' && !isCallback) log?.('stdout', `${line}\n`);
 			if (this.ended) return;
 			if (message) this.handle(message);
 			this.watchSilence(message?.type === 'system' && message.subtype === 'api_retry' ? message.retry_delay_ms : 0);
@@ -123,7 +136,9 @@ export class ClaudeClient {
 	}
 
 	private handle(message: Message): void {
-		if (message.type === 'control_request') void this.answer(message.request_id, message.request);
+		const switched = this.lock?.read(message);
+		if (switched) this.end(switched);
+		else if (message.type === 'control_request') void this.answer(message.request_id, message.request);
 		else if (message.type === 'control_cancel_request') this.waiting.get(message.request_id)?.abort();
 		else if (message.type === 'control_response') {
 			if (message.response.request_id !== 'initialize') return;
@@ -148,7 +163,7 @@ export class ClaudeClient {
 		this.waiting.set(request_id, controller);
 		try {
 			if (!request) throw new Error('Fuel does not know this request.');
-			const response = await answerControl(request, this.options, controller.signal);
+			const response = await answerControl(request, this.options, this.hooks, controller.signal);
 			this.write({ type: 'control_response', response: { subtype: 'success', request_id, response } });
 		} catch (error) {
 			this.write({ type: 'control_response', response: { subtype: 'error', request_id, error: errorMessage(error) } });

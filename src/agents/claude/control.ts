@@ -1,6 +1,7 @@
 // Answers to what Claude Code asks of Fuel: permissions, and calls of the tools that run in Fuel's own process.
 import { prompt } from '../../project/prompts.ts';
 import { callTool, type Tool, toMcp } from '../tool.ts';
+import type { Hooks } from './hooks.ts';
 import type { ControlRequest } from './messages.ts';
 
 export const serverName = 'fuel';
@@ -15,8 +16,10 @@ export interface Handlers {
 	permit?(tool: string, input: Record<string, unknown>, signal: AbortSignal): Permission | Promise<Permission>;
 }
 
-export async function answerControl(request: ControlRequest, handlers: Handlers, signal: AbortSignal): Promise<object> {
+export async function answerControl(request: ControlRequest, handlers: Handlers, hooks: Hooks, signal: AbortSignal): Promise<object> {
+	if (request.subtype === 'hook_callback') return hooks.answer(request.callback_id, request.input);
 	if (request.subtype === 'can_use_tool') {
+		if (hooks.readsSavedOutput(request.tool_name, request.input)) return { behavior: 'allow', updatedInput: request.input };
 		return (
 			handlers.permit?.(request.tool_name, request.input, signal) ?? {
 				behavior: 'deny',

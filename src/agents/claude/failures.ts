@@ -43,6 +43,15 @@ export function wrongModel(asked: string, answered: string | undefined): Failure
 	};
 }
 
+export function notOffered(model: string | undefined): Failure {
+	return {
+		kind: 'model',
+		isNotOffered: true,
+		message: `The model ${model ?? 'that Claude Code chose'} is not offered to this account.`,
+		hint: 'Name another model, such as `opus`.',
+	};
+}
+
 export function silent(milliseconds: number): Failure {
 	return {
 		kind: 'silent',
@@ -90,13 +99,7 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 			message: `The account cannot pay: ${said}`,
 			hint: 'Add credit, or use another key or login.',
 		};
-	if (clues.code === 'model_not_found' || status === 404) {
-		return {
-			kind: 'model',
-			message: `The model ${model ?? 'that Claude Code chose'} is not offered to this account.`,
-			hint: 'Name another model, such as `opus`.',
-		};
-	}
+	if (clues.code === 'model_not_found' || status === 404) return notOffered(model);
 	if (reason === 'prompt_too_long' || reason === 'blocking_limit' || status === 413)
 		return { kind: 'too_long', message: 'The conversation is too long for the model.' };
 	if (clues.code === 'rate_limit' || status === 429) {

@@ -8,7 +8,16 @@ const text = optional(z.string());
 const number = optional(z.number());
 const fields = z.record(z.string(), z.unknown());
 
+const hookInput = z.object({
+	session_id: text,
+	agent_id: text,
+	tool_name: text,
+	tool_use_id: text,
+	tool_input: optional(fields),
+});
+
 const controlRequest = z.discriminatedUnion('subtype', [
+	z.object({ subtype: z.literal('hook_callback'), callback_id: z.string(), input: hookInput }),
 	z.object({ subtype: z.literal('can_use_tool'), tool_name: z.string(), input: fields }),
 	z.object({
 		subtype: z.literal('mcp_message'),
@@ -65,6 +74,7 @@ const message = z.discriminatedUnion('type', [
 	result,
 	z.object({
 		type: z.literal('stream_event'),
+		parent_tool_use_id: text,
 		event: z.object({
 			type: z.string(),
 			message: optional(z.object({ model: text })),
@@ -74,10 +84,11 @@ const message = z.discriminatedUnion('type', [
 	}),
 	z.object({
 		type: z.literal('assistant'),
+		parent_tool_use_id: text,
 		error: text,
 		message: z.object({
 			model: text,
-			content: z.array(z.object({ type: z.string(), text, name: text, input: optional(fields) })).catch([]),
+			content: z.array(z.object({ type: z.string(), text, thinking: text, name: text, input: optional(fields) })).catch([]),
 		}),
 	}),
 	z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),
@@ -91,6 +102,7 @@ const message = z.discriminatedUnion('type', [
 			response: optional(
 				z.object({
 					claude_code_version: text,
+					models: optional(z.array(z.object({ value: z.string() }))),
 					account: optional(z.object({ tokenSource: text, apiKeySource: text, apiProvider: text })),
 				}),
 			),
@@ -100,6 +112,7 @@ const message = z.discriminatedUnion('type', [
 
 export type Message = z.output<typeof message>;
 export type ResultMessage = z.output<typeof result>;
+export type HookInput = z.output<typeof hookInput>;
 export type ControlRequest = z.output<typeof controlRequest>;
 
 export function parseMessage(line: string): Message | undefined {

@@ -1,15 +1,18 @@
 import type { Failure, Usage } from '../agent.ts';
-import { type ErrorClues, failureOf, notLoggedIn, tooOld, wrongModel } from './failures.ts';
+import { type ErrorClues, failureOf, notLoggedIn, tooOld } from './failures.ts';
 import type { Message, ResultMessage } from './messages.ts';
-import { isSameModel } from './model.ts';
 
 export type ClaudeEvent =
+	/** The turn has begun, with the model that Claude Code took the name for. */
+	| { type: 'model'; model: string }
 	/** The model has begun a reply, so it has read every tool result so far. */
 	| { type: 'message_start' }
 	/** A piece of the reply, as it streams. */
 	| { type: 'text'; text: string }
 	/** A finished block of the reply, with the whole of its text. */
 	| { type: 'text_end'; text: string }
+	/** What a newer model says between its tool calls. */
+	| { type: 'note'; text: string }
 	/** The model has begun to write a tool's input. */
 	| { type: 'tool_start'; name: string }
 	| { type: 'tool'; name: string; input: Record<string, unknown> }
@@ -53,17 +56,15 @@ export class Turn {
 			if (start) this.emit({ type: 'message_start' });
 			if (delta?.text) this.emit({ type: 'text', text: delta.text });
 			if (block?.type === 'tool_use' && block.name) this.emit({ type: 'tool_start', name: block.name });
-			return this.checkModel(start?.model);
 		} else if (message.type === 'assistant') {
 			this.clues.code = message.error;
 			// Claude Code words its own errors as replies of this model. The result repeats them.
 			if (message.message.model === '<synthetic>') return undefined;
-			const failure = this.checkModel(message.message.model);
-			for (const { type, text, name, input } of failure ? [] : message.message.content) {
+			for (const { type, text, thinking, name, input } of message.message.content) {
 				if (type === 'text' && text) this.emit({ type: 'text_end', text });
+				if (type === 'thinking' && thinking?.trim()) this.emit({ type: 'note', text: thinking.trim() });
 				if (type === 'tool_use' && name) this.emit({ type: 'tool', name, input: input ?? {} });
 			}
-			return failure;
 		}
 		return undefined;
 	}
@@ -89,9 +90,8 @@ export class Turn {
 	}
 
 	private readSystem(message: Extract<Message, { type: 'system' }>): Failure | undefined {
-		const { model, onlyTools } = this.guards;
-		if (message.subtype === 'model_fallback')
-			return model === undefined ? undefined : wrongModel(model, message.fallback_model);
+		const { onlyTools } = this.guards;
+		if (message.subtype === 'model_fallback') return undefined;
 		if (message.subtype === 'api_retry') {
 			const { attempt = 1, max_retries: limit = 0, retry_delay_ms: delayMs = 0, error_status: status } = message;
 			// One retry lets an expired token be renewed. Nine more would only take minutes to say the same.
@@ -99,6 +99,7 @@ export class Turn {
 			this.emit({ type: 'retry', attempt, limit, delayMs, status });
 			return undefined;
 		}
+		if (message.model) this.emit({ type: 'model', model: message.model });
 		const extra = message.tools.filter((tool) => onlyTools && !onlyTools.includes(tool));
 		if (extra.length === 0) return tooOld(message.claude_code_version);
 		return {
@@ -106,12 +107,5 @@ export class Turn {
 			message: `Claude Code offered tools that are not read-only (${extra.join(', ')}), so Fuel stopped it.`,
 			hint: 'Check for a wrapper around `claude` or managed settings that add tools, and upgrade Fuel.',
 		};
-	}
-
-	private checkModel(answered: string | undefined): Failure | undefined {
-		const { model } = this.guards;
-		return model === undefined || answered === undefined || isSameModel(model, answered)
-			? undefined
-			: wrongModel(model, answered);
 	}
 }

@@ -4,7 +4,7 @@ import { describeCall } from '../activity.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';
 import { brief } from '../failures.ts';
 import { finalJson } from '../final-json.ts';
-import { withInstructions } from '../instructions.ts';
+import { readRules } from '../rules/rules.ts';
 import { callTool, type Tool } from '../tool.ts';
 import { toolsFor } from './tools.ts';
 import type { Connection, Conversation, ToolCall, ToolResult } from './types.ts';
@@ -22,9 +22,10 @@ export async function runToolLoop(
 	maxTurns: number,
 	usage: Usage,
 ): Promise<Outcome> {
-	const tools = toolsFor(request);
+	const rules = readRules(request);
+	const tools = toolsFor({ ...request, ...rules });
 	const { $schema: _, ...inputSchema } = request.schema;
-	const send = connection.open(`${withInstructions(request)}\n\n${prompt('tools#system')}`, [
+	const send = connection.open(`${rules.instruct(request.systemPrompt)}\n\n${prompt('tools#system')}`, [
 		...tools,
 		{ name: answerTool, description: prompt('tools#answer'), inputSchema },
 	]);

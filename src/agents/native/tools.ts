@@ -7,37 +7,43 @@ import { writeFileAtomic } from '../../system/files.ts';
 import { findProgram, runProcess } from '../../system/processes.ts';
 import { isInside } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
-import { isSecretFile } from '../../project/secrets.ts';
 import type { AgentRequest } from '../agent.ts';
-import { pathRefusal, reachOf, topOf, type Use } from '../paths.ts';
+import { isBarred, pathRefusal, reachOf, topOf, type Use } from '../paths.ts';
+import type { Rules } from '../rules/rules.ts';
 import { defineTool, type Tool } from '../tool.ts';
+
+type Request = AgentRequest & Rules;
 
 const maxCharacters = 40_000;
 const maxFileBytes = 20 * 2 ** 20;
 const linesPerRead = 500;
 const path = z.string();
 
-export function toolsFor(request: AgentRequest): Tool[] {
+export function toolsFor(request: Request): Tool[] {
 	const tool = <Shape extends z.ZodRawShape>(
 		name: string,
 		shape: Shape,
-		use: (input: z.output<z.ZodObject<Shape>>, request: AgentRequest) => string | Promise<string>,
+		use: (input: z.output<z.ZodObject<Shape>>, request: Request) => string | Promise<string>,
 	): Tool => defineTool(`tools#${name}`, z.object(shape), (input) => use(input, request));
+	const withInstructions =
+		<Input extends { path: string }>(use: (input: Input, request: Request) => string) =>
+		(input: Input) =>
+			[use(input, request), request.arriving(input.path)].filter(Boolean).join('\n\n');
 	const reading = [
-		tool('read', { path, from_line: z.int().positive().default(1) }, read),
+		tool('read', { path, from_line: z.int().positive().default(1) }, withInstructions(read)),
 		tool('search', { pattern: z.string().min(1), path: path.default('.') }, search),
 		tool('list', { path: path.default('.') }, list),
 	];
 	if (request.access === 'read') return reading;
 	return [
 		...reading,
-		tool('write', { path, content: z.string() }, write),
-		tool('edit', { path, old: z.string().min(1), new: z.string() }, edit),
+		tool('write', { path, content: z.string() }, withInstructions(write)),
+		tool('edit', { path, old: z.string().min(1), new: z.string() }, withInstructions(edit)),
 		tool('run', { command: z.string().min(1), timeout_seconds: z.number().positive().max(1800).default(300) }, run),
 	];
 }
 
-function read(input: { path: string; from_line: number }, request: AgentRequest): string {
+function read(input: { path: string; from_line: number }, request: Request): string {
 	const lines = decodeText(readBytes(confined(request, input.path, 'read'))).split('\n');
 	if (lines.some((line) => line.includes('\0'))) throw new Error(prompt('tools#not-text'));
 	const next = input.from_line + linesPerRead;
@@ -45,14 +51,14 @@ function read(input: { path: string; from_line: number }, request: AgentRequest)
 	return next > lines.length ? shown : `${shown}\n${prompt('tools#more-lines', { next, total: lines.length })}`;
 }
 
-function list(input: { path: string }, request: AgentRequest): string {
+function list(input: { path: string }, request: Request): string {
 	const entries = readdirSync(confined(request, input.path, 'read'), { withFileTypes: true });
 	const names = entries.map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
 	return shorten(names.sort().join('\n'));
 }
 
 // git follows no link, and a pattern that never ends cannot hang Fuel.
-async function search(input: { pattern: string; path: string }, request: AgentRequest): Promise<string> {
+async function search(input: { pattern: string; path: string }, request: Request): Promise<string> {
 	const target = confined(request, input.path, 'read');
 	const isFolder = statSync(target).isDirectory();
 	const skipsIgnored = isFolder && isInside(topOf(request.cwd), target);
@@ -72,18 +78,18 @@ async function search(input: { pattern: string; path: string }, request: AgentRe
 	if (exitCode !== 0 && exitCode !== 1)
 		throw new Error(timedOut ? prompt('tools#timed-out', { seconds: 60 }) : shorten(output.stderr));
 	const found = [...output.stdout.matchAll(/([^\0]+)\0(\d+)\0([^\n]*)\n?/gy)]
-		.filter(([, file = '']) => !isSecretFile(join(target, file)))
+		.filter(([, file = '']) => !isBarred(request, isFolder ? join(target, file) : target))
 		.map(([, file = '', number, line]) => `${isFolder ? join(input.path, file) : input.path}:${number}: ${line}\n`);
 	return shorten(found.join(''));
 }
 
-function write(input: { path: string; content: string }, request: AgentRequest): string {
+function write(input: { path: string; content: string }, request: Request): string {
 	writeFileAtomic(confined(request, input.path, 'write'), input.content);
 	return prompt('tools#saved');
 }
 
 // On bytes, so that the rest of a file stays as it is in any encoding.
-function edit(input: { path: string; old: string; new: string }, request: AgentRequest): string {
+function edit(input: { path: string; old: string; new: string }, request: Request): string {
 	const file = confined(request, input.path, 'write');
 	const bytes = readBytes(file);
 	const isCrlf = bytes.includes('\r\n') && !/(?<!\r)\n/.test(bytes.toString('latin1'));
@@ -99,8 +105,9 @@ function edit(input: { path: string; old: string; new: string }, request: AgentR
 	return prompt('tools#saved');
 }
 
-async function run(input: { command: string; timeout_seconds: number }, request: AgentRequest): Promise<string> {
+async function run(input: { command: string; timeout_seconds: number }, request: Request): Promise<string> {
 	const { command, timeout_seconds: seconds } = input;
+	if (request.denied.deniesCommand(command)) throw new Error(prompt('agents#denied-command'));
 	let text = '';
 	const { exitCode, timedOut } = await runProcess(command, [], {
 		...request,
@@ -112,7 +119,7 @@ async function run(input: { command: string; timeout_seconds: number }, request:
 	return prompt('tools#ran', { code: exitCode ?? 'none', output });
 }
 
-function confined(request: AgentRequest, named: string, use: Use): string {
+function confined(request: Request, named: string, use: Use): string {
 	const reach = reachOf(request, named, use);
 	const refusal = pathRefusal(reach);
 	if (refusal) throw new Error(refusal);

@@ -8,7 +8,7 @@ import { type Agent, type AgentRequest, type AgentResult, type Failure, withoutM
 import { apiFailure, brief, crashed, lastWords, missingKey, noUsage, stopped } from '../failures.ts';
 import { finalJson } from '../final-json.ts';
 import { type Ended, followOutput, parseJson } from '../json-lines.ts';
-import { withInstructions } from '../instructions.ts';
+import { readRules } from '../rules/rules.ts';
 import { inspectProgram, incompatible, notInstalled } from './inspect.ts';
 import type { Program, Transcript } from './types.ts';
 
@@ -36,7 +36,7 @@ async function answer(program: Program, request: AgentRequest): Promise<AgentRes
 async function run(program: Program, path: string, scratch: string, request: AgentRequest): Promise<AgentResult> {
 	const { cwd, signal, maxCostUsd = Number.POSITIVE_INFINITY } = request;
 	const input = prompt('agents#program', {
-		system: withInstructions(request),
+		system: readRules(request).instruct(request.systemPrompt),
 		prompt: request.prompt,
 		schema: JSON.stringify(request.schema),
 	});

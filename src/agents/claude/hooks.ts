@@ -1,0 +1,79 @@
+// Callbacks that Claude Code makes into Fuel. Unlike permission rules, they hold under every managed setting.
+import { basename, dirname } from 'node:path';
+import { realPath } from '../../system/files.ts';
+import { textOf } from '../paths.ts';
+import type { Rules } from '../rules/rules.ts';
+import type { HookInput } from './messages.ts';
+
+// A callback's text is cut at 10,000 characters, so several share the instructions. Claude Code saves a longer rest to a file.
+const pieceLength = 9000;
+const pieceIds = ['0', '1', '2', '3', '4'];
+const ownTool = /^(mcp__fuel__|StructuredOutput$)/;
+
+export class Hooks {
+	private readonly rules: Rules | undefined;
+	private readonly asksAlways: boolean;
+	private readonly pieces = new Map<string, string[]>();
+	private sessionId: string | undefined;
+
+	/** With `asksAlways`, no call of a built-in tool gets past the client's `permit`. */
+	constructor(rules: Rules | undefined, asksAlways: boolean) {
+		this.rules = rules;
+		this.asksAlways = asksAlways;
+		rules?.forget();
+	}
+
+	/** For the handshake. */
+	get matchers(): object {
+		return {
+			PreToolUse: [
+				{ hookCallbackIds: ['decide'] },
+				{ matcher: 'Read|Edit|Write|NotebookEdit|Bash', hookCallbackIds: pieceIds },
+			],
+			PreCompact: [{ hookCallbackIds: ['compact'] }],
+		};
+	}
+
+	answer(id: string, input: HookInput): object {
+		this.sessionId = input.session_id;
+		if (id === 'compact') {
+			this.rules?.forget();
+			return {};
+		}
+		const output = id === 'decide' ? this.decide(input) : { additionalContext: this.instructions(input)[Number(id)] };
+		return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } };
+	}
+
+	/** Whether a call only looks at long output that Claude Code saved for this very context. */
+	readsSavedOutput(tool: string, input: Record<string, unknown>): boolean {
+		const named = textOf({ Read: input.file_path, Grep: input.path }[tool]);
+		if (!named.includes('tool-results')) return false;
+		const folder = dirname(realPath(named));
+		return basename(folder) === 'tool-results' && basename(dirname(folder)) === this.sessionId;
+	}
+
+	private decide({ tool_name = '' }: HookInput): object {
+		if (ownTool.test(tool_name)) return { permissionDecision: 'allow' };
+		return this.asksAlways ? { permissionDecision: 'ask' } : {};
+	}
+
+	private instructions({ tool_use_id = '', tool_input = {}, agent_id }: HookInput): string[] {
+		const known = this.pieces.get(tool_use_id);
+		// What a subagent is told would be lost to the context that started it.
+		if (known || agent_id || !this.rules) return known ?? [];
+		const { file_path, notebook_path, command } = tool_input;
+		const text =
+			typeof command === 'string'
+				? this.rules.arrivingWithCommand(command)
+				: this.rules.arriving(textOf(file_path ?? notebook_path));
+		const pieces = text.match(new RegExp(`[^]{1,${pieceLength}}(?:\\n|$)|[^]{1,${pieceLength}}`, 'g')) ?? [];
+		const last = pieceIds.length - 1;
+		if (text) this.pieces.set(tool_use_id, [...pieces.slice(0, last), pieces.slice(last).join('')].filter(Boolean));
+		return this.pieces.get(tool_use_id) ?? [];
+	}
+}
+
+/** As flags, which `allowManagedPermissionRulesOnly` keeps while it drops the rules of `--settings`. */
+export function denyFlags(rules: readonly string[]): string[] {
+	return rules.map((rule) => `--disallowedTools=${rule}`);
+}

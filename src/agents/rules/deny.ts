@@ -1,0 +1,75 @@
+// The `permissions.deny` rules of Claude Code's settings. They can only narrow what a model does.
+import { join, parse, relative, sep } from 'node:path';
+import { isInside } from '../../project/project.ts';
+import { anchored, matcher } from './patterns.ts';
+import type { Layout, Settings } from './settings.ts';
+
+export interface DenyRules {
+	/** As Claude Code takes them, when it works in `cwd`. */
+	rules: string[];
+	/** For Fuel's own tools. What may not be read may not be written either. */
+	deniesPath(path: string, use: 'read' | 'write'): boolean;
+	deniesCommand(command: string): boolean;
+}
+
+interface PathRule {
+	tool: string;
+	base: string;
+	pattern: string;
+}
+
+const pathTools = ['Read', 'Edit', 'Write'];
+
+export function denyRules(layout: Layout, sources: readonly Settings[]): DenyRules {
+	const rules: string[] = [];
+	const paths: { tool: string; fits: (path: string) => boolean }[] = [];
+	const commands: RegExp[] = [];
+	for (const source of sources)
+		for (const rule of source.deny) {
+			const [whole, tool = '', detail] = /^([\w*-]+)(?:\((.*)\))?$/s.exec(rule.trim()) ?? [];
+			// An exception could lift a rule of another file, or one for secrets.
+			if (!whole || (pathTools.includes(tool) && detail?.startsWith('!'))) continue;
+			if (tool === 'Bash') commands.push(commandPattern(detail || '*'));
+			if (!pathTools.includes(tool) || !detail) rules.push(whole);
+			if (!pathTools.includes(tool)) continue;
+			for (const place of placesOf(layout, source, detail || '//**')) {
+				paths.push({ tool, fits: matcher(place.base, place.pattern) });
+				if (detail) rules.push(spell(layout.cwd, { tool, ...place }));
+			}
+		}
+	return {
+		rules: [...new Set(rules)],
+		deniesPath: (path, use) => paths.some(({ tool, fits }) => (tool === 'Read' || use === 'write') && fits(path)),
+		deniesCommand: (command) =>
+			[command, ...command.split(/[;&|\n`()]/)]
+				.map((part) => part.trim().replace(/^(\w+=\S*\s+)+/, ''))
+				.some((part) => commands.some((pattern) => pattern.test(part))),
+	};
+}
+
+function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, detail: string): Omit<PathRule, 'tool'>[] {
+	if (detail.startsWith('../')) {
+		const [up = ''] = /^(\.\.\/)+/.exec(detail) ?? [];
+		return [{ base: join(base, up, '.'), pattern: detail.slice(up.length) }];
+	}
+	if (!/^[/~]\//.test(detail)) return [{ base: detail.startsWith('/') ? anchor : base, pattern: anchored(detail) }];
+	const place = { base: detail.startsWith('~') ? home : parse(top).root, pattern: detail.slice(2) };
+	// A rule that names a file of the checkout in full holds for its copy in a workspace too.
+	const full = join(place.base, place.pattern);
+	return top !== origin && isInside(origin, full)
+		? [place, { base: top, pattern: relative(origin, full).replaceAll(sep, '/') }]
+		: [place];
+}
+
+function spell(cwd: string, { tool, base, pattern }: PathRule): string {
+	if (base === cwd) return `${tool}(/${pattern})`;
+	const folder = base.replaceAll(sep, '/').replace(/^(\w):/, '/$1').replace(/\/$/, '');
+	return `${tool}(/${folder.replace(/[[\]*?]/g, '\\$&')}/${pattern})`;
+}
+
+/** `touch:*` and `touch *` fit `touch` with or without arguments. Any other `*` fits any text. */
+function commandPattern(detail: string): RegExp {
+	const stem = detail.replace(/[: ]\*$/, '');
+	const source = stem.replace(/[^\w *]/g, '\\$&').replaceAll('*', '.*').replaceAll(' ', '\\s+');
+	return new RegExp(`^${source}${stem === detail ? '' : '(\\s.*)?'}$`, 's');
+}
