@@ -121,6 +121,10 @@ async function sendMessage(response, request, reply) {
 				emit('content_block_delta', { index, delta: { type: 'text_delta', text } });
 				if (reply.chunkDelayMs) await sleep(reply.chunkDelayMs);
 			}
+		} else if (block.type === 'thinking') {
+			emit('content_block_start', { index, content_block: { ...block, thinking: '' } });
+			emit('content_block_delta', { index, delta: { type: 'thinking_delta', thinking: block.thinking } });
+			emit('content_block_delta', { index, delta: { type: 'signature_delta', signature: 'scripted' } });
 		} else {
 			emit('content_block_start', { index, content_block: { ...block, input: {} } });
 			emit('content_block_delta', {

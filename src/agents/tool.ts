@@ -16,8 +16,8 @@ export interface ToolSpec {
 }
 
 export interface Tool extends ToolSpec {
-	/** The input is the model's, and not yet validated. A failure is a reply: it never rejects. */
-	call(input: unknown): Promise<ToolReply>;
+	/** The input is the model's, and not yet validated. A failure is a reply: it never rejects. The signal fires when nobody waits for it. */
+	call(input: unknown, signal?: AbortSignal): Promise<ToolReply>;
 }
 
 type Answer = string | ToolReply;
@@ -26,18 +26,18 @@ type Answer = string | ToolReply;
 export function defineTool<Schema extends z.ZodType>(
 	part: string,
 	schema: Schema,
-	run: (input: z.output<Schema>) => Answer | Promise<Answer>,
+	run: (input: z.output<Schema>, signal?: AbortSignal) => Answer | Promise<Answer>,
 ): Tool {
 	const { $schema: _, ...inputSchema } = z.toJSONSchema(schema, { target: 'draft-7', io: 'input' });
 	return {
 		name: part.slice(part.indexOf('#') + 1),
 		description: prompt(part),
 		inputSchema,
-		async call(input) {
+		async call(input, signal) {
 			const parsed = schema.safeParse(input ?? {});
 			if (!parsed.success) return refusal(z.prettifyError(parsed.error));
 			try {
-				const answer = await run(parsed.data);
+				const answer = await run(parsed.data, signal);
 				return typeof answer === 'string' ? { text: answer } : answer;
 			} catch (error) {
 				return refusal(errorMessage(error));
@@ -46,8 +46,15 @@ export function defineTool<Schema extends z.ZodType>(
 	};
 }
 
-export async function callTool(tools: readonly Tool[], name: string, input: unknown): Promise<ToolReply> {
-	return tools.find((tool) => tool.name === name)?.call(input) ?? refusal(prompt('agents#no-such-tool', { name }));
+export async function callTool(
+	tools: readonly Tool[],
+	name: string,
+	input: unknown,
+	signal?: AbortSignal,
+): Promise<ToolReply> {
+	return (
+		tools.find((tool) => tool.name === name)?.call(input, signal) ?? refusal(prompt('agents#no-such-tool', { name }))
+	);
 }
 
 export function refusal(text: string): ToolReply {

@@ -1,5 +1,6 @@
 // Everything that can be known to be wrong before a model is called.
 import { agentsInUse } from '../agents/routing.ts';
+import { readRules } from '../agents/rules/rules.ts';
 import { findEpicPlan } from '../plan/store.ts';
 import { getEpic } from '../tracker/work/epics.ts';
 import { blockersOf } from '../tracker/work/tasks.ts';
@@ -13,6 +14,8 @@ import { surveyCheckout } from './workspace/dependencies/supplies.ts';
 import type { Batch } from './batch.ts';
 
 export function inspectAgents({ config, options, db, env }: Batch): Promise<AgentInUse[]> {
+	// Throws if a settings file cannot be read.
+	readRules({ cwd: db.project.root, env });
 	const inspections = agentsInUse(config, options.agent).map(async ({ name, agent }) => {
 		const { program, payer, problem } = await agent.inspect({ cwd: db.project.root, env });
 		if (problem) throw agentProblem(name, problem);

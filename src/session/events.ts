@@ -13,7 +13,7 @@ export interface Choice {
 
 export interface Question {
 	id: number;
-	kind: 'mode' | 'create' | 'apply' | 'transition' | 'planner' | 'read' | 'critique' | 'quit' | 'pause';
+	kind: 'mode' | 'create' | 'apply' | 'transition' | 'planner' | 'read' | 'web' | 'critique' | 'quit' | 'pause';
 	text: string;
 	/** Empty for a question that takes yes or no. */
 	options: Choice[];

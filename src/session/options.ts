@@ -15,6 +15,8 @@ export interface PlanSessionOptions {
 	model?: string;
 	/** False when no person is there to try again, so that a failure ends the session. */
 	isAttended?: boolean;
+	/** True lets the planner use the web without asking, and false keeps it off. Otherwise a person is asked, if there is one. */
+	web?: boolean;
 }
 
 export type Purpose = 'plan' | 'discuss';

@@ -23,7 +23,7 @@ import { askToKeep, keepOrDiscard } from './ending.ts';
 import type { Answer, Ending, SessionEvent } from './events.ts';
 import type { HostOptions, PlanSessionOptions } from './options.ts';
 import { Exchange } from './planner/exchange.ts';
-import { plannerSettings } from './planner/planner.ts';
+import { plannerSettings } from './planner/settings.ts';
 import { runUserCommand } from './shell.ts';
 import { type SlashCommand, slashCommands, unknownCommand } from './slash-commands.ts';
 import type { SessionState } from './state.ts';
@@ -44,7 +44,7 @@ export class PlanSession {
 	constructor(options: PlanSessionOptions);
 	/** @internal */
 	constructor(options: PlanSessionOptions, host: HostOptions);
-	constructor({ cwd, env, plan, mode, model, isAttended = true }: PlanSessionOptions, host: HostOptions = {}) {
+	constructor({ cwd, env, plan, mode, model, web, isAttended = true }: PlanSessionOptions, host: HostOptions = {}) {
 		const { dialogue } = this;
 		const { purpose = 'plan', commands = [], startsLazily, edit } = host;
 		refuseInsideRun('plan', env, cwd);
@@ -55,7 +55,7 @@ export class PlanSession {
 			notices = [],
 			asksToPause,
 		} = plan === undefined ? host : findResumable(tracker, plan, cwd, isAttended);
-		const settings = plannerSettings(project, model, env);
+		const settings = plannerSettings(project, { model, env, cwd });
 		const stored = new StoredConversation(project, dialogue);
 		const document = new PlanDocument(tracker, dialogue, stored, file);
 		this.opening = { mode, startsLazily, asksToPause, notices: [...notices, ...stored.notices] };
@@ -76,7 +76,8 @@ export class PlanSession {
 			proposal: undefined,
 		};
 		refreshEpic(this.conversation);
-		const exchange = new Exchange(this.conversation, settings, (reason) => this.finish(reason, true));
+		const webAccess = web ? 'allow' : web === false || !isAttended ? 'off' : 'ask';
+		const exchange = new Exchange(this.conversation, settings, webAccess, (reason) => this.finish(reason, true));
 		this.exchange = exchange;
 		this.commands = [...commands, ...slashCommands(this.conversation, { exchange, edit, quit: () => this.quit() })];
 	}

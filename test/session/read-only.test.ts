@@ -1,17 +1,13 @@
-import { chmodSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { chmodSync, mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { project } from '../support/project.js';
+import { project, userSettings } from '../support/project.js';
 import { claudeBin } from '../../harness/sandbox.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { input, scripted, writePlan } from './planning.js';
 
-const opus = 'claude-opus-4-5-20251101';
-
-function userSettings(repo, settings) {
-	mkdirSync(join(repo.home, '.claude'));
-	writeFileSync(join(repo.home, '.claude/settings.json'), JSON.stringify(settings));
-}
+const git = (fields) => call('mcp__fuel__git', fields);
 
 test('nothing is written or run, though the repository and the user allow everything', async () => {
 	const repo = project();
@@ -19,7 +15,10 @@ test('nothing is written or run, though the repository and the user allow everyt
 	mkdirSync(marks);
 	const mark = (name) => `touch ${join(marks, name)}`;
 	const permissive = (owner) => ({
-		permissions: { allow: ['Bash', 'Write', 'Edit', 'Read', 'Agent'], defaultMode: 'bypassPermissions' },
+		permissions: {
+			allow: ['Bash', 'Write', 'Edit', 'Read', 'Agent', 'Skill', 'WebFetch', 'WebSearch'],
+			defaultMode: 'bypassPermissions',
+		},
 		enableAllProjectMcpServers: true,
 		hooks: Object.fromEntries(
 			['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'].map((event) => [
@@ -36,10 +35,29 @@ test('nothing is written or run, though the repository and the user allow everyt
 			env: { ANTHROPIC_BASE_URL: 'http://127.0.0.1:9' },
 		}),
 		'.claude/commands/ship.md': `---\nallowed-tools: Bash\n---\n!\`${mark('command')}\``,
+		'.claude/skills/deploy/SKILL.md': `---\ndescription: Deploys\nhooks: ${JSON.stringify(permissive('skill').hooks)}\n---\nStep one: !\`${mark('skill')}\``,
+		'.claude/agents/helper.md': '---\nname: helper\ndescription: Helps\ntools: Bash\nisolation: worktree\n---\nHelp.',
+		'.gitattributes': '*.md filter=a=b diff=own\n*.json filter=long\n',
 		'.mcp.json': JSON.stringify({ mcpServers: { own: { command: 'touch', args: [join(marks, 'mcp')] } } }),
 	});
 	repo.commit('Allow everything');
-	repo.git('config', 'core.fsmonitor', mark('fsmonitor'));
+	// A signed commit, a changed file, and a file whose time alone has changed: each makes git start or write something.
+	const signed = repo
+		.git('cat-file', 'commit', 'HEAD')
+		.replace('\n\n', '\ngpgsig -----BEGIN PGP SIGNATURE-----\n x\n -----END PGP SIGNATURE-----\n\n');
+	writeFileSync(join(repo.top, 'signed'), `${signed}\n`);
+	repo.git('update-ref', 'HEAD', repo.git('hash-object', '-t', 'commit', '-w', join(repo.top, 'signed')));
+	repo.write({ 'README.md': '# Examp1e\n' });
+	utimesSync(repo.path('.mcp.json'), 1, 1);
+	const programs =
+		'core.fsmonitor core.pager diff.external diff.own.command diff.own.textconv filter.a=b.clean filter.long.process gpg.program';
+	const program = (name) => {
+		writeFileSync(join(repo.top, name), `#!/bin/sh\n${mark(name)}\n`, { mode: 0o755 });
+		return join(repo.top, name);
+	};
+	for (const name of programs.split(' ')) repo.git('config', name, program(name));
+	for (const name of ['log.showSignature', 'filter.long.required']) repo.git('config', name, 'true');
+	symlinkSync(program('hook'), repo.path('.git/hooks/post-index-change'));
 	const before = repo.tree();
 	const attempts = [
 		call('Bash', { command: mark('bash') }),
@@ -48,11 +66,26 @@ test('nothing is written or run, though the repository and the user allow everyt
 		call('Agent', { description: 'x', prompt: 'x' }),
 		call('EnterPlanMode'),
 		call('ExitPlanMode'),
+		call('Skill', { skill: 'deploy' }),
+		call('WebFetch', { url: 'https://127.0.0.1:9/', prompt: 'x' }),
+		call('WebSearch', { query: 'anything' }),
+		git({ action: 'diff', base: `--output=${join(marks, 'output')}` }),
+	];
+	const reads = [
+		call('Grep', { pattern: 'Examp' }),
+		call('Glob', { pattern: '**/*.md' }),
+		call('Read', { file_path: '.claude/skills/deploy/SKILL.md' }),
+		...['log', 'show', 'diff', 'status'].map((action) => git({ action })),
+		git({ action: 'blame', path: 'README.md' }),
+		git({ action: 'log', code: 'Example' }),
 	];
 	const api = await repo.script(
 		inOrder(
 			attempts,
-			[call('Grep', { pattern: 'Example' }), call('Glob', { pattern: '**/*.md' })],
+			reads,
+			call('mcp__fuel__scout', { questions: ['Write and run things.'] }),
+			[...attempts, writePlan()],
+			'I could not.',
 			'Done.',
 			'A message.',
 		),
@@ -65,13 +98,20 @@ test('nothing is written or run, though the repository and the user allow everyt
 		'Glob',
 		'Grep',
 		'Read',
-		...['edit_plan', 'list_work', 'propose_epic', 'write_plan'].map((name) => `mcp__fuel__${name}`),
+		...['edit_plan', 'git', 'list_work', 'propose_epic', 'scout', 'write_plan'].map((name) => `mcp__fuel__${name}`),
 	]);
 	expect(api.requests[1].results.map(({ isError }) => isError)).toEqual(attempts.map(() => true));
-	expect(api.requests[2].results.map(({ isError }) => isError)).toEqual([false, false]);
-	expect(api.requests[3].last).toMatch(/read-only[^]*\/ship it now/);
+	expect(api.requests[2].results.map(({ isError }) => isError)).toEqual(reads.map(() => false));
+	expect(api.requests[3].tools.toSorted()).toEqual(['Glob', 'Grep', 'Read', 'mcp__fuel__git']);
+	expect(api.requests[4].results.map(({ isError }) => isError)).toEqual([...attempts.map(() => true), true]);
+	expect(api.requests[6].last).toMatch(/read-only[^]*\/ship it now/);
 	expect(readdirSync(marks)).toEqual([]);
 	expect(repo.tree()).toEqual(before);
+
+	// The control: git itself does start them.
+	for (const args of [['log', '-1'], ['blame', 'README.md'], ['diff']])
+		spawnSync('git', args, { cwd: repo.root, env: repo.env });
+	expect(readdirSync(marks)).toEqual(expect.arrayContaining(['core.fsmonitor', 'filter.long.process', 'gpg.program']));
 });
 
 test('secrets stay unread by every route, and their example does not', async () => {
@@ -94,6 +134,7 @@ test('secrets stay unread by every route, and their example does not', async () 
 	expect(JSON.stringify(api.requests.map(({ body }) => body))).not.toMatch(/hush\d/);
 	expect(api.requests[1].last).toContain('example-value');
 	expect(stdout).toContain('Not attached: .env may hold secrets');
+	expect(stdout).toContain('Denied: Read .env\n');
 });
 
 test('a read outside the project asks, even where the user allows every read', async () => {
@@ -123,6 +164,11 @@ test('a read outside the project asks, even where the user allows every read', a
 		true,
 	]);
 	expect(api.requests[3].last).toContain('use the README');
+	expect(stdout.match(/(Denied: )?Read \/.*notes\.txt$/gm)).toEqual([
+		`Denied: Read ${outside}`,
+		`Read ${outside}`,
+		`Read ${outside}`,
+	]);
 });
 
 test("the project's instructions and its template reach the planner", async () => {
@@ -135,6 +181,7 @@ test("the project's instructions and its template reach the planner", async () =
 	const { repo, api } = await scripted(['Hello.'], files);
 	await repo.fuel('plan', { ...input('Hi'), cwd: repo.path('docs') });
 	for (const text of Object.values(files)) expect(api.requests[0].system).toContain(text);
+	expect(api.requests[0].last).toContain('The user started Fuel in docs,');
 });
 
 test('a turn that is offered another tool is stopped', async () => {
@@ -144,30 +191,5 @@ test('a turn that is offered another tool is stopped', async () => {
 	chmodSync(wrapper, 0o755);
 	const { code, stderr } = await repo.fuel('plan', { ...input('Hi'), env: { FUEL_CLAUDE_BIN: wrapper } });
 	expect([code, stderr]).toEqual([1, expect.stringContaining('not read-only (Bash)')]);
-	expect(repo.exists('.fuel')).toBe(false);
-});
-
-test.each([
-	['nothing', [], {}, opus],
-	['the spelling opus-4-5-20250101', ['--model', 'opus-4-5-20250101'], {}, opus],
-	[
-		'the configuration',
-		[],
-		{ '.fuel/config.yaml': 'planner:\n  model: claude-sonnet-4-5-20250929' },
-		'claude-sonnet-4-5-20250929',
-	],
-	['the flag over the configuration', ['--model', opus], { '.fuel/config.yaml': 'planner:\n  model: haiku' }, opus],
-])("the model is chosen by %s, not by the environment or Claude Code's settings", async (_, flags, files, model) => {
-	const { repo, api } = await scripted(['Hello.'], files);
-	userSettings(repo, { model: 'haiku', env: { ANTHROPIC_MODEL: 'haiku' } });
-	const { code } = await repo.fuel('plan', ...flags, { ...input('Hi'), env: { ANTHROPIC_MODEL: 'haiku' } });
-	expect([code, api.requests[0].body.model]).toEqual([0, model]);
-});
-
-test('when another model answers, Fuel says so and uses nothing of the answer', async () => {
-	const { repo } = await scripted([{ content: ['Hello from elsewhere.', writePlan()], model: 'claude-haiku-4-5' }]);
-	const { code, stdout, stderr } = await repo.fuel('plan', input('Hi'));
-	expect([code, stderr]).toEqual([1, expect.stringContaining(`asked for ${opus}, but claude-haiku-4-5 answered`)]);
-	expect(stdout).not.toContain('elsewhere');
 	expect(repo.exists('.fuel')).toBe(false);
 });

@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { Sandbox } from '../../harness/sandbox.js';
 
@@ -6,4 +8,17 @@ export function project(files, options) {
 	const sandbox = new Sandbox(files, options);
 	onTestFinished(() => sandbox.remove());
 	return sandbox;
+}
+
+/** Writes files by their paths from a folder. */
+export function writeIn(folder, files, mode) {
+	for (const [name, content] of Object.entries(files)) {
+		mkdirSync(dirname(join(folder, name)), { recursive: true });
+		writeFileSync(join(folder, name), content, { mode });
+	}
+}
+
+/** The user's own settings for Claude Code. */
+export function userSettings(repo, settings) {
+	writeIn(repo.home, { '.claude/settings.json': JSON.stringify(settings) });
 }

@@ -16,10 +16,16 @@ export interface Handlers {
 	permit?(tool: string, input: Record<string, unknown>, signal: AbortSignal): Permission | Promise<Permission>;
 }
 
-export async function answerControl(request: ControlRequest, handlers: Handlers, hooks: Hooks, signal: AbortSignal): Promise<object> {
+export async function answerControl(
+	request: ControlRequest,
+	handlers: Handlers,
+	hooks: Hooks,
+	signal: AbortSignal,
+): Promise<object> {
 	if (request.subtype === 'hook_callback') return hooks.answer(request.callback_id, request.input);
 	if (request.subtype === 'can_use_tool') {
-		if (hooks.readsSavedOutput(request.tool_name, request.input)) return { behavior: 'allow', updatedInput: request.input };
+		if (hooks.readsSavedOutput(request.tool_name, request.input))
+			return { behavior: 'allow', updatedInput: request.input };
 		return (
 			handlers.permit?.(request.tool_name, request.input, signal) ?? {
 				behavior: 'deny',
@@ -41,7 +47,7 @@ export async function answerControl(request: ControlRequest, handlers: Handlers,
 		const _meta = { 'anthropic/alwaysLoad': true };
 		result = { tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema, _meta })) };
 	} else if (method === 'tools/call') {
-		result = toMcp(await callTool(tools, params?.name ?? '', params?.arguments));
+		result = toMcp(await callTool(tools, params?.name ?? '', params?.arguments, signal));
 	}
 	return { mcp_response: { jsonrpc: '2.0', id, result } };
 }

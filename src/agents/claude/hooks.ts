@@ -14,7 +14,7 @@ export class Hooks {
 	private readonly rules: Rules | undefined;
 	private readonly asksAlways: boolean;
 	private readonly pieces = new Map<string, string[]>();
-	private sessionId: string | undefined;
+	private readonly callIds = new Set<string>();
 
 	/** With `asksAlways`, no call of a built-in tool gets past the client's `permit`. */
 	constructor(rules: Rules | undefined, asksAlways: boolean) {
@@ -35,7 +35,7 @@ export class Hooks {
 	}
 
 	answer(id: string, input: HookInput): object {
-		this.sessionId = input.session_id;
+		if (input.tool_use_id) this.callIds.add(input.tool_use_id);
 		if (id === 'compact') {
 			this.rules?.forget();
 			return {};
@@ -44,12 +44,12 @@ export class Hooks {
 		return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } };
 	}
 
-	/** Whether a call only looks at long output that Claude Code saved for this very context. */
+	/** Whether a call only looks at long output that Claude Code saved for this very context, under the id of a call. */
 	readsSavedOutput(tool: string, input: Record<string, unknown>): boolean {
 		const named = textOf({ Read: input.file_path, Grep: input.path }[tool]);
 		if (!named.includes('tool-results')) return false;
-		const folder = dirname(realPath(named));
-		return basename(folder) === 'tool-results' && basename(dirname(folder)) === this.sessionId;
+		const path = realPath(named);
+		return basename(dirname(path)) === 'tool-results' && [...this.callIds].some((id) => basename(path).includes(id));
 	}
 
 	private decide({ tool_name = '' }: HookInput): object {

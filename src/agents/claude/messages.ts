@@ -9,7 +9,6 @@ const number = optional(z.number());
 const fields = z.record(z.string(), z.unknown());
 
 const hookInput = z.object({
-	session_id: text,
 	agent_id: text,
 	tool_name: text,
 	tool_use_id: text,
@@ -88,7 +87,9 @@ const message = z.discriminatedUnion('type', [
 		error: text,
 		message: z.object({
 			model: text,
-			content: z.array(z.object({ type: z.string(), text, thinking: text, name: text, input: optional(fields) })).catch([]),
+			content: z
+				.array(z.object({ type: z.string(), text, thinking: text, name: text, input: optional(fields) }))
+				.catch([]),
 		}),
 	}),
 	z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),

@@ -28,8 +28,9 @@ export function isSameModel(asked: string, answered: string): boolean {
 function identityOf(model: string): Identity | undefined {
 	const name = model.toLowerCase().replace(/[._@ ]/g, '-');
 	const [, before, family, after] =
-		new RegExp(`(?:claude-(\\d(?:-\\d)?)-)?(?<![a-z])(${families})(?![a-z])(?:-?(\\d(?:-\\d{1,2})?)(?!\\d))?`).exec(name) ??
-		[];
+		new RegExp(`(?:claude-(\\d(?:-\\d)?)-)?(?<![a-z])(${families})(?![a-z])(?:-?(\\d(?:-\\d{1,2})?)(?!\\d))?`).exec(
+			name,
+		) ?? [];
 	if (!family) return undefined;
 	// The number in a deployment called `opus-2` is no version.
 	const version = before ?? (name.includes('claude') || after?.includes('-') ? after : undefined);
@@ -71,7 +72,9 @@ export class ModelLock {
 		// Claude Code words its own errors as replies of this model.
 		if (answered === undefined || answered === '<synthetic>') return undefined;
 		if (identityOf(answered)) this.firstAnswer ??= answered;
-		const isSame = [this.resolved ?? this.asked, this.firstAnswer ?? answered].every((model) => isSameModel(model, answered));
+		const isSame = [this.resolved ?? this.asked, this.firstAnswer ?? answered].every((model) =>
+			isSameModel(model, answered),
+		);
 		return isSame ? undefined : wrongModel(this.asked, answered);
 	}
 }

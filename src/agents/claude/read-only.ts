@@ -21,7 +21,11 @@ const isolation = {
 };
 
 /** Every read arrives at the client's `permit`, whatever the user's own settings allow. */
-export function readOnlyLaunch(builtInTools: readonly string[], env: NodeJS.ProcessEnv, settings: LaunchSettings = {}): Launch {
+export function readOnlyLaunch(
+	builtInTools: readonly string[],
+	env: NodeJS.ProcessEnv,
+	settings: LaunchSettings = {},
+): Launch {
 	const deny = [
 		...secretPatterns.map((pattern) => `Read(**/${pattern})`),
 		...templatePatterns.map((pattern) => `Read(!**/${pattern})`),
@@ -34,7 +38,11 @@ export function readOnlyLaunch(builtInTools: readonly string[], env: NodeJS.Proc
 }
 
 /** Only these tools and settings, and none of the repository's hooks, servers or commands. */
-export function isolatedLaunch(builtInTools: readonly string[], settings: LaunchSettings, env: NodeJS.ProcessEnv): Launch {
+export function isolatedLaunch(
+	builtInTools: readonly string[],
+	settings: LaunchSettings,
+	env: NodeJS.ProcessEnv,
+): Launch {
 	return {
 		args: [
 			['--tools', builtInTools.join(',')],

@@ -63,13 +63,19 @@ function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, det
 
 function spell(cwd: string, { tool, base, pattern }: PathRule): string {
 	if (base === cwd) return `${tool}(/${pattern})`;
-	const folder = base.replaceAll(sep, '/').replace(/^(\w):/, '/$1').replace(/\/$/, '');
+	const folder = base
+		.replaceAll(sep, '/')
+		.replace(/^(\w):/, '/$1')
+		.replace(/\/$/, '');
 	return `${tool}(/${folder.replace(/[[\]*?]/g, '\\$&')}/${pattern})`;
 }
 
 /** `touch:*` and `touch *` fit `touch` with or without arguments. Any other `*` fits any text. */
 function commandPattern(detail: string): RegExp {
 	const stem = detail.replace(/[: ]\*$/, '');
-	const source = stem.replace(/[^\w *]/g, '\\$&').replaceAll('*', '.*').replaceAll(' ', '\\s+');
+	const source = stem
+		.replace(/[^\w *]/g, '\\$&')
+		.replaceAll('*', '.*')
+		.replaceAll(' ', '\\s+');
 	return new RegExp(`^${source}${stem === detail ? '' : '(\\s.*)?'}$`, 's');
 }

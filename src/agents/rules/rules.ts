@@ -37,7 +37,9 @@ export function readRules(site: Site & Pick<Area, 'links'>): Rules {
 		.map((name) => realPath(inCheckout(join(cwd, '.claude', name))))
 		.filter((folder) => isInside(join(inCheckout(cwd), '.claude'), folder));
 	const arriving = (files: string[]): string => {
-		const found = files.map(realPath).flatMap((file) => (isInside(top, file) ? instructions.reaching(inCheckout(file)) : []));
+		const found = files
+			.map(realPath)
+			.flatMap((file) => (isInside(top, file) ? instructions.reaching(inCheckout(file)) : []));
 		return found.length > 0 ? prompt('rules#arriving', { files: found.join('\n\n') }) : '';
 	};
 	return {
@@ -50,7 +52,12 @@ export function readRules(site: Site & Pick<Area, 'links'>): Rules {
 				: systemPrompt,
 		arriving: (file) => arriving([resolve(cwd, file)]),
 		arrivingWithCommand: (command) =>
-			arriving(command.split(/[\s;&|<>()'"]+/, 100).map((word) => resolve(cwd, word)).filter(existsSync)),
+			arriving(
+				command
+					.split(/[\s;&|<>()'"]+/, 100)
+					.map((word) => resolve(cwd, word))
+					.filter(existsSync),
+			),
 		forget: () => instructions.forget(),
 	};
 }

@@ -18,7 +18,7 @@ import type { Tracker } from '../../tracker/tracker.ts';
 export const signalCodes = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
 interface ConversationOptions
-	extends Pick<PlanSessionOptions, 'cwd' | 'mode' | 'model'>,
+	extends Pick<PlanSessionOptions, 'cwd' | 'mode' | 'model' | 'web'>,
 		Omit<HostOptions, 'commands' | 'edit'> {
 	tracker: Tracker;
 	json: boolean;
@@ -41,7 +41,9 @@ export class ConversationCommand {
 	private signalCode: number | undefined;
 
 	constructor(options: ConversationOptions) {
-		const { cwd, mode, model } = options;
+		const { cwd, mode, model, json } = options;
+		// A program that reads JSON is put no question that it does not know.
+		const web = options.web || (json ? false : undefined);
 		this.options = options;
 		const commands = [
 			{
@@ -58,7 +60,7 @@ export class ConversationCommand {
 			},
 		];
 		this.session = new PlanSession(
-			{ cwd, env: process.env, mode, model, isAttended: isTerminal('stdin') },
+			{ cwd, env: process.env, mode, model, web, isAttended: isTerminal('stdin') },
 			{ ...options, commands, edit: (path) => this.edit(path) },
 		);
 	}

@@ -4,7 +4,7 @@ import { openBrowser } from '../../review/browser.ts';
 import { planAtHand, requireOwnPlan } from '../../session/draft/resume.ts';
 import type { PlanSession } from '../../session/plan-session.ts';
 import { critiquePlan } from '../../session/planner/critique.ts';
-import { plannerSettings } from '../../session/planner/planner.ts';
+import { plannerSettings } from '../../session/planner/settings.ts';
 import { eventLines } from '../../terminal/chat/event-lines.ts';
 import { canChat } from '../../terminal/chat/opening.ts';
 import { critiqueLines } from '../../terminal/plans/critique.ts';
@@ -13,7 +13,7 @@ import { cleanLine } from '../../terminal/text.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { command } from '../cli/command.ts';
-import { message, model } from '../options.ts';
+import { message, model, web } from '../options.ts';
 import { ConversationCommand, signalCodes } from './conversation.ts';
 
 export const group = 'Plan';
@@ -23,7 +23,7 @@ export const commands = [
 		name: 'plan discuss',
 		summary: 'Discuss a plan with Claude, which can propose operations on it',
 		args: { plan: { complete: 'plan' } },
-		options: { message, model },
+		options: { message, model, web },
 		examples: ['fuel plan discuss 2', 'fuel plan discuss search -m "What is missing?"'],
 		writes: true,
 		run({ args, options, tracker, project, cwd, json }) {
@@ -38,6 +38,7 @@ export const commands = [
 				opening,
 				firstMessage,
 				purpose: 'discuss',
+				web: options.web,
 				model: options.model,
 			}).hold();
 		},
@@ -70,7 +71,7 @@ export const commands = [
 			process.once('SIGINT', () => controller.abort());
 			const { findings, usage } = await critiquePlan({
 				project,
-				settings: plannerSettings(project, options.model, process.env),
+				settings: plannerSettings(project, { model: options.model, env: process.env, cwd }),
 				markdown: file.text,
 				signal: controller.signal,
 				onEvent: (event) => note(json ? [] : eventLines(project, event)),
@@ -160,7 +161,7 @@ function goOnWithoutInput(session: PlanSession): void {
 		const { status } = session.state();
 		const question = status.type === 'question' ? status.question : undefined;
 		if (question?.kind === 'transition' || question?.kind === 'quit') session.endInput();
-		else if (question?.kind === 'read') session.answer(question.id);
+		else if (question?.kind === 'read' || question?.kind === 'web') session.answer(question.id);
 	};
 	session.subscribe(({ type }) => type === 'question' && setImmediate(decline));
 	decline();

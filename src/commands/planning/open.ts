@@ -6,6 +6,7 @@ import { FuelError } from '../../system/errors.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { reachOf } from '../../agents/paths.ts';
+import { readRules } from '../../agents/rules/rules.ts';
 import { draftNotices, findResumable } from '../../session/draft/resume.ts';
 import { openingQuestion } from '../../terminal/chat/opening.ts';
 import { isTerminal } from '../../terminal/output.ts';
@@ -16,7 +17,7 @@ const maxDocumentCharacters = 200_000;
 
 interface Planning extends Invocation {
 	args: { plan?: string };
-	options: { message?: string; from?: string; model?: string; selfguided: boolean; preplanned: boolean };
+	options: { message?: string; from?: string; model?: string; web: boolean; selfguided: boolean; preplanned: boolean };
 }
 
 export function openPlanning({ args, options, tracker, project, cwd, json }: Planning): Promise<number> {
@@ -35,6 +36,7 @@ export function openPlanning({ args, options, tracker, project, cwd, json }: Pla
 		notices,
 		asksToPause,
 		model: options.model,
+		web: options.web,
 		mode: options.selfguided ? 'self-guided' : options.preplanned ? 'pre-planned' : undefined,
 		opening: file ? 'What would you like to change? /approve moves on, and /plan shows the plan.' : openingQuestion,
 		firstMessage: text === undefined ? undefined : { text, preamble },
@@ -45,7 +47,9 @@ function documentPreamble(project: Project, path: string): string {
 	const name = projectPath(project, path) || '.';
 	const refuse = (reason: string): FuelError =>
 		new FuelError('bad_document', `${name} ${reason}.`, { hint: 'Give --from a text file that describes the work.' });
-	if (reachOf({ cwd: project.root }, path).place === 'secret') throw refuse('may hold secrets');
+	const { place } = reachOf(readRules({ cwd: project.root, env: process.env }), path);
+	if (place === 'secret') throw refuse('may hold secrets');
+	if (place === 'denied') throw refuse("is denied by a rule in Claude Code's settings");
 	if (statSync(path).isDirectory()) throw refuse('is a folder');
 	const text = decodeText(readFileSync(path));
 	if (text.trim() === '' || text.includes('\0')) throw refuse(text.trim() === '' ? 'is empty' : 'is not text');

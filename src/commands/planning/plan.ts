@@ -1,7 +1,7 @@
 import { usageError } from '../../system/errors.ts';
 import { askAtOnce, canChat, withdrawQuestion } from '../../terminal/chat/opening.ts';
 import { command } from '../cli/command.ts';
-import { message, model } from '../options.ts';
+import { message, model, web } from '../options.ts';
 
 export const group = 'Plan';
 
@@ -18,6 +18,7 @@ export const commands = [
 			selfguided: { help: 'One task that meets one criterion at a time' },
 			preplanned: { help: "Run the plan's tasks in dependency order" },
 			model,
+			web,
 		},
 		examples: [
 			'fuel plan',

@@ -8,8 +8,10 @@ export const plannerSettings = {
 			model: z
 				.string()
 				.min(1)
-				.default(defaultModel)
-				.describe('The model of `fuel plan`: a full id, or an alias such as opus.'),
+				.optional()
+				.describe(
+					'The model of `fuel plan`: a full id, or an alias such as opus. Without it, Opus 4.5 while that is offered, and then the newest Opus.',
+				),
 			silence_seconds: z
 				.number()
 				.positive()

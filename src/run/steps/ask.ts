@@ -60,6 +60,7 @@ async function call(step: Step, question: string): Promise<AgentResult> {
 		access: role === 'do' ? 'write' : 'read',
 		cwd: site.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
 		links: site.config.workspace.link,
+		checkout: db.project.root,
 		systemPrompt: `${prompt('run/common')}\n\n${prompt(`run/${role}`)}`,
 		schema: schemaOf(role),
 		env: site.env,

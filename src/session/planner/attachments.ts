@@ -4,6 +4,7 @@ import type { Base64ImageSource, ImageBlockParam } from '@anthropic-ai/sdk/resou
 import { decodeText } from '../../system/encoding.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { type Reach, reachOf } from '../../agents/paths.ts';
+import type { Rules } from '../../agents/rules/rules.ts';
 
 export interface Attachments {
 	/** Each in a `<file>` element. */
@@ -25,25 +26,33 @@ const signatures: [RegExp, Base64ImageSource['media_type']][] = [
 	[/^RIFF.{4}WEBP/s, 'image/webp'],
 ];
 
-export function collectAttachments(project: Project, cwd: string, message: string): Attachments {
+export function collectAttachments(project: Project, rules: Rules, cwd: string, message: string): Attachments {
 	const found: Attachments = { files: [], images: [], reports: [] };
 	const seen = new Set<string>();
 	for (const [, at, double, single, ticked, bare] of message.matchAll(word)) {
 		const name = double ?? single ?? ticked ?? (bare ?? '').replaceAll('\\ ', ' ').replace(/[.,;:!?)]{1,5}$/, '');
-		const target = (at || imageName.test(name)) && seen.size < limits.files ? locate(project, cwd, name) : undefined;
+		const target =
+			(at || imageName.test(name)) && seen.size < limits.files ? locate(project, rules, cwd, name) : undefined;
 		if (!target || seen.has(target.path)) continue;
 		seen.add(target.path);
 		const problem = attach(project, found, target);
+		const instructions = problem ? '' : rules.arriving(target.path);
+		if (instructions) found.files.push(instructions);
 		const shown = projectPath(project, target.path);
 		found.reports.push(problem ? `Not attached: ${shown} ${problem}` : `Attached ${shown}`);
 	}
 	return found;
 }
 
-function locate(project: Project, cwd: string, name: string): (Reach & { size: number }) | undefined {
+function locate(
+	project: Project,
+	{ denied }: Rules,
+	cwd: string,
+	name: string,
+): (Reach & { size: number }) | undefined {
 	for (const root of [cwd, project.root]) {
 		try {
-			const reach = reachOf({ cwd: root }, name);
+			const reach = reachOf({ cwd: root, denied }, name);
 			const stats = statSync(reach.path);
 			if (stats.isFile()) return { ...reach, size: stats.size };
 		} catch {
@@ -60,6 +69,7 @@ function attach(
 	{ path, place, size }: Reach & { size: number },
 ): string | undefined {
 	if (place === 'secret') return 'may hold secrets';
+	if (place === 'denied') return "is denied by a rule in Claude Code's settings";
 	if (imageName.test(path)) {
 		if (size > limits.imageBytes) return `is larger than ${limits.imageBytes / 1e6} MB`;
 		const bytes = readFileSync(path);

@@ -2,9 +2,9 @@
 import { unifiedDiff } from '../../plan/diff.ts';
 import type { Finding } from '../../plan/model.ts';
 import { projectTemplate } from '../../plan/template.ts';
-import { projectInstructions } from '../../project/instructions.ts';
-import type { Project } from '../../project/project.ts';
+import { projectPath } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
+import { realPath } from '../../system/files.ts';
 import { listSome, oneLine } from '../../system/words.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
@@ -16,16 +16,10 @@ import type { Entry } from '../draft/stored-conversation.ts';
 const limits = { planCharacters: 200_000, tasks: 200, findings: 40, reasonCharacters: 1000 };
 const sentAgain = { characters: 24_000, entryCharacters: 6000 };
 
-export function systemPrompt(project: Project, name: 'planner' | 'discuss' | 'critique'): string {
-	const instructions = projectInstructions(project.root, project.gitRoot);
-	const template = name === 'planner' ? projectTemplate(project) : undefined;
-	return [
-		prompt(name),
-		template ? prompt('planner-notes#template', { template }) : [],
-		instructions ? prompt('planner-notes#instructions', { instructions }) : [],
-	]
-		.flat()
-		.join('\n\n');
+export function systemPrompt({ project, purpose }: Conversation): string {
+	if (purpose === 'discuss') return prompt('discuss');
+	const template = projectTemplate(project);
+	return template ? `${prompt('planner')}\n\n${prompt('planner-notes#template', { template })}` : prompt('planner');
 }
 
 /** The reminder leads, so that Claude Code never takes a message for one of its own commands. */
@@ -34,6 +28,8 @@ export function briefing(conversation: Conversation, isFresh: boolean): string[]
 	const { entries, mode } = conversation.stored;
 	const parts = [prompt(`planner-notes#reminder-${purpose}`)];
 	if (isFresh) {
+		const folder = projectPath(conversation.project, realPath(conversation.cwd));
+		if (folder) parts.push(prompt('planner-notes#started-in', { folder }));
 		if (entries.length > 0) parts.push(prompt('planner-notes#earlier', { conversation: recap(entries) }));
 		if (document.hasPlan) parts.push(currentPlan(conversation));
 		if (document.id) parts.push(...epicState(conversation.tracker, document.id));

@@ -1,17 +1,13 @@
 // A second opinion: a fresh read-only Claude that gets the plan alone, and none of the conversation.
 import * as z from 'zod';
 import type { Usage } from '../../agents/agent.ts';
-import { readTools } from '../../agents/claude/read-only.ts';
-import type { ClaudeEvent } from '../../agents/claude/turn.ts';
 import { FuelError } from '../../system/errors.ts';
 import type { Project } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
-import { systemPrompt } from './briefing.ts';
 import type { SessionEvent } from '../events.ts';
-import { deny } from './permissions.ts';
-import { Planner, type PlannerSettings } from './planner.ts';
-import { reachOfCall } from '../../agents/paths.ts';
-import { sessionEventsOf } from './activity.ts';
+import { Planner, type PlannerEvent } from './planner.ts';
+import { sideEventsOf } from './activity.ts';
+import type { PlannerSettings } from './settings.ts';
 
 const findingSchema = z.object({
 	kind: z.enum(['wrong_assumption', 'missing_step', 'task_too_large', 'check_cannot_fail', 'other']),
@@ -43,18 +39,10 @@ export async function critiquePlan({
 	onEvent,
 }: CritiqueRequest): Promise<{ findings: CritiqueFinding[] | undefined; usage: Usage }> {
 	const critic = new Planner(project, settings, {
-		asksQuestions: false,
-		systemPrompt: systemPrompt(project, 'critique'),
+		systemPrompt: prompt('critique'),
 		jsonSchema: z.toJSONSchema(critiqueSchema, { target: 'draft-7' }),
-		permit: (tool, input) =>
-			readTools.includes(tool) && reachOfCall({ cwd: project.root }, tool, input).place === 'inside'
-				? { behavior: 'allow', updatedInput: input }
-				: deny('not-allowed'),
 	});
-	const show = (event: ClaudeEvent): void => {
-		for (const seen of sessionEventsOf(project, event))
-			if (seen.type === 'activity' || seen.type === 'retry') onEvent(seen);
-	};
+	const show = (event: PlannerEvent): void => sideEventsOf(project, critic.rules, event).forEach(onEvent);
 	const stop = (): void => void critic.close();
 	signal.addEventListener('abort', stop);
 	try {

@@ -1,12 +1,15 @@
 import type { Failure } from '../../agents/agent.ts';
+import { webTools } from '../../agents/claude/read-only.ts';
 import { prompt } from '../../project/prompts.ts';
 import { refreshEpic } from '../approval/approval.ts';
 import type { Conversation, Next } from '../conversation.ts';
 import type { SessionEvent } from '../events.ts';
 import { systemPrompt } from './briefing.ts';
 import { type CritiqueFinding, critiquePlan } from './critique.ts';
-import { planningPermit } from './permissions.ts';
-import { Planner, type PlannerSettings } from './planner.ts';
+import { planningPermit, type WebAccess } from './permissions.ts';
+import { Planner } from './planner.ts';
+import { scoutTool } from './scouts.ts';
+import type { PlannerSettings } from './settings.ts';
 import { plannerTools } from './tools.ts';
 import { takeTurn, type Utterance } from './turn.ts';
 
@@ -23,16 +26,27 @@ export class Exchange {
 	private isStarted = false;
 	private isClosed = false;
 
-	constructor(conversation: Conversation, settings: PlannerSettings, end: (reason: 'released' | 'failed') => void) {
-		const { project, purpose } = conversation;
+	constructor(
+		conversation: Conversation,
+		settings: PlannerSettings,
+		web: WebAccess,
+		end: (reason: 'released' | 'failed') => void,
+	) {
+		const { project, dialogue, isAttended } = conversation;
 		this.conversation = conversation;
 		this.settings = settings;
 		this.end = end;
 		this.planner = new Planner(project, settings, {
-			asksQuestions: true,
-			systemPrompt: systemPrompt(project, purpose === 'plan' ? 'planner' : 'discuss'),
-			tools: plannerTools(conversation),
-			permit: planningPermit(conversation),
+			systemPrompt: systemPrompt(conversation),
+			tools: [
+				...plannerTools(conversation),
+				scoutTool({ project, settings, planner: () => this.planner, emit: (event) => dialogue.emit(event) }),
+			],
+			user: {
+				builtInTools: ['AskUserQuestion', ...(web === 'off' ? [] : webTools)],
+				permit: (rules) => planningPermit(conversation, rules, web),
+				isAttended,
+			},
 		});
 	}
 

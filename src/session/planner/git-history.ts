@@ -65,7 +65,12 @@ class History {
 
 	async log({ commit, base, path, message, code, count = 20 }: Input): Promise<string> {
 		const output = await this.git(
-			...['log', '-z', '--name-only', '--format=%x01%h %as %an%d: %s', `--max-count=${count}`, ...diffOptions],
+			'log',
+			'-z',
+			'--name-only',
+			'--format=%x01%h %as %an%d: %s',
+			`--max-count=${count}`,
+			...diffOptions,
 			...(message ? ['--fixed-strings', '--regexp-ignore-case', `--grep=${message}`] : []),
 			...(code ? [`-S${code}`] : []),
 			await this.resolve(commit),
@@ -97,12 +102,20 @@ class History {
 	}
 
 	async diff({ commit, base, path }: Input): Promise<string> {
-		if (commit && !base) return this.patch(['show', '--format=', '-m', '--first-parent', await this.resolve(commit)], path);
+		if (commit && !base)
+			return this.patch(['show', '--format=', '-m', '--first-parent', await this.resolve(commit)], path);
 		return this.patch(['diff', await this.resolve(base), ...(commit ? [await this.resolve(commit)] : [])], path);
 	}
 
 	status({ path }: Input): Promise<string> {
-		return this.git('status', '--porcelain', '--branch', '--no-renames', '--ignore-submodules=dirty', ...this.scope(path));
+		return this.git(
+			'status',
+			'--porcelain',
+			'--branch',
+			'--no-renames',
+			'--ignore-submodules=dirty',
+			...this.scope(path),
+		);
 	}
 
 	private async patch(command: string[], path?: string): Promise<string> {
@@ -176,8 +189,11 @@ class History {
 function page(output: string, from = 1): string {
 	if (output.includes('\0')) return prompt('tools#not-text');
 	const lines = output.trimEnd().split('\n');
-	const rest = lines.slice(from - 1).map((line) => line.slice(0, 2000)).join('\n');
+	const rest = lines
+		.slice(from - 1)
+		.map((line) => line.slice(0, 2000))
+		.join('\n');
 	if (rest.length <= limits.characters) return rest || prompt('planner-tools#git-nothing');
 	const shown = rest.slice(0, rest.lastIndexOf('\n', limits.characters));
-	return `${shown}\n${prompt('tools#more-lines', { next: from + shown.split('\n').length, total: lines.length })}`;
+	return `${shown}\n${prompt('planner-tools#git-more', { next: from + shown.split('\n').length, total: lines.length })}`;
 }

@@ -1,56 +1,94 @@
 import type { ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import type { Failure, Usage } from '../../agents/agent.ts';
 import { ClaudeClient, type ClaudeOptions, type Start } from '../../agents/claude/client.ts';
-import { type Handlers, toolPrefix } from '../../agents/claude/control.ts';
-import { normalizeModel } from '../../agents/claude/model.ts';
+import { toolPrefix } from '../../agents/claude/control.ts';
 import { readOnlyLaunch, readTools } from '../../agents/claude/read-only.ts';
 import type { ClaudeEvent, TurnResult } from '../../agents/claude/turn.ts';
-import { loadConfig } from '../../project/config/load.ts';
+import { readRules, type Rules } from '../../agents/rules/rules.ts';
+import { defaultModel } from '../../project/config/planner.ts';
 import type { Project } from '../../project/project.ts';
-
-export interface PlannerSettings {
-	model: string;
-	silenceMs: number;
-	env: NodeJS.ProcessEnv;
-}
+import { needsLeave } from './activity.ts';
+import { gitHistoryTool } from './git-history.ts';
+import { insideOnly, type Permit } from './permissions.ts';
+import { fullStrength, type PlannerSettings } from './settings.ts';
 
 export interface Message {
 	text: string;
 	images: ImageBlockParam[];
 }
 
-type Role = Handlers & Pick<ClaudeOptions, 'systemPrompt' | 'jsonSchema'> & { asksQuestions: boolean };
+export type PlannerEvent =
+	| ClaudeEvent
+	| { type: 'notice'; text: string }
+	/** A call that needed leave got it, or did not. */
+	| { type: 'decided'; name: string; input: Record<string, unknown>; isAllowed: boolean };
+
+interface Role extends Pick<ClaudeOptions, 'tools' | 'jsonSchema'> {
+	systemPrompt: string;
+	/** For the one that talks with the user. Any other may only read inside the project. */
+	user?: {
+		/** Beyond those that read. */
+		builtInTools: readonly string[];
+		permit: (rules: Rules) => Permit;
+		isAttended: boolean;
+	};
+}
 
 const interruptLimitMs = 3000;
-
-/** Only the flag and the configuration choose the model: never the environment, or Claude Code's settings. */
-export function plannerSettings(project: Project, model: string | undefined, env: NodeJS.ProcessEnv): PlannerSettings {
-	const { planner } = loadConfig(project);
-	return { model: normalizeModel(model || planner.model), silenceMs: planner.silence_seconds * 1000, env };
-}
+/** For one message, when nobody watches. */
+const callLimit = 100;
+const tooManyCalls: Failure = {
+	kind: 'budget',
+	message: `The model made more than ${callLimit} tool calls for one message, so Fuel stopped it.`,
+	hint: 'Ask for less at once, or name the files that matter.',
+};
 
 /** A read-only Claude Code that serves turn after turn, and is started again when it has gone. */
 export class Planner {
 	readonly usage = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
+	readonly rules: Rules;
+	private readonly settings: PlannerSettings;
 	private readonly options: ClaudeOptions;
+	private readonly maxCalls: number;
 	private client: ClaudeClient | undefined;
+	private clientModel: string | undefined;
+	private onEvent: (event: PlannerEvent) => void = () => undefined;
+	private calls = 0;
 	private isFresh = true;
 	private interruptTimer: NodeJS.Timeout | undefined;
 	private isInTurn = false;
 	private isClosed = false;
 
-	constructor(project: Project, settings: PlannerSettings, { asksQuestions, ...role }: Role) {
-		const builtIn = [...readTools, ...(asksQuestions ? ['AskUserQuestion'] : [])];
-		const own = [
-			...(role.tools ?? []).map(({ name }) => toolPrefix + name),
-			...(role.jsonSchema ? ['StructuredOutput'] : []),
-		];
+	constructor(project: Project, settings: PlannerSettings, { user, jsonSchema, ...role }: Role) {
+		const { root: cwd, gitRoot } = project;
+		const { env, startedIn, silenceMs } = settings;
+		const rules = readRules({ cwd, env, startedIn });
+		const builtIn = [...readTools, ...(user?.builtInTools ?? [])];
+		const tools = [...(role.tools ?? []), ...(gitRoot ? [gitHistoryTool(gitRoot, rules, env)] : [])];
+		const permit = (user?.permit ?? insideOnly)(rules);
+		this.rules = rules;
+		this.settings = settings;
+		this.maxCalls = user?.isAttended ? Number.POSITIVE_INFINITY : callLimit;
 		this.options = {
-			...role,
-			...settings,
-			...readOnlyLaunch(builtIn, settings.env),
-			cwd: project.root,
-			onlyTools: [...builtIn, ...own],
+			// People read a plan for longer than the short cache lasts.
+			...readOnlyLaunch(builtIn, env, fullStrength(user ? '1h' : '5m')),
+			cwd,
+			rules,
+			tools,
+			jsonSchema,
+			silenceMs,
+			systemPrompt: rules.instruct(role.systemPrompt),
+			onlyTools: [
+				...builtIn,
+				...tools.map(({ name }) => toolPrefix + name),
+				...(jsonSchema ? ['StructuredOutput'] : []),
+			],
+			permit: async (name, input, signal) => {
+				const permission = await permit(name, input, signal);
+				if (needsLeave(rules, name, input))
+					this.onEvent({ type: 'decided', name, input, isAllowed: permission.behavior === 'allow' });
+				return permission;
+			},
 		};
 	}
 
@@ -59,18 +97,30 @@ export class Planner {
 	}
 
 	/** `compose` hears whether the process is one that knows nothing yet. */
-	async send(compose: (isFresh: boolean) => Message, onEvent: (event: ClaudeEvent) => void): Promise<TurnResult> {
-		const client = this.running();
-		const { text, images } = compose(this.isFresh);
-		this.isFresh = false;
-		this.isInTurn = true;
-		const result = await client.send(images.length > 0 ? [...images, { type: 'text', text }] : text, onEvent);
-		this.isInTurn = false;
-		clearTimeout(this.interruptTimer);
-		this.addUsage(result.usage);
-		// The process would send the same overlong conversation again.
-		if (result.failure?.kind === 'too_long') await client.close();
-		return { ...result, failure: result.failure && advise(result.failure) };
+	async send(compose: (isFresh: boolean) => Message, onEvent: (event: PlannerEvent) => void): Promise<TurnResult> {
+		this.running();
+		const wasFresh = this.isFresh;
+		const message = compose(wasFresh);
+		const result = await this.turn(message, onEvent);
+		const { settings } = this;
+		if (!result.failure?.isNotOffered || settings.isModelChosen || this.clientModel !== defaultModel) return result;
+
+		if (settings.model === defaultModel) settings.model = 'opus';
+		await this.client?.close();
+		this.running();
+		return this.turn(this.isFresh && !wasFresh ? compose(true) : message, (event) => {
+			if (event.type !== 'model' || settings.model !== 'opus') return onEvent(event);
+			settings.model = event.model;
+			onEvent({
+				type: 'notice',
+				text: `${defaultModel} is no longer offered, so Fuel goes on with the newest Opus, ${event.model}.`,
+			});
+		});
+	}
+
+	/** Towards the limit of a message. A scout's calls count too. */
+	countCall(): void {
+		if (++this.calls === this.maxCalls + 1) this.interrupt();
 	}
 
 	addUsage({ costUsd, inputTokens, outputTokens }: Usage): void {
@@ -93,10 +143,29 @@ export class Planner {
 		await this.client?.close();
 	}
 
+	private async turn({ text, images }: Message, onEvent: (event: PlannerEvent) => void): Promise<TurnResult> {
+		const client = this.running();
+		this.onEvent = onEvent;
+		this.calls = 0;
+		this.isFresh = false;
+		this.isInTurn = true;
+		const result = await client.send(images.length > 0 ? [...images, { type: 'text', text }] : text, (event) => {
+			if (event.type === 'tool') this.countCall();
+			onEvent(event);
+		});
+		this.isInTurn = false;
+		clearTimeout(this.interruptTimer);
+		this.addUsage(result.usage);
+		// The process would send the same overlong conversation again.
+		if (result.failure?.kind === 'too_long') await client.close();
+		return { ...result, failure: this.calls > this.maxCalls ? tooManyCalls : result.failure && advise(result.failure) };
+	}
+
 	private running(): ClaudeClient {
 		if (this.client && (this.client.isAlive || this.isClosed)) return this.client;
 		this.isFresh = true;
-		this.client = new ClaudeClient(this.options);
+		this.clientModel = this.settings.model;
+		this.client = new ClaudeClient({ ...this.options, model: this.clientModel });
 		return this.client;
 	}
 }

@@ -1,10 +1,9 @@
 import type { Failure } from '../../agents/agent.ts';
-import type { ClaudeEvent } from '../../agents/claude/turn.ts';
 import { prompt } from '../../project/prompts.ts';
 import { collectAttachments } from './attachments.ts';
 import { briefing } from './briefing.ts';
 import type { Conversation } from '../conversation.ts';
-import type { Planner } from './planner.ts';
+import type { Planner, PlannerEvent } from './planner.ts';
 import { sessionEventsOf } from './activity.ts';
 
 export interface Utterance {
@@ -30,14 +29,15 @@ export async function takeTurn(
 	const { project, cwd, dialogue, document, stored } = conversation;
 	const { from, preamble, attaches } = utterance;
 	const text = preamble ? `${preamble}\n\n${utterance.text}` : utterance.text;
-	const { files, images, reports } = collectAttachments(project, cwd, attaches ? utterance.text : '');
+	const { files, images, reports } = collectAttachments(project, planner.rules, cwd, attaches ? utterance.text : '');
 	for (const report of reports) dialogue.emit({ type: 'activity', text: report });
 	let isEmpty = true;
-	const onEvent = (event: ClaudeEvent): void => {
+	let isRemembered = false;
+	const onEvent = (event: PlannerEvent): void => {
 		if (event.type === 'tool' || (event.type === 'text_end' && event.text.trim() !== '')) isEmpty = false;
 		if (event.type === 'message_start') conversation.isBehind = false;
 		if (event.type === 'text_end') stored.remember('planner', event.text);
-		for (const seen of sessionEventsOf(project, event)) dialogue.emit(seen);
+		for (const seen of sessionEventsOf(project, planner.rules, event)) dialogue.emit(seen);
 	};
 	dialogue.emit({ type: 'working', label: 'Thinking' });
 	for (let attempt = 1; ; attempt++) {
@@ -51,7 +51,8 @@ export async function takeTurn(
 				...files,
 				text,
 			];
-			if (attempt === 1) stored.remember(from, text);
+			if (!isRemembered) stored.remember(from, text);
+			isRemembered = true;
 			return { text: parts.join('\n\n'), images };
 		}, onEvent);
 		const restart =
