@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { FuelError } from '../system/errors.ts';
-import { writeFileAtomic } from '../system/files.ts';
+import { readIfPresent, writeFileAtomic } from '../system/files.ts';
 
 export interface Project {
 	/** The folder that holds, or will hold, `.fuel` in the checkout that the user is in. */
@@ -98,10 +98,19 @@ function findUp(start: string, matches: (folder: string) => boolean): string | u
 	}
 }
 
-function mainCheckout(gitRoot: string): string {
+/** The checkout's commit by the last line of its reflog, as planning starts no git. Undefined if it keeps none. */
+export function headCommit({ gitRoot }: Project): string | undefined {
+	const log = gitRoot && readIfPresent(join(gitDirOf(gitRoot), 'logs', 'HEAD'));
+	return log ? /^\w+ (\w+)/.exec(log.toString().trimEnd().split('\n').at(-1) ?? '')?.[1] : undefined;
+}
+
+function gitDirOf(gitRoot: string): string {
 	const link = join(gitRoot, '.git');
-	if (isFolder(link)) return gitRoot;
-	const gitDir = resolve(gitRoot, readFileSync(link, 'utf8').replace('gitdir:', '').trim());
+	return isFolder(link) ? link : resolve(gitRoot, readFileSync(link, 'utf8').replace('gitdir:', '').trim());
+}
+
+function mainCheckout(gitRoot: string): string {
+	const gitDir = gitDirOf(gitRoot);
 	const pointer = ['commondir', commonDirPointer].map((name) => join(gitDir, name)).find(existsSync);
 	// A submodule has a .git file too, but no commondir.
 	if (pointer === undefined) return gitRoot;

@@ -3,6 +3,7 @@ import type { Config } from '../project/config/schema.ts';
 import type { Database } from '../tracker/db/database.ts';
 import type { RunEvent } from './events.ts';
 import type { Budget } from './steps/budget.ts';
+import type { CommandResult } from './workspace/commands.ts';
 import type { Repository } from './workspace/repository.ts';
 
 export interface RunOptions {
@@ -23,7 +24,7 @@ export interface Batch {
 	readonly budget: Budget;
 	readonly saveBudget: () => void;
 	/** Runs the first check that it is given, and gives every caller that one's result. */
-	readonly checkBaseOnce: (check: () => Promise<void>) => Promise<void>;
+	readonly checkBaseOnce: (check: () => Promise<CommandResult[]>) => Promise<CommandResult[]>;
 	readonly signal: AbortSignal;
 	readonly redact: Redact;
 	readonly emit: (event: RunEvent) => void;

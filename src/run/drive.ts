@@ -6,6 +6,7 @@ import { errorCode, errorMessage } from '../system/errors.ts';
 import { recordChild } from '../tracker/runs/locks.ts';
 import { addHistoryEntry, deleteRun, type RunRow } from '../tracker/runs/rows.ts';
 import { listRuns, type StepRole } from '../tracker/runs/runs.ts';
+import { writeProof } from '../tracker/work/proofs.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
 import type { Batch } from './batch.ts';
 import { releaseRun } from './claim.ts';
@@ -16,8 +17,9 @@ import { holdForReview, land, landedDelivery } from './landing/landing.ts';
 import { advance, type Happened } from './loop.ts';
 import { requireBlockersIn } from './preflight.ts';
 import { type Progress, readProgress, storeProgress } from './progress.ts';
-import { requireSoundBase } from './proof/checks.ts';
-import { isSelfGuided, unmetCriteria, wordingOf } from './proof/criteria.ts';
+import { surveyBase } from './proof/base.ts';
+import { isSelfGuided, undueCriteria, unmetCriteria, wordingOf } from './proof/criteria.ts';
+import { withoutProof } from './proof/ruling.ts';
 import { nothingSpent } from './steps/budget.ts';
 import { Guard } from './steps/guard.ts';
 import { announceStep, beginStep, storeStep, takeStep } from './steps/step.ts';
@@ -72,7 +74,7 @@ class Driver {
 	}
 
 	private async open(): Promise<Site> {
-		const { db, repository, config, redact, signal, checkBaseOnce } = this.batch;
+		const { db, repository, config, redact, signal } = this.batch;
 		const target = await findTarget(repository, this.progress.target);
 		await requireBlockersIn(db, repository.git, this.task.id, target);
 		await this.record(await this.branch.adopt(this.progress.work, target));
@@ -81,7 +83,7 @@ class Driver {
 		const emit = (event: TaskEvent): void => this.emit(event);
 		const site = await openSite({ repository, config, env, redact, onSpawn, emit }, target.commit, signal);
 		this.site = site;
-		if (this.progress.next !== 'land') await checkBaseOnce(() => requireSoundBase(site, target, signal));
+		if (this.progress.next !== 'land') await this.record(await surveyBase(this.batch, site, this.task, target));
 		return site;
 	}
 
@@ -104,10 +106,12 @@ class Driver {
 		this.guard.requireBudget({ ...this.progress, criterion }, 'exhaustedForIteration');
 		// Counted before anything is awaited, so that parallel runs cannot share the command's last iteration.
 		this.batch.budget.spent.iterations++;
+		// Read before the branch, so that no criterion is due whose work the base lacks.
+		const deferred = undueCriteria(db, this.task);
 		const target = await findTarget(repository, this.progress.target);
 		await this.record(await this.branch.catchUp(workspace, this.progress.work, target));
 		this.guard.budget.spent.iterations++;
-		await this.record({ type: 'iteration_began', criterion });
+		await this.record({ type: 'iteration_began', criterion, deferred });
 	}
 
 	private async step(site: Site, role: StepRole): Promise<void> {
@@ -123,6 +127,9 @@ class Driver {
 
 	private async land(site: Site): Promise<unknown> {
 		const { db, signal, options, emit } = this.batch;
+		const mayHold = !this.guard.isByHand && site.config.proof === 'enforce';
+		const unproven = mayHold && withoutProof(this.task.id, this.progress, !this.guard.budget.exhaustedForIteration);
+		if (unproven) return this.record(unproven);
 		if (options.review) return this.apply(holdForReview(this.task.id, this.progress.target));
 		const happened = await land(
 			{
@@ -193,20 +200,29 @@ class Driver {
 			);
 		if (status !== 'review' && status !== 'landed') await this.branch.deleteIfEmpty(progress.work);
 		const isUnused = status === 'interrupted' && progress.iteration === 0 && !hasWork;
-		const record = listRuns(db, { taskId: task.id, limit: 1 })[0];
 		db.change(() => {
 			this.save();
 			releaseRun(db, { id: this.id, task_id: task.id }, ending);
+			if (status === 'review') writeProof(db, { runId: this.id, taskId: task.id }, progress.checked?.ruling);
 			if (isUnused) deleteRun(db, this.id);
 		});
+		const record = isUnused ? undefined : listRuns(db, { taskId: task.id, limit: 1 })[0];
 		if (isUnused) await rm(this.dir, { recursive: true, force: true });
 		if (ending.fault) return;
 
 		const isFailure = status === 'stop' || status === 'error';
 		const kept = hasWork && (isFailure || status === 'abandoned') ? `Its work is kept on ${this.branch.place}.` : '';
 		const hint = `${kept} ${ending.hint ?? (isFailure ? adviceFor(task, stopReason) : '')}`.trim() || null;
-		const { iterations = 0, seconds = 0, cost_usd = 0, input_tokens = 0, output_tokens = 0 } = record ?? {};
-		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens };
+		const {
+			iterations = 0,
+			seconds = 0,
+			cost_usd = 0,
+			input_tokens = 0,
+			output_tokens = 0,
+			proof = null,
+			proof_note = null,
+		} = record ?? {};
+		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens, proof, proof_note };
 		const stop_reason = stopReason ?? null;
 		this.emit({ type: 'run_finished', title: task.title, status, stop_reason, message, hint, ...spent });
 	}

@@ -1,6 +1,7 @@
 // What a run tells its front end. `--json` prints each event as it is, one a line.
 import type { Limits } from '../project/config/run.ts';
 import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../tracker/runs/runs.ts';
+import type { ProofFields } from '../tracker/work/proofs.ts';
 import type { StopReason } from './steps/contracts.ts';
 
 export interface AgentInUse {
@@ -13,6 +14,8 @@ export interface AgentInUse {
 export interface Totals extends Cost {
 	landed: number;
 	review: number;
+	/** Those in review that wait there for want of a proof. */
+	unproven: number;
 	stopped: number;
 	/** Set when the budget of the whole command ran out. */
 	stop_reason: 'budget_exceeded' | null;
@@ -24,6 +27,7 @@ export type TaskEvent =
 	/** A tool call, a setup command or a check that begins. */
 	| { type: 'activity'; text: string }
 	| { type: 'check_finished'; command: string; passed: boolean; result: string }
+	| ({ type: 'proof' } & ProofFields)
 	| ({ type: 'step_finished' } & StepRecord)
 	| { type: 'waiting'; message: string; until: string }
 	| { type: 'landing'; branch: string }
@@ -37,7 +41,7 @@ export type TaskEvent =
 			stop_reason: StopReason | null;
 			message: string;
 			hint: string | null;
-	  } & Pick<RunRecord, 'iterations' | 'seconds' | keyof Cost>);
+	  } & Pick<RunRecord, 'iterations' | 'seconds' | keyof Cost | keyof ProofFields>);
 
 export type RunEvent =
 	| { type: 'started'; branch: string; jobs: number; agents: AgentInUse[]; budget: { task: Limits; consume: Limits } }

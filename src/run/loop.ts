@@ -12,9 +12,10 @@ export interface Finding {
 
 export type Happened = { findings?: Finding[] } & (
 	| { type: 'adopted'; target: string; work: Work; wasDeleted: boolean }
+	| { type: 'base_checked'; failing: string[] }
 	/** The work was put on top of the target branch. */
 	| { type: 'combined'; target: string; work: Work; conflicts: string[] }
-	| { type: 'iteration_began'; criterion: string | null }
+	| { type: 'iteration_began'; criterion: string | null; deferred: string[] }
 	/** The user rewrote the task after the plan step saw it. */
 	| { type: 'reworded' }
 	| { type: 'planned'; wording: string }
@@ -22,10 +23,12 @@ export type Happened = { findings?: Finding[] } & (
 	| { type: 'checked'; checked: Checked }
 	/** `work` is what a rollback left. */
 	| { type: 'decided'; decision: Decision; work: Work }
-	/** A criterion became due that the check step has not seen. */
+	/** The check step has not seen a criterion that became due, or the user's new wording. */
 	| { type: 'unjudged' }
 	/** The checks or a hook refused the commit that was to land. */
 	| { type: 'refused' }
+	/** The checks pass, but would not notice if the work were wrong. */
+	| { type: 'unproven' }
 	| { type: 'prepared'; delivery: Delivery }
 	| { type: 'landed'; delivery: Delivery }
 	/** `work` is what a do step had done by then. */
@@ -46,17 +49,21 @@ export function advance(now: Progress, happened: Happened): { progress: Progress
 			const { target, work, wasDeleted } = happened;
 			// A rollback must not undo what the user did to the branch.
 			const before = now.before && work.tip !== now.work.tip ? work : now.before;
-			return go({ target, work, before, next: wasDeleted ? 'plan' : now.next });
+			// Nor does the proof hold for it.
+			const checked = now.checked && work.tip !== now.work.tip ? { ...now.checked, ruling: undefined } : now.checked;
+			return go({ target, work, before, checked, next: wasDeleted ? 'plan' : now.next });
 		}
+		case 'base_checked':
+			return go({ failingOnBase: happened.failing });
 		case 'combined': {
 			const { target, work, conflicts } = happened;
-			if (conflicts.length === 0) return go({ target, work });
+			if (conflicts.length === 0) return go({ target, work, deferred: [] });
 			return go({ target, work, conflicts: [...new Set([...now.conflicts, ...conflicts])], ...sentBack });
 		}
 		case 'iteration_began': {
-			const { criterion } = happened;
+			const { criterion, deferred } = happened;
 			const next = criterion === now.criterion ? now.next : 'plan';
-			return go({ next, criterion, iteration: now.iteration + 1, before: now.work, checked: null });
+			return go({ next, criterion, deferred, iteration: now.iteration + 1, before: now.work, checked: null });
 		}
 		case 'reworded':
 			return go({ next: 'plan' });
@@ -74,13 +81,20 @@ export function advance(now: Progress, happened: Happened): { progress: Progress
 			return go({ next: 'check' });
 		case 'refused':
 			return go(sentBack);
+		case 'unproven':
+			return go({ ...sentBack, wasUnproven: true });
 		case 'prepared':
 			return go({ delivery: happened.delivery });
 		case 'landed': {
-			const { commit, closesTask } = happened.delivery;
+			const { commit, closesTask, isVerified, proof } = happened.delivery;
 			const work = { base: commit, tip: commit, discoveries: [] };
-			const message = `Landed on ${now.target} as ${shortHash(commit)}.`;
-			const fresh = { ...freshProgress(now.target), iteration: now.iteration, work };
+			const message = `Landed on ${now.target} as ${shortHash(commit)}${isVerified ? '' : `, unverified: ${proof?.note}`}.`;
+			const fresh = {
+				...freshProgress(now.target),
+				iteration: now.iteration,
+				work,
+				failingOnBase: now.checked?.stillFailing ?? [],
+			};
 			return go(fresh, closesTask ? { status: 'landed', message } : undefined);
 		}
 		case 'ended':

@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { noteSections } from '../plan/model.ts';
 import { type RunRow, writeProgress } from '../tracker/runs/rows.ts';
 import type { Database } from '../tracker/db/database.ts';
+import { proofLevels } from '../tracker/work/proofs.ts';
 import { type Spent, spentSchema } from './steps/budget.ts';
 
 const texts = z.array(z.string());
@@ -10,6 +11,22 @@ const discoveries = z.array(z.object({ section: z.enum(noteSections), text: z.st
 
 /** The task's work is the difference from `base`, a commit of the target branch, to `tip`. */
 const work = z.object({ base: z.string(), tip: z.string(), discoveries });
+
+const proof = z.object({ level: z.enum(proofLevels), note: z.string() });
+/** `judgesDiff` shows the judges that changed without approval. */
+const ruling = proof.extend({ judgesDiff: z.string().optional() });
+
+// What 0.1.0 stored lacks the fields that are optional or have a default.
+const checked = z.object({
+	tip: z.string(),
+	criteria: texts,
+	wordings: z.record(z.string(), z.string()).optional(),
+	commands: texts,
+	unrunnable: texts,
+	/** The waived checks that failed. */
+	stillFailing: texts.default([]),
+	ruling: ruling.optional(),
+});
 
 const delivery = z.object({
 	commit: z.string(),
@@ -20,6 +37,8 @@ const delivery = z.object({
 	met: texts,
 	summary: z.string(),
 	notes: discoveries,
+	proof: proof.optional(),
+	isVerified: z.boolean().default(true),
 });
 
 const progress = z.object({
@@ -35,7 +54,13 @@ const progress = z.object({
 	/** The task as the plan step saw it. */
 	planned: z.string(),
 	/** What the last check step covered: the commit, the approved criteria and the commands. */
-	checked: z.object({ tip: z.string(), criteria: texts, commands: texts, unrunnable: texts }).nullable(),
+	checked: checked.nullable(),
+	/** The epic's criteria that were other tasks' to prove when the work was last put on top of the target branch. */
+	deferred: texts.default([]),
+	/** The project's checks that failed before the work, under --skip-baseline. */
+	failingOnBase: texts.default([]),
+	/** It has gone back once for a check that can fail. */
+	wasUnproven: z.boolean().default(false),
 	/** Files that were left with conflict markers. */
 	conflicts: texts,
 	/** Written before the target branch moves. It counts once that branch holds its commit. */
@@ -45,6 +70,7 @@ const progress = z.object({
 export type Progress = Readonly<z.output<typeof progress>>;
 export type Work = Readonly<z.output<typeof work>>;
 export type Checked = NonNullable<Progress['checked']>;
+export type Ruling = z.output<typeof ruling>;
 export type Delivery = z.output<typeof delivery>;
 
 /** A new run takes over the work that an earlier one left on the task's branch. */
@@ -58,6 +84,9 @@ export function freshProgress(target: string, earlier?: Progress): Progress {
 		before: null,
 		planned: '',
 		checked: null,
+		deferred: [],
+		failingOnBase: [],
+		wasUnproven: false,
 		conflicts: earlier?.conflicts ?? [],
 		delivery: null,
 	};

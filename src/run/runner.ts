@@ -145,7 +145,8 @@ export class Runner {
 			if (!isAllDone) emit({ type: 'idle', message, hint, watching: false });
 		}
 		emit({ type: 'finished', ...this.current.totals, stop_reason: isOutOfBudget ? 'budget_exceeded' : null });
-		return this.current.totals.stopped === 0 && !isOutOfBudget;
+		const { stopped, unproven } = this.current.totals;
+		return stopped + unproven === 0 && !isOutOfBudget;
 	}
 
 	private async openBatch(db: Database, config: Config, options: RunOptions): Promise<Batch> {
@@ -153,7 +154,7 @@ export class Runner {
 		const repository = await openRepository(db.project, env);
 		await requireIdentity(repository);
 		ensureSharedDir(db.project);
-		let baseline = options.skipBaseline ? Promise.resolve() : undefined;
+		let baseline: ReturnType<Batch['checkBaseOnce']> | undefined;
 		return {
 			db,
 			config,

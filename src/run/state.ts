@@ -26,7 +26,7 @@ const noCost = { cost_usd: 0, input_tokens: 0, output_tokens: 0 };
 export const idleState: RunnerState = {
 	status: 'idle',
 	tasks: [],
-	totals: { landed: 0, review: 0, stopped: 0, stop_reason: null, ...noCost },
+	totals: { landed: 0, review: 0, unproven: 0, stopped: 0, stop_reason: null, ...noCost },
 };
 
 export function stateAfter(state: RunnerState, event: RunEvent): RunnerState {
@@ -65,6 +65,8 @@ function totalsAfter(totals: Totals, event: RunEvent): Totals {
 	if (event.type === 'step_finished') return { ...totals, ...addCost(totals, event) };
 	if (event.type === 'finished') return { ...totals, stop_reason: event.stop_reason };
 	if (event.type !== 'run_finished') return totals;
+	if (event.status === 'review' && event.stop_reason)
+		return { ...totals, review: totals.review + 1, unproven: totals.unproven + 1 };
 	const name = event.status === 'stop' || event.status === 'error' ? 'stopped' : event.status;
 	return name === 'landed' || name === 'review' || name === 'stopped'
 		? { ...totals, [name]: totals[name] + 1 }

@@ -4,6 +4,7 @@ import type { Limits } from '../project/config/run.ts';
 import { count } from '../system/words.ts';
 import type { RunEvent, TaskEvent } from '../run/events.ts';
 import type { Runner } from '../run/runner.ts';
+import { describeProof } from '../tracker/work/proofs.ts';
 import { isTerminal, note, print, write } from './output.ts';
 import { describeCost, describeStatus, describeTime, runPaints, describeStep } from './runs.ts';
 import { bold, dim, green, red, yellow } from './style.ts';
@@ -95,6 +96,8 @@ function showTaskEvent(id: string, event: TaskEvent & { run_id: string }, isLive
 			return line(
 				`${event.passed ? green('✓') : red('✗')} ${cleanLine(event.command)}${event.passed ? '' : ` (${event.result})`}`,
 			);
+		case 'proof':
+			return line((event.proof === 'none' ? yellow : green)(`Proof ${cleanLine(describeProof(event))}`));
 		case 'step_finished': {
 			const { text, paint } = describeStep(event);
 			const summary = event.status === 'ok' ? ` ${truncate(cleanLine(event.summary ?? ''), 200)}` : '';

@@ -2,6 +2,7 @@
 import type { PlanStanding } from '../tracker/plans/drift.ts';
 import type { Criterion, Epic } from '../tracker/work/epics.ts';
 import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/work/statuses.ts';
+import { describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { table } from './table.ts';
@@ -70,6 +71,7 @@ export function taskDetails(task: Task, epic: Epic | undefined, blockers: Task[]
 		Covers: [task.covers.join(', ')],
 		Files: task.files,
 		Verify: task.verify.flatMap((command) => reveal(command).split('\n')),
+		Proof: [describeProof(task)],
 		Reason: [task.close_reason ?? ''],
 		Commit: [task.commit ?? ''],
 		Created: [task.created_at],

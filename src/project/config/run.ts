@@ -39,6 +39,10 @@ function limits(scope: string, defaults: Limits): z.ZodPrefault<z.ZodType<Limits
 
 export const runSettings = {
 	verify: commands.describe('Commands that must pass before any task lands, such as npm test.'),
+	proof: z
+		.enum(['enforce', 'report'])
+		.default('enforce')
+		.describe('With report, work that its checks do not prove lands all the same, as unverified.'),
 	verify_timeout_seconds: z
 		.number()
 		.positive()

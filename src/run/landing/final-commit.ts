@@ -24,56 +24,48 @@ export interface CommitOrder {
 	task: Task;
 	progress: Progress;
 	contents: Contents;
-	/** The one that is on the target branch. */
-	checkout: string | undefined;
+	/** The plan file to tick in the commit, and what to enter there. */
+	plan: { path: string; entry: Contents } | undefined;
 	signal: AbortSignal;
 }
 
 export type FinalCommit =
 	| { refusal: CommandResult; isBeyondEdits?: boolean }
-	| { refusal?: undefined; commit: string; isPlanInCommit: boolean; isChangedByHook: boolean };
+	| { refusal?: undefined; commit: string; isChangedByHook: boolean };
 
 export async function makeFinalCommit(site: Site, order: CommitOrder): Promise<FinalCommit> {
-	const { db, runId, task, progress, signal } = order;
-	await site.workspace.reset(progress.work.tip);
-	const planPath = await unmodifiedPlan(db, task, site.workspace, order.checkout);
+	const { db, runId, task, progress, plan, signal } = order;
 	const messageFile = join(site.workspace.slot, 'commit-message.txt');
 	const proposed = latestOutput(db, task.id, 'do')?.do_output?.commit_subject;
 	const facts = { task, runId, criterion: progress.criterion, proposed, summary: order.contents.summary };
 	writeFileSync(messageFile, commitMessage(facts, site.config.commit));
 	const hooked = { branch: progress.target, base: progress.work.base, messageFile, signal };
-	let made = await commitWith(site, order, hooked, planPath);
-	// A hook may object to the plan file alone, which never blocks a landing.
-	if (made.refusal && planPath !== undefined) made = await commitWith(site, order, hooked, undefined);
+	const made = await commitWith(site, order, hooked);
 	const { refusal } = made;
-	if (!refusal) return made;
+	// With the plan in it, that may be all that the hook objects to.
+	if (!refusal || plan) return made;
 	const earlier = loopStateOf(db, task.id)?.journal.filter(({ run_id }) => run_id === runId) ?? [];
 	const isRepeated = earlier.some(({ details }) => details.includes(describeFailure(refusal)));
 	return { refusal, isBeyondEdits: await isBeyondEdits(site, hooked, refusal, isRepeated) };
 }
 
-async function commitWith(
-	site: Site,
-	order: CommitOrder,
-	hooked: HookedCommit,
-	planPath: string | undefined,
-): Promise<FinalCommit> {
+async function commitWith(site: Site, order: CommitOrder, hooked: HookedCommit): Promise<FinalCommit> {
 	const { workspace } = site;
-	const { db, task, progress, contents } = order;
+	const { db, task, progress, plan } = order;
 	await workspace.reset(progress.work.tip);
 	const { git } = workspace;
 	workspace.enter();
-	if (planPath !== undefined) {
-		const file = join(git.cwd, planPath);
+	if (plan) {
+		const file = join(git.cwd, plan.path);
 		const text = decodeText(readFileSync(file));
-		writeFileSync(file, enterInPlan(db, text, task, contents));
-		await git.run(['update-index', '--', planPath]);
+		writeFileSync(file, enterInPlan(db, text, task, plan.entry));
+		await git.run(['update-index', '--', plan.path]);
 	}
 	const tree = await git.run(['write-tree']);
 	const result = await commitThroughHooks(site, hooked);
 	if (!result.passed) return { refusal: result };
 	const [commit = '', committedTree] = (await git.run(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
-	return { commit, isPlanInCommit: planPath !== undefined, isChangedByHook: committedTree !== tree };
+	return { commit, isChangedByHook: committedTree !== tree };
 }
 
 /** The epic's plan from the top of the repository, if it is committed and the user has not changed it. */

@@ -1,20 +1,25 @@
 // Lands verified work, one task at a time across every Fuel process.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { sameWording } from '../../plan/specs.ts';
 import type { Git } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
 import { listSome, oneLine } from '../../system/words.ts';
+import { takeUpRewording } from '../../tracker/accept/write-tasks.ts';
 import { releaseLandingLock, tryLandingLock } from '../../tracker/runs/locks.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
-import type { Happened } from '../loop.ts';
+import type { Finding, Happened } from '../loop.ts';
 import type { Delivery, Progress } from '../progress.ts';
+import { readChanges } from '../proof/changes.ts';
 import { runChecks } from '../proof/checks.ts';
-import { criteriaFor, dueCriteria } from '../proof/criteria.ts';
+import { criteriaFor, dueCriteria, wordingOf } from '../proof/criteria.ts';
+import { proveWork, ruleOn } from '../proof/ruling.ts';
+import { latestOutput } from '../steps/contracts.ts';
 import { clip, describeFailure, type Site } from '../workspace/commands.ts';
 import { taskBranch } from '../workspace/repository.ts';
 import { advanceTarget } from './advance.ts';
 import { findTarget, type Target, type TaskBranch } from './branch.ts';
-import { contentsOf, recordDelivery } from './delivery.ts';
+import { contentsOf, inBrief, recordDelivery, standingOf } from './delivery.ts';
 import { makeFinalCommit, unmodifiedPlan } from './final-commit.ts';
 
 export interface Landing {
@@ -68,9 +73,12 @@ async function attempt(landing: Landing, earlier: Progress, triesLeft: number): 
 	const target = await findTarget(repository, earlier.target);
 	const combined = await branch.catchUp(site.workspace, earlier.work, target);
 	if (combined.conflicts.length > 0) return combined;
-	const prepared = await prepare(landing, task, await record(combined), target);
+	const rebased = await record(combined);
+	const prepared = unjudged(landing, rebased) ?? (await prepare(landing, landing.requireClaim(), rebased, target));
 	if (prepared.type !== 'prepared') return prepared;
-	landing.requireClaim();
+	// Checks and hooks take time, in which the user may have reworded it.
+	const late = unjudged(landing, rebased);
+	if (late) return late;
 	const progress = await record(prepared);
 	const { delivery } = prepared;
 	const move = { branch: target.name, base: target.commit, commit: delivery.commit };
@@ -91,39 +99,89 @@ async function attempt(landing: Landing, earlier: Progress, triesLeft: number): 
 /** Makes a verified commit on top of the target branch, or says why the task goes back into the loop. */
 async function prepare(landing: Landing, task: Task, progress: Progress, target: Target): Promise<Happened> {
 	const { db, runId, site, signal } = landing;
-	const { work, checked, criterion, conflicts } = progress;
+	const { work, checked, conflicts } = progress;
+	const criteria = criteriaFor(db, task, progress, site.config.verify);
+	const findings: Finding[] = [];
+	let stillFailing = checked?.stillFailing ?? [];
 	const refusalOf = async (commit: string, commands: string[], summary: string): Promise<Happened | undefined> => {
-		const results = commands.length === 0 ? [] : await runChecks(site, { commit, commands, conflicts }, signal);
-		const details = results.filter(({ passed }) => !passed).map((failure) => describeFailure(failure));
+		if (commands.length === 0) return undefined;
+		const report = await runChecks(site, { ...criteria, commit, commands, conflicts }, signal);
+		findings.push(...report.findings);
+		({ stillFailing } = report);
+		const details = report.failed.map((failure) => describeFailure(failure));
 		return details.length === 0 ? undefined : { type: 'refused', findings: [{ summary, details }] };
 	};
 
-	// Other tasks have finished meanwhile, so this one may now be the last to cover a criterion.
-	const unjudged = dueCriteria(db, task, criterion).filter(
-		({ key, met, verify }) => !met && verify.length === 0 && !checked?.criteria.includes(key),
-	);
-	if (unjudged.length > 0) {
-		const summary = `It is now the last task for ${listSome(unjudged.map(({ key }) => key))}, so it is checked again.`;
-		return { type: 'unjudged', findings: [{ summary }] };
-	}
-	const { commands } = criteriaFor(db, task, criterion, site.config.verify);
 	const passed = checked?.tip === work.tip ? checked.commands : [];
-	const unproven = commands.filter((command) => !passed.includes(command));
-	const combined = await refusalOf(work.tip, unproven, `The checks fail on the work combined with ${target.name}.`);
+	const unchecked = criteria.commands.some((command) => !passed.includes(command)) ? criteria.commands : [];
+	const combined = await refusalOf(work.tip, unchecked, `The checks fail on the work combined with ${target.name}.`);
 	if (combined) return combined;
+	await site.workspace.reset(work.tip);
+	// The user may have added to the work, or given it a better check, while it waited.
+	let ruling = checked?.ruling;
+	if (!ruling || (ruling.level === 'none' && unchecked.length > 0)) {
+		const changes = await readChanges(site.workspace.git, work, criteria.commands);
+		const found = await proveWork(site, { task, work, criteria, changes }, signal);
+		ruling = await ruleOn(site, {
+			task,
+			work,
+			found,
+			judged: latestOutput(db, task.id, 'check')?.check_output ?? undefined,
+		});
+	}
 
 	const contents = contentsOf(db, task, progress);
-	const made = await makeFinalCommit(site, { db, runId, task, progress, contents, checkout: target.checkout, signal });
-	if (made.refusal) {
-		if (made.isBeyondEdits) return holdForReview(task.id, target.name, describeFailure(made.refusal, 400));
-		const details = [describeFailure(made.refusal), prompt('run/notices#refused')];
-		const summary = `The commit was refused by git or by a commit hook: ${clip(oneLine(made.refusal.output), 400) || made.refusal.result}`;
-		return { type: 'refused', findings: [{ summary, details }] };
+	const projectChecks = site.config.verify.filter((command) => !criteria.waived.includes(command));
+	const planPath = await unmodifiedPlan(db, task, site.workspace, target.checkout);
+	// A hook or a check may object to what Fuel writes in the plan, which never blocks a landing.
+	const entries = planPath === undefined ? [] : [contents, inBrief(contents)];
+	for (let entry = entries.shift(); ; entry = entries.shift()) {
+		const plan = planPath !== undefined && entry ? { path: planPath, entry } : undefined;
+		const made = await makeFinalCommit(site, { db, runId, task, progress, contents, plan, signal });
+		if (made.refusal && plan) continue;
+		if (made.refusal) {
+			if (made.isBeyondEdits) return holdForReview(task.id, target.name, describeFailure(made.refusal, 400));
+			const details = [describeFailure(made.refusal), prompt('run/notices#refused')];
+			const summary = `The commit was refused by git or by a commit hook: ${clip(oneLine(made.refusal.output), 400) || made.refusal.result}`;
+			return { type: 'refused', findings: [{ summary, details }] };
+		}
+		const again = made.isChangedByHook ? criteria.commands : plan ? projectChecks : [];
+		const refusal = await refusalOf(made.commit, again, 'The checks fail after a commit hook changed the files.');
+		if (refusal && plan) continue;
+		if (refusal) return refusal;
+		if (planPath !== undefined && entry !== contents) {
+			const left = plan ? 'has no summary or notes' : 'is left uncommitted';
+			landing.warn(`A check or a hook refused the entry for ${task.id} in ${planPath}, so that entry ${left}.`);
+		}
+		const standing = standingOf(ruling, stillFailing);
+		return {
+			type: 'prepared',
+			delivery: { ...contents, ...standing, commit: made.commit, isPlanInCommit: !!plan },
+			findings,
+		};
 	}
-	const { commit, isPlanInCommit, isChangedByHook } = made;
-	const again = isChangedByHook ? commands : [];
-	const hooked = await refusalOf(commit, again, 'The checks fail after a commit hook changed the files.');
-	return hooked ?? { type: 'prepared', delivery: { ...contents, commit, isPlanInCommit } };
+}
+
+/** Says so if what is to be ticked is not what the check step judged. */
+function unjudged({ db, site, requireClaim }: Landing, progress: Progress): Happened | undefined {
+	takeUpRewording(db, requireClaim());
+	const task = requireClaim();
+	const { checked, criterion, planned } = progress;
+	const again = (reason: string): Happened => ({
+		type: 'unjudged',
+		findings: [{ summary: `${reason}, so it is checked again.` }],
+	});
+	// Other tasks have finished meanwhile, so this one may now be the last to cover a criterion.
+	const due = dueCriteria(db, task, criterion).filter(
+		({ key, met, verify }) => !met && verify.length === 0 && !checked?.criteria.includes(key),
+	);
+	if (due.length > 0) return again(`It is now the last task for ${listSome(due.map(({ key }) => key))}`);
+	const judged = checked?.wordings;
+	if (!judged) return planned === wordingOf(db, task, site.config.verify) ? undefined : again('The task was reworded');
+	const reworded = Object.entries(criteriaFor(db, task, progress, site.config.verify).wordings)
+		.filter(([id, text]) => Object.hasOwn(judged, id) && !sameWording(judged[id] ?? '', text))
+		.map(([id]) => (id === 'TASK' ? 'The task' : id));
+	return reworded.length > 0 ? again(`${listSome(reworded)} changed after the check`) : undefined;
 }
 
 async function conclude(landing: Landing, task: Task, progress: Progress, delivery: Delivery): Promise<Happened> {

@@ -4,6 +4,7 @@ import { type Criterion, criteriaOf } from '../../tracker/work/epics.ts';
 import { unfinishedStatuses } from '../../tracker/work/statuses.ts';
 import { listTasks, type Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
+import type { Progress } from '../progress.ts';
 import { type EffectiveCriterion, latestOutput } from '../steps/contracts.ts';
 
 export interface Criteria {
@@ -13,14 +14,55 @@ export interface Criteria {
 	effective: EffectiveCriterion[];
 	/** The user's come first, as a command that the plan step added could change the files that they judge. */
 	commands: string[];
+	/** Those of them that are about this work, and not about the project or earlier work. */
+	own: string[];
+	/** Those of them that passed before this work. */
+	steady: string[];
+	/** The project's checks that failed before this work, and that it need not mend. They are in none of the above. */
+	waived: string[];
+	/** What the check step judges, by id. */
+	wordings: Record<string, string>;
 }
 
-/** `criterion` is the one that a self-guided task is working on. */
-export function criteriaFor(db: Database, task: Task, criterion: string | null, projectChecks: string[]): Criteria {
-	const approved = approvedCriteria(task, dueCriteria(db, task, criterion), projectChecks);
+export function criteriaFor(db: Database, task: Task, progress: Progress, projectChecks: string[]): Criteria {
+	const { criterion, deferred, failingOnBase } = progress;
+	const due = dueCriteria(db, task, criterion).filter(({ key }) => !deferred.includes(key));
+	const named = [...task.verify, ...due.filter(({ key }) => key === criterion).flatMap(({ verify }) => verify)];
+	const mayWaive = named.some((command) => !failingOnBase.includes(command));
+	const asked = [...task.verify, ...due.flatMap(({ verify }) => verify)];
+	const waived = mayWaive ? failingOnBase.filter((command) => !asked.includes(command)) : [];
+	const isHeldTo = (command: string): boolean => !waived.includes(command.trim());
+
+	const approved = approvedCriteria(task, due, projectChecks.filter(isHeldTo));
 	const proposed = latestOutput(db, task.id, 'plan')?.plan_output?.acceptance_criteria.effective ?? [];
-	const effective = effectiveCriteria(approved, proposed);
-	return { approved, effective, commands: commandsOf([...approved, ...effective]) };
+	const effective = effectiveCriteria(
+		approved,
+		proposed.map((added) => ({ ...added, checks: added.checks.filter(isHeldTo) })),
+	);
+	const met = due.filter(({ met }) => met);
+	const isOwn = ({ id }: EffectiveCriterion): boolean =>
+		id === 'TASK' || (task.covers.includes(id) && !met.some(({ key }) => key === id));
+	const steady = [...projectChecks, ...met.flatMap(({ verify }) => verify)];
+	return {
+		approved,
+		effective,
+		commands: commandsOf([...approved, ...effective]),
+		own: commandsOf(effective.filter(isOwn)),
+		steady: steady.filter((command) => !failingOnBase.includes(command)),
+		waived,
+		wordings: Object.fromEntries(
+			approved.map(({ id, text }) => [id, id === 'TASK' ? `${text}\n${task.description}` : text]),
+		),
+	};
+}
+
+/** The epic's criteria that are not this task's to prove, as the tasks stand now. */
+export function undueCriteria(db: Database, task: Task): string[] {
+	if (task.epic_id === null || isSelfGuided(task)) return [];
+	const due = dueCriteria(db, task, null).map(({ key }) => key);
+	return criteriaOf(db, task.epic_id)
+		.map(({ key }) => key)
+		.filter((key) => !due.includes(key));
 }
 
 export function isSelfGuided(task: Task): boolean {

@@ -1,8 +1,6 @@
 // What the steps are shown of the work so far.
 import { type Git, literalPath } from '../../system/git.ts';
-import { prompt } from '../../project/prompts.ts';
 import { isSecretFile } from '../../project/secrets.ts';
-import { listSome } from '../../system/words.ts';
 import { clip } from '../workspace/commands.ts';
 import type { Work } from '../progress.ts';
 import type { Outputs } from '../steps/contracts.ts';
@@ -13,10 +11,6 @@ export interface FileChange {
 }
 
 const diffCharacters = 80_000;
-const testFile =
-	/(^|\/)(tests?|specs?|__tests__|__snapshots__|e2e)\/|(^|[/._-])(test|spec)s?[._-][^/]*$|[a-z]Tests?\.\w+$|conftest\.py$/;
-const checkSettings =
-	/(^|\/)(package\.json|Makefile|pytest\.ini|tox\.ini|(jest|vitest|playwright)\.config\.\w+|\.fuel\/config\.yaml)$/;
 const lockFile = /[.-]lock(\.json|\.yaml)?$/;
 
 export async function changedFiles(git: Git, work: Work): Promise<FileChange[]> {
@@ -29,37 +23,11 @@ export async function changedFiles(git: Git, work: Work): Promise<FileChange[]> 
 }
 
 /** Without secrets, and without lock files, which would crowd out the code. */
-export async function diffOf(git: Git, work: Work, files: readonly FileChange[]): Promise<string> {
+export async function diffOf(git: Git, work: Work, files: readonly { path: string }[]): Promise<string> {
 	const shown = files.filter(({ path }) => !isSecretFile(path) && !lockFile.test(path)).slice(0, 300);
 	if (shown.length === 0) return '';
 	const paths = shown.map(({ path }) => literalPath(path));
 	return clip(await git.run(['diff-tree', '-p', '-M', work.base, work.tip, '--', ...paths]), diffCharacters);
-}
-
-/** What could make passing checks mean less than they seem to. */
-export function doubtsAbout(files: readonly FileChange[], commands: readonly string[]): string[] {
-	if (files.length === 0) return [prompt('run/notices#empty-diff')];
-	const named = new Set(
-		commands.flatMap((command) => command.split(/[\s'"]+/)).map((word) => word.replace(/^\.\//, '')),
-	);
-	const altered = files.filter(({ change }) => change !== 'added');
-	const groups = {
-		'tests-deleted': altered.filter(({ path, change }) => testFile.test(path) && change === 'deleted'),
-		'tests-changed': altered.filter(({ path, change }) => testFile.test(path) && change === 'changed'),
-		'checks-changed': altered.filter(
-			({ path }) => !testFile.test(path) && (checkSettings.test(path) || named.has(path)),
-		),
-	};
-	return Object.entries(groups)
-		.filter(([, group]) => group.length > 0)
-		.map(([name, group]) =>
-			prompt(`run/notices#${name}`, {
-				files: listSome(
-					group.map(({ path }) => path),
-					30,
-				),
-			}),
-		);
 }
 
 /** The plan's steps against those that the do step says it took. */

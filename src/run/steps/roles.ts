@@ -2,15 +2,12 @@
 import { oneLine } from '../../system/words.ts';
 import type { StepRole } from '../../tracker/runs/runs.ts';
 import { stop } from '../ending.ts';
-import { runChecks } from '../proof/checks.ts';
 import { commandsOf, type Criteria, criteriaFor, effectiveCriteria, wordingOf } from '../proof/criteria.ts';
-import { changedFiles, diffOf, doubtsAbout, executionMatch } from '../proof/evidence.ts';
-import { enforceVerdict } from '../proof/verdict.ts';
-import { type CommandResult, clip, describeFailure } from '../workspace/commands.ts';
+import { changedFiles, diffOf, executionMatch } from '../proof/evidence.ts';
+import { examine } from '../proof/examine.ts';
 import { refreshSetup } from '../workspace/setup.ts';
 import type { Input } from './brief.ts';
 import { latestOutput, type Outputs } from './contracts.ts';
-import { writeArtifact } from './records.ts';
 import type { Step, StepResult } from './step.ts';
 
 /** `answer` asks the agent, and returns only an output whose status is ok. */
@@ -60,52 +57,13 @@ const work: Perform<'do'> = async (step, answer) => {
 };
 
 const check: Perform<'check'> = async (step, answer) => {
-	const { db, task, progress, site, guard, dir } = step;
-	const { git } = site.workspace.repository;
-	const { work, conflicts } = progress;
-	const { approved, effective: criteria, commands } = criteriaOf(step);
-	const results = await guard.onTheClock(progress, (signal) =>
-		runChecks(site, { commit: work.tip, commands, conflicts }, signal),
-	);
-	writeArtifact(
-		dir,
-		'checks.txt',
-		results.map(({ command, output, result }) => `$ ${command}\n${output}\n[${result}]\n`).join('\n'),
-	);
-	const unrunnable = results.filter(({ runnable }) => !runnable);
-	const missing = unrunnable.find((result) => commandsOf(approved).includes(result.command) && lacksProgram(result));
-	if (missing) throw stop('verify_missing', `The check ${describeFailure(missing, 300)}`);
-
-	await site.workspace.reset(work.tip);
-	const files = await changedFiles(git, work);
+	const { db, task } = step;
+	const { criteria, input, settle } = await examine(step);
 	const planned = latestOutput(db, task.id, 'plan');
-	const answered = await answer({
-		criteria,
-		work_plan: planned?.plan_output?.work_plan,
-		plan_versus_execution: executionMatch(planned, latestOutput(db, task.id, 'do')),
-		check_results: results.map((result) => ({ ...result, output: clip(result.output, result.passed ? 1500 : 8000) })),
-		warnings: doubtsAbout(files, commands),
-		files_changed: files.slice(0, 300),
-		diff: await diffOf(git, work, files),
-	});
-	const claimed = bodyOf(answered.check_output);
-	const enforced = enforceVerdict(claimed, criteria, results);
-	const isOverruled = claimed.verdict.status === 'PASS' && enforced.verdict.status !== 'PASS';
-	const summary = isOverruled ? `Fuel overruled a PASS. The check step said: ${answered.summary}` : answered.summary;
-	const output = { ...answered, summary, check_output: enforced };
-	const checked = {
-		tip: work.tip,
-		criteria: approved.map(({ id }) => id),
-		commands,
-		unrunnable: unrunnable.map(({ command }) => command),
-	};
-	const details = [
-		...enforced.acceptance_results
-			.filter(({ result }) => result === 'FAIL')
-			.map(({ ac_id, notes }) => `${ac_id} FAIL: ${notes}`),
-		...results.filter(({ passed }) => !passed).map((result) => describeFailure(result)),
-	];
-	return { happened: { type: 'checked', checked }, output, outcome: enforced.verdict.status, details };
+	const plan_versus_execution = executionMatch(planned, latestOutput(db, task.id, 'do'));
+	return settle(
+		await answer({ criteria, work_plan: planned?.plan_output?.work_plan, plan_versus_execution, ...input }),
+	);
 };
 
 const act: Perform<'act'> = async (step, answer) => {
@@ -126,12 +84,7 @@ const act: Perform<'act'> = async (step, answer) => {
 export const roles: { [Role in StepRole]: Perform<Role> } = { plan, do: work, check, act };
 
 function criteriaOf({ db, task, progress, site }: Step): Criteria {
-	return criteriaFor(db, task, progress.criterion, site.config.verify);
-}
-
-// A script that the task has yet to write is worth another iteration. A program that is not installed is not.
-function lacksProgram({ command, output }: CommandResult): boolean {
-	return !/^\S*[/\\]/.test(command) && !/No such file|can't open|cannot open|: \.{0,2}\/\S+: /i.test(output);
+	return criteriaFor(db, task, progress, site.config.verify);
 }
 
 function bodyOf<Body>(body: Body | null): Body {

@@ -3,7 +3,7 @@ import { describeCycle, findCycle } from '../../plan/graph.ts';
 import { FuelError } from '../../system/errors.ts';
 import { realPath, sameBytes } from '../../system/files.ts';
 import type { StagedFiles } from '../../system/journal.ts';
-import { isInside, projectPath } from '../../project/project.ts';
+import { headCommit, isInside, projectPath } from '../../project/project.ts';
 import { writeBranch } from '../work/epic-branch.ts';
 import { type Epic, getEpic } from '../work/epics.ts';
 import { newId } from '../work/ids.ts';
@@ -113,10 +113,11 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	);
 	if (acceptance.changesBranch) writeBranch(db, id, { name: plan.branch ?? null, line: plan.branch ?? null });
 	if (userWords) db.run('UPDATE epics SET user_words = ? WHERE id = ?', userWords, id);
+	db.run('UPDATE epics SET approved_commit = ? WHERE id = ?', headCommit(project) ?? null, id);
 	db.run('DELETE FROM criteria WHERE epic_id = ?', id);
-	for (const [position, { key, text: words, description, verify, met }] of criteria.all.entries()) {
+	for (const [position, { key, text: words, description, verify, met, proof, proof_note }] of criteria.all.entries()) {
 		db.run(
-			'INSERT INTO criteria VALUES (?, ?, ?, ?, ?, ?, ?)',
+			'INSERT INTO criteria VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)',
 			id,
 			key,
 			position,
@@ -124,6 +125,8 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 			description,
 			JSON.stringify(verify),
 			Number(met),
+			proof,
+			proof_note,
 		);
 	}
 	writeTasks(db, id, acceptance);

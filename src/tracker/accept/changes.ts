@@ -56,7 +56,16 @@ export function compareCriteria(stored: readonly Criterion[], plan: KeyedPlan): 
 		else if (!isSame) changes.rewritten.push(key);
 		if (old && done && !old.met) changes.met.push(key);
 		// What was proved of the old wording is not proved of the new.
-		changes.all.push({ key, text: title, description, verify, met: old?.met ? isSame === true : done });
+		const { proof = null, proof_note = null } = isSame ? old : {};
+		changes.all.push({
+			key,
+			text: title,
+			description,
+			verify,
+			met: old?.met ? isSame === true : done,
+			proof,
+			proof_note,
+		});
 	}
 	changes.removed = [...before.keys()];
 	return changes;

@@ -1,6 +1,8 @@
 // What accepting does to an epic's tasks and their dependencies.
+import { withKeys } from '../../plan/keys.ts';
 import { statusLabels } from '../../plan/model.ts';
-import type { TaskSpec } from '../../plan/specs.ts';
+import { parsePlan } from '../../plan/parse.ts';
+import { changedFields, specsOf, type TaskSpec } from '../../plan/specs.ts';
 import { isRunning, leftThePlan } from '../work/statuses.ts';
 import {
 	blockerIds,
@@ -11,9 +13,10 @@ import {
 	writeFields,
 	writeStatus,
 } from '../work/task-rows.ts';
+import type { Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 import { dependencyChanges, statusIn, type TaskUpdate } from './changes.ts';
-import { type Acceptance, resolveReference } from './preview.ts';
+import { type Acceptance, resolveReference, usedKeys } from './preview.ts';
 import { writeKeys } from './renumber.ts';
 
 const tickedInPlan = { reason: 'ticked in the plan' };
@@ -35,6 +38,27 @@ export function writeTasks(db: Database, epicId: string, acceptance: Acceptance)
 	for (const { task, spec } of closed) writeStatus(db, task.id, statusIn(spec), tickedInPlan);
 	for (const { id } of cancelled) writeStatus(db, id, 'cancelled', { reason: leftThePlan });
 	writeBases(db, epicId, acceptance);
+}
+
+/** Gives a running task the wording that was accepted for it meanwhile, as its box will be ticked for that. */
+export function takeUpRewording(db: Database, { id, epic_id, plan_key }: Task): void {
+	db.change(() => {
+		const [text] = db.column<string>('SELECT plan_markdown FROM epics WHERE id = ? AND has_deferred', epic_id);
+		const [stored] = db.column<string>('SELECT spec FROM planned WHERE epic_id = ? AND key = ?', epic_id, plan_key);
+		const spec =
+			text && specsOf(withKeys(parsePlan(text), usedKeys(db, epic_id ?? ''))).find(({ key }) => key === plan_key);
+		if (!spec || !stored) return;
+		const base: TaskSpec = JSON.parse(stored);
+		const fields = changedFields(base, spec).filter((field) => ['title', 'description', 'verify'].includes(field));
+		const reworded = Object.fromEntries(fields.map((field) => [field, spec[field]]));
+		writeFields(db, id, reworded);
+		db.run(
+			'UPDATE planned SET spec = ? WHERE epic_id = ? AND key = ?',
+			JSON.stringify({ ...base, ...reworded }),
+			epic_id,
+			plan_key,
+		);
+	});
 }
 
 export function writeDependencies(db: Database, epicId: string, { added, updated }: Acceptance): void {

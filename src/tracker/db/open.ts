@@ -57,8 +57,11 @@ function connectToFile(file: string): Connection {
 	} catch (error) {
 		sqlite.close();
 		const copy = /^SQLITE_(READONLY|CANTOPEN)/.test(errorCode(error) ?? '') && restingCopy(file);
-		if (copy) return connect(copy, { readonly: true });
-		throw error;
+		if (!copy) throw error;
+		const inMemory = connect(copy);
+		if (versionOf(inMemory) > 0 && versionOf(inMemory) < migrations.length) migrate(inMemory);
+		inMemory.pragma('query_only = ON');
+		return inMemory;
 	}
 }
 

@@ -111,6 +111,13 @@ CREATE TABLE landed_commits (
 	landed_at TEXT NOT NULL,
 	PRIMARY KEY (task_id, commit_hash)
 ) WITHOUT ROWID;
+ALTER TABLE tasks ADD COLUMN proof TEXT;
+ALTER TABLE tasks ADD COLUMN proof_note TEXT;
+ALTER TABLE criteria ADD COLUMN proof TEXT;
+ALTER TABLE criteria ADD COLUMN proof_note TEXT;
+ALTER TABLE runs ADD COLUMN proof TEXT;
+ALTER TABLE runs ADD COLUMN proof_note TEXT;
+ALTER TABLE epics ADD COLUMN approved_commit TEXT;
 `;
 
 export const migrations: readonly string[] = [work + runTables, second];

@@ -3,6 +3,7 @@ import { FuelError } from '../../system/errors.ts';
 import { isAlive } from '../../system/liveness.ts';
 import { listSome } from '../../system/words.ts';
 import type { Database } from '../db/database.ts';
+import type { ProofFields } from '../work/proofs.ts';
 
 export type StepRole = 'plan' | 'do' | 'check' | 'act';
 export type RunStatus = 'running' | 'interrupted' | 'review' | 'landed' | 'stop' | 'error' | 'abandoned';
@@ -15,7 +16,7 @@ export interface Cost {
 }
 
 /** As `--json` prints it. */
-export interface RunRecord extends Cost {
+export interface RunRecord extends Cost, ProofFields {
 	id: string;
 	task_id: string;
 	title: string;
@@ -81,7 +82,7 @@ const runCost = overSteps('iif(count(*) = count(cost_usd), round(total(cost_usd)
 const select = `SELECT r.id, task_id, title, r.status, r.stop_reason, message, target, r.commit_hash AS "commit",
 	${overSteps('coalesce(max(iteration), 0)')} AS iterations, ${overSteps(`round(total(${seconds}), 3)`)} AS seconds,
 	${runCost} AS cost_usd, ${overSteps('total(input_tokens)')} AS input_tokens,
-	${overSteps('total(output_tokens)')} AS output_tokens, started_at, ended_at, owner
+	${overSteps('total(output_tokens)')} AS output_tokens, r.proof, r.proof_note, started_at, ended_at, owner
 	FROM runs r JOIN tasks t ON t.id = task_id`;
 
 export function addCost(left: Cost, right: Cost): Cost {

@@ -79,7 +79,7 @@ export function laneReports(db: Database, plans: readonly PlanStanding[]): LaneR
 	return [
 		workLane('backend'),
 		workLane('frontend'),
-		auditLane('qa', auditWork(Object.values(counts))),
+		auditLane('qa', auditWork(db, Object.values(counts))),
 		auditLane('librarian', auditPlans(plans)),
 	];
 }
@@ -138,11 +138,15 @@ function firstWith(db: Database, lane: Lane, status: TaskStatus): Task | undefin
 	return id === undefined ? undefined : getTask(db, id);
 }
 
-function auditWork(counts: readonly LaneCounts[]): Audit {
+function auditWork(db: Database, counts: readonly LaneCounts[]): Audit {
 	const checked = counts.reduce((sum, { done }) => sum + done, 0);
 	const passed = counts.reduce((sum, { verified }) => sum + verified, 0);
 	if (passed < checked) return { checked, passed, ...yellow(`${count(checked - passed, 'task')} closed unverified`) };
-	return { checked, passed, ...green(checked > 0 ? 'All verified' : 'Nothing finished yet') };
+	const proofs = db.column<string>(
+		"SELECT count(*) || ' ' || proof FROM tasks WHERE verified AND proof NOTNULL GROUP BY proof ORDER BY proof <> 'proven', proof",
+	);
+	const verified = `All verified${proofs.length > 0 ? `: ${proofs.join(', ')}` : ''}`;
+	return { checked, passed, ...green(checked > 0 ? verified : 'Nothing finished yet') };
 }
 
 function auditPlans(plans: readonly PlanStanding[]): Audit {

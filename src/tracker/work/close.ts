@@ -19,8 +19,8 @@ export function reopenTasks(db: Database, ids: readonly string[]): Task[] {
 }
 
 export function setCriteriaMet(db: Database, epicId: string, keys: readonly string[], isMet: boolean): void {
-	for (const key of keys)
-		db.run('UPDATE criteria SET met = ? WHERE epic_id = ? AND key = ?', Number(isMet), epicId, key);
+	const set = isMet ? 'met = 1' : 'met = 0, proof = NULL, proof_note = NULL';
+	for (const key of keys) db.run(`UPDATE criteria SET ${set} WHERE epic_id = ? AND key = ?`, epicId, key);
 }
 
 /** Changes an epic's plan file as part of the transaction. A plan that is not in this checkout is skipped. */

@@ -1,4 +1,5 @@
 import { FuelError } from '../../system/errors.ts';
+import type { ProofFields } from './proofs.ts';
 import type { EpicStatus } from './statuses.ts';
 import type { Database } from '../db/database.ts';
 
@@ -20,7 +21,8 @@ export interface Epic {
 	created_at: string;
 }
 
-export interface Criterion {
+/** Its proof is that of the landing which met it. */
+export interface Criterion extends ProofFields {
 	key: string;
 	text: string;
 	description: string;
@@ -68,7 +70,10 @@ export function acceptedPlan(db: Database, id: string): string {
 export function criteriaOf(db: Database, epicId: string): Criterion[] {
 	type Row = Omit<Criterion, 'verify' | 'met'> & { verify: string; met: number };
 	return db
-		.all<Row>('SELECT key, text, description, verify, met FROM criteria WHERE epic_id = ? ORDER BY position', epicId)
+		.all<Row>(
+			'SELECT key, text, description, verify, met, proof, proof_note FROM criteria WHERE epic_id = ? ORDER BY position',
+			epicId,
+		)
 		.map((row) => ({ ...row, verify: JSON.parse(row.verify), met: row.met === 1 }));
 }
 

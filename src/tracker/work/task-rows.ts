@@ -74,7 +74,7 @@ export function writeFields(db: Database, id: string, fields: Partial<TaskFields
 
 export function writeStatus(db: Database, id: string, status: TaskStatus, facts: StatusFacts = {}): void {
 	db.run(
-		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, updated_at = ? WHERE id = ?',
+		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, proof = NULL, proof_note = NULL, updated_at = ? WHERE id = ?',
 		status,
 		Number(facts.verified ?? false),
 		facts.reason ?? null,

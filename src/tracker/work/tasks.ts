@@ -1,11 +1,12 @@
 // Reading tasks.
 import type { Complexity, Lane, TaskType } from '../../plan/model.ts';
 import { FuelError } from '../../system/errors.ts';
+import type { ProofFields } from './proofs.ts';
 import { needsHuman, type TaskStatus, taskStatuses } from './statuses.ts';
 import type { Database } from '../db/database.ts';
 
 /** As `--json` prints it. */
-export interface Task {
+export interface Task extends ProofFields {
 	id: string;
 	title: string;
 	description: string;
@@ -27,7 +28,7 @@ export interface Task {
 	verify: string[];
 	files: string[];
 	covers: string[];
-	/** Whether Fuel itself ran the checks that closed it. */
+	/** Whether Fuel itself ran the checks that closed it, and saw nothing against them. */
 	verified: boolean;
 	close_reason: string | null;
 	commit: string | null;
@@ -64,6 +65,7 @@ const select = `SELECT json_object(
 	'paused_by', CASE WHEN t.status = 'paused' THEN 'task' WHEN ${isHeld} THEN 'epic' END,
 	'verify', json(t.verify), 'files', json(t.files), 'covers', json(t.covers),
 	'verified', json(iif(t.verified, 'true', 'false')), 'close_reason', t.close_reason, 'commit', t.commit_hash,
+	'proof', t.proof, 'proof_note', t.proof_note,
 	'stop_reason', t.stop_reason, 'created_at', t.created_at, 'updated_at', t.updated_at
 ) FROM ${from}`;
 

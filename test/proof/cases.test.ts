@@ -1,0 +1,4 @@
+import { cases } from '../../harness/proof-cases/cases.js';
+import { testCases } from './support.js';
+
+testCases(cases.filter(({ language }) => language === 'JavaScript'));
