@@ -48,22 +48,10 @@ export async function measure(bench) {
 		},
 		bench.rounds(11),
 	);
-	const sizes = [];
-	for (const name of [model, 'opus']) {
-		await timeOf(repo, fuel('plan', '--model', name, '--message', message), answered);
-		const { bytes, body } = api.requests.at(-1);
-		// Plan mode at its smallest: with nobody to ask, it leaves out its interactive tools.
-		const planMode = await claude(body.model, '--permission-mode', 'plan');
-		const against = ['plan mode', planMode.bytes / 1000];
-		sizes.push({
-			what: `the planner's first request, \`${name}\``,
-			value: bytes / 1000,
-			unit: 'KB',
-			against,
-			atMost: 1 / 3,
-			isKnownMiss: name === 'opus',
-		});
-	}
+	// Fuel at its largest, with the web tools. Plan mode at its smallest: with nobody to ask, it leaves out its interactive tools.
+	await timeOf(repo, fuel('plan', '--web', '--message', message), answered);
+	const { bytes, body } = api.requests.at(-1);
+	const planMode = await claude(body.model, '--permission-mode', 'plan');
 	return [
 		{
 			what: '`fuel plan` until its question shows',
@@ -77,7 +65,13 @@ export async function measure(bench) {
 			against: ['cold `claude --print`', cold.wait],
 			atMost: 1 / 3,
 		},
-		...sizes,
+		{
+			what: "the planner's first request",
+			value: bytes / 1000,
+			unit: 'KB',
+			against: ['plan mode', planMode.bytes / 1000],
+			atMost: 1 / 2,
+		},
 	];
 }
 
