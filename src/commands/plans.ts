@@ -22,7 +22,7 @@ import type { Database } from '../tracker/db/database.ts';
 import { findDrift } from '../tracker/plans/drift.ts';
 import { listPlanRows, viewPlan } from '../tracker/plans/views.ts';
 import { requireTitle } from '../tracker/work/add.ts';
-import type { Epic } from '../tracker/work/epics.ts';
+import { type Epic, getEpic } from '../tracker/work/epics.ts';
 import { command } from './cli/command.ts';
 import { aboutPlan } from './options.ts';
 
@@ -112,7 +112,8 @@ export const commands = [
 		summary: 'Load a draft or a changed plan as tasks',
 		details:
 			'PLAN is a file, a title, an epic id or a number of `fuel plan list`; without it, the only draft or\n' +
-			'changed plan is taken. A file from elsewhere is copied in. A paused epic stays paused.',
+			'changed plan is taken. A file from elsewhere is copied in. A paused epic stays paused.\n' +
+			'It also closes the tasks whose commits a teammate has landed.',
 		args: { plan: { optional: true, complete: 'plan' } },
 		options: {
 			paused: { help: 'Hold the epic until `fuel unpause`' },
@@ -133,7 +134,13 @@ export const commands = [
 			for (const preview of previews)
 				requireAcceptable(preview, args.plan === undefined ? projectPath(project, preview.file.path) : undefined);
 			const applies = !options['dry-run'] && previews.length > 0;
-			const epics = applies ? tracker.use((db) => applyAcceptances(db, previews, options), { create: true }) : [];
+			const accepted = applies ? tracker.use((db) => applyAcceptances(db, previews, options), { create: true }) : [];
+			const ids = accepted.map(({ id }) => id);
+			// A new epic has no commits yet.
+			const looks = !options['dry-run'] && (options.all || previews.some(({ kind }) => kind !== 'create'));
+			const history = looks ? await import('../run/history/look.ts') : undefined;
+			const landed = (await history?.acceptLanded(tracker, process.env, options.all ? undefined : ids)) ?? [];
+			const epics = landed.length > 0 ? tracker.use((db) => ids.map((id) => getEpic(db, id))) : accepted;
 			const results = previews.map((preview, index) => ({
 				summary: summarize(project, preview, epics[index]),
 				epic: epics[index],
@@ -147,6 +154,7 @@ export const commands = [
 				return printJson(options.all ? objects : objects[0]);
 			}
 			print(paragraphs(results.flatMap(({ summary, epic }) => resultParts(summary, epic))));
+			if (landed.length > 0) note(landed);
 			if (previews.length > 0) note(applies ? nextStep(epics) : 'Dry run: nothing was changed.');
 		},
 	}),

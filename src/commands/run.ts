@@ -1,5 +1,6 @@
 import { constants } from 'node:os';
 import { loadConfig } from '../project/config/load.ts';
+import { passOver } from '../run/history/look.ts';
 import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
 import { Runner, type RunResult } from '../run/runner.ts';
@@ -152,12 +153,14 @@ export async function withRunner(
 	}
 }
 
-function showForecast(
+async function showForecast(
 	{ tracker, project, json }: Invocation,
 	epic: string | undefined,
 	choose: (db: Database, epicId: string | undefined) => Task[][],
-): void {
+): Promise<void> {
 	const { verify } = loadConfig(project);
+	const landed = await passOver(tracker, process.env);
+	if (!json && landed.length > 0) note(landed);
 	tracker.use((db) => {
 		requireTasks(db);
 		const epicId = epic === undefined ? undefined : findEpic(db, epic).id;

@@ -7,6 +7,7 @@ import { runDetails, runLines } from '../terminal/runs.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { findRun, listRuns, loopStateOf, type RunRecord, stepsOf } from '../tracker/runs/runs.ts';
 import { findTask } from '../tracker/work/ids.ts';
+import { hintToRestore } from '../tracker/plans/drift.ts';
 import { command } from './cli/command.ts';
 
 export const group = 'Run';
@@ -28,7 +29,10 @@ export const commands = [
 			);
 			if (json) printJson(found);
 			else if (found.length > 0) print(runLines(found));
-			else note(`No runs${args.task === undefined ? '' : ' of this task'} are on record. Start one with \`fuel go\`.`);
+			else {
+				const none = `No runs${args.task === undefined ? '' : ' of this task'} are on record. Start one with \`fuel go\`.`;
+				note([none, tracker.use(hintToRestore) ?? []].flat());
+			}
 		},
 	}),
 

@@ -1,5 +1,6 @@
 // Which task runs next.
 import { FuelError } from '../system/errors.ts';
+import { hintToRestore } from '../tracker/plans/drift.ts';
 import { runsWithStatus } from '../tracker/runs/rows.ts';
 import { isFinished } from '../tracker/work/statuses.ts';
 import { listTasks, readyTasks, type Task } from '../tracker/work/tasks.ts';
@@ -7,7 +8,9 @@ import type { Database } from '../tracker/db/database.ts';
 
 export function requireTasks(db: Database): void {
 	if (listTasks(db, { limit: 1 }).length > 0) return;
-	throw new FuelError('no_tasks', 'No tasks loaded. Use /accept-plan to load a plan first.');
+	throw new FuelError('no_tasks', 'No tasks loaded. Use /accept-plan to load a plan first.', {
+		hint: hintToRestore(db),
+	});
 }
 
 /** The ready tasks that an agent may take: interrupted ones first, then by priority and age. */

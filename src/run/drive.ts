@@ -76,7 +76,7 @@ class Driver {
 	private async open(): Promise<Site> {
 		const { db, repository, config, redact, signal } = this.batch;
 		const target = await findTarget(repository, this.progress.target);
-		await requireBlockersIn(db, repository.git, this.task.id, target);
+		await requireBlockersIn(db, repository, this.task.id, target);
 		await this.record(await this.branch.adopt(this.progress.work, target));
 		const onSpawn = (pid: number): void => recordChild(db, pid);
 		const env = { ...this.batch.env, [runVariable]: this.id };

@@ -5,13 +5,15 @@ import { findEpicPlan } from '../plan/store.ts';
 import { getEpic } from '../tracker/work/epics.ts';
 import { blockersOf } from '../tracker/work/tasks.ts';
 import type { Database } from '../tracker/db/database.ts';
-import { type Git, shortHash } from '../system/git.ts';
+import { shortHash } from '../system/git.ts';
 import { stop } from './ending.ts';
 import type { Target } from './landing/branch.ts';
 import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events.ts';
 import { surveyCheckout } from './workspace/dependencies/supplies.ts';
 import type { Batch } from './batch.ts';
+import { hasCommit } from './history/contained.ts';
+import type { Repository } from './workspace/repository.ts';
 
 export function inspectAgents({ config, options, db, env }: Batch): Promise<AgentInUse[]> {
 	// Throws if a settings file cannot be read.
@@ -45,13 +47,16 @@ export function missingPlanWarning({ db }: Batch, epicId: string, target: string
 	return `The plan of ${epicId} (${planFile}) is not in this checkout: it may be on another branch. Its work will land on ${target}. Press Ctrl+C if that is not meant.`;
 }
 
-export async function requireBlockersIn(db: Database, git: Git, taskId: string, target: Target): Promise<void> {
+export async function requireBlockersIn(
+	db: Database,
+	repository: Repository,
+	taskId: string,
+	target: Target,
+): Promise<void> {
 	for (const blocker of blockersOf(db, taskId)) {
-		const commit = blocker.commit === null ? undefined : await git.commitOf(blocker.commit);
-		if (commit === undefined || (await git.isAncestor(commit, target.commit))) continue;
-		// A rebase or a squash changes the commit, but keeps the id in its message.
-		const since = `${commit}..${target.commit}`;
-		if (await git.run(['rev-list', '-1', '--fixed-strings', `--grep=${blocker.id}`, since])) continue;
+		const commit = blocker.commit === null ? undefined : await repository.git.commitOf(blocker.commit);
+		if (commit === undefined || (await hasCommit(db, repository, target.commit, { commit, mark: blocker.id })))
+			continue;
 		throw stop(
 			'dependency_blocked',
 			`${target.name} lacks the work of its blocker ${blocker.id} (commit ${shortHash(commit)}).`,

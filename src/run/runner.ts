@@ -12,6 +12,8 @@ import { candidates, requireTasks } from './choice.ts';
 import { claimReview } from './claim.ts';
 import { driveRun } from './drive.ts';
 import type { RunEvent, Totals } from './events.ts';
+import { watchHistory } from './history/look.ts';
+import { closeIfMerged } from './history/merged-by-hand.ts';
 import { inspectAgents, setupWarnings } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
 import { type Schedule, schedule } from './scheduler.ts';
@@ -84,7 +86,10 @@ export class Runner {
 		return this.work('land', async (db, config) => {
 			const { id } = findTask(db, task);
 			await recoverRuns(db, this.options.env, this.emit);
+			const wasHeld = findTask(db, id).status === 'review';
 			const batch = await this.openBatch(db, config, {});
+			for (const message of await closeIfMerged(db, batch.repository)) this.emit({ type: 'warning', message });
+			if (wasHeld && findTask(db, id).status !== 'review') return true;
 			let hasLanded = false;
 			const unsubscribe = this.subscribe(({ type }) => (hasLanded ||= type === 'landed'));
 			await driveRun(batch, claimReview(db, id)).finally(unsubscribe);
@@ -123,10 +128,16 @@ export class Runner {
 		}
 	}
 
-	private async runTasks(db: Database, config: Config, plan: Omit<Schedule, 'target'>): Promise<boolean> {
+	private async runTasks(
+		db: Database,
+		config: Config,
+		plan: Omit<Schedule, 'target' | 'lookAtHistory'>,
+	): Promise<boolean> {
 		const { single, epicId, watch, jobs } = plan;
 		const { emit } = this;
 		await recoverRuns(db, this.options.env, emit);
+		const lookAtHistory = watchHistory(db, this.options.env, (message) => emit({ type: 'warning', message }));
+		await lookAtHistory();
 		if (single?.taskId) requireReady(db, findTask(db, single.taskId), { forAgent: true });
 		else if (!watch && candidates(db, epicId).length === 0) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
@@ -139,7 +150,7 @@ export class Runner {
 		const agents = await inspectAgents(batch);
 		emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
 		for (const message of await setupWarnings(batch, agents)) emit({ type: 'warning', message });
-		const { isOutOfBudget } = await schedule(batch, { ...plan, target });
+		const { isOutOfBudget } = await schedule(batch, { ...plan, target, lookAtHistory });
 		if (!isOutOfBudget && !single && !batch.signal.aborted) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
 			if (!isAllDone) emit({ type: 'idle', message, hint, watching: false });

@@ -11,6 +11,7 @@ import { candidates } from './choice.ts';
 import { claimRun } from './claim.ts';
 import type { Ending } from './ending.ts';
 import { driveRun } from './drive.ts';
+import { tickWarning } from './history/look.ts';
 import { missingPlanWarning } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
 import { getTask } from '../tracker/work/tasks.ts';
@@ -24,6 +25,8 @@ export interface Schedule {
 	single?: { taskId: string | undefined };
 	epicId?: string;
 	watch?: boolean;
+	/** Notes the tasks that a pull has brought. */
+	lookAtHistory: () => Promise<void>;
 }
 
 const pollMs = 500;
@@ -75,6 +78,8 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 			epic_id === null || warned.has(epic_id) ? undefined : missingPlanWarning(batch, epic_id, row.target);
 		warned.add(epic_id);
 		if (message) emit({ type: 'warning', message });
+		const ticked = tickWarning(db, getTask(db, row.task_id));
+		if (ticked) emit({ type: 'warning', message: ticked });
 		const running: Promise<void> = driveRun(batch, row)
 			.then(note, abandon)
 			.finally(() => active.delete(running));
@@ -88,6 +93,7 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 	try {
 		while (mayStart()) {
 			await recoverRuns(db, batch.env, emit);
+			if (active.size < plan.jobs) await plan.lookAtHistory();
 			while (mayStart() && active.size < plan.jobs) {
 				if (budget.exhaustedForIteration && candidates(db, plan.epicId).length > 0) isOutOfBudget = true;
 				const row = isOutOfBudget ? undefined : claimNext(batch, plan);

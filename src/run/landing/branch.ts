@@ -6,6 +6,7 @@ import { FuelError } from '../../system/errors.ts';
 import { type Git, gitFailure, literalPath, shortHash } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
 import { listSome } from '../../system/words.ts';
+import { renamedTo } from '../history/contained.ts';
 import type { Finding, Happened } from '../loop.ts';
 import type { Progress, Work } from '../progress.ts';
 import { currentBranch, type Repository, taskBranch } from '../workspace/repository.ts';
@@ -21,12 +22,14 @@ export interface Target {
 	findings: Finding[];
 }
 
-/** If the branch is gone, the run lands on the one that the user is on. */
+/** It follows a renamed branch. If the branch is gone, the run lands on the one that the user is on. */
 export async function findTarget(repository: Repository, name: string): Promise<Target> {
 	const found = await repository.git.branch(name);
 	if (found) return { name, ...found, findings: [] };
-	const other = await findTarget(repository, await currentBranch(repository));
-	return { ...other, findings: [{ summary: `The branch ${name} is gone, so the work will land on ${other.name}.` }] };
+	const renamed = await renamedTo(repository, name);
+	const other = await findTarget(repository, renamed ?? (await currentBranch(repository)));
+	const summary = `The branch ${name} ${renamed ? 'was renamed' : 'is gone'}, so the work will land on ${other.name}.`;
+	return { ...other, findings: [{ summary }] };
 }
 
 export class TaskBranch {

@@ -1,8 +1,9 @@
 // What accepting does to an epic's tasks and their dependencies.
 import { withKeys } from '../../plan/keys.ts';
-import { statusLabels } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { changedFields, specsOf, type TaskSpec } from '../../plan/specs.ts';
+import { goalKey, statusLabels } from '../../plan/model.ts';
+import { overruleHistory, tickedInPlan } from '../work/found.ts';
 import { isRunning, leftThePlan } from '../work/statuses.ts';
 import {
 	blockerIds,
@@ -19,8 +20,6 @@ import { dependencyChanges, statusIn, type TaskUpdate } from './changes.ts';
 import { type Acceptance, resolveReference, usedKeys } from './preview.ts';
 import { writeKeys } from './renumber.ts';
 
-const tickedInPlan = { reason: 'ticked in the plan' };
-
 export function writeTasks(db: Database, epicId: string, acceptance: Acceptance): void {
 	const { epic, added, updated, closed, cancelled } = acceptance;
 	writeKeys(db, acceptance);
@@ -29,13 +28,16 @@ export function writeTasks(db: Database, epicId: string, acceptance: Acceptance)
 		if (epic) db.run('UPDATE tasks SET plan_key = NULL WHERE epic_id = ? AND plan_key = ?', epicId, spec.key);
 		const status = statusIn(spec);
 		const id = insertTask(db, { ...spec, labels: plainLabels(spec), status, epicId, planKey: spec.key });
-		if (spec.done) writeStatus(db, id, status, tickedInPlan);
+		if (spec.done) writeStatus(db, id, status, { reason: tickedInPlan });
 	}
 	for (const update of updated) {
 		writeFields(db, update.task.id, mergedFields(update));
 		if (update.reopens || update.pauses) writeStatus(db, update.task.id, update.pauses ? 'paused' : 'open');
 	}
-	for (const { task, spec } of closed) writeStatus(db, task.id, statusIn(spec), tickedInPlan);
+	// What has landed of a criterion was for its old wording.
+	const goal = acceptance.tasks.find(({ plan_key }) => plan_key === goalKey);
+	if (goal && acceptance.criteria.rewritten.length > 0) overruleHistory(db, goal.id);
+	for (const { task, spec } of closed) writeStatus(db, task.id, statusIn(spec), { reason: tickedInPlan });
 	for (const { id } of cancelled) writeStatus(db, id, 'cancelled', { reason: leftThePlan });
 	writeBases(db, epicId, acceptance);
 }

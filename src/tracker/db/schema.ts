@@ -118,6 +118,16 @@ ALTER TABLE criteria ADD COLUMN proof_note TEXT;
 ALTER TABLE runs ADD COLUMN proof TEXT;
 ALTER TABLE runs ADD COLUMN proof_note TEXT;
 ALTER TABLE epics ADD COLUMN approved_commit TEXT;
+-- See work/found.ts.
+CREATE TABLE found_commits (
+	task_id TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE,
+	key TEXT NOT NULL,
+	commit_hash TEXT NOT NULL,
+	PRIMARY KEY (task_id, key)
+);
+CREATE TABLE reopenings (task_id TEXT PRIMARY KEY REFERENCES tasks (id) ON DELETE CASCADE, at TEXT NOT NULL);
+INSERT INTO reopenings SELECT id, updated_at FROM tasks
+WHERE status <> 'done' AND id IN (SELECT task_id FROM runs WHERE commit_hash IS NOT NULL);
 `;
 
 export const migrations: readonly string[] = [work + runTables, second];

@@ -4,6 +4,7 @@ import { epicIdOf, type PlanFile, readPlanFiles } from '../../plan/store.ts';
 import { isSameButForProgress } from '../../plan/unparsed.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { previewAcceptance, stateOf } from '../accept/preview.ts';
+import { restoreHint } from '../db/damage.ts';
 import type { Database } from '../db/database.ts';
 
 export interface PlanStanding {
@@ -32,6 +33,11 @@ export function planStandings(db: Database): PlanStanding[] {
 /** The files that accepting would do something for. */
 export function findDrift(db: Database): PlanStanding[] {
 	return planStandings(db).filter(({ state }) => state !== 'accepted');
+}
+
+/** For a clone that has not loaded its plans. */
+export function hintToRestore(db: Database): string | undefined {
+	return planStandings(db).some(({ state }) => state === 'unknown') ? restoreHint : undefined;
 }
 
 /** A plan file that is waiting to be accepted, as `--json` prints it. */

@@ -3,6 +3,7 @@ import { FuelError } from '../../system/errors.ts';
 import { closeTasks, reopenTasks } from './close.ts';
 import { changeEach, type Result } from './by-ids.ts';
 import type { Epic } from './epics.ts';
+import { hasLanded, overruleHistory } from './found.ts';
 import { leftThePlan, unfinishedStatuses } from './statuses.ts';
 import { type StatusFacts, writeStatus } from './task-rows.ts';
 import { getTask, listTasks, type Task } from './tasks.ts';
@@ -49,7 +50,11 @@ export function cancelWork(db: Database, references: readonly string[], reason?:
 export function reopenWork(db: Database, references: readonly string[]): Result[] {
 	return changeEach(db, references, (work) => {
 		const tasks = work.kind === 'task' ? [work.task] : cancelledOf(db, work.epic);
-		const ids = tasks.filter(({ status, paused_by }) => status !== 'open' && paused_by !== 'epic').map(({ id }) => id);
+		const ids = tasks
+			.filter(({ id, status, paused_by }) => (status !== 'open' && paused_by !== 'epic') || hasLanded(db, id))
+			.map(({ id }) => id);
+		for (const { id, status } of tasks)
+			if (status === 'done' || status === 'open' || hasLanded(db, id)) overruleHistory(db, id);
 		return reopenTasks(db, ids).length > 0;
 	});
 }

@@ -1,6 +1,7 @@
 // Taking a task that is ready, and saying why one, or every one, is not.
 import { FuelError } from '../../system/errors.ts';
 import { count, listSome } from '../../system/words.ts';
+import { hasLanded } from './found.ts';
 import { isFinished, needsHuman, unfinishedStatuses } from './statuses.ts';
 import { writeStatus } from './task-rows.ts';
 import { blockersOf, getTask, listTasks, type Task } from './tasks.ts';
@@ -9,12 +10,17 @@ import type { Database } from '../db/database.ts';
 interface Hindrance {
 	/** Follows "is". */
 	state: string;
-	holds: (task: Task) => boolean;
+	holds: (task: Task, db: Database) => boolean;
 	nextStep: (task: Task) => string;
 }
 
 // What the user can best act on comes first.
 const hindrances: Hindrance[] = [
+	{
+		state: 'in the history already',
+		holds: ({ id, status }, db) => status === 'open' && hasLanded(db, id),
+		nextStep: ({ epic_id }) => `Close it with \`fuel accept-plan ${epic_id}\`.`,
+	},
 	{
 		state: 'in review',
 		holds: ({ status }) => status === 'review',
@@ -54,9 +60,9 @@ export function claimTask(db: Database, id: string, { forAgent = false } = {}): 
 }
 
 export function requireReady(db: Database, task: Task, { forAgent = false } = {}): void {
-	if (task.ready && !(forAgent && task.labels.includes(needsHuman))) return;
+	if (task.ready && !(forAgent && (task.labels.includes(needsHuman) || hasLanded(db, task.id)))) return;
 	const hint =
-		hindrances.find(({ holds }) => holds(task))?.nextStep(task) ?? `Reopen it with \`fuel reopen ${task.id}\`.`;
+		hindrances.find(({ holds }) => holds(task, db))?.nextStep(task) ?? `Reopen it with \`fuel reopen ${task.id}\`.`;
 	throw new FuelError('not_ready', `${task.id} ${causeOf(db, task)}.`, { hint });
 }
 
@@ -66,6 +72,7 @@ function causeOf(db: Database, { id, status, ready, epic_id, paused_by }: Task):
 	if (status === 'review') return 'is waiting for review';
 	if (status === 'failed') return 'has failed';
 	if (status !== 'open') return `is ${status}`;
+	if (hasLanded(db, id)) return 'has landed already';
 	if (ready) return `is labelled ${needsHuman}`;
 	const waitingFor = blockersOf(db, id).filter((blocker) => !isFinished(blocker.status));
 	return `is blocked by ${listSome(waitingFor.map((blocker) => blocker.id))}`;
@@ -79,7 +86,7 @@ export function whyIdle(db: Database, epicId?: string): { message: string; hint:
 		return { message: end ? `All tasks are ${end}.` : 'There are no tasks.', hint: null, isAllDone: true };
 	}
 	const groups = hindrances.flatMap(({ state, holds, nextStep }) => {
-		const tasks = left.filter(holds);
+		const tasks = left.filter((task) => holds(task, db));
 		const ids = tasks.map(({ id }) => id);
 		const text = `${count(ids.length, 'task is', 'tasks are')} ${state} (${listSome(ids, 3)})`;
 		return tasks[0] ? { text, hint: nextStep(tasks[0]) } : [];

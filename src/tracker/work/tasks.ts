@@ -45,7 +45,7 @@ export interface TaskFilter {
 	priority?: number;
 	/** A task must have them all. */
 	labels?: readonly string[];
-	/** Leaves out tasks labelled needs-human. */
+	/** Leaves out tasks labelled needs-human, and those that have landed already. */
 	forAgent?: boolean;
 	limit?: number;
 }
@@ -135,6 +135,7 @@ function filtered(db: Database, filter: TaskFilter, condition: string, order: st
 		['t.type = ?', filter.type],
 		['t.priority = ?', filter.priority],
 		[`NOT ${hasLabel}`, filter.forAgent ? needsHuman : undefined],
+		['NOT (? AND t.id IN (SELECT task_id FROM found_commits))', filter.forAgent ? 1 : undefined],
 		...(filter.labels ?? []).map((label): [string, string] => [hasLabel, label]),
 	];
 	const used = tests.filter(([, value]) => value !== undefined);
