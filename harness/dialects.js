@@ -43,15 +43,19 @@ export const responsesApi = {
 			})),
 		],
 	})),
-	send(response, _, reply) {
+	send(response, { body }, reply) {
 		const { text, calls } = split(reply);
+		const part = reply.stopReason === 'refusal' ? { type: 'refusal', refusal: text } : { type: 'output_text', text };
 		const id = `resp_${++serial}`;
 		const items = [
-			...(text ? [{ type: 'message', id, role: 'assistant', content: [{ type: 'output_text', text }] }] : []),
+			...(text ? [{ type: 'message', id, role: 'assistant', content: [part] }] : []),
 			...calls.map(({ id, name, json }) => ({ type: 'function_call', call_id: id, name, arguments: json })),
 		];
 		const usage = { input_tokens: 1000, output_tokens: 100, total_tokens: 1100 };
-		sendEvents(response, [
+		const reasoning = { type: 'reasoning', id: `rs_${serial}`, summary: [], encrypted_content: `sealed-${serial}` };
+		const incomplete_details = reply.stopReason === 'max_tokens' ? { reason: 'max_output_tokens' } : null;
+		if (!body.stream) return sendJson(response, { id, output: [reasoning, ...items], incomplete_details, usage });
+		return sendEvents(response, [
 			{ type: 'response.created', response: { id } },
 			...items.map((item) => ({ type: 'response.output_item.done', item })),
 			{ type: 'response.completed', response: { id, usage } },

@@ -18,6 +18,11 @@ export const vendors = {
 	},
 	anthropic: { settings: (url) => ({ base_url: url, model: 'claude-opus-4-5' }), ...native },
 	openai: { dialect: chatApi, settings: (url) => ({ base_url: `${url}/v1`, model: 'local-model' }), ...native },
+	responses: {
+		dialect: responsesApi,
+		settings: (url) => ({ type: 'openai', api: 'responses', base_url: `${url}/v1`, model: 'gpt-5.6' }),
+		...native,
+	},
 	codex: {
 		dialect: responsesApi,
 		settings: (url) => ({ base_url: `${url}/v1`, model: 'local-model', program: installed('codex') }),

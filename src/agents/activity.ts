@@ -1,11 +1,36 @@
 import { isAbsolute, relative } from 'node:path';
 import { oneLine } from '../system/words.ts';
+import type { AgentEvent } from './agent.ts';
 
-const subjects = ['command', 'pattern', 'file_path', 'filePath', 'notebook_path', 'dir_path', 'path'];
+type Input = Record<string, unknown>;
+
+const subjects = 'command pattern file_path filePath notebook_path dir_path path url query skill description'.split(
+	' ',
+);
 
 /** A tool call in one line, such as "Read src/server.ts". Whoever shows it cuts it to fit. */
-export function describeCall(tool: string, input: Record<string, unknown>, cwd: string): string {
-	const key = subjects.find((name) => typeof input[name] === 'string') ?? '';
-	const subject = typeof input[key] === 'string' ? input[key] : '';
-	return oneLine(`${tool} ${/path/i.test(key) && isAbsolute(subject) ? relative(cwd, subject) : subject}`);
+export function describeCall(tool: string, input: Input, cwd: string): string {
+	const subject = firstText(input, subjects) ?? '';
+	const isPath = isAbsolute(subject) && subject !== input.command && subject !== input.pattern;
+	return oneLine(`${tool} ${isPath ? relative(cwd, subject) : subject}`);
+}
+
+export function callEvent(tool: string, input: Input, cwd: string): AgentEvent {
+	const old = firstText(input, ['old', 'old_string', 'oldString']) ?? '';
+	const written = firstText(input, ['new', 'new_string', 'newString', 'new_source', 'content']);
+	return {
+		type: 'call',
+		text: describeCall(tool, input, cwd),
+		edit: written === undefined ? undefined : { old, new: written },
+	};
+}
+
+/** Undefined for what only repeats a file, or confirms an edit. */
+export function resultEvent(tool: string, text: string, isError: boolean): AgentEvent | undefined {
+	return isError || /^(bash|run|mcp_|agent$)|shell/i.test(tool) ? { type: 'result', text, isError } : undefined;
+}
+
+// Each agent has its own name for the same field.
+function firstText(input: Input, names: string[]): string | undefined {
+	return names.map((name) => input[name]).find((value) => typeof value === 'string');
 }

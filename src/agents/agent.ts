@@ -48,11 +48,23 @@ export interface Question {
 	maxCostUsd?: number;
 	/** The raw output, for the step's logs. It never holds a key. */
 	log: (stream: 'stdout' | 'stderr', text: string) => void;
-	/** A short line for the user: a tool call, or a retry. */
-	onActivity: (text: string) => void;
+	onEvent: (event: AgentEvent) => void;
 	/** Each process group that the agent starts, so that one which outlives a killed Fuel can be found. */
 	onSpawn?: (pid: number) => void;
 }
+
+/** What the user can watch. */
+export type AgentEvent =
+	| { type: 'said'; text: string }
+	/** `text` is one line, and `edit` what the call takes out of a file and puts in. */
+	| { type: 'call'; text: string; edit?: { old: string; new: string } }
+	/** What a command printed, or why a call failed. */
+	| { type: 'result'; text: string; isError: boolean }
+	| { type: 'retry'; text: string }
+	/** Something that the agent was to have, and did not: a denied tool, or a server that did not start. */
+	| { type: 'hindered'; text: string }
+	/** What this question has cost so far. */
+	| { type: 'usage'; usage: Usage };
 
 export type AgentRequest = Setup & Question;
 
@@ -74,6 +86,8 @@ export interface Failure {
 	hint?: string;
 	/** When a usage limit lifts, in milliseconds since 1970. */
 	resetsAt?: number;
+	/** The service is overloaded or out of reach. That passes, so it waits as a usage limit does. */
+	isOutage?: boolean;
 	/** The model cannot be had, as opposed to another having answered in its place. */
 	isNotOffered?: boolean;
 }

@@ -6,6 +6,11 @@ import type { Ended } from './json-lines.ts';
 export const stopped: Failure = { kind: 'aborted', message: 'Stopped.' };
 export const noUsage: Usage = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
 
+const capWords =
+	/spend(ing)?[ _](limit|cap)|API usage limits|organization_usage_limit|insufficient_quota|credit.balance|^quota exceeded\. check your plan/i;
+const outageWords =
+	/overloaded|at capacity|high demand|server_error|unavailable|disconnected|terminated|timed out|fetch failed|connection (error|failed|refused|reset)|(cannot|unable to) connect|\bECONN/i;
+
 export function missingKey(variable: string | undefined, env: NodeJS.ProcessEnv): Failure | undefined {
 	if (variable === undefined || env[variable]?.trim()) return undefined;
 	return {
@@ -20,8 +25,7 @@ export function apiFailure(who: string, status: number | undefined, text: string
 	const said = brief(text);
 	if (status === 401 || /api key not valid|invalid api key|log ?in again|sign in again/i.test(text))
 		return { kind: 'login', message: `${who} is not logged in, or its key was refused: ${said}`, hint: loginHint };
-	if (status === 402 || /insufficient_quota|credit balance|^quota exceeded\. check your plan/i.test(text))
-		return { kind: 'login', message: `The account cannot pay: ${said}`, hint: 'Add credit, or use another key.' };
+	if (status === 402 || isSpendingCap(text)) return cannotPay(said);
 	if (status === 403 || status === 404 || /model_not_found|ModelNotFound/.test(text)) {
 		return {
 			kind: 'model',
@@ -33,7 +37,43 @@ export function apiFailure(who: string, status: number | undefined, text: string
 		return { kind: 'usage_limit', message: `A usage limit was reached: ${said}`, hint: 'Try again later.' };
 	if (status === 413 || /context.(length|window|size)|prompt is too long/i.test(text))
 		return { kind: 'too_long', message: `The conversation is too long for the model: ${said}` };
-	return { kind: 'api', message: `The request failed: ${said}`, hint: 'Check the connection and try again.' };
+	if (/content.filter|safety reasons|PROHIBITED_CONTENT/i.test(text)) return refused(said);
+	if (/max_output_tokens|MAX_TOKENS/.test(text) && status === undefined) return cutOff(said);
+	const isOutage = status === undefined ? outageWords.test(text) : status >= 500 || status === 408;
+	return requestFailed(said, isOutage);
+}
+
+/** Unlike a usage limit, it does not lift within hours. */
+export function isSpendingCap(text: string): boolean {
+	return capWords.test(text);
+}
+
+export function cannotPay(said: string): Failure {
+	const hint = 'Add credit or raise the spending cap, or use another key or login.';
+	return { kind: 'login', message: `The account cannot pay: ${said}`, hint };
+}
+
+export function requestFailed(said: string, isOutage: boolean): Failure {
+	return { kind: 'api', isOutage, message: `The request failed: ${said}`, hint: 'Check the connection and try again.' };
+}
+
+export function refused(said: string): Failure {
+	const message = `The model refused${said ? `: ${said}` : '.'}`;
+	return { kind: 'api', message, hint: 'Reword the request, or give it to another model.' };
+}
+
+export function cutOff(said: string): Failure {
+	const message = `The model's reply was cut off at its length limit${said ? `: ${said}` : '.'}`;
+	return { kind: 'api', message, hint: 'Ask for less at once, or raise the limit.' };
+}
+
+export function overBudget(who: string, usd: number): Failure {
+	return { kind: 'budget', message: `${who} reached its limit of $${usd.toFixed(2)}.` };
+}
+
+export function silent(who: string, milliseconds: number): Failure {
+	const message = `${who} said nothing for ${milliseconds / 1000} seconds, so Fuel stopped it.`;
+	return { kind: 'silent', message, hint: 'Try again.' };
 }
 
 export function crashed(

@@ -1,6 +1,6 @@
 // Keeps keys out of everything that Fuel stores, also when a command prints the environment.
 import type { Config } from '../project/config/schema.ts';
-import type { Agent, AgentContext, AgentResult, Failure, Question } from './agent.ts';
+import type { Agent, AgentContext, AgentEvent, AgentResult, Failure, Question } from './agent.ts';
 
 export type Redact = (text: string) => string;
 
@@ -65,7 +65,7 @@ async function askWithoutKeys(context: AgentContext, question: Question, redact:
 			...question,
 			prompt: redact(question.prompt),
 			log: (stream, text) => logs[stream].write(text),
-			onActivity: (text) => question.onActivity(redact(text)),
+			onEvent: (event) => question.onEvent(redactValue(event, redact) as AgentEvent),
 		});
 		if (result.status === 'failed') return { ...result, failure: redactFailure(result.failure, redact) };
 		return { ...result, text: redact(result.text), output: redactValue(result.output, redact) };

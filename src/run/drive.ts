@@ -20,6 +20,7 @@ import { type Progress, readProgress, storeProgress } from './progress.ts';
 import { surveyBase } from './proof/base.ts';
 import { isSelfGuided, undueCriteria, unmetCriteria, wordingOf } from './proof/criteria.ts';
 import { withoutProof } from './proof/ruling.ts';
+import { recordEvent } from './recording.ts';
 import { nothingSpent } from './steps/budget.ts';
 import { Guard } from './steps/guard.ts';
 import { announceStep, beginStep, storeStep, takeStep } from './steps/step.ts';
@@ -186,6 +187,7 @@ class Driver {
 	}
 
 	private emit(event: TaskEvent): void {
+		recordEvent(this.dir, event);
 		this.batch.emit({ ...event, task_id: this.task.id, run_id: this.id });
 	}
 

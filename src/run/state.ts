@@ -53,7 +53,7 @@ function changeOf(task: RunningTask, event: TaskEvent): Partial<RunningTask> {
 		case 'activity':
 			return { activity: event.text };
 		case 'waiting':
-			return { activity: 'Waiting for the usage limit to reset' };
+			return { activity: 'Waiting to try again' };
 		case 'landing':
 			return { step: 'landing' };
 		default:

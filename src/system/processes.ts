@@ -1,3 +1,4 @@
+import { spawn } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
@@ -90,7 +91,7 @@ export function startProcess(
 		windowsHide: true,
 	});
 	const { pid, stdin, stdout, stderr } = child;
-	const forget = isLeftAlone ? undefined : onExit(() => signalGroup(pid, 'SIGTERM'));
+	const forget = isLeftAlone || pid === undefined ? undefined : endWithFuel(pid);
 	// A write to a child that has died shows as its exit.
 	stdin.on('error', () => undefined);
 	child.once('exit', () => {
@@ -127,6 +128,22 @@ export async function runInTerminal(
 	const { exitCode, signal } = await execa(program, args, { cwd, env, stdio, extendEnv: false, reject: false });
 	process.off('SIGINT', stay);
 	return { exitCode, signal };
+}
+
+/** Ends a group when Fuel ends, also by SIGKILL. Gives the function that calls this off. */
+function endWithFuel(pid: number): () => void {
+	if (isWindows) return onExit(() => signalGroup(pid, 'SIGTERM'));
+	// The system closes this shell's input however Fuel ends.
+	const script = `read -r _ || { kill -TERM -${pid} && sleep ${graceMs / 1000} && kill -KILL -${pid}; }`;
+	const guard = spawn('/bin/sh', ['-c', script], {
+		cwd: '/',
+		env: { PATH: '/usr/bin:/bin' },
+		detached: true,
+		stdio: ['pipe', 'ignore', 'ignore'],
+	});
+	for (const emitter of [guard, guard.stdin]) emitter.on('error', () => undefined);
+	guard.unref();
+	return () => void guard.stdin.end('\n');
 }
 
 export function signalGroup(pid: number | undefined, signal: 'SIGTERM' | 'SIGKILL'): void {

@@ -1,4 +1,4 @@
 import { describe } from 'vitest';
 import { conformance } from './support/conformance.js';
 
-describe.each(['claude', 'openai', 'anthropic'])('%s', conformance);
+describe.each(['claude', 'openai', 'responses', 'anthropic'])('%s', conformance);

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { apiOf } from '../../src/agents/native/openai.ts';
 import { project } from '../support/project.js';
 import { call, httpError, inOrder } from '../../harness/scripted-api.js';
 import { agentOf, ask } from './support/ask.js';
@@ -92,7 +93,7 @@ test('a bad call is explained to the model', async () => {
 	expect(await useTools(project(), calls)).toEqual(explanations.map((text) => expect.stringContaining(text)));
 });
 
-describe.each(['openai', 'anthropic'])('%s', (type) => {
+describe.each(['openai', 'responses', 'anthropic'])('%s', (type) => {
 	async function converse(script, more) {
 		const repo = project();
 		const { api, settings } = await serve(repo, type, script);
@@ -127,6 +128,11 @@ describe.each(['openai', 'anthropic'])('%s', (type) => {
 		expect(failure.resetsAt).toBeGreaterThan(Date.now());
 	});
 
+	test('an API that says nothing is given up at the idle limit', async () => {
+		const { result } = await converse(() => new Promise(() => {}), { idle_minutes: 0.001 });
+		expect(result.failure.kind).toBe('silent');
+	});
+
 	test('a server that is down is told before any step', async () => {
 		const repo = project();
 		const { api, settings } = await serve(repo, type, inOrder());
@@ -149,4 +155,28 @@ test('a local server needs no key', async () => {
 	const repo = project();
 	const { settings } = await serve(repo, 'openai', inOrder(answer));
 	expect((await ask(repo, agentOf({ ...settings, api_key_env: undefined }))).result.status).toBe('answered');
+});
+
+test.each([
+	['https://api.openai.com/v1', undefined, 'responses'],
+	['https://eu.api.openai.com/v1', undefined, 'responses'],
+	['https://api.openai.com/v1', 'chat', 'chat'],
+	['https://team.openai.azure.com/openai/v1', undefined, 'chat'],
+	['http://localhost:11434/v1', undefined, 'chat'],
+])('%s, with api set to %s, is asked through %s', (address, api, chosen) => {
+	expect(apiOf({ api }, address)).toBe(chosen);
+});
+
+test('the Responses API stores nothing, and gets the reasoning of each reply back before its call', async () => {
+	const repo = project();
+	const { api, settings } = await serve(repo, 'responses', inOrder(call('list'), answer));
+	await ask(repo, agentOf(settings));
+	const { store, input, tools } = api.requests[1].body;
+	expect([store, tools[0].strict]).toEqual([false, false]);
+	expect(input).toMatchObject([
+		{ role: 'user' },
+		{ type: 'reasoning', encrypted_content: expect.stringContaining('sealed') },
+		{ type: 'function_call' },
+		{ type: 'function_call_output', call_id: input[2].call_id },
+	]);
 });

@@ -20,6 +20,7 @@ test.each([
 	first.child.kill(signal);
 	expect((await first.result).code).toBe(exitCode);
 	if (exitCode !== null) expect([children.filter(isAlive), repo.worktrees()]).toEqual([[], 1]);
+	else await until(() => !children.some(isAlive));
 	const { code, stderr } = await repo.fuel('consume');
 
 	expect([code, stderr]).toEqual([0, expect.stringContaining('still counts: 1 iteration')]);

@@ -1,21 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSettings } from '../../project/config/agents.ts';
-import { prompt } from '../../project/prompts.ts';
-import { describeCall } from '../activity.ts';
-import type { Agent, Surroundings, AgentContext, AgentReport, AgentResult, Question, Setup } from '../agent.ts';
-import { missingKey, noUsage, stopped } from '../failures.ts';
-import { pathRefusal, reachOfCall } from '../paths.ts';
-import { readRules, type Rules } from '../rules/rules.ts';
+import { isFuelError } from '../../system/errors.ts';
+import { callEvent, describeCall, resultEvent } from '../activity.ts';
+import type {
+	Agent,
+	AgentContext,
+	AgentEvent,
+	AgentReport,
+	AgentResult,
+	Failure,
+	Question,
+	Setup,
+	Surroundings,
+} from '../agent.ts';
+import { missingKey, noUsage, overBudget, stopped } from '../failures.ts';
 import { ClaudeClient } from './client.ts';
-import type { Permission } from './control.ts';
 import { notLoggedIn } from './failures.ts';
-import { normalizeModel } from './model.ts';
-import { readOnlyLaunch, readTools } from './read-only.ts';
-import { editTools, workingLaunch } from './working.ts';
+import { findServers } from './servers.ts';
+import { outputTool, readingLaunch, startStep } from './step.ts';
+import type { ClaudeEvent } from './turn.ts';
 
 type Settings = AgentSettings<'claude'>;
 
-const outputTool = 'StructuredOutput';
 const interruptMs = 2000;
 
 export function claudeAgent(settings: Settings): Agent {
@@ -37,65 +43,72 @@ function open(settings: Settings, setup: Setup): AgentContext {
 			const refusal = question.signal.aborted ? stopped : missingKey(settings.api_key_env, setup.env);
 			if (refusal) return { status: 'failed', failure: refusal, usage: noUsage };
 			asked = question;
-			if (!client?.isAlive) client = start(settings, setup, { ...question, log: (...line) => asked?.log(...line) });
+			if (!client?.isAlive) client = startStep(settings, setup, { ...question, log: (...line) => asked?.log(...line) });
 			return answer(client, setup, question).finally(() => (asked = undefined));
 		},
 		remembers: () => client?.isAlive ?? false,
-		tell: () => false,
+		tell: (text) => client?.tell(text) ?? false,
 		close: async () => client?.close(),
 	};
 }
 
-function start(settings: Settings, setup: Setup, { maxCostUsd, log, onSpawn }: Question): ClaudeClient {
-	const { access, cwd } = setup;
-	const rules = readRules(setup);
-	const env = environment(settings, setup.env);
-	const launch = access === 'read' ? readOnlyLaunch(readTools, env) : workingLaunch(settings, env);
-	const budget = maxCostUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxCostUsd, 0.0001).toFixed(4)];
-	return new ClaudeClient({
-		program: settings.program,
-		args: [...launch.args, ...budget, ...settings.args],
-		env: launch.env,
-		cwd,
-		model: settings.model && normalizeModel(settings.model),
-		onlyTools: access === 'read' ? [...readTools, outputTool] : undefined,
-		// Claude Code's own prompt is about editing, so only the do step pays for it.
-		[access === 'read' ? 'systemPrompt' : 'appendSystemPrompt']: rules.instruct(setup.systemPrompt),
-		rules,
-		jsonSchema: setup.schema,
-		permit: (tool, input) => permit(setup, rules, tool, input),
-		log,
-		onSpawn,
-	});
-}
-
 async function answer(client: ClaudeClient, { cwd }: Setup, question: Question): Promise<AgentResult> {
-	const { signal, onActivity } = question;
+	const { signal, maxCostUsd = Number.POSITIVE_INFINITY } = question;
+	let interruption: Failure | undefined;
 	// An interrupted turn still says what it cost.
-	const stop = (): void => {
+	const stop = (failure: Failure): void => {
+		interruption ??= failure;
 		client.interrupt();
 		void sleep(interruptMs, undefined, { ref: false }).then(() => client.close());
 	};
-	signal.addEventListener('abort', stop);
+	const abort = (): void => stop(stopped);
+	signal.addEventListener('abort', abort);
+	let spent = 0;
 	const { failure, usage, output, text } = await client.send(question.prompt, (event) => {
-		if (event.type === 'retry') onActivity(`Retrying the request (${event.attempt} of ${event.limit})`);
-		if (event.type === 'tool' && event.name !== outputTool) onActivity(describeCall(event.name, event.input, cwd));
+		if (event.type === 'cost') spent = event.usd;
+		// The process keeps the limit of its first question, and other steps have spent since.
+		if (event.type === 'message_start' && spent > maxCostUsd) stop(overBudget('Claude Code', maxCostUsd));
+		const shown = eventOf(event, cwd);
+		if (shown) question.onEvent(shown);
 	});
-	signal.removeEventListener('abort', stop);
+	signal.removeEventListener('abort', abort);
 	// Only a failure that passes by itself leaves a conversation that can go on.
-	if (signal.aborted || (failure && failure.kind !== 'usage_limit')) await client.close();
-	if (failure) return { status: 'failed', failure: signal.aborted ? stopped : failure, usage };
+	if (interruption || (failure && failure.kind !== 'usage_limit' && !failure.isOutage)) await client.close();
+	if (failure) return { status: 'failed', failure: interruption ?? failure, usage };
 	return { status: 'answered', output, text, usage };
 }
 
+function eventOf(event: ClaudeEvent, cwd: string): AgentEvent | undefined {
+	if ('name' in event && event.name === outputTool) return undefined;
+	switch (event.type) {
+		case 'text_end':
+		case 'note':
+			return { type: 'said', text: event.text };
+		case 'tool':
+			return callEvent(event.name, event.input, cwd);
+		case 'tool_result':
+			return resultEvent(event.name, event.text, event.isError);
+		case 'denied':
+			return { type: 'hindered', text: `Denied: ${describeCall(event.name, event.input, cwd)}` };
+		case 'server_down':
+			return { type: 'hindered', text: `The MCP server ${event.name} did not start (${event.status}).` };
+		case 'cost':
+			return { type: 'usage', usage: { ...noUsage, costUsd: event.usd } };
+		case 'retry':
+			return { type: 'retry', text: `Retrying the request (${event.attempt} of ${event.limit})` };
+		default:
+			return undefined;
+	}
+}
+
 // The handshake names the version and the account before any message is sent.
-async function inspect(settings: Settings, context: Surroundings): Promise<AgentReport> {
-	const launch = readOnlyLaunch(readTools, environment(settings, context.env));
+async function inspect(settings: Settings, surroundings: Surroundings): Promise<AgentReport> {
+	const { args, env } = readingLaunch(settings, surroundings.env);
 	const client = new ClaudeClient({
 		program: settings.program,
-		args: [...launch.args, ...settings.args],
-		env: launch.env,
-		cwd: context.cwd,
+		args: [...args, ...settings.args],
+		env,
+		cwd: surroundings.cwd,
 	});
 	const started = await client.started;
 	await client.close();
@@ -104,22 +117,18 @@ async function inspect(settings: Settings, context: Surroundings): Promise<Agent
 	return {
 		program: `Claude Code ${version}`.trim(),
 		payer: settings.api_key_env ? `an API key (${settings.api_key_env})` : (payer ?? 'nobody'),
-		problem: missingKey(settings.api_key_env, context.env) ?? (payer ? undefined : notLoggedIn()),
+		problem:
+			missingKey(settings.api_key_env, surroundings.env) ??
+			(payer ? serverProblem(settings, surroundings) : notLoggedIn()),
 	};
 }
 
-function environment({ base_url, api_key_env }: Settings, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-	return {
-		...env,
-		...(base_url && { ANTHROPIC_BASE_URL: base_url }),
-		...(api_key_env && { ANTHROPIC_API_KEY: env[api_key_env], ANTHROPIC_AUTH_TOKEN: undefined }),
-	};
-}
-
-function permit(setup: Setup, rules: Rules, tool: string, input: Record<string, unknown>): Permission {
-	const isEdit = setup.access === 'write' && editTools.includes(tool);
-	if (!isEdit && !readTools.includes(tool))
-		return { behavior: 'deny', message: prompt('agents#not-allowed', { tool }) };
-	const message = pathRefusal(reachOfCall(rules, tool, input, isEdit ? 'write' : 'read'));
-	return message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: input };
+function serverProblem({ mcp_servers }: Settings, surroundings: Surroundings): Failure | undefined {
+	try {
+		findServers(mcp_servers, surroundings);
+		return undefined;
+	} catch (error) {
+		if (!isFuelError(error)) throw error;
+		return { kind: 'unavailable', message: error.message, hint: error.hint };
+	}
 }

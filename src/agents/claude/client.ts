@@ -1,12 +1,13 @@
+import { randomUUID } from 'node:crypto';
 import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { errorMessage } from '../../system/errors.ts';
 import { type Child, findProgram, startProcess } from '../../system/processes.ts';
 import type { Failure } from '../agent.ts';
-import { noUsage, stopped } from '../failures.ts';
+import { silent, stopped } from '../failures.ts';
 import { followOutput } from '../json-lines.ts';
 import type { Rules } from '../rules/rules.ts';
 import { answerControl, type Handlers, serverName } from './control.ts';
-import { died, missingProgram, silent, tooOld } from './failures.ts';
+import { died, missingProgram, tooOld } from './failures.ts';
 import { denyFlags, Hooks } from './hooks.ts';
 import { type ControlRequest, type Message, parseMessage } from './messages.ts';
 import { ModelLock } from './model.ts';
@@ -27,6 +28,10 @@ export interface ClaudeOptions extends Handlers, Guards {
 	jsonSchema?: object;
 	/** How long it may say nothing while Fuel waits for it. */
 	silenceMs?: number;
+	/** Asks for the cost after each reply, as Claude Code itself only gives it when the turn ends. */
+	tracksCost?: boolean;
+	/** No message is searched for an `@path` or a `/command`. */
+	isVerbatim?: boolean;
 	log?: (stream: 'stdout' | 'stderr', text: string) => void;
 	onSpawn?: (pid: number) => void;
 }
@@ -56,6 +61,8 @@ export class ClaudeClient {
 	private ended: Failure | undefined;
 	private timer: NodeJS.Timeout | undefined;
 	private totalCost = 0;
+	/** Messages that it has not begun on. Undefined until it has shown that it reports on them. */
+	private unread: Set<string> | undefined;
 
 	constructor(options: ClaudeOptions) {
 		this.options = options;
@@ -102,11 +109,18 @@ export class ClaudeClient {
 	/** Resolves when the turn ends. One at a time. */
 	send(content: string | ContentBlockParam[], onEvent: (event: ClaudeEvent) => void): Promise<TurnResult> {
 		return new Promise((resolve) => {
-			this.current = { turn: new Turn(this.options, onEvent), resolve };
+			this.current = { turn: new Turn(this.options, this.totalCost, onEvent), resolve };
 			if (this.ended) return this.end(this.ended);
-			this.write({ type: 'user', message: { role: 'user', content } });
+			this.say(content);
 			return this.watchSilence();
 		});
+	}
+
+	/** Adds a message to the running turn, which then does not end before the model has read it. */
+	tell(text: string): boolean {
+		if (!this.current || !this.unread) return false;
+		this.unread.add(this.say(text));
+		return true;
 	}
 
 	/** Ends the turn with an `aborted` failure. The process takes the next message. */
@@ -141,18 +155,26 @@ export class ClaudeClient {
 		else if (message.type === 'control_request') void this.answer(message.request_id, message.request);
 		else if (message.type === 'control_cancel_request') this.waiting.get(message.request_id)?.abort();
 		else if (message.type === 'control_response') {
+			const total = /cost: +\$(\d+\.\d+)/.exec(message.response.response?.text ?? '')?.[1];
+			if (total) this.current?.turn.spend(Number(total));
 			if (message.response.request_id !== 'initialize') return;
 			const { claude_code_version: version, account } = message.response.response ?? {};
 			const old = tooOld(version);
 			if (old) return this.end(old);
 			this.onStart?.({ info: { version, payer: payerOf(account) } });
 			this.onStart = undefined;
+		} else if (message.type === 'command_lifecycle') {
+			this.unread ??= new Set();
+			if (message.state !== 'queued') this.unread.delete(message.command_uuid);
 		} else if (message.type === 'result') {
-			const { current, totalCost } = this;
+			this.totalCost = message.total_cost_usd ?? this.totalCost;
+			const result = this.current?.turn.finish(message);
+			if (!result || (this.unread?.size && !['aborted', 'budget'].includes(result.failure?.kind ?? ''))) return;
+			this.current?.resolve(result);
 			this.current = undefined;
-			this.totalCost = message.total_cost_usd ?? totalCost;
-			current?.resolve(current.turn.finish(message, totalCost));
 		} else {
+			if (this.options.tracksCost && message.type === 'stream_event' && message.event.type === 'message_stop')
+				this.request('get_session_cost');
 			const failure = this.current?.turn.read(message);
 			if (failure) this.end(failure);
 		}
@@ -178,7 +200,7 @@ export class ClaudeClient {
 		const { silenceMs } = this.options;
 		const limit = this.onStart ? Math.min(silenceMs ?? startLimitMs, startLimitMs) : this.current && silenceMs;
 		if (this.ended || !limit || this.waiting.size > 0) return;
-		this.timer = setTimeout(() => this.end(silent(limit)), Math.min(limit + extraMs, 2 ** 31 - 1));
+		this.timer = setTimeout(() => this.end(silent('Claude Code', limit)), Math.min(limit + extraMs, 2 ** 31 - 1));
 	}
 
 	private end(failure: Failure): void {
@@ -187,11 +209,17 @@ export class ClaudeClient {
 		clearTimeout(this.timer);
 		for (const controller of this.waiting.values()) controller.abort();
 		this.onStart?.({ failure: this.ended });
-		this.current?.resolve({ text: '', output: undefined, usage: noUsage, failure: this.ended });
+		this.current?.resolve(this.current.turn.fail(this.ended));
 		[this.onStart, this.current] = [undefined, undefined];
 	}
 
-	private request(subtype: 'initialize' | 'interrupt', fields: object = {}): void {
+	private say(content: string | ContentBlockParam[]): string {
+		const uuid = randomUUID();
+		this.write({ type: 'user', uuid, client_composed: this.options.isVerbatim, message: { role: 'user', content } });
+		return uuid;
+	}
+
+	private request(subtype: 'initialize' | 'interrupt' | 'get_session_cost', fields: object = {}): void {
 		this.write({
 			type: 'control_request',
 			request_id: subtype === 'initialize' ? subtype : `${subtype}-${performance.now()}`,

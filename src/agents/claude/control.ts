@@ -13,7 +13,13 @@ export type Permission =
 export interface Handlers {
 	tools?: readonly Tool[];
 	/** Without it, whatever needs permission is denied. The signal fires when Claude Code no longer waits. */
-	permit?(tool: string, input: Record<string, unknown>, signal: AbortSignal): Permission | Promise<Permission>;
+	permit?(
+		tool: string,
+		input: Record<string, unknown>,
+		signal: AbortSignal,
+		/** Claude Code asks because the call touches a file that it guards, such as `.npmrc`, and sees no graver danger. */
+		isGuardedFile?: boolean,
+	): Permission | Promise<Permission>;
 }
 
 export async function answerControl(
@@ -27,7 +33,7 @@ export async function answerControl(
 		if (hooks.readsSavedOutput(request.tool_name, request.input))
 			return { behavior: 'allow', updatedInput: request.input };
 		return (
-			handlers.permit?.(request.tool_name, request.input, signal) ?? {
+			handlers.permit?.(request.tool_name, request.input, signal, request.classifier_approvable === true) ?? {
 				behavior: 'deny',
 				message: prompt('agents#not-allowed', { tool: request.tool_name }),
 			}

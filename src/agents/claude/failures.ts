@@ -1,6 +1,16 @@
 // Words every way in which Claude Code fails.
 import type { Failure } from '../agent.ts';
-import { brief, crashed, lastWords, stopped } from '../failures.ts';
+import {
+	brief,
+	cannotPay,
+	crashed,
+	cutOff,
+	isSpendingCap,
+	lastWords,
+	refused,
+	requestFailed,
+	stopped,
+} from '../failures.ts';
 import type { Ended } from '../json-lines.ts';
 import type { ResultMessage } from './messages.ts';
 
@@ -52,14 +62,6 @@ export function notOffered(model: string | undefined): Failure {
 	};
 }
 
-export function silent(milliseconds: number): Failure {
-	return {
-		kind: 'silent',
-		message: `Claude Code said nothing for ${milliseconds / 1000} seconds, so Fuel stopped it.`,
-		hint: 'Try again.',
-	};
-}
-
 export function died(ended: Ended): Failure {
 	const { startError, stderr } = ended;
 	if (startError)
@@ -93,12 +95,9 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 			hint: "Install what it needs, or turn off the agent's sandbox in .fuel/config.yaml.",
 		};
 	if (clues.code === 'authentication_failed' || status === 401) return notLoggedIn(said);
-	if (clues.code === 'billing_error')
-		return {
-			kind: 'login',
-			message: `The account cannot pay: ${said}`,
-			hint: 'Add credit, or use another key or login.',
-		};
+	if (clues.code === 'billing_error' || isSpendingCap(said)) return cannotPay(said);
+	if (result.stop_reason === 'refusal') return refused(said);
+	if (clues.code === 'max_output_tokens') return cutOff(said);
 	if (clues.code === 'model_not_found' || status === 404) return notOffered(model);
 	if (reason === 'prompt_too_long' || reason === 'blocking_limit' || status === 413)
 		return { kind: 'too_long', message: 'The conversation is too long for the model.' };
@@ -111,5 +110,5 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 			resetsAt: clues.resetsAt,
 		};
 	}
-	return { kind: 'api', message: `The request failed: ${said}`, hint: 'Check the connection and try again.' };
+	return requestFailed(said, clues.code === 'server_error' || clues.code === 'overloaded' || (status ?? 0) >= 500);
 }

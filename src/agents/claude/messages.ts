@@ -17,7 +17,12 @@ const hookInput = z.object({
 
 const controlRequest = z.discriminatedUnion('subtype', [
 	z.object({ subtype: z.literal('hook_callback'), callback_id: z.string(), input: hookInput }),
-	z.object({ subtype: z.literal('can_use_tool'), tool_name: z.string(), input: fields }),
+	z.object({
+		subtype: z.literal('can_use_tool'),
+		tool_name: z.string(),
+		input: fields,
+		classifier_approvable: optional(z.boolean()),
+	}),
 	z.object({
 		subtype: z.literal('mcp_message'),
 		message: z.object({
@@ -36,6 +41,7 @@ const system = z.discriminatedUnion('subtype', [
 		tools: z.array(z.string()).catch(['(unreadable)']),
 		model: text,
 		claude_code_version: text,
+		mcp_servers: optional(z.array(z.object({ name: z.string(), status: z.string() }))),
 	}),
 	z.object({
 		type: z.literal('system'),
@@ -45,7 +51,7 @@ const system = z.discriminatedUnion('subtype', [
 		retry_delay_ms: number,
 		error_status: number,
 	}),
-	z.object({ type: z.literal('system'), subtype: z.literal('model_fallback'), fallback_model: text }),
+	z.object({ type: z.literal('system'), subtype: z.literal('model_fallback'), fallback_model: text, content: text }),
 ]);
 
 const result = z.object({
@@ -55,6 +61,8 @@ const result = z.object({
 	result: text,
 	errors: optional(z.array(z.string())),
 	terminal_reason: text,
+	stop_reason: text,
+	permission_denials: optional(z.array(z.object({ tool_name: z.string(), tool_input: fields }))),
 	api_error_status: number,
 	structured_output: z.unknown().optional(),
 	total_cost_usd: number,
@@ -65,6 +73,17 @@ const result = z.object({
 			cache_creation_input_tokens: number,
 			cache_read_input_tokens: number,
 		}),
+	),
+});
+
+const toolResult = z.object({
+	tool_use_id: text,
+	is_error: optional(z.boolean()),
+	content: optional(
+		z.union([
+			z.string(),
+			z.array(z.object({ text })).transform((blocks) => blocks.map((block) => block.text).join('\n')),
+		]),
 	),
 });
 
@@ -88,10 +107,12 @@ const message = z.discriminatedUnion('type', [
 		message: z.object({
 			model: text,
 			content: z
-				.array(z.object({ type: z.string(), text, thinking: text, name: text, input: optional(fields) }))
+				.array(z.object({ type: z.string(), id: text, text, thinking: text, name: text, input: optional(fields) }))
 				.catch([]),
 		}),
 	}),
+	z.object({ type: z.literal('user'), message: z.object({ content: z.array(toolResult) }) }),
+	z.object({ type: z.literal('command_lifecycle'), command_uuid: z.string(), state: z.string() }),
 	z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),
 	z.object({ type: z.literal('control_request'), request_id: z.string(), request: optional(controlRequest) }),
 	z.object({ type: z.literal('control_cancel_request'), request_id: z.string() }),
@@ -104,6 +125,7 @@ const message = z.discriminatedUnion('type', [
 				z.object({
 					claude_code_version: text,
 					models: optional(z.array(z.object({ value: z.string() }))),
+					text,
 					account: optional(z.object({ tokenSource: text, apiKeySource: text, apiProvider: text })),
 				}),
 			),

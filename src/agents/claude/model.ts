@@ -1,6 +1,7 @@
 // The lock on the model. It exists to catch a silent switch, so a name that says nothing never trips it.
 import { defaultModel } from '../../project/config/planner.ts';
 import type { Failure } from '../agent.ts';
+import { brief, cannotPay, isSpendingCap } from '../failures.ts';
 import { notOffered, wrongModel } from './failures.ts';
 import type { Message } from './messages.ts';
 
@@ -54,7 +55,13 @@ export class ModelLock {
 			const offered = message.response.response?.models?.map(({ value }) => value.toLowerCase());
 			this.aliases = offered?.filter((name) => !identityOf(name)?.version) ?? this.aliases;
 		} else if (message.type === 'system') {
-			if (message.subtype === 'model_fallback') return wrongModel(this.asked, message.fallback_model);
+			if (message.subtype === 'model_fallback') {
+				const { content = '', fallback_model } = message;
+				// It takes the refusal at a spending cap for the model's own.
+				return isSpendingCap(content)
+					? cannotPay(brief(content.replace(/^.*?\(|\)$/g, '')))
+					: wrongModel(this.asked, fallback_model);
+			}
 			if (message.subtype === 'init' && message.model) return this.resolve(message.model);
 		} else if ((message.type === 'stream_event' || message.type === 'assistant') && !message.parent_tool_use_id)
 			return this.check(message.type === 'assistant' ? message.message.model : message.event.message?.model);

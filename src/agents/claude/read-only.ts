@@ -7,7 +7,7 @@ export interface Launch {
 	env: NodeJS.ProcessEnv;
 }
 
-type LaunchSettings = Record<string, unknown> & { env?: Record<string, string> };
+export type LaunchSettings = Record<string, unknown> & { env?: Record<string, string> };
 
 export const readTools = ['Read', 'Grep', 'Glob'];
 export const webTools = ['WebFetch', 'WebSearch'];
@@ -43,15 +43,16 @@ export function isolatedLaunch(
 	settings: LaunchSettings,
 	env: NodeJS.ProcessEnv,
 ): Launch {
+	const fixed = { ...isolation, ...settings.env };
 	return {
 		args: [
 			['--tools', builtInTools.join(',')],
 			['--permission-mode', 'default'],
 			['--setting-sources', 'user'],
 			// The user's settings outrank the environment, and these outrank both.
-			['--settings', JSON.stringify({ disableAllHooks: true, ...settings, env: { ...settings.env, ...isolation } })],
-			['--strict-mcp-config', '--disable-slash-commands'],
+			['--settings', JSON.stringify({ disableAllHooks: true, ...settings, env: fixed })],
+			['--strict-mcp-config', ...(builtInTools.includes('Skill') ? [] : ['--disable-slash-commands'])],
 		].flat(),
-		env: { ...env, ...isolation },
+		env: { ...env, ...fixed },
 	};
 }

@@ -16,6 +16,11 @@ export type ClaudeEvent =
 	/** The model has begun to write a tool's input. */
 	| { type: 'tool_start'; name: string }
 	| { type: 'tool'; name: string; input: Record<string, unknown> }
+	| { type: 'tool_result'; name: string; text: string; isError: boolean }
+	| { type: 'denied'; name: string; input: Record<string, unknown> }
+	| { type: 'server_down'; name: string; status: string }
+	/** What the turn has cost so far. Only with the client's `tracksCost`. */
+	| { type: 'cost'; usd: number }
 	| { type: 'retry'; attempt: number; limit: number; delayMs: number; status: number | undefined };
 
 export interface TurnResult {
@@ -37,10 +42,16 @@ export interface Guards {
 /** Reads the lines of one turn. */
 export class Turn {
 	private readonly clues: ErrorClues = {};
+	private readonly calls = new Map<string | undefined, string>();
+	private readonly usage = { inputTokens: 0, outputTokens: 0 };
 	private readonly guards: Guards;
+	private readonly costBefore: number;
 	private readonly emit: (event: ClaudeEvent) => void;
+	private costUsd = 0;
 
-	constructor(guards: Guards, emit: (event: ClaudeEvent) => void) {
+	/** `costBefore` is the process's total before this turn. */
+	constructor(guards: Guards, costBefore: number, emit: (event: ClaudeEvent) => void) {
+		this.costBefore = costBefore;
 		this.guards = guards;
 		this.emit = emit;
 	}
@@ -60,31 +71,50 @@ export class Turn {
 			this.clues.code = message.error;
 			// Claude Code words its own errors as replies of this model. The result repeats them.
 			if (message.message.model === '<synthetic>') return undefined;
-			for (const { type, text, thinking, name, input } of message.message.content) {
+			for (const { type, id, text, thinking, name, input } of message.message.content) {
 				if (type === 'text' && text) this.emit({ type: 'text_end', text });
 				if (type === 'thinking' && thinking?.trim()) this.emit({ type: 'note', text: thinking.trim() });
-				if (type === 'tool_use' && name) this.emit({ type: 'tool', name, input: input ?? {} });
+				if (type !== 'tool_use' || !name) continue;
+				this.calls.set(id, name);
+				this.emit({ type: 'tool', name, input: input ?? {} });
+			}
+		} else if (message.type === 'user') {
+			for (const { tool_use_id: id, content: text = '', is_error: isError = false } of message.message.content) {
+				const name = id && this.calls.get(id);
+				if (name) this.emit({ type: 'tool_result', name, text, isError });
 			}
 		}
 		return undefined;
 	}
 
-	/** `costBefore` is the process's total before this turn. */
-	finish(result: ResultMessage, costBefore: number): TurnResult {
+	/** Takes the process's total so far. */
+	spend(totalUsd: number): void {
+		this.costUsd = Math.max(0, totalUsd - this.costBefore);
+		this.emit({ type: 'cost', usd: this.costUsd });
+	}
+
+	/** For a process that ended in the middle of the turn. */
+	fail(failure: Failure): TurnResult {
+		return { text: '', output: undefined, usage: { ...this.usage, costUsd: this.costUsd }, failure };
+	}
+
+	/** A message that came too late for one result gets another, and the usage adds up. */
+	finish(result: ResultMessage): TurnResult {
 		const {
 			input_tokens = 0,
 			cache_creation_input_tokens = 0,
 			cache_read_input_tokens = 0,
 			output_tokens = 0,
 		} = result.usage ?? {};
+		this.usage.inputTokens += input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
+		this.usage.outputTokens += output_tokens;
+		this.costUsd = Math.max(0, (result.total_cost_usd ?? 0) - this.costBefore);
+		for (const { tool_name: name, tool_input: input } of result.permission_denials ?? [])
+			this.emit({ type: 'denied', name, input });
 		return {
 			text: result.result ?? '',
 			output: result.structured_output,
-			usage: {
-				costUsd: Math.max(0, (result.total_cost_usd ?? 0) - costBefore),
-				inputTokens: input_tokens + cache_creation_input_tokens + cache_read_input_tokens,
-				outputTokens: output_tokens,
-			},
+			usage: { ...this.usage, costUsd: this.costUsd },
 			failure: failureOf(result, this.clues, this.guards.model),
 		};
 	}
@@ -100,6 +130,8 @@ export class Turn {
 			return undefined;
 		}
 		if (message.model) this.emit({ type: 'model', model: message.model });
+		for (const server of message.mcp_servers ?? [])
+			if (server.status === 'failed' || server.status === 'needs-auth') this.emit({ type: 'server_down', ...server });
 		const extra = message.tools.filter((tool) => onlyTools && !onlyTools.includes(tool));
 		if (extra.length === 0) return tooOld(message.claude_code_version);
 		return {

@@ -54,7 +54,7 @@ async function answer(api: Api, request: AgentRequest): Promise<AgentResult> {
 	// The model's commands have no use for its key.
 	const env = { ...request.env, [endpoint.variable]: undefined };
 	try {
-		return { ...(await runToolLoop(connection, { ...request, env }, api.settings.max_turns, usage)), usage };
+		return { ...(await runToolLoop(connection, { ...request, env }, api, usage)), usage };
 	} catch (error) {
 		const failure = request.signal.aborted ? stopped : explain(api, endpoint, connection, error);
 		request.log('stderr', `${failure.message}\n`);
@@ -73,6 +73,7 @@ function explain({ title }: Api, { variable, address }: Endpoint, connection: Co
 	if (connection.isUnreachable(error)) {
 		return {
 			kind: 'unavailable',
+			isOutage: true,
 			message: `${address ? `The server at ${hostOf(address)}` : title} could not be reached.`,
 			hint: address ? "Start the server, or check the agent's base_url." : 'Check the connection.',
 		};

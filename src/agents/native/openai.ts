@@ -5,6 +5,7 @@ import type { AgentSettings } from '../../project/config/agents.ts';
 import type { Agent } from '../agent.ts';
 import { parseJson } from '../json-lines.ts';
 import { apiAgent } from './api.ts';
+import { openResponses } from './responses.ts';
 import type { ToolSpec } from '../tool.ts';
 import type { Conversation } from './types.ts';
 
@@ -46,14 +47,20 @@ export function openaiAgent(settings: Settings): Agent {
 			return {
 				program: `openai ${VERSION}`,
 				probe: (options) => client.models.list(options).asResponse(),
-				open: (system, tools) => open(client, settings, system, tools),
+				open: (system, tools) =>
+					(apiOf(settings, client.baseURL) === 'chat' ? openChat : openResponses)(client, settings, system, tools),
 				isUnreachable: (error) => error instanceof sdk.APIConnectionError,
 			};
 		},
 	});
 }
 
-function open(client: OpenAI, settings: Settings, system: string, specs: ToolSpec[]): Conversation {
+/** OpenAI's reasoning models take no tools on Chat Completions, and few other servers offer anything else. */
+export function apiOf({ api }: Pick<Settings, 'api'>, address: string): 'responses' | 'chat' {
+	return api ?? (new URL(address).hostname.endsWith('.openai.com') ? 'responses' : 'chat');
+}
+
+function openChat(client: OpenAI, settings: Settings, system: string, specs: ToolSpec[]): Conversation {
 	const messages: OpenAI.ChatCompletionMessageParam[] = [{ role: 'system', content: system }];
 	const tools = specs.map(({ name, description, inputSchema }) => ({
 		type: 'function' as const,

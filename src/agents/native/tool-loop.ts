@@ -1,15 +1,15 @@
 import * as z from 'zod';
 import { prompt } from '../../project/prompts.ts';
-import { describeCall } from '../activity.ts';
+import { callEvent, resultEvent } from '../activity.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';
-import { brief } from '../failures.ts';
+import { brief, refused, silent } from '../failures.ts';
 import { finalJson } from '../final-json.ts';
 import { readRules } from '../rules/rules.ts';
 import { callTool, type Tool } from '../tool.ts';
 import { toolsFor } from './tools.ts';
-import type { Connection, Conversation, ToolCall, ToolResult } from './types.ts';
+import type { Api, Connection, Conversation, ToolCall, ToolResult } from './types.ts';
 
-type Outcome = { status: 'answered'; output: unknown; text: string } | { status: 'failed'; failure: Failure };
+type Finish = { status: 'answered'; output: unknown; text: string } | { status: 'failed'; failure: Failure };
 
 const answerTool = 'answer';
 const maxTruncations = 3;
@@ -19,9 +19,9 @@ const fields = z.record(z.string(), z.unknown());
 export async function runToolLoop(
 	connection: Connection,
 	request: AgentRequest,
-	maxTurns: number,
+	{ title, settings: { max_turns: maxTurns, idle_minutes } }: Api,
 	usage: Usage,
-): Promise<Outcome> {
+): Promise<Finish> {
 	const rules = readRules(request);
 	const tools = toolsFor({ ...request, ...rules });
 	const { $schema: _, ...inputSchema } = request.schema;
@@ -30,20 +30,26 @@ export async function runToolLoop(
 		{ name: answerTool, description: prompt('tools#answer'), inputSchema },
 	]);
 	const record = (event: object): void => request.log('stdout', `${JSON.stringify(event)}\n`);
-	const fail = (failure: Failure): Outcome => ({ status: 'failed', failure });
+	const fail = (failure: Failure): Finish => ({ status: 'failed', failure });
 
 	let next: Parameters<Conversation>[0] = { results: [], text: request.prompt };
 	let truncations = 0;
+	const idleMs = Math.ceil(idle_minutes * 60_000);
 	for (let turn = 1; turn <= maxTurns; turn++) {
-		const reply = await send(next, request);
+		const idle = AbortSignal.timeout(idleMs);
+		const reply = await send(next, { ...request, signal: AbortSignal.any([request.signal, idle]) }).catch(
+			(error: unknown) => {
+				if (!idle.aborted) throw error;
+			},
+		);
+		if (!reply) return fail(silent(title, idleMs));
 		record({ type: 'reply', ...reply });
 		usage.inputTokens += reply.inputTokens;
 		usage.outputTokens += reply.outputTokens;
 		const { text, calls, end } = reply;
-		if (end === 'refused') {
-			const message = `The model refused${text ? `: ${brief(text)}` : '.'}`;
-			return fail({ kind: 'api', message, hint: 'Reword the task, or give it to another agent.' });
-		}
+		request.onEvent({ type: 'usage', usage: { ...usage } });
+		if (text) request.onEvent({ type: 'said', text });
+		if (end === 'refused') return fail(refused(brief(text)));
 		truncations = end === 'truncated' ? truncations + 1 : 0;
 		if (truncations === maxTruncations) {
 			const message = `The model's reply was cut off ${maxTruncations} times in a row.`;
@@ -75,7 +81,9 @@ export async function runToolLoop(
 async function useTool(tools: Tool[], { id, name, input }: ToolCall, request: AgentRequest): Promise<ToolResult> {
 	const given = fields.safeParse(input).data;
 	if (!given) return { id, text: prompt('tools#not-json'), isError: true };
-	request.onActivity(describeCall(name, given, request.cwd));
+	request.onEvent(callEvent(name, given, request.cwd));
 	const { text, isError = false } = await callTool(tools, name, given);
+	const result = resultEvent(name, text, isError);
+	if (result) request.onEvent(result);
 	return { id, text: text || prompt('tools#nothing'), isError };
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { readIfPresent } from '../../system/files.ts';
-import { describeCall } from '../activity.ts';
+import { callEvent } from '../activity.ts';
 import type { Agent, AgentRequest } from '../agent.ts';
 import { brief } from '../failures.ts';
 import { loggedOut } from './inspect.ts';
@@ -19,6 +19,8 @@ const item = z.object({
 	type: z.string(),
 	text: z.string().optional(),
 	command: z.string().optional(),
+	aggregated_output: z.string().optional(),
+	exit_code: z.number().nullish(),
 	changes: z.array(z.object({ path: z.string() })).optional(),
 });
 const events = z.discriminatedUnion('type', [
@@ -83,13 +85,18 @@ function launch(
 	};
 }
 
-function read(line: unknown, transcript: Transcript, { onActivity, cwd }: AgentRequest): void {
+function read(line: unknown, transcript: Transcript, { onEvent, cwd }: AgentRequest): void {
 	const event = events.safeParse(line).data;
 	if (event?.type === 'item.started' && event.item.command) {
-		onActivity(describeCall('Run', { command: event.item.command.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, '$2') }, cwd));
+		onEvent(callEvent('Run', { command: event.item.command.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, '$2') }, cwd));
 	} else if (event?.type === 'item.completed') {
-		if (event.item.type === 'agent_message') transcript.text = event.item.text ?? '';
-		for (const change of event.item.changes ?? []) onActivity(describeCall('Edit', change, cwd));
+		const { type, text = '', aggregated_output: output, exit_code } = event.item;
+		if (type === 'agent_message') {
+			transcript.text = text;
+			onEvent({ type: 'said', text });
+		}
+		if (output !== undefined) onEvent({ type: 'result', text: output, isError: exit_code !== 0 });
+		for (const change of event.item.changes ?? []) onEvent(callEvent('Edit', change, cwd));
 	} else if (event?.type === 'turn.completed') {
 		const { input_tokens: inputTokens = 0, output_tokens: outputTokens = 0 } = event.usage ?? {};
 		transcript.usage = { costUsd: null, inputTokens, outputTokens };
@@ -98,7 +105,7 @@ function read(line: unknown, transcript: Transcript, { onActivity, cwd }: AgentR
 		const { message } = event.type === 'error' ? event : event.error;
 		const status = /\bstatus:? (\d{3})\b/.exec(message)?.[1];
 		transcript.error = { message, status: status ? Number(status) : undefined };
-		if (message.startsWith('Reconnecting')) onActivity(brief(message));
+		if (message.startsWith('Reconnecting')) onEvent({ type: 'retry', text: brief(message) });
 	}
 }
 

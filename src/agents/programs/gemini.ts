@@ -4,15 +4,17 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { readIfPresent, writeFileAtomic } from '../../system/files.ts';
-import { describeCall } from '../activity.ts';
+import { callEvent, resultEvent } from '../activity.ts';
 import type { Agent, AgentReport, AgentRequest } from '../agent.ts';
+import { lastWords } from '../failures.ts';
 import { loggedOut } from './inspect.ts';
 import { programAgent } from './program.ts';
 import type { Program, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'gemini'>;
 
-const loginHint = 'Run `gemini` and log in, or set a valid GEMINI_API_KEY.';
+const loginHint =
+	'Set a valid GEMINI_API_KEY, or use Vertex AI. A Google login works only with a Code Assist Standard or Enterprise licence: Google ended personal logins in June 2026.';
 // Its plan mode is denied too: without a terminal it approves itself, and then everything is allowed.
 const notForReading = ['enter_plan_mode', 'invoke_agent', 'run_shell_command', 'write_file', 'replace', 'mcp_*'];
 
@@ -23,6 +25,7 @@ const events = z.discriminatedUnion('type', [
 		tool_name: z.string(),
 		parameters: z.record(z.string(), z.unknown()).catch({}),
 	}),
+	z.object({ type: z.literal('tool_result'), tool_id: z.string(), status: z.string(), output: z.string().catch('') }),
 	z.object({ type: z.literal('error'), message: z.string() }),
 	z.object({
 		type: z.literal('result'),
@@ -40,7 +43,8 @@ export function geminiAgent(settings: Settings): Agent {
 		help: { args: ['--help'], flags: ['stream-json', '--skip-trust', '--approval-mode', '--policy'] },
 		settings,
 		loginHint,
-		loginExitCode: 41,
+		loginRefusal: ({ exitCode, stderr }) =>
+			/IneligibleTierError: (.*)/.exec(stderr)?.[1] ?? (exitCode === 41 ? lastWords(stderr) : undefined),
 		launch: (request, scratch) => launch(settings, request, scratch),
 		read,
 		statusIn: (stderr) => Number([...stderr.matchAll(/^\s+(?:status|code): (\d{3})\b/gm)].at(-1)?.[1]) || undefined,
@@ -76,13 +80,18 @@ function keyEnvironment(settings: Settings, env: NodeJS.ProcessEnv, home: string
 	};
 }
 
-function read(line: unknown, transcript: Transcript, { onActivity, cwd }: AgentRequest): void {
+function read(line: unknown, transcript: Transcript, { onEvent, cwd }: AgentRequest): void {
 	const event = events.safeParse(line).data;
 	if (event?.type === 'message') transcript.text += event.content;
 	else if (event?.type === 'error') transcript.error = event;
 	else if (event?.type === 'tool_use') {
+		if (transcript.text) onEvent({ type: 'said', text: transcript.text });
 		transcript.text = '';
-		onActivity(describeCall(event.tool_name, event.parameters, cwd));
+		onEvent(callEvent(event.tool_name, event.parameters, cwd));
+	} else if (event?.type === 'tool_result') {
+		// The id of a call begins with its tool's name.
+		const result = resultEvent(event.tool_id, event.output, event.status !== 'success');
+		if (result) onEvent(result);
 	} else if (event?.type === 'result') {
 		const { input_tokens: inputTokens = 0, output_tokens: outputTokens = 0 } = event.stats ?? {};
 		transcript.usage = { costUsd: null, inputTokens, outputTokens };
@@ -97,8 +106,10 @@ function login({ base_url, api_key_env }: Settings, env: NodeJS.ProcessEnv): Omi
 	if (base_url) return { payer: `the server at ${new URL(base_url).host}` };
 	const folder = join(env.GEMINI_CLI_HOME ?? env.HOME ?? homedir(), '.gemini');
 	const chosen = /"selectedType"\s*:\s*"([\w-]+)"/.exec(String(readIfPresent(join(folder, 'settings.json'))))?.[1];
-	const usesGoogle = env.GOOGLE_GENAI_USE_GCA === 'true' || env.GOOGLE_GENAI_USE_VERTEXAI === 'true';
-	if (chosen ? chosen !== 'gemini-api-key' : usesGoogle) return { payer: 'your Google account' };
+	if (chosen ? chosen === 'oauth-personal' : env.GOOGLE_GENAI_USE_GCA === 'true')
+		return { payer: 'your Code Assist licence (Google no longer serves a personal login)' };
+	if (chosen ? chosen !== 'gemini-api-key' : env.GOOGLE_GENAI_USE_VERTEXAI === 'true')
+		return { payer: 'your Google Cloud project' };
 	if (env.GEMINI_API_KEY) return { payer: 'an API key (GEMINI_API_KEY)' };
 	if (chosen || existsSync(join(folder, '.env'))) return { payer: 'the key that Gemini CLI keeps' };
 	return loggedOut('Gemini CLI is not logged in.', loginHint);

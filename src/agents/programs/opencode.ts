@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { closest } from '../../system/words.ts';
-import { describeCall } from '../activity.ts';
+import { callEvent, resultEvent } from '../activity.ts';
 import type { Agent, AgentRequest } from '../agent.ts';
-import { brief } from '../failures.ts';
+import { brief, cutOff, refused } from '../failures.ts';
 import { parseJson } from '../json-lines.ts';
 import { loggedOut } from './inspect.ts';
 import { programAgent } from './program.ts';
@@ -18,7 +18,13 @@ const amount = z.number().catch(0);
 const events = z.discriminatedUnion('type', [
 	z.object({ type: z.literal('step_start') }),
 	z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
-	z.object({ type: z.literal('tool_use'), part: z.object({ tool: z.string(), state: z.object({ input: fields }) }) }),
+	z.object({
+		type: z.literal('tool_use'),
+		part: z.object({
+			tool: z.string(),
+			state: z.object({ input: fields, output: z.string().optional(), error: z.string().optional() }),
+		}),
+	}),
 	z.object({
 		type: z.literal('step_finish'),
 		part: z.object({
@@ -88,19 +94,27 @@ function environment(settings: Settings, env: NodeJS.ProcessEnv, access: AgentRe
 	};
 }
 
-function read(line: unknown, transcript: Transcript, { onActivity, cwd }: AgentRequest): void {
+function read(line: unknown, transcript: Transcript, { onEvent, cwd }: AgentRequest): void {
 	const event = events.safeParse(line).data;
-	if (event?.type === 'step_start') Object.assign(transcript, { text: '', isFinished: false });
-	else if (event?.type === 'text') transcript.text += event.part.text;
-	else if (event?.type === 'tool_use') onActivity(describeCall(event.part.tool, event.part.state.input, cwd));
-	else if (event?.type === 'step_finish') {
+	if (event?.type === 'step_start') Object.assign(transcript, { text: '', isFinished: false, failure: undefined });
+	else if (event?.type === 'text') {
+		transcript.text += event.part.text;
+		onEvent({ type: 'said', text: event.part.text });
+	} else if (event?.type === 'tool_use') {
+		const { tool, state } = event.part;
+		onEvent(callEvent(tool, state.input, cwd));
+		const result = resultEvent(tool, state.error ?? state.output ?? '', state.error !== undefined);
+		if (result) onEvent(result);
+	} else if (event?.type === 'step_finish') {
 		const { reason, cost, tokens } = event.part;
 		const { usage } = transcript;
 		// It gives 0 for a model whose price it does not know.
 		if (cost > 0) usage.costUsd = (usage.costUsd ?? 0) + cost;
 		usage.inputTokens += tokens.input + tokens.cache.read + tokens.cache.write;
 		usage.outputTokens += tokens.output + tokens.reasoning;
-		transcript.isFinished = reason !== 'tool-calls' && reason !== 'error';
+		onEvent({ type: 'usage', usage: { ...usage } });
+		transcript.failure = { length: cutOff(''), 'content-filter': refused(brief(transcript.text)) }[reason];
+		transcript.isFinished = reason !== 'tool-calls' && reason !== 'error' && !transcript.failure;
 	} else if (event?.type === 'error') {
 		const { name, data } = event.error;
 		transcript.isFinished = false;

@@ -5,12 +5,15 @@ import { join } from 'node:path';
 import { findProgram, startProcess } from '../../system/processes.ts';
 import { prompt } from '../../project/prompts.ts';
 import { type Agent, type AgentRequest, type AgentResult, type Failure, withoutMemory } from '../agent.ts';
-import { apiFailure, brief, crashed, lastWords, missingKey, noUsage, stopped } from '../failures.ts';
+import { apiFailure, brief, crashed, missingKey, noUsage, overBudget, silent, stopped } from '../failures.ts';
 import { finalJson } from '../final-json.ts';
 import { type Ended, followOutput, parseJson } from '../json-lines.ts';
 import { readRules } from '../rules/rules.ts';
 import { inspectProgram, incompatible, notInstalled } from './inspect.ts';
 import type { Program, Transcript } from './types.ts';
+
+// How long a program may linger after its answer.
+const graceMs = 5000;
 
 export function programAgent(program: Program): Agent {
 	return {
@@ -52,30 +55,40 @@ async function run(program: Program, path: string, scratch: string, request: Age
 	const abort = (): void => stop(stopped);
 	signal.addEventListener('abort', abort);
 	const transcript: Transcript = { text: '', isFinished: false, usage: { ...noUsage, costUsd: null } };
+	const idleMs = program.settings.idle_minutes * 60_000;
+	let timer: NodeJS.Timeout | undefined;
+	const awaitMore = (): void => {
+		clearTimeout(timer);
+		timer = setTimeout(() => stop(silent(program.title, idleMs)), transcript.isFinished ? graceMs : idleMs);
+	};
 	const onLine = (line: string): void => {
 		request.log('stdout', `${line}\n`);
 		program.read(parseJson(line), transcript, request);
 		if (!transcript.isFinished && (transcript.usage.costUsd ?? 0) > maxCostUsd)
-			stop({ kind: 'budget', message: `${program.title} reached its limit of $${maxCostUsd.toFixed(2)}.` });
+			stop(overBudget(program.title, maxCostUsd));
+		awaitMore();
 	};
+	awaitMore();
 	const ended = await followOutput(child, onLine, (text) => request.log('stderr', text));
+	clearTimeout(timer);
 	signal.removeEventListener('abort', abort);
 
 	const { text, usage } = transcript;
-	const failure = interruption ?? judge(program, transcript, ended);
+	const failure = transcript.isFinished
+		? undefined
+		: (interruption ?? transcript.failure ?? judge(program, transcript, ended));
 	if (failure) return { status: 'failed', failure, usage };
 	return { status: 'answered', output: finalJson(text), text, usage };
 }
 
 // The events decide. An exit code of 0 does not show that the work was finished.
-function judge(program: Program, { isFinished, error }: Transcript, ended: Ended): Failure | undefined {
+function judge(program: Program, { error }: Transcript, ended: Ended): Failure {
 	const { title, loginHint } = program;
-	const { stderr, startError, exitCode } = ended;
-	if (isFinished) return undefined;
+	const { stderr, startError } = ended;
 	if (error) return apiFailure(title, error.status ?? program.statusIn?.(stderr), error.message, loginHint);
 	if (startError) return notInstalled(program);
-	if (program.loginExitCode !== undefined && exitCode === program.loginExitCode)
-		return apiFailure(title, 401, lastWords(stderr), loginHint);
+	const refusal = program.loginRefusal?.(ended);
+	if (refusal !== undefined) return apiFailure(title, 401, refusal, loginHint);
 	const complaint = /^.*(unexpected argument|unknown arguments?|invalid values?).*$/im.exec(stderr)?.[0];
 	// OpenCode only prints its help.
 	if (complaint ?? /^Options:$/m.test(stderr))

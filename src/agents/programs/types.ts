@@ -1,5 +1,6 @@
 import type { AgentSettings } from '../../project/config/agents.ts';
-import type { Surroundings, AgentReport, AgentRequest, Usage } from '../agent.ts';
+import type { Surroundings, AgentReport, AgentRequest, Failure, Usage } from '../agent.ts';
+import type { Ended } from '../json-lines.ts';
 
 /** What one command-line agent does differently from the others. */
 export interface Program {
@@ -11,7 +12,8 @@ export interface Program {
 	help: { args: string[]; flags: string[] };
 	settings: AgentSettings<'codex' | 'gemini' | 'opencode'>;
 	loginHint: string;
-	loginExitCode?: number;
+	/** What it said, if it ended for want of a login. */
+	loginRefusal?(ended: Ended): string | undefined;
 	/** `scratch` is an empty folder that lasts as long as the process. */
 	launch(request: AgentRequest, scratch: string): { args: string[]; env: NodeJS.ProcessEnv };
 	/** Adds one line of its output to the transcript. The event is not yet validated. */
@@ -30,5 +32,7 @@ export interface Transcript {
 	/** Whether an event said that it ended well. */
 	isFinished: boolean;
 	error?: { message: string; status?: number };
+	/** A refusal or a cut-off reply that the program does not count as an error. */
+	failure?: Failure;
 	usage: Usage;
 }

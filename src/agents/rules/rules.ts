@@ -12,6 +12,8 @@ import { layoutOf, readSettings, type Site } from './settings.ts';
 export interface Rules extends Area {
 	links: readonly string[];
 	denied: DenyRules;
+	/** Whether an `ask` rule covers a shell command. */
+	needsApproval(command: string): boolean;
 	/** A system prompt, followed by the instructions that hold from the start. */
 	instruct(systemPrompt: string): string;
 	/** The instructions that arrive with a file. Empty if there are none, or they were given before. */
@@ -42,10 +44,16 @@ export function readRules(site: Site & Pick<Area, 'links'>): Rules {
 			.flatMap((file) => (isInside(top, file) ? instructions.reaching(inCheckout(file)) : []));
 		return found.length > 0 ? prompt('rules#arriving', { files: found.join('\n\n') }) : '';
 	};
+	const settings = readSettings(layout);
 	return {
 		cwd,
 		links: [...(site.links ?? []), ...skills],
-		denied: denyRules(layout, readSettings(layout)),
+		denied: denyRules(layout, settings),
+		needsApproval: (command) =>
+			denyRules(
+				layout,
+				settings.map((file) => ({ ...file, deny: file.ask })),
+			).deniesCommand(command),
 		instruct: (systemPrompt) =>
 			instructions.opening
 				? `${systemPrompt}\n\n${prompt('rules#opening', { files: instructions.opening })}`

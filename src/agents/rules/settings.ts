@@ -35,11 +35,15 @@ export interface Settings {
 	anchor: string;
 	base: string;
 	deny: string[];
+	ask: string[];
 	claudeMdExcludes: string[];
 }
 
 const strings = z.array(z.string()).default([]);
-const schema = z.object({ permissions: z.object({ deny: strings }).prefault({}), claudeMdExcludes: strings });
+const schema = z.object({
+	permissions: z.object({ deny: strings, ask: strings }).prefault({}),
+	claudeMdExcludes: strings,
+});
 const managedDirs: Partial<Record<NodeJS.Platform, string>> = {
 	darwin: '/Library/Application Support/ClaudeCode',
 	win32: 'C:\\Program Files\\ClaudeCode',
@@ -81,13 +85,13 @@ export function readSettings({ cwd, top, origin, folders, userDir }: Layout): Se
 }
 
 // Claude Code passes over a file that it cannot read. Its rules would then be lost in silence.
-function readFile(path: string): Pick<Settings, 'deny' | 'claudeMdExcludes'> {
+function readFile(path: string): Pick<Settings, 'deny' | 'ask' | 'claudeMdExcludes'> {
 	const text = decodeText(readIfPresent(path) ?? Buffer.alloc(0));
 	const errors: ParseError[] = [];
 	const { data, error } = schema.safeParse(
 		parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {},
 	);
-	if (data && !errors[0]) return { deny: data.permissions.deny, claudeMdExcludes: data.claudeMdExcludes };
+	if (data && !errors[0]) return { ...data.permissions, claudeMdExcludes: data.claudeMdExcludes };
 	const cause = errors[0]
 		? `line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON`
 		: error?.issues.map((issue) => `${issue.path.join('.') || 'the file'}: ${issue.message}`)[0];

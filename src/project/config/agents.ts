@@ -10,7 +10,7 @@ const keyVariable = z
 	);
 
 const defaultTools = ['Read', 'Grep', 'Glob', 'Edit', 'Write', 'NotebookEdit', 'Bash'];
-const tools = [...defaultTools, 'PowerShell', 'WebFetch', 'WebSearch'];
+const tools = [...defaultTools, 'PowerShell', 'WebFetch', 'WebSearch', 'Skill', 'Agent'];
 // Claude Code ignores a name that it does not know. A rule on a file tool would not narrow it, as Fuel decides on paths.
 const toolRule = z
 	.string()
@@ -25,6 +25,12 @@ const connection = {
 		.optional()
 		.describe("The address of the API, in place of the provider's own."),
 	api_key_env: keyVariable.optional().describe('The name of the environment variable that holds the key.'),
+	idle_minutes: z
+		.number()
+		.positive()
+		.max(1440)
+		.default(15)
+		.describe('How long the agent may say nothing before it is stopped.'),
 };
 
 const program = {
@@ -57,6 +63,7 @@ const agent = z.discriminatedUnion('type', [
 			.min(1)
 			.default(defaultTools)
 			.describe('The tools of the do step. A rule such as Bash(npm test:*) allows only those commands.'),
+		mcp_servers: z.array(text).default([]).describe('The MCP servers of the do step, by their names in Claude Code.'),
 		sandbox: z.boolean().default(false).describe("Runs the do step's commands in Claude Code's sandbox."),
 	}),
 	z.strictObject({
@@ -71,7 +78,14 @@ const agent = z.discriminatedUnion('type', [
 			path: ['model'],
 			error: 'expected provider/model, such as anthropic/claude-opus-4-5 or local/qwen3-coder',
 		}),
-	z.strictObject({ type: z.literal('openai').describe('The OpenAI API, or a compatible server.'), ...api }),
+	z.strictObject({
+		type: z.literal('openai').describe('The OpenAI API, or a compatible server.'),
+		...api,
+		api: z
+			.enum(['responses', 'chat'])
+			.optional()
+			.describe('Without it, Responses for OpenAI itself and Chat Completions for other servers.'),
+	}),
 	z.strictObject({ type: z.literal('anthropic').describe('The Anthropic API.'), ...api }),
 ]);
 

@@ -3,16 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentResult, Failure } from '../../agents/agent.ts';
 import { FuelError } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
-import { addStepCost } from '../../tracker/runs/rows.ts';
 import type { StepRole } from '../../tracker/runs/runs.ts';
 import { type Input, renderInput } from './brief.ts';
 import { clip } from '../workspace/commands.ts';
 import { type Outputs, readOutput, schemaOf } from './contracts.ts';
 import { fail, stop } from '../ending.ts';
+import { observer } from './observer.ts';
 import { appendLog } from './records.ts';
 import type { Step } from './step.ts';
 
-// For a limit that does not say when it lifts: the wait doubles from the first to the last.
+// For an outage, or a limit that does not say when it lifts: the wait doubles from the first to the last.
 const firstWaitMs = 30_000;
 const longestWaitMs = 30 * 60_000;
 const mostWaits = 20;
@@ -37,6 +37,7 @@ export function agentProblem(name: string, { kind, message, hint }: Failure): Fu
 }
 
 async function answerTo(step: Step, question: string): Promise<AgentResult & { status: 'answered' }> {
+	let silences = 0;
 	for (let waits = 0; ; waits++) {
 		step.guard.requireBudget(step.progress);
 		const result = await call(step, waits === 0 ? question : `${question}\n\n${prompt('run/notices#after-limit')}`);
@@ -47,15 +48,18 @@ async function answerTo(step: Step, question: string): Promise<AgentResult & { s
 			step.guard.requireBudget(step.progress);
 			throw stop('budget_exceeded', failure.message);
 		}
-		if (failure.kind === 'usage_limit' && waits < mostWaits) await waitForReset(step, failure, waits);
-		else if (['login', 'model', 'unavailable', 'usage_limit'].includes(failure.kind))
-			throw agentProblem(step.name, failure);
+		const passes = failure.kind === 'usage_limit' || failure.isOutage;
+		if (passes && waits < mostWaits) await waitForReset(step, failure, waits);
+		else if (failure.kind === 'silent' && ++silences === 1)
+			step.site.emit({ type: 'finding', message: `${failure.message} The step starts again.` });
+		else if (passes || ['login', 'model', 'unavailable'].includes(failure.kind)) throw agentProblem(step.name, failure);
 		else throw fail(`The ${step.role} step failed. ${failure.message}`);
 	}
 }
 
 async function call(step: Step, question: string): Promise<AgentResult> {
-	const { agent, role, number, dir, db, runId, progress, site, guard } = step;
+	const { agent, role, dir, db, progress, site, guard } = step;
+	const onEvent = observer(step);
 	const context = agent.open({
 		access: role === 'do' ? 'write' : 'read',
 		cwd: site.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
@@ -72,16 +76,12 @@ async function call(step: Step, question: string): Promise<AgentResult> {
 				signal,
 				maxCostUsd: guard.usdLeft,
 				log: (stream, text) => appendLog(dir, stream, text),
-				onActivity: (text) => site.emit({ type: 'activity', text }),
+				onEvent,
 				onSpawn: site.onSpawn,
 			}),
 		)
 		.finally(() => context.close());
-	const { costUsd, inputTokens, outputTokens } = result.usage;
-	db.change(() => {
-		addStepCost(db, runId, number, { cost_usd: costUsd, input_tokens: inputTokens, output_tokens: outputTokens });
-		guard.spend(costUsd ?? 0);
-	});
+	onEvent({ type: 'usage', usage: result.usage });
 	return result;
 }
 

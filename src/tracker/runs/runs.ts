@@ -82,7 +82,8 @@ const runCost = overSteps('iif(count(*) = count(cost_usd), round(total(cost_usd)
 const select = `SELECT r.id, task_id, title, r.status, r.stop_reason, message, target, r.commit_hash AS "commit",
 	${overSteps('coalesce(max(iteration), 0)')} AS iterations, ${overSteps(`round(total(${seconds}), 3)`)} AS seconds,
 	${runCost} AS cost_usd, ${overSteps('total(input_tokens)')} AS input_tokens,
-	${overSteps('total(output_tokens)')} AS output_tokens, r.proof, r.proof_note, started_at, ended_at, owner
+	${overSteps('total(output_tokens)')} AS output_tokens, r.proof, r.proof_note, started_at, ended_at, owner,
+	${overSteps("max(iif(status = 'running', started_at, NULL))")} AS step_began
 	FROM runs r JOIN tasks t ON t.id = task_id`;
 
 export function addCost(left: Cost, right: Cost): Cost {
@@ -125,11 +126,17 @@ export function findRun(db: Database, reference: string): RunRecord {
 }
 
 export function stepsOf(db: Database, runId: string): StepRecord[] {
-	return db.all<StepRecord>(
-		`SELECT number, role, iteration, criterion, agent, status, outcome, summary, ${seconds} AS seconds, cost_usd,
-		input_tokens, output_tokens, started_at, ended_at FROM steps WHERE run_id = ? ORDER BY number`,
-		runId,
-	);
+	return db
+		.all<StepRecord>(
+			`SELECT number, role, iteration, criterion, agent, status, outcome, summary, ${seconds} AS seconds, cost_usd,
+			input_tokens, output_tokens, started_at, ended_at FROM steps WHERE run_id = ? ORDER BY number`,
+			runId,
+		)
+		.map((step) => {
+			if (step.status !== 'running') return step;
+			const isLive = db.column<string>('SELECT owner FROM runs WHERE id = ?', runId).some(isAlive);
+			return isLive ? { ...step, seconds: plusTimeSince(0, step.started_at) } : { ...step, status: 'interrupted' };
+		});
 }
 
 /** Undefined for a task that never ran. */
@@ -147,8 +154,14 @@ export function loopStateOf(db: Database, taskId: string): LoopState | undefined
 
 function selectRuns(db: Database, clause: string, ...values: unknown[]): RunRecord[] {
 	return db
-		.all<RunRecord & { owner: string }>(`${select} ${clause}`, ...values)
-		.map(({ owner, ...run }) =>
-			run.status === 'running' && !isAlive(owner) ? { ...run, status: 'interrupted' } : run,
-		);
+		.all<RunRecord & { owner: string; step_began: string | null }>(`${select} ${clause}`, ...values)
+		.map(({ owner, step_began, ...run }) => {
+			if (run.status !== 'running') return run;
+			if (!isAlive(owner)) return { ...run, status: 'interrupted' };
+			return step_began === null ? run : { ...run, seconds: plusTimeSince(run.seconds, step_began) };
+		});
+}
+
+function plusTimeSince(earlier: number, start: string): number {
+	return Math.round(earlier * 1000 + Date.now() - Date.parse(start)) / 1000;
 }

@@ -20,12 +20,15 @@ export function open(repo, agent, setup = {}) {
 	const context = agent.open({ ...usual, ...setup });
 	repo.defer(() => context.close());
 	async function ask(question) {
-		const seen = { logs: { stdout: '', stderr: '' }, activity: [], pids: [] };
+		const seen = { logs: { stdout: '', stderr: '' }, events: [], activity: [], pids: [] };
 		const result = await context.ask({
 			prompt: 'Say the word.',
 			signal: new AbortController().signal,
 			log: (stream, text) => (seen.logs[stream] += text),
-			onActivity: (text) => seen.activity.push(text),
+			onEvent(event) {
+				seen.events.push(event);
+				if (event.type === 'call') seen.activity.push(event.text);
+			},
 			onSpawn: (pid) => seen.pids.push(pid),
 			...question,
 		});

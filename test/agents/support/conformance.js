@@ -38,6 +38,21 @@ export function conformance(type) {
 		expect(JSON.stringify(headers)).toContain(key);
 	});
 
+	test('what it says, its commands and their output can be watched', async () => {
+		const repo = project();
+		const { settings } = await serve(
+			repo,
+			type,
+			inOrder(['Let me add.', run('echo $((40 + 2))')], answer({ word: 'done' })),
+		);
+		const { events } = await ask(repo, agentOf(settings), { access: 'write' });
+		expect(events.filter((event) => event.type !== 'usage').slice(0, 3)).toEqual([
+			{ type: 'said', text: 'Let me add.' },
+			{ type: 'call', text: expect.stringContaining('echo $((40 + 2))') },
+			{ type: 'result', text: expect.stringContaining('42'), isError: false },
+		]);
+	});
+
 	test('an abort ends the agent and what its commands started', async () => {
 		const repo = project(eagerRepository);
 		const script = inOrder(run('sleep 200 >/dev/null 2>&1 &'), run('touch waiting; sleep 200'));
