@@ -15,8 +15,8 @@ export function planText(title, tasks, blockersOf, done = 0) {
 		return [
 			`- [${number <= done ? 'x' : ' '}] T${number} ${titleOf(number)}`,
 			...(after.length > 0 ? [`  - after: ${after.join(', ')}`] : []),
-			`  - files: \`src/case-${number}.js\` (new)`,
-			`  - verify: \`test -f src/case-${number}.js\``,
+			`  - files: \`src/case-${number}.txt\` (new)`,
+			`  - verify: \`test -f src/case-${number}.txt\``,
 			`  - priority: ${number % 4}`,
 			`\n  ${description}\n`,
 		].join('\n');

@@ -13,6 +13,7 @@ import { findEpic, findTask } from '../tracker/work/ids.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
 import { printResults } from './results.ts';
+import { verify } from './verify.ts';
 
 export const running = {
 	agent: { value: 'NAME', help: 'Use this agent for every step' },
@@ -89,6 +90,8 @@ export const commands = [
 		},
 	}),
 
+	verify,
+
 	command({
 		name: 'retry',
 		summary: 'Reopen a task that stopped, with a fresh budget',
@@ -158,7 +161,7 @@ async function showForecast(
 	epic: string | undefined,
 	choose: (db: Database, epicId: string | undefined) => Task[][],
 ): Promise<void> {
-	const { verify } = loadConfig(project);
+	const config = loadConfig(project);
 	const landed = await passOver(tracker, process.env);
 	if (!json && landed.length > 0) note(landed);
 	tracker.use((db) => {
@@ -166,7 +169,7 @@ async function showForecast(
 		const epicId = epic === undefined ? undefined : findEpic(db, epic).id;
 		const waves = choose(db, epicId);
 		if (json) return printJson(waves.flatMap((tasks, index) => tasks.map((task) => ({ ...task, wave: index + 1 }))));
-		if (waves.length > 0) return print(forecastLines(waves, verify));
+		if (waves.length > 0) return print(forecastLines(waves, config.verify));
 		const { message, hint } = whyIdle(db, epicId);
 		return note(hint ? [message, hint] : message);
 	});

@@ -1,4 +1,5 @@
 import type { Project } from '../project/project.ts';
+import type { TrialOutcome } from '../run/proof/trial.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import type { Epic } from '../tracker/work/epics.ts';
 import type { Dialogue } from './dialogue.ts';
@@ -19,6 +20,8 @@ export interface Conversation {
 	readonly stored: StoredConversation;
 	/** What the planner is told with its next message. */
 	readonly notes: string[];
+	/** How /try last found each command. */
+	readonly tried: Map<string, TrialOutcome>;
 	/** The plan's epic, as last looked up. */
 	epic: Epic | undefined;
 	/** The plan as the planner last saw it. */

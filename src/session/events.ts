@@ -1,5 +1,6 @@
 // What a conversation tells its front end. `fuel plan --json` prints these, one a line.
 import type { Finding } from '../plan/model.ts';
+import type { Item, TrialOutcome, Tried } from '../run/proof/trial.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { Epic } from '../tracker/work/epics.ts';
 import type { OpsPreview } from '../tracker/plans/ops.ts';
@@ -13,7 +14,7 @@ export interface Choice {
 
 export interface Question {
 	id: number;
-	kind: 'mode' | 'create' | 'apply' | 'transition' | 'planner' | 'read' | 'web' | 'critique' | 'quit' | 'pause';
+	kind: 'mode' | 'create' | 'apply' | 'transition' | 'planner' | 'read' | 'web' | 'critique' | 'try' | 'quit' | 'pause';
 	text: string;
 	/** Empty for a question that takes yes or no. */
 	options: Choice[];
@@ -62,7 +63,11 @@ export type SessionEvent =
 	| { type: 'diff'; patch: string }
 	| { type: 'findings'; plan_file: string; findings: Finding[] }
 	| { type: 'critique'; findings: CritiqueFinding[] }
-	| { type: 'preview'; preview: AcceptanceSummary }
+	/** `tried` has an entry for each of the preview's commands: null, or how /try found it. */
+	| { type: 'preview'; preview: AcceptanceSummary; tried: (TrialOutcome | null)[]; suggested_verify: string | null }
+	/** What /try is about to ask about. */
+	| { type: 'to_try'; setup: string[]; items: Pick<Item, 'name' | 'verify'>[] }
+	| { type: 'tried'; commit: string; results: Tried[] }
 	/** `other_plans` are the files that it changes besides the one under discussion. */
 	| { type: 'ops_preview'; preview: OpsPreview; other_plans: string[] }
 	| { type: 'epic'; epic: Epic; created: boolean }

@@ -70,6 +70,7 @@ export class PlanSession {
 			document,
 			stored,
 			notes: [],
+			tried: new Map(),
 			epic: undefined,
 			seen: document.text,
 			isBehind: false,
@@ -164,7 +165,8 @@ export class PlanSession {
 		if (this.exchange.stopWork) this.exchange.stopWork();
 		else if (question) {
 			// Else the question would still look open, and a yes would go to the planner.
-			const isGate = this.conversation.purpose === 'plan' && !['quit', 'critique', 'pause'].includes(question.kind);
+			const isGate =
+				this.conversation.purpose === 'plan' && !['quit', 'critique', 'try', 'pause'].includes(question.kind);
 			this.dialogue.notice(`Not answered.${isGate ? ' /approve asks again.' : ''}`);
 			this.dialogue.answer(question.id, undefined);
 		}

@@ -7,6 +7,7 @@ import { usageError } from '../system/errors.ts';
 import { prompt } from '../project/prompts.ts';
 import { closest, count } from '../system/words.ts';
 import { chooseMode, runApproval } from './approval/approval.ts';
+import { tryCommands } from './approval/try-commands.ts';
 import type { HostOptions } from './options.ts';
 import type { Exchange } from './planner/exchange.ts';
 import type { Conversation, Next } from './conversation.ts';
@@ -45,6 +46,12 @@ export function slashCommands(conversation: Conversation, actions: Actions): Sla
 			help: 'Preview the plan, and decide whether it becomes work',
 			isInstant: false,
 			run: withPlan(() => runApproval(conversation)),
+		},
+		{
+			name: 'try',
+			help: "Run the plan's commands on the present commit, after asking",
+			isInstant: false,
+			run: withPlan(() => tryCommands(conversation, actions.exchange)),
 		},
 		{
 			name: 'mode',

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readChanges } from '../../src/run/proof/changes.ts';
-import { prove } from '../../src/run/proof/prove.ts';
+import { readChanges } from '../../src/run/proof/experiments/changes.ts';
+import { prove } from '../../src/run/proof/experiments/prove.ts';
 import { Git } from '../../src/system/git.ts';
 import { project } from '../support/project.js';
 
@@ -41,7 +41,7 @@ export async function proofOf({
 	runs.length = 0;
 	const reset = () => [repo.git('reset', '-q', '--hard'), repo.git('clean', '-qfdx')];
 	reset();
-	const git = new Git(repo.root);
+	const git = new Git(repo.root, { env: repo.env });
 	const changes = await readChanges(git, { base, tip: 'HEAD' }, all);
 	const findings = await prove({ git, reset, firstFailure }, { base, changes, own: [verify], checks: all, files });
 	return { ...findings, runs };

@@ -129,7 +129,7 @@ test('source code in a folder named venv lands, as do the files of a staged repo
 			},
 		},
 	});
-	await repo.add('Make', 'test -f src/venv/make.py -a -f venv/lib/a.py -a -f made/file');
+	await repo.add('Make', 'python3 src/venv/make.py && test -f venv/lib/a.py -a -f made/file');
 
 	expect((await repo.fuel('go')).code).toBe(0);
 
@@ -140,7 +140,9 @@ test('a setup that failed runs again, also when the dependencies are back as the
 	const repo = await repository({
 		files: { 'package.json': '{}' },
 		config: { workspace: { setup: 'rm -rf node_modules; grep -q {} package.json && mkdir node_modules' } },
-		model: { do: ({ iteration }) => ({ files: { 'package.json': iteration === 1 ? 'broken' : '{}' } }) },
+		model: {
+			do: ({ iteration }) => ({ files: { 'package.json': iteration === 1 ? 'broken' : '{}', 'work.txt': '' } }),
+		},
 	});
 	await repo.add('Break and mend', 'test -d node_modules');
 

@@ -10,7 +10,7 @@ import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import type { Finding, Happened } from '../loop.ts';
 import type { Delivery, Progress } from '../progress.ts';
-import { readChanges } from '../proof/changes.ts';
+import { readChanges } from '../proof/experiments/changes.ts';
 import { runChecks } from '../proof/checks.ts';
 import { criteriaFor, dueCriteria, wordingOf } from '../proof/criteria.ts';
 import { proveWork, ruleOn } from '../proof/ruling.ts';

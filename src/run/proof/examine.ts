@@ -7,11 +7,11 @@ import type { Outputs } from '../steps/contracts.ts';
 import { writeArtifact } from '../steps/records.ts';
 import type { Step, StepResult } from '../steps/step.ts';
 import { type CommandResult, clip, describeFailure } from '../workspace/commands.ts';
-import { readChanges } from './changes.ts';
+import { readChanges } from './experiments/changes.ts';
 import { isMissingProgram, runChecks } from './checks.ts';
 import { commandsOf, criteriaFor, type Criteria } from './criteria.ts';
 import { diffOf } from './evidence.ts';
-import { alteredJudges } from './judges.ts';
+import { alteredJudges } from './experiments/judges.ts';
 import { proveWork, ruleOn } from './ruling.ts';
 import { enforceVerdict } from './verdict.ts';
 

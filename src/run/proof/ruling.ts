@@ -10,11 +10,11 @@ import type { CheckOutput } from '../steps/contracts.ts';
 import { clip, runCommand, type Site } from '../workspace/commands.ts';
 import { taskBranch } from '../workspace/repository.ts';
 import { rebuild, refreshSetup } from '../workspace/setup.ts';
-import type { Change } from './changes.ts';
+import type { Change } from './experiments/changes.ts';
 import { forChecks } from './checks.ts';
 import { type Criteria, isSelfGuided } from './criteria.ts';
 import { diffOf } from './evidence.ts';
-import { type Findings, type Lab, prove } from './prove.ts';
+import { type Findings, type Lab, prove } from './experiments/prove.ts';
 
 export const alreadyHeld = 'it already held, so nothing changed';
 

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import { type Git, literalPath } from '../../system/git.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
-import { isNamed } from './file-kinds.ts';
+import { isNamed } from './experiments/file-kinds.ts';
 
 const mostFiles = 30;
 const verbs: Record<string, string> = { A: 'was created', D: 'was deleted' };

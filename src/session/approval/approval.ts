@@ -6,6 +6,7 @@ import { errorsIn, type Mode } from '../../plan/model.ts';
 import { errorCode, FuelError } from '../../system/errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
+import { suggestedCheck } from '../../run/proof/trial.ts';
 import { count } from '../../system/words.ts';
 import { applyAcceptance, requireAcceptable } from '../../tracker/accept/apply.ts';
 import { type Acceptance, previewAcceptance } from '../../tracker/accept/preview.ts';
@@ -83,7 +84,7 @@ export function approvePreview(conversation: Conversation, token: string, mode?:
 
 /** From a proposal, or /approve, to the second answer. */
 export async function runApproval(conversation: Conversation): Promise<Next> {
-	const { document, stored, dialogue } = conversation;
+	const { project, document, stored, dialogue } = conversation;
 	document.refresh();
 	const isModeOpen = document.hasPlan && document.id === undefined && stored.mode === undefined;
 	if (isModeOpen && !firstError(document.check())) {
@@ -104,7 +105,9 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 		requireAtRest(preview.acceptance.epic);
 
 		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
-		dialogue.emit({ type: 'preview', preview: summary });
+		const tried = summary.verify.map(({ command }) => conversation.tried.get(command) ?? null);
+		const suggested_verify = suggestedCheck(project.root, loadConfig(project));
+		dialogue.emit({ type: 'preview', preview: summary, tried, suggested_verify });
 		const answer = await dialogue.ask(firstQuestion(summary));
 		if (!isYes(answer))
 			return declined(

@@ -8,6 +8,7 @@ import { critiqueLines } from '../plans/critique.ts';
 import { diffLines } from '../plans/diff.ts';
 import { findingLines } from '../plans/findings.ts';
 import { opsJson, opsLines } from '../plans/ops.ts';
+import { suggestionLines, toTryLines, triedLines, triedSummary } from '../plans/trial.ts';
 import { bold, cyan, dim, green, red, yellow } from '../style.ts';
 import { clean, cleanLine, reveal } from '../text.ts';
 
@@ -59,7 +60,15 @@ export function eventLines(project: Project, event: SessionEvent): string[] {
 		case 'critique':
 			return critiqueLines(event.findings);
 		case 'preview':
-			return acceptanceLines(event.preview);
+			return [
+				...acceptanceLines(event.preview),
+				...triedSummary(event.tried),
+				...suggestionLines(event.suggested_verify),
+			];
+		case 'to_try':
+			return toTryLines(event.setup, event.items);
+		case 'tried':
+			return triedLines(event.results);
 		case 'ops_preview':
 			return [
 				...opsLines(opsJson(project, event.preview)),

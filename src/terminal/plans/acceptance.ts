@@ -59,12 +59,12 @@ function notOpenLines({ changes }: AcceptanceSummary): string[] {
 }
 
 // Never cut, and with hidden characters spelled out: these run with the user's rights.
-function commandLines({ verify }: AcceptanceSummary): string[] {
+export function commandLines({ verify }: Pick<AcceptanceSummary, 'verify'>): string[] {
 	return verify.flatMap(({ command, keys }) =>
 		reveal(command)
 			.split('\n')
 			.map((line, index) =>
-				index === 0 ? `  $ ${cyan(line)}  ${dim(`# ${listSome(keys, 4)}`)}` : `    ${cyan(line)}`,
+				index === 0 ? `  $ ${cyan(line)}  ${dim(`# ${cleanLine(listSome(keys, 4))}`)}` : `    ${cyan(line)}`,
 			),
 	);
 }

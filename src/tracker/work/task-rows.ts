@@ -85,6 +85,10 @@ export function writeStatus(db: Database, id: string, status: TaskStatus, facts:
 	);
 }
 
+export function markVerified(db: Database, ids: readonly string[]): void {
+	for (const id of ids) db.run("UPDATE tasks SET verified = 1 WHERE id = ? AND status = 'done'", id);
+}
+
 export function insertDependency(db: Database, taskId: string, blockerId: string): boolean {
 	return db.run('INSERT OR IGNORE INTO dependencies (task_id, blocker_id) VALUES (?, ?)', taskId, blockerId) > 0;
 }

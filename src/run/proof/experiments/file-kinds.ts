@@ -1,4 +1,5 @@
 import { basename, extname } from 'node:path';
+import picomatch from 'picomatch';
 
 /** A `judge` decides how tests run. A `manifest` is configuration that the installed dependencies follow. */
 export type FileKind = 'judge' | 'test' | 'prose' | 'manifest' | 'configuration' | 'code';
@@ -28,6 +29,7 @@ const byPath: [FileKind, RegExp][] = [
 ];
 
 const checkScript = /(^|[._-])(check|verify|tests?|lint|ci)([._-]|$)/;
+const globbing = { dot: true, nocase: false, nonegate: true, noextglob: true };
 
 /** `commands` are the checks, with the package scripts that they may call. */
 export function kindOf(path: string, commands: readonly string[], text = ''): FileKind {
@@ -44,10 +46,7 @@ export function kindOf(path: string, commands: readonly string[], text = ''): Fi
 /** Whether a task's `files` hold that path, a folder above it or a pattern for it. */
 export function isNamed(path: string, files: readonly string[]): boolean {
 	return files.some((file) => {
-		const pattern = file
-			.replace(/\\/g, '/')
-			.replace(/^\.\/|\/$/g, '')
-			.replace(/\*\*\/?|\*|[^\w/]/g, (sign) => (sign === '*' ? '[^/]*' : sign.startsWith('**') ? '.*' : `\\${sign}`));
-		return new RegExp(`^${pattern}(/|$)`).test(path);
+		const name = file.replace(/^\.\/|\/$/g, '');
+		return `${path}/`.startsWith(`${name}/`) || (/[*{]/.test(name) && picomatch([name], globbing)(path));
 	});
 }

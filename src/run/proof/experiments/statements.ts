@@ -99,6 +99,7 @@ function* braceSites(code: string, language: Language, isChanged: IsChanged): Ge
 
 function beginsStatement({ first, tokens }: Frame, token: string, { hasOptionalSemicolons }: Language): boolean {
 	if (!/^[\w$@#]/.test(token) || continuation.test(token) || first === '@') return false;
+	if (first === 'do' && token === 'while') return false;
 	if (/[;}]$/.test(tokens) || (/^(case|default)$/.test(first) && tokens.endsWith(':'))) return true;
 	const awaitsBody = / ((if|for|while) \( \)|else|do)$/.test(tokens);
 	return hasOptionalSemicolons === true && !awaitsBody && /([\w$)\]"]|\+ \+|- -)$/.test(tokens);
@@ -106,11 +107,11 @@ function beginsStatement({ first, tokens }: Frame, token: string, { hasOptionalS
 
 function braceKind({ first, tokens, holdsStatements }: Frame): 'function' | 'block' | 'other' {
 	if (/(=>|- >)$/.test(tokens)) return 'function';
-	if (/ (class|match) [^=:]*$|( return|[=,?|&<])$/.test(tokens)) return 'other';
+	if (/ (class|match) [^=:]*$|( return| yield| await| throw|[=,?|&<])$/.test(tokens)) return 'other';
 	if (tokens.endsWith(':')) return /^(case|default)$/.test(first) ? 'block' : 'other';
 	if (holdsStatements && control.test(first) && !/ func(tion)? [^{]*$/.test(tokens)) return 'block';
 	// Parameters, and perhaps a result type.
-	return /\)( [\w:*[-][^=,;?]*)?$/.test(tokens.replace(/<.*>/, '')) ? 'function' : 'other';
+	return /\)( [\w:*[-][^=,;?]*)?$/.test(tokens.replace(/<[^()]*>/g, '')) ? 'function' : 'other';
 }
 
 function* indentedSites(code: string, isChanged: IsChanged): Generator<Site> {

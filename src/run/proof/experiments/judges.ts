@@ -60,9 +60,10 @@ export function withJudgeOf(path: string, source: string, text: string): string 
 
 // An import that gains a name is part of adding a test.
 function keepsLines({ removed, added }: Hunk): boolean {
-	const imported = new Set(added.filter((line) => importLine.test(line)).flatMap(wordsOf));
+	const namesIn = (line: string): string[] => line.match(/[\w$./@-]+/g) ?? [];
+	const imported = added.filter((line) => importLine.test(line)).flatMap(namesIn);
 	return removed.every(
-		(line) => line === '' || (importLine.test(line) && wordsOf(line).every((word) => imported.has(word))),
+		(line) => line === '' || (importLine.test(line) && namesIn(line).every((name) => imported.includes(name))),
 	);
 }
 
@@ -72,7 +73,7 @@ function addsTests(hunk: Hunk, { path, before, after }: Change): boolean {
 	const added = hunk.added.filter((line) => line !== '');
 	if (/\.(snap|ambr)$/.test(path)) return added.some((line) => /^(exports\[|# name:)/.test(line));
 	const indent = Math.min(...added.map(indentOf));
-	const known = new Set(wordsOf(before));
+	const known = new Set(before.match(/\w+/g));
 	const isHarmless = (line: string): boolean => {
 		const [, name = '', assigned = ''] = declaration.exec(line) ?? [];
 		if (silencer.test(line.replace(/(["'`]).*?\1/g, ''))) return false;
@@ -93,8 +94,4 @@ function addsTests(hunk: Hunk, { path, before, after }: Change): boolean {
 
 function indentOf(line: string): number {
 	return line.search(/\S/);
-}
-
-function wordsOf(text: string): string[] {
-	return text.match(/[\w$]+/g) ?? [];
 }

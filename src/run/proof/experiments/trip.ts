@@ -87,19 +87,22 @@ function targetsIn(change: Change, isWorthy: (line: string) => boolean = () => t
 
 function withThrows(targets: readonly Target[], token: string, isArmed: boolean): Map<string, string> {
 	const files = new Map<string, string>();
-	// From the end, so that the offsets before stay true. The header comes last for the same reason.
-	for (const { change, language, offset, isExpression } of targets.toSorted((a, b) => b.offset - a.offset)) {
-		const text = files.get(change.path) ?? change.after;
-		const lead = text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset);
-		const newLine = `${text.includes('\r\n') ? '\r' : ''}\n${/^[ \t]*/.exec(lead)?.[0]}`;
-		const isSharingLine = language.blocks === 'indentation' && lead.trim() !== '';
-		const statement = `${language.statement}${isSharingLine ? '; ' : '\n'}`.replaceAll('\n', newLine);
-		const inserted = ((isExpression && language.expression?.text) || statement)
-			.replace('LIMIT', isArmed ? '1' : '0')
-			.replace('TOKEN', token);
-		files.set(change.path, text.slice(0, offset) + inserted + text.slice(offset));
+	for (const [{ path, after: text }, language] of new Map(targets.map(({ change, language }) => [change, language]))) {
+		const sites = targets.filter(({ change }) => change.path === path).sort((a, b) => a.offset - b.offset);
+		const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
+		const pieces = sites.map(({ offset, isExpression }, index) => {
+			const lead = text.slice(text.lastIndexOf('\n', offset - 1) + 1, offset);
+			const isSharingLine = language.blocks === 'indentation' && lead.trim() !== '';
+			const statement = `${language.statement}${isSharingLine ? '; ' : '\n'}`;
+			const inserted =
+				(isExpression && language.expression?.text) || statement.replaceAll('\n', lineEnd + /^[ \t]*/.exec(lead)?.[0]);
+			return (
+				inserted.replace('LIMIT', isArmed ? '1' : '0').replace('TOKEN', token) +
+				text.slice(offset, sites[index + 1]?.offset)
+			);
+		});
+		const tripped = text.slice(0, sites[0]?.offset) + pieces.join('');
+		files.set(path, tripped.replace(/^\uFEFF?(#!.*\r?\n)?/, `$&${language.header ?? ''}`));
 	}
-	for (const [path, header = ''] of new Map(targets.map(({ change, language }) => [change.path, language.header])))
-		files.set(path, files.get(path)?.replace(/^\uFEFF?(#!.*\r?\n)?/, `$&${header}`) ?? '');
 	return files;
 }

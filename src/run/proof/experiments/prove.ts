@@ -1,9 +1,9 @@
 // Tests a task's checks once they pass: would they fail without this change, and do they run it?
-import { writeFileSync } from 'node:fs';
+import { lstatSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Git, literalPath } from '../../system/git.ts';
-import { listSome } from '../../system/words.ts';
-import type { Proof } from '../../tracker/work/proofs.ts';
+import { type Git, literalPath } from '../../../system/git.ts';
+import { listSome } from '../../../system/words.ts';
+import type { Proof } from '../../../tracker/work/proofs.ts';
 import { type Change, hunksOf } from './changes.ts';
 import { isNamed, kindOf } from './file-kinds.ts';
 import { changesJudge, testDeclaration, withJudgeOf } from './judges.ts';
@@ -41,36 +41,43 @@ const assertion = /assert|expect|should|check|verify|raises|throws|rejects|fail|
 export async function prove(lab: Lab, subject: Subject): Promise<Findings> {
 	const { base, changes, checks, files } = subject;
 	const unnamed = changes.filter((change) => !isNamed(change.path, files) && changesJudge(change));
-	const experiment = async (
-		texts: ReadonlyMap<string, string>,
-		commands: readonly string[],
-		reverted: string[] = [],
-	): ReturnType<Experiment> => {
-		if (reverted.length > 0) {
-			const input = reverted.map(literalPath).join('\0');
-			await lab.git.run(['restore', `--source=${base}`, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
-		}
+	const experiment: Experiment = async (texts, commands) => {
 		for (const [path, text] of texts) writeFileSync(join(lab.git.cwd, path), text);
 		const failure = await lab.firstFailure(commands);
 		await lab.reset();
 		return failure;
 	};
 	/** Takes changes back, but for a manifest's settings for tests; or, with `judgePart`, for those settings alone. */
-	const without = (some: readonly Change[], commands: readonly string[], judgePart = false): ReturnType<Experiment> => {
+	const without = async (
+		some: readonly Change[],
+		commands: readonly string[],
+		judgePart = false,
+	): ReturnType<Experiment> => {
 		const texts = new Map<string, string>();
-		for (const { path, before, after } of some.filter(
-			({ kind, status }) => kind === 'manifest' && status !== 'deleted',
-		)) {
+		for (const { path, kind, status, before, after } of some) {
+			if (kind !== 'manifest' || status === 'deleted') continue;
 			const text = judgePart ? withJudgeOf(path, before, after) : withJudgeOf(path, after, before);
 			if (text !== undefined) texts.set(path, text);
 		}
-		const whole = some.map(({ path }) => path).filter((path) => !texts.has(path));
-		return experiment(texts, commands, whole);
+		await revert(
+			lab.git,
+			base,
+			some.filter(({ path }) => !texts.has(path)),
+		);
+		return experiment(texts, commands);
 	};
 
 	const failure = unnamed.length > 0 ? await without(unnamed, checks, true) : undefined;
 	const overruled = failure && { ...failure, paths: unnamed.map(({ path }) => path) };
 	return { proof: await weigh(subject, experiment, without), overruled };
+}
+
+// New files go first, as one may stand where a folder was.
+async function revert(git: Git, base: string, changes: readonly Change[]): Promise<void> {
+	const added = changes.filter(({ status }) => status === 'added');
+	for (const { path } of added) if (!lstatSync(join(git.cwd, path)).isDirectory()) rmSync(join(git.cwd, path));
+	const input = changes.flatMap((change) => (added.includes(change) ? [] : literalPath(change.path))).join('\0');
+	if (input) await git.run(['restore', `--source=${base}`, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
 }
 
 async function weigh(

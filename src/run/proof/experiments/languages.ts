@@ -20,7 +20,7 @@ export interface Language {
 	ownTests?: RegExp;
 }
 
-const slashComment = String.raw`(?<comment>//.*|/\*[^]*?\*/)`;
+const slashComment = String.raw`(?<comment>^#!.*|//.*|/\*[^]*?\*/)`;
 const quoted = (quote: string): string => String.raw`${quote}(?:\\[^]|[^\\\n${quote}])*${quote}`;
 const character = String.raw`'(?:\\.[^'\n]{0,8}|[^'\\\n])'`;
 const template = String.raw`\x60(?:\\[^]|\$\{(?:[^{}]|\{[^{}]*\})*\}|\$(?!\{)|[^\\\x60$])*\x60`;

@@ -2,8 +2,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { diffArrays } from 'diff';
-import { readIfPresent } from '../../system/files.ts';
-import type { Git } from '../../system/git.ts';
+import { readIfPresent } from '../../../system/files.ts';
+import type { Git } from '../../../system/git.ts';
 import { type FileKind, kindOf } from './file-kinds.ts';
 import { languageOf } from './languages.ts';
 import { withoutComments } from './statements.ts';

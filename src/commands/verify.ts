@@ -1,0 +1,67 @@
+import { loadConfig } from '../project/config/load.ts';
+import { runVariable } from '../project/project.ts';
+import { recordVerified, specificationOf } from '../run/proof/specification.ts';
+import { commandsIn, isTrouble, presentCommit, suggestedCheck, type Tried, tryItems } from '../run/proof/trial.ts';
+import { openRepository } from '../run/workspace/repository.ts';
+import { shortHash } from '../system/git.ts';
+import { count, listSome } from '../system/words.ts';
+import { requireYes } from '../terminal/confirm.ts';
+import { note, print, printJson } from '../terminal/output.ts';
+import { suggestionLines, toTryLines, triedLines } from '../terminal/plans/trial.ts';
+import { dim, red } from '../terminal/style.ts';
+import { cleanLine } from '../terminal/text.ts';
+import { command } from './cli/command.ts';
+
+export const verify = command({
+	name: 'verify',
+	summary: "Run a plan's commands: unfinished items should fail, and delivered ones still hold",
+	details:
+		'They run on the present commit, in a workspace, and no model is called. With no plan, it takes every delivered criterion. The exit code is 1 if one broke, or a command cannot run.',
+	args: { plan: { optional: true, complete: 'plan' } },
+	options: { yes: { short: 'y', help: 'Also run commands that were never accepted here, without asking' } },
+	examples: ['fuel verify e-3fa9c1', 'fuel verify --yes'],
+	writes: false,
+	async run({ args, options, tracker, project, cwd, json }) {
+		const { env } = process;
+		const config = loadConfig(project);
+		const repository = await openRepository(project, env);
+		const request = { reference: args.plan, cwd, head: await presentCommit(repository), projectChecks: config.verify };
+		const db = tracker.open();
+		try {
+			const specification = await specificationOf(db, repository, request);
+			const { commit, items, unaccepted, notes } = specification;
+			note(notes.map(cleanLine));
+			if (commandsIn(unaccepted).length > 0) {
+				note(['These commands were never accepted here:', ...toTryLines(config.workspace.setup, unaccepted)]);
+				await requireYes('Run them, with your rights?', { yes: options.yes, json });
+			}
+			const onActivity = (text: string): void => (json ? undefined : note(dim(cleanLine(text))));
+			const trial = { repository, config, env, onActivity, signal: new AbortController().signal };
+			const results = commandsIn(items).length > 0 ? await tryItems(items, commit, trial) : [];
+			// Inside a run, Fuel writes nothing.
+			const verified = env[runVariable] ? [] : recordVerified(db, specification, results);
+			const unchecked = items.filter((item) => item.isDelivered && item.verify.length === 0).map(({ name }) => name);
+			const ok = !results.some(isTrouble);
+			if (json) printJson({ ok, commit, results, unchecked, verified });
+			else {
+				print([...triedLines(results), conclusion(results, commit)]);
+				if (unchecked.length > 0) note(`With no command, and so not checked: ${cleanLine(listSome(unchecked))}.`);
+				if (verified.length > 0) note(`Verified here from now on: ${listSome(verified)}.`);
+				note(suggestionLines(suggestedCheck(project.root, config)));
+			}
+			return ok ? 0 : 1;
+		} finally {
+			db.close();
+		}
+	},
+});
+
+function conclusion(results: readonly Tried[], commit: string): string {
+	if (results.length === 0) return 'There is no command to run.';
+	const troubles = Object.entries({ broken: 'Broken', cannot_run: 'Cannot run' }).flatMap(([wanted, words]) => {
+		const names = new Set(results.filter(({ outcome }) => outcome === wanted).flatMap(({ items }) => items));
+		return names.size > 0 ? red(`${words}: ${cleanLine(listSome([...names]))}.`) : [];
+	});
+	const ran = count(new Set(results.map((tried) => tried.command)).size, 'command');
+	return `Ran ${ran} on ${shortHash(commit)}. ${troubles.join(' ') || 'Nothing is broken.'}`;
+}

@@ -1,0 +1,54 @@
+// /try: the plan's commands run once, at the user's word, before anything is paid for them.
+import { loadConfig } from '../../project/config/load.ts';
+import { prompt } from '../../project/prompts.ts';
+import { commandsIn, isTrouble, itemsOf, presentCommit, tryItems } from '../../run/proof/trial.ts';
+import { openRepository } from '../../run/workspace/repository.ts';
+import { shortHash } from '../../system/git.ts';
+import { previewAlone } from '../../tracker/accept/preview.ts';
+import type { Conversation, Next } from '../conversation.ts';
+import { isYes } from '../dialogue.ts';
+import type { Exchange } from '../planner/exchange.ts';
+
+export async function tryCommands(conversation: Conversation, exchange: Exchange): Promise<Next> {
+	const { project, tracker, env, document, dialogue, notes, tried } = conversation;
+	const { file } = document;
+	const items = file ? itemsOf(tracker.use((db) => previewAlone(db, file).plan)) : [];
+	if (commandsIn(items).length === 0) return void dialogue.notice('The plan has no `verify` command to try.');
+	const config = loadConfig(project);
+	const repository = await openRepository(project, env);
+	const commit = await presentCommit(repository);
+	dialogue.emit({
+		type: 'to_try',
+		setup: config.workspace.setup,
+		items: items.map(({ name, verify }) => ({ name, verify })),
+	});
+	const text = `Run these on ${shortHash(commit)}, in a workspace and with your rights?`;
+	const answer = await dialogue.ask({ kind: 'try', text });
+	if (answer?.text) return { from: 'user', text: answer.text };
+	if (!isYes(answer)) return void dialogue.notice('Nothing was run.');
+
+	const controller = new AbortController();
+	const { signal } = controller;
+	const onActivity = (label: string): void => dialogue.emit({ type: 'working', label });
+	const results = await exchange
+		.atWork(
+			() => controller.abort(),
+			() => tryItems(items, commit, { repository, config, env, signal, onActivity }),
+		)
+		.catch((error: unknown) => {
+			if (!signal.aborted) throw error;
+		});
+	if (!results) return void dialogue.notice('Stopped.');
+	for (const { command, outcome } of results) tried.set(command, outcome);
+	dialogue.emit({ type: 'tried', commit, results });
+	const listed = results.map(({ items: keys, ...rest }) =>
+		prompt('planner-notes#tried-command', { ...rest, keys: keys.join(' ') }),
+	);
+	const report = prompt('planner-notes#tried', { results: listed.join('\n') });
+	const cannotFail = items.some(
+		({ verify }) => verify.length > 0 && verify.every((command) => tried.get(command) === 'already_passes'),
+	);
+	if (cannotFail || results.some(isTrouble)) return { from: 'fuel', text: report };
+	notes.push(report);
+	return undefined;
+}

@@ -1,0 +1,53 @@
+// A plan's commands, before and after they are tried.
+import type { Item, TrialOutcome, Tried } from '../../run/proof/trial.ts';
+import { count, listSome } from '../../system/words.ts';
+import { dim, green, type Paint, red, yellow } from '../style.ts';
+import { clean, cleanLine, reveal } from '../text.ts';
+import { commandLines } from './acceptance.ts';
+
+const outcomes: Record<TrialOutcome, [words: string, paint: Paint]> = {
+	fails_as_it_should: ['fails, as it should', green],
+	already_passes: ['already passes', yellow],
+	cannot_run: ['cannot run', red],
+	holds: ['holds', green],
+	broken: ['broken', red],
+};
+const shownLines = 8;
+
+export function toTryLines(setup: readonly string[], items: readonly Pick<Item, 'name' | 'verify'>[]): string[] {
+	const all = [{ name: 'workspace.setup', verify: setup }, ...items];
+	const verify = [...new Set(all.flatMap((item) => item.verify))].map((command) => ({
+		command,
+		keys: all.filter((item) => item.verify.includes(command)).map(({ name }) => name),
+	}));
+	return commandLines({ verify });
+}
+
+export function triedLines(results: readonly Tried[]): string[] {
+	const width = Math.max(...results.map(({ outcome }) => outcomes[outcome][0].length));
+	return results.flatMap(({ command, items, outcome, result, output }) => {
+		const [words, paint] = outcomes[outcome];
+		const line = `  ${paint(words.padEnd(width))}  ${cleanLine(reveal(command))}  ${dim(`# ${cleanLine(listSome(items, 4))}`)}`;
+		const said = [...clean(output).split('\n').filter(Boolean).slice(-shownLines), `(${result})`];
+		return [line, ...(paint === red ? said.map((text) => dim(`      ${text}`)) : [])];
+	});
+}
+
+/** For a preview. An outcome is null for a command that was not tried. */
+export function triedSummary(tried: readonly (TrialOutcome | null)[]): string[] {
+	const counted = (wanted: TrialOutcome | null): number => tried.filter((outcome) => outcome === wanted).length;
+	if (tried.length === 0) return [];
+	const offer = '/try runs them on the present commit.';
+	if (counted(null) === tried.length) return [`They have not been tried. ${offer}`];
+	const parts = Object.entries(outcomes).flatMap(([outcome, [words, paint]]) => {
+		const number = tried.filter((one) => one === outcome).length;
+		return number > 0 ? paint(`${words}: ${number}`) : [];
+	});
+	const rest = counted(null) > 0 ? ` ${count(counted(null), 'command')} came later. ${offer}` : '';
+	return [`They were tried (${parts.join('; ')}).${rest}`];
+}
+
+export function suggestionLines(command: string | null): string[] {
+	const text = `This project has no checks of its own for every task. \`${command}\` would serve: put it under \`verify\` in .fuel/config.yaml.`;
+	return command === null ? [] : [text];
+}
