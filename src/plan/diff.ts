@@ -43,13 +43,13 @@ export function describeRevision(before: string, after: string): string {
 		...tasks.changes,
 		...criteria.changes,
 	];
-	const isReworded = before.trim() !== '' && proseOf(before, earlier) !== proseOf(after, later);
+	const isReworded = before.trim() !== '' && ownWords(before, earlier) !== ownWords(after, later);
 	if (parts.length > 0) return listSome(parts, 4) + (isReworded ? ', text changed' : '');
 	return earlier.wording === later.wording ? 'notes or formatting changed' : 'text changed';
 }
 
 /** The plan's own words, without its title, mode, items, notes and the headings that only hold those. */
-function proseOf(text: string, { titleAt, modeAt, tasks, criteria, sections }: Plan): string {
+function ownWords(text: string, { titleAt, modeAt, tasks, criteria, sections }: Plan): string {
 	const lines = text.split(/\r\n?|\n/);
 	for (const { line, endLine } of sections)
 		for (let index = line - 1; index < endLine; index++) if (lines[index]?.startsWith('#')) lines[index] = '';

@@ -8,7 +8,7 @@ import { runsWithStatus } from '../../tracker/runs/rows.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { closeTasks, setCriteriaMet } from '../../tracker/work/close.ts';
 import { acceptedPlan, criteriaOf, getEpic, listEpics } from '../../tracker/work/epics.ts';
-import { foundCommits, soughtWork, writeFoundCommits } from '../../tracker/work/found.ts';
+import { foundCommits, type Sought, soughtWork, writeFoundCommits } from '../../tracker/work/found.ts';
 import { getTask, type Task } from '../../tracker/work/tasks.ts';
 import { openRepository, type Repository } from '../workspace/repository.ts';
 import { findLandings, type Landing } from './landings.ts';
@@ -51,7 +51,7 @@ export function passOver(tracker: Tracker, env: NodeJS.ProcessEnv): Promise<stri
 
 /** Finds the tasks that have landed already, so that no agent takes them. Gives a sentence for each. */
 async function passedOver(db: Database, repository: Repository): Promise<string[]> {
-	await findCommits(db, repository);
+	await findCommits(db, repository, soughtWork(db));
 	return foundCommits(db).flatMap(({ task_id, key, commit }) => {
 		const { status, epic_id } = getTask(db, task_id);
 		const ways = `Close it with \`fuel accept-plan ${epic_id}\`, or run it again after \`fuel reopen ${task_id}\`.`;
@@ -95,7 +95,7 @@ async function closeLanded(
 	isMeant: (epicId: string | null) => boolean,
 ): Promise<string[]> {
 	const messages = [(await setUpPlanMerging(repository)) ?? [], await closeIfMerged(db, repository)].flat();
-	await findCommits(db, repository);
+	await findCommits(db, repository, soughtWork(db, { withTicked: true }));
 	const closed = db.change(() => {
 		const found = foundCommits(db).filter(({ task_id }) => isMeant(getTask(db, task_id).epic_id));
 		for (const { task_id, key, commit } of found) {
@@ -124,8 +124,7 @@ export function tickWarning(db: Database, { id, epic_id, plan_key }: Task): stri
 	return `${plan_key} is ticked in its plan, but no commit of it was found, so ${id} runs. If it is done, press Ctrl+C and run \`fuel accept-plan ${epic_id}\`.`;
 }
 
-async function findCommits(db: Database, repository: Repository): Promise<void> {
-	const sought = soughtWork(db);
+async function findCommits(db: Database, repository: Repository, sought: readonly Sought[]): Promise<void> {
 	const ids = new Set(sought.map(({ epic_id }) => epic_id));
 	const epics = listEpics(db).filter(({ id }) => ids.has(id));
 	if (epics.length === 0 || !(await repository.git.commitOf('HEAD'))) return writeFoundCommits(db, []);

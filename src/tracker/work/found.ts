@@ -18,15 +18,16 @@ export interface Sought extends Omit<FoundCommit, 'commit'> {
 
 export const tickedInPlan = 'ticked in the plan';
 
-export function soughtWork(db: Database): Sought[] {
+/** `withTicked` adds those that a tick has closed, for the sake of their commits. */
+export function soughtWork(db: Database, { withTicked = false } = {}): Sought[] {
 	return db.all(
 		`SELECT t.id AS task_id, t.epic_id, coalesce(c.key, t.plan_key) AS key, r.at AS reopened_at FROM tasks t
 		LEFT JOIN criteria c ON t.plan_key = @goalKey AND c.epic_id = t.epic_id AND (NOT c.met OR t.status = 'done')
 		LEFT JOIN reopenings r ON r.task_id = t.id
 		WHERE t.plan_key IS NOT NULL AND t.commit_hash IS NULL
-			AND (t.status IN ('open', 'paused', 'failed') OR t.status = 'done' AND t.close_reason = @tickedInPlan)
+			AND (t.status IN ('open', 'paused', 'failed') OR t.status = 'done' AND t.close_reason = @reason)
 		ORDER BY t.seq, c.position`,
-		{ goalKey, tickedInPlan },
+		{ goalKey, reason: withTicked ? tickedInPlan : null },
 	);
 }
 
