@@ -100,7 +100,12 @@ test('a revert or a reopening wins over a commit, and a tick alone only warns', 
 	expect(await next(bob)).toEqual(['T1', 'T2', 'T3']);
 
 	const [path] = bob.plans();
-	bob.write({ [path]: bob.read(path).replace('[ ] T2', '[x] T2').replace(/- \S+ T1: /, '- 2026-01-01 T2: Soon\n$&') });
+	bob.write({
+		[path]: bob
+			.read(path)
+			.replace('[ ] T2', '[x] T2')
+			.replace(/- \S+ T1: /, '- 2026-01-01 T2: Soon\n$&'),
+	});
 	bob.commit('Tick');
 	const ticked = await go(bob, `${epic}/T2`);
 	expect([warnings(ticked), ticked.of('landed').length]).toEqual([

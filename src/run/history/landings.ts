@@ -33,9 +33,8 @@ export async function findLandings(
 		epics.find(({ plan_file }) => file.endsWith(`/${basename(plan_file)}`))?.id;
 	const entries = edits.map((commit) => ({ commit, ...progressIn(commit, epicOf) }));
 	const logging = entries.filter(({ logged }) => logged.length > 0).map(({ commit }) => commit.hash);
-	const withWork =
-		logging.length > 0 ? await readLog(git, ['--no-walk', ...logging], ['.', `:(exclude,literal)${plans}`]) : [];
-	const hasWork = new Set(withWork.map(({ hash }) => hash));
+	const withWork = ['rev-list', '--no-walk', ...logging, '--', '.', `:(exclude,literal)${plans}`];
+	const hasWork = new Set(logging.length > 0 ? (await git.run(withWork)).split('\n') : []);
 
 	const reverted = revertedBy(described);
 	const claims = [
