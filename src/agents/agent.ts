@@ -90,6 +90,8 @@ export interface Failure {
 	isOutage?: boolean;
 	/** The model cannot be had, as opposed to another having answered in its place. */
 	isNotOffered?: boolean;
+	/** Of the API's answer. */
+	status?: number;
 }
 
 export type AgentResult =

@@ -94,6 +94,7 @@ export class PlanSession {
 			queued: this.queued,
 			plan: document.file ? { file: document.name, markdown: document.text, revisions: stored.revisions } : null,
 			epic,
+			context: planner.context ?? null,
 			usage: planner.usage,
 		};
 	}

@@ -103,6 +103,14 @@ export function slashCommands(conversation: Conversation, actions: Actions): Sla
 		},
 		...(purpose === 'plan' ? planning : []),
 		{
+			name: 'compact',
+			argument: '[TEXT]',
+			takesWords: true,
+			help: 'Replace the conversation with a summary, which keeps what TEXT names',
+			isInstant: false,
+			run: (focus) => actions.exchange.compact(focus),
+		},
+		{
 			name: 'cost',
 			help: 'Show what this conversation has used',
 			isInstant: true,
@@ -195,6 +203,9 @@ async function critique({ dialogue, stored }: Conversation, actions: Actions): P
 	return { from: 'fuel', text: prompt(`planner-notes#${chosen ? 'critique' : 'critique-with-words'}`, values) };
 }
 
-function describeUsage({ usage: { costUsd, inputTokens, outputTokens } }: Planner): string {
-	return `$${costUsd.toFixed(costUsd < 0.1 ? 4 : 2)} at API prices: ${count(inputTokens, 'token')} in, ${outputTokens} out.`;
+function describeUsage({ usage: { costUsd, inputTokens, outputTokens }, context }: Planner): string {
+	const fullness = context
+		? ` The context is ${Math.ceil((100 * context.tokens) / context.limit)}% full: ${context.tokens} of ${context.limit} tokens.`
+		: '';
+	return `$${costUsd.toFixed(costUsd < 0.1 ? 4 : 2)} at API prices: ${count(inputTokens, 'token')} in, ${outputTokens} out.${fullness}`;
 }

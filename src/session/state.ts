@@ -18,5 +18,7 @@ export interface SessionState {
 	/** `file` starts at the project's root. */
 	plan: { file: string; markdown: string; revisions: readonly Revision[] } | null;
 	epic: Epic | null;
+	/** How full the planner's context was at its last reply, in tokens. */
+	context: { tokens: number; limit: number } | null;
 	usage: { costUsd: number; inputTokens: number; outputTokens: number };
 }

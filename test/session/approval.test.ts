@@ -181,8 +181,8 @@ test('resuming a paused epic sends its plan, its tasks and the earlier conversat
 	await repo.json('done', `${id}/T1`);
 
 	const { stdout } = await repo.fuel('plan', id.slice(2, 6).replace(/^\d+$/, 'e-$&'), input('Add docs', 'yes', 'no'));
-	for (const text of ['Limit by API key', 'The plan is ready.', '- [x] T1 Add a token bucket', `${id}/T1 [done]`])
-		expect(api.requests[2].last).toContain(text);
+	expect(api.requests[2].all).toMatch(/Limit by API key[^]*The plan is ready\./);
+	for (const text of ['- [x] T1 Add a token bucket', `${id}/T1 [done]`]) expect(api.requests[2].last).toContain(text);
 	expect(api.requests[3].results[0].text).toMatch(
 		/Epics, newest first:\n\(none\)\n\n.*\n.*T2 \[paused\] Apply it in the middleware$/m,
 	);

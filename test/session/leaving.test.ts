@@ -123,9 +123,7 @@ test.each(['SIGKILL', 'SIGHUP', 'SIGTERM'])(
 			'A draft is waiting. Resume with `fuel plan draft-rate-limit-the-api.md`.',
 		);
 		await repo.fuel('plan', 'draft-rate-limit-the-api.md', input('Where were we?'));
-		expect(api.requests[2].last).toMatch(
-			/<user>Limit by API key<\/user>\s+<planner>Drafted\.<\/planner>[^]*T2 Apply it/,
-		);
+		expect(api.requests[2].all).toMatch(/Limit by API key[^]*Saved as[^]*Drafted\.[^]*T2 Apply it/);
 		expect(repo.git('status', '--porcelain', '-uall')).not.toContain('conversations');
 	},
 );

@@ -120,7 +120,7 @@ test('@path attaches a file, a path attaches an image, and --from a document', a
 	expect(stdout).toContain('Not attached: fake.png is not a PNG');
 });
 
-test('/critique gives the plan alone to a fresh read-only Claude, and only the picked findings go on', async () => {
+test("/critique gives the plan and the user's words to a fresh read-only Claude, and only the picked findings go on", async () => {
 	const { repo, api } = await scripted([
 		writePlan(),
 		'Drafted.',
@@ -128,12 +128,13 @@ test('/critique gives the plan alone to a fresh read-only Claude, and only the p
 		critique,
 		'Will fix.',
 	]);
-	const chat = converse(repo, '-m', 'A private remark');
+	const chat = converse(repo, '-m', 'Exempt the admins');
 	await chat.next();
 	expect(await chat.send('/critique')).toBe('critique');
-	expect(api.requests[2].tools.toSorted()).toEqual(['Glob', 'Grep', 'Read', 'StructuredOutput']);
+	expect(api.requests[2].tools.toSorted()).toEqual(['Glob', 'Grep', 'Read', 'StructuredOutput', 'mcp__fuel__git']);
 	expect(api.requests[2].all).toContain('T2 Apply it');
-	expect(api.requests[2].all).not.toContain('A private remark');
+	expect(api.requests[2].all).toContain('<user>Exempt the admins</user>');
+	expect(api.requests[2].all).not.toContain('Drafted.');
 	await chat.send('2');
 	expect(api.requests[4].last).toContain('No migration');
 	expect(api.requests[4].last).not.toContain('Nothing refills');

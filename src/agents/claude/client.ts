@@ -11,6 +11,7 @@ import { died, missingProgram, tooOld } from './failures.ts';
 import { denyFlags, Hooks } from './hooks.ts';
 import { type ControlRequest, type Message, parseMessage } from './messages.ts';
 import { ModelLock } from './model.ts';
+import type { Transcript } from './transcript.ts';
 import { type ClaudeEvent, type Guards, Turn, type TurnResult } from './turn.ts';
 
 export interface ClaudeOptions extends Handlers, Guards {
@@ -22,6 +23,10 @@ export interface ClaudeOptions extends Handlers, Guards {
 	env: NodeJS.ProcessEnv;
 	/** What it is denied, and the instructions that arrive with the files that it uses. */
 	rules?: Rules;
+	/** Without one, Claude Code records nothing. */
+	transcript?: Transcript;
+	/** What the model is told when Claude Code has replaced its context with a summary. */
+	afterCompaction?: () => string;
 	systemPrompt?: string;
 	appendSystemPrompt?: string;
 	/** Draft 7. */
@@ -45,7 +50,7 @@ export interface ClaudeInfo {
 export type Start = { info: ClaudeInfo; failure?: undefined } | { failure: Failure };
 
 const streamArgs =
-	'--print --verbose --input-format stream-json --output-format stream-json --include-partial-messages --permission-prompt-tool stdio --no-session-persistence';
+	'--print --verbose --input-format stream-json --output-format stream-json --include-partial-messages --permission-prompt-tool stdio';
 const startLimitMs = 60_000;
 
 /** One Claude Code process, which takes one message after another. A failure is a value: no method rejects. */
@@ -70,7 +75,7 @@ export class ClaudeClient {
 			this.onStart = resolve;
 		});
 		const { cwd, model, tools, systemPrompt, appendSystemPrompt, jsonSchema } = options;
-		this.hooks = new Hooks(options.rules, options.onlyTools !== undefined);
+		this.hooks = new Hooks(options.rules, options.onlyTools !== undefined, options.afterCompaction);
 		this.lock = model === undefined ? undefined : new ModelLock(model);
 		const name = options.program ?? (options.env.FUEL_CLAUDE_BIN || 'claude');
 		const program = findProgram(name, options.env);
@@ -79,12 +84,18 @@ export class ClaudeClient {
 			return;
 		}
 		// CLAUDECODE would make it refuse to start from a shell that another Claude Code opened.
-		const env = { ...options.env, CLAUDECODE: undefined };
+		const env = { ...options.env, ...options.transcript?.env, CLAUDECODE: undefined };
 		// A rule against every server's tools is not meant for Fuel's own.
 		const denied = options.rules?.denied.rules.filter((rule) => !(tools?.length && /^mcp__(\*|fuel)/.test(rule)));
 		this.child = startProcess(
 			program,
-			[...streamArgs.split(' '), ...(model ? ['--model', model] : []), ...denyFlags(denied ?? []), ...options.args],
+			[
+				...streamArgs.split(' '),
+				...(model ? ['--model', model] : []),
+				...denyFlags(denied ?? []),
+				...(options.transcript?.args ?? ['--no-session-persistence']),
+				...options.args,
+			],
 			{ cwd, env, onSpawn: options.onSpawn },
 		);
 		void this.readOutput(this.child);

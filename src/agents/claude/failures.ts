@@ -110,5 +110,6 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 			resetsAt: clues.resetsAt,
 		};
 	}
-	return requestFailed(said, clues.code === 'server_error' || clues.code === 'overloaded' || (status ?? 0) >= 500);
+	const isOutage = clues.code === 'server_error' || clues.code === 'overloaded' || (status ?? 0) >= 500;
+	return { ...requestFailed(said, isOutage), status };
 }

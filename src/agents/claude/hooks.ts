@@ -13,13 +13,16 @@ const ownTool = /^(mcp__fuel__|StructuredOutput$)/;
 export class Hooks {
 	private readonly rules: Rules | undefined;
 	private readonly asksAlways: boolean;
+	private readonly afterCompaction: (() => string) | undefined;
+	private reminder: string[] | undefined;
 	private readonly pieces = new Map<string, string[]>();
 	private readonly callIds = new Set<string>();
 
 	/** With `asksAlways`, no call of a built-in tool gets past the client's `permit`. */
-	constructor(rules: Rules | undefined, asksAlways: boolean) {
+	constructor(rules: Rules | undefined, asksAlways: boolean, afterCompaction?: () => string) {
 		this.rules = rules;
 		this.asksAlways = asksAlways;
+		this.afterCompaction = afterCompaction;
 		rules?.forget();
 	}
 
@@ -31,6 +34,7 @@ export class Hooks {
 				{ matcher: 'Read|Edit|Write|NotebookEdit|Bash', hookCallbackIds: pieceIds },
 			],
 			PreCompact: [{ hookCallbackIds: ['compact'] }],
+			SessionStart: this.afterCompaction ? [{ matcher: 'compact', hookCallbackIds: pieceIds }] : [],
 		};
 	}
 
@@ -38,7 +42,12 @@ export class Hooks {
 		if (input.tool_use_id) this.callIds.add(input.tool_use_id);
 		if (id === 'compact') {
 			this.rules?.forget();
+			this.reminder = undefined;
 			return {};
+		}
+		if (input.hook_event_name === 'SessionStart') {
+			this.reminder ??= piecesOf(this.afterCompaction?.() ?? '');
+			return { hookSpecificOutput: { hookEventName: 'SessionStart', additionalContext: this.reminder[Number(id)] } };
 		}
 		const output = id === 'decide' ? this.decide(input) : { additionalContext: this.instructions(input)[Number(id)] };
 		return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } };
@@ -66,11 +75,15 @@ export class Hooks {
 			typeof command === 'string'
 				? this.rules.arrivingWithCommand(command)
 				: this.rules.arriving(textOf(file_path ?? notebook_path));
-		const pieces = text.match(new RegExp(`[^]{1,${pieceLength}}(?:\\n|$)|[^]{1,${pieceLength}}`, 'g')) ?? [];
-		const last = pieceIds.length - 1;
-		if (text) this.pieces.set(tool_use_id, [...pieces.slice(0, last), pieces.slice(last).join('')].filter(Boolean));
+		if (text) this.pieces.set(tool_use_id, piecesOf(text));
 		return this.pieces.get(tool_use_id) ?? [];
 	}
+}
+
+function piecesOf(text: string): string[] {
+	const pieces = text.match(new RegExp(`[^]{1,${pieceLength}}(?:\\n|$)|[^]{1,${pieceLength}}`, 'g')) ?? [];
+	const last = pieceIds.length - 1;
+	return [...pieces.slice(0, last), pieces.slice(last).join('')].filter(Boolean);
 }
 
 /** As flags, which `allowManagedPermissionRulesOnly` keeps while it drops the rules of `--settings`. */

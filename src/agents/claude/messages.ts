@@ -8,7 +8,17 @@ const text = optional(z.string());
 const number = optional(z.number());
 const fields = z.record(z.string(), z.unknown());
 
+const usage = optional(
+	z.object({
+		input_tokens: number,
+		output_tokens: number,
+		cache_creation_input_tokens: number,
+		cache_read_input_tokens: number,
+	}),
+);
+
 const hookInput = z.object({
+	hook_event_name: text,
 	agent_id: text,
 	tool_name: text,
 	tool_use_id: text,
@@ -66,14 +76,8 @@ const result = z.object({
 	api_error_status: number,
 	structured_output: z.unknown().optional(),
 	total_cost_usd: number,
-	usage: optional(
-		z.object({
-			input_tokens: number,
-			output_tokens: number,
-			cache_creation_input_tokens: number,
-			cache_read_input_tokens: number,
-		}),
-	),
+	usage,
+	modelUsage: optional(z.record(z.string(), z.object({ contextWindow: number }))),
 });
 
 const toolResult = z.object({
@@ -106,6 +110,7 @@ const message = z.discriminatedUnion('type', [
 		error: text,
 		message: z.object({
 			model: text,
+			usage,
 			content: z
 				.array(z.object({ type: z.string(), id: text, text, thinking: text, name: text, input: optional(fields) }))
 				.catch([]),

@@ -23,12 +23,19 @@ export type ClaudeEvent =
 	| { type: 'cost'; usd: number }
 	| { type: 'retry'; attempt: number; limit: number; delayMs: number; status: number | undefined };
 
+export interface ContextSize {
+	tokens: number;
+	limit: number;
+}
+
 export interface TurnResult {
 	/** The last message. */
 	text: string;
 	/** The structured output, if there was one. */
 	output: unknown;
 	usage: Usage;
+	/** How full the context was at the last reply. */
+	context?: ContextSize;
 	failure: Failure | undefined;
 }
 
@@ -48,6 +55,7 @@ export class Turn {
 	private readonly costBefore: number;
 	private readonly emit: (event: ClaudeEvent) => void;
 	private costUsd = 0;
+	private latest: { model?: string; usage?: ResultMessage['usage'] } = {};
 
 	/** `costBefore` is the process's total before this turn. */
 	constructor(guards: Guards, costBefore: number, emit: (event: ClaudeEvent) => void) {
@@ -71,6 +79,7 @@ export class Turn {
 			this.clues.code = message.error;
 			// Claude Code words its own errors as replies of this model. The result repeats them.
 			if (message.message.model === '<synthetic>') return undefined;
+			this.latest = message.message;
 			for (const { type, id, text, thinking, name, input } of message.message.content) {
 				if (type === 'text' && text) this.emit({ type: 'text_end', text });
 				if (type === 'thinking' && thinking?.trim()) this.emit({ type: 'note', text: thinking.trim() });
@@ -100,14 +109,11 @@ export class Turn {
 
 	/** A message that came too late for one result gets another, and the usage adds up. */
 	finish(result: ResultMessage): TurnResult {
-		const {
-			input_tokens = 0,
-			cache_creation_input_tokens = 0,
-			cache_read_input_tokens = 0,
-			output_tokens = 0,
-		} = result.usage ?? {};
-		this.usage.inputTokens += input_tokens + cache_creation_input_tokens + cache_read_input_tokens;
-		this.usage.outputTokens += output_tokens;
+		const { model = '', usage } = this.latest;
+		const tokens = tokensIn(usage) + (usage?.output_tokens ?? 0);
+		const limit = (result.modelUsage?.[model] ?? Object.values(result.modelUsage ?? {})[0])?.contextWindow;
+		this.usage.inputTokens += tokensIn(result.usage);
+		this.usage.outputTokens += result.usage?.output_tokens ?? 0;
 		this.costUsd = Math.max(0, (result.total_cost_usd ?? 0) - this.costBefore);
 		for (const { tool_name: name, tool_input: input } of result.permission_denials ?? [])
 			this.emit({ type: 'denied', name, input });
@@ -115,6 +121,7 @@ export class Turn {
 			text: result.result ?? '',
 			output: result.structured_output,
 			usage: { ...this.usage, costUsd: this.costUsd },
+			context: tokens && limit ? { tokens, limit } : undefined,
 			failure: failureOf(result, this.clues, this.guards.model),
 		};
 	}
@@ -140,4 +147,8 @@ export class Turn {
 			hint: 'Check for a wrapper around `claude` or managed settings that add tools, and upgrade Fuel.',
 		};
 	}
+}
+
+function tokensIn(usage: ResultMessage['usage']): number {
+	return (usage?.input_tokens ?? 0) + (usage?.cache_creation_input_tokens ?? 0) + (usage?.cache_read_input_tokens ?? 0);
 }

@@ -10,6 +10,7 @@ import { canChat } from '../../terminal/chat/opening.ts';
 import { critiqueLines } from '../../terminal/plans/critique.ts';
 import { note, print, printJson } from '../../terminal/output.ts';
 import { cleanLine } from '../../terminal/text.ts';
+import { storedUserWords } from '../../tracker/plans/user-words.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { command } from '../cli/command.ts';
@@ -73,6 +74,7 @@ export const commands = [
 				project,
 				settings: plannerSettings(project, { model: options.model, env: process.env, cwd }),
 				markdown: file.text,
+				words: storedUserWords(project, epicIdOf(file) ?? file.path),
 				signal: controller.signal,
 				onEvent: (event) => note(json ? [] : eventLines(project, event)),
 			});

@@ -124,7 +124,7 @@ export class StoredConversation {
 
 	/** Takes the planner's context as of the latest entry. */
 	setTranscript(text: string): void {
-		const fits = text !== '' && text.length <= limits.transcriptCharacters;
+		const fits = text.length <= limits.transcriptCharacters;
 		this.transcript = fits ? { text, hash: hashOf(text), entries: this.entries.length } : undefined;
 	}
 

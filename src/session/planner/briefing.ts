@@ -11,10 +11,9 @@ import type { Tracker } from '../../tracker/tracker.ts';
 import { listRuns } from '../../tracker/runs/runs.ts';
 import { listTasks, type Task } from '../../tracker/work/tasks.ts';
 import type { Conversation } from '../conversation.ts';
-import type { Entry } from '../draft/stored-conversation.ts';
+import { recap } from '../draft/excerpts.ts';
 
-const limits = { planCharacters: 200_000, tasks: 200, findings: 40, reasonCharacters: 1000 };
-const sentAgain = { characters: 24_000, entryCharacters: 6000 };
+const limits = { planCharacters: 200_000, afterCompaction: 35_000, tasks: 200, findings: 40, reasonCharacters: 1000 };
 
 export function systemPrompt({ project, purpose }: Conversation): string {
 	if (purpose === 'discuss') return prompt('discuss');
@@ -23,21 +22,39 @@ export function systemPrompt({ project, purpose }: Conversation): string {
 }
 
 /** The reminder leads, so that Claude Code never takes a message for one of its own commands. */
-export function briefing(conversation: Conversation, isFresh: boolean): string[] {
-	const { document, notes, purpose } = conversation;
-	const { entries, mode } = conversation.stored;
+export function briefing(
+	conversation: Conversation,
+	knows: 'all' | 'transcript' | 'nothing',
+	notes: string[],
+): string[] {
+	const { document, purpose } = conversation;
+	const { entries, transcript } = conversation.stored;
 	const parts = [prompt(`planner-notes#reminder-${purpose}`)];
-	if (isFresh) {
+	if (knows !== 'all') {
 		const folder = projectPath(conversation.project, realPath(conversation.cwd));
 		if (folder) parts.push(prompt('planner-notes#started-in', { folder }));
-		if (entries.length > 0) parts.push(prompt('planner-notes#earlier', { conversation: recap(entries) }));
-		if (document.hasPlan) parts.push(currentPlan(conversation));
-		if (document.id) parts.push(...epicState(conversation.tracker, document.id));
-		else if (mode && purpose === 'plan') parts.push(prompt('planner-notes#mode', { mode }));
+		const unknown = entries.slice(knows === 'transcript' ? transcript?.entries : 0);
+		if (unknown.length > 0)
+			parts.push(
+				prompt(`planner-notes#${knows === 'nothing' ? 'earlier' : 'since'}`, { conversation: recap(unknown) }),
+			);
+		parts.push(...standing(conversation, limits.planCharacters));
 		conversation.seen = document.text;
 	}
 	conversation.isBehind = false;
-	return [...parts, ...notes.splice(0), ...unseenChanges(conversation)];
+	return [...parts, ...notes, ...unseenChanges(conversation)];
+}
+
+/** A summary holds neither the plan nor its path, and a write from memory would drop parts of it. */
+export function afterCompaction(conversation: Conversation): string {
+	const { document, dialogue, purpose } = conversation;
+	dialogue.notice(
+		`Claude Code summarised the conversation to make room.${document.hasPlan ? ' The planner has the plan again.' : ''}`,
+	);
+	// A plan that is too long to go along is sent in answer to the next write, which is refused.
+	if (document.text.length > limits.afterCompaction) conversation.seen = '';
+	const parts = [prompt('planner-notes#compacted'), ...standing(conversation, limits.afterCompaction)];
+	return [prompt(`planner-notes#reminder-${purpose}`), ...parts].join('\n\n');
 }
 
 /** What happened to the plan file that the planner does not know of. Asking counts as telling it. */
@@ -65,8 +82,20 @@ export function taskLine({ id, epic_id, plan_key, status, title, stop_reason }: 
 	return `${plan_key ? `${epic_id}/${plan_key}` : id} [${status}${stop_reason ? `: ${stop_reason}` : ''}] ${title.slice(0, 200)}`;
 }
 
-function currentPlan({ document: { name, text } }: Conversation): string {
-	return text.length > limits.planCharacters
+function standing(conversation: Conversation, planLimit: number): string[] {
+	const {
+		document,
+		tracker,
+		purpose,
+		stored: { mode },
+	} = conversation;
+	const plan = document.hasPlan ? [currentPlan(conversation, planLimit)] : [];
+	if (document.id) return [...plan, ...epicState(tracker, document.id)];
+	return mode && purpose === 'plan' ? [...plan, prompt('planner-notes#mode', { mode })] : plan;
+}
+
+function currentPlan({ document: { name, text } }: Conversation, limit = limits.planCharacters): string {
+	return text.length > limit
 		? prompt('planner-notes#long-plan', { name })
 		: prompt('planner-notes#plan', { name, text });
 }
@@ -83,20 +112,4 @@ function epicState(tracker: Tracker, id: string): string[] {
 		const tasks = listSome(lines, limits.tasks, '\n');
 		return [prompt('planner-notes#epic', { id, status: epic.status, tasks })];
 	});
-}
-
-/** The conversation for a planner that has not seen it: its first message, and as much of its end as fits. */
-function recap(entries: readonly Entry[]): string {
-	const half = sentAgain.entryCharacters / 2;
-	const [first, ...rest] = entries.map(({ role, text }) => {
-		const clipped =
-			text.length > sentAgain.entryCharacters ? `${text.slice(0, half)}\n[…]\n${text.slice(-half)}` : text;
-		return role === 'fuel' ? clipped : `<${role}>${clipped}</${role}>`;
-	});
-	let size = first?.length ?? 0;
-	const recent = rest
-		.toReversed()
-		.filter(({ length }) => (size += length) <= sentAgain.characters)
-		.reverse();
-	return [first ?? [], recent.length < rest.length ? '[…]' : [], recent].flat().join('\n');
 }

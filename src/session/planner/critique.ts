@@ -1,4 +1,4 @@
-// A second opinion: a fresh read-only Claude that gets the plan alone, and none of the conversation.
+// A second opinion: a fresh read-only Claude that gets the plan and the user's words, and none of the planner's reasoning.
 import * as z from 'zod';
 import type { Usage } from '../../agents/agent.ts';
 import { FuelError } from '../../system/errors.ts';
@@ -25,6 +25,8 @@ interface CritiqueRequest {
 	project: Project;
 	settings: PlannerSettings;
 	markdown: string;
+	/** The user's own, if there was a conversation. */
+	words: string | undefined;
 	signal: AbortSignal;
 	/** What it reads, and retries. */
 	onEvent: (event: SessionEvent) => void;
@@ -35,6 +37,7 @@ export async function critiquePlan({
 	project,
 	settings,
 	markdown,
+	words,
 	signal,
 	onEvent,
 }: CritiqueRequest): Promise<{ findings: CritiqueFinding[] | undefined; usage: Usage }> {
@@ -43,11 +46,12 @@ export async function critiquePlan({
 		jsonSchema: z.toJSONSchema(critiqueSchema, { target: 'draft-7' }),
 	});
 	const show = (event: PlannerEvent): void => sideEventsOf(project, critic.rules, event).forEach(onEvent);
+	const said = words ? `\n\n${prompt('planner-notes#critique-words', { words })}` : '';
 	const stop = (): void => void critic.close();
 	signal.addEventListener('abort', stop);
 	try {
 		for (const text of [
-			prompt('planner-notes#critique-request', { markdown }),
+			prompt('planner-notes#critique-request', { markdown }) + said,
 			prompt('planner-notes#critique-repair'),
 		]) {
 			const { output, failure } = await critic.send(() => ({ text, images: [] }), show);

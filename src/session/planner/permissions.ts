@@ -93,7 +93,7 @@ async function askPlannersQuestions(
 		}
 		const words = answerText(question, answer);
 		answers.set(text, words);
-		stored.remember('planner', text);
+		stored.remember('planner', text, { kind: 'question' });
 		stored.remember('user', words);
 	}
 	return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(answers) } };

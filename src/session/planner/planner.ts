@@ -3,12 +3,13 @@ import type { Failure, Usage } from '../../agents/agent.ts';
 import { ClaudeClient, type ClaudeOptions, type Start } from '../../agents/claude/client.ts';
 import { toolPrefix } from '../../agents/claude/control.ts';
 import { readOnlyLaunch, readTools } from '../../agents/claude/read-only.ts';
-import type { ClaudeEvent, TurnResult } from '../../agents/claude/turn.ts';
+import type { ClaudeEvent, ContextSize, TurnResult } from '../../agents/claude/turn.ts';
 import { readRules, type Rules } from '../../agents/rules/rules.ts';
 import { defaultModel } from '../../project/config/planner.ts';
 import type { Project } from '../../project/project.ts';
 import { needsLeave } from './activity.ts';
 import { gitHistoryTool } from './git-history.ts';
+import type { Memory } from './memory.ts';
 import { insideOnly, type Permit } from './permissions.ts';
 import { fullStrength, type PlannerSettings } from './settings.ts';
 
@@ -23,8 +24,9 @@ export type PlannerEvent =
 	/** A call that needed leave got it, or did not. */
 	| { type: 'decided'; name: string; input: Record<string, unknown>; isAllowed: boolean };
 
-interface Role extends Pick<ClaudeOptions, 'tools' | 'jsonSchema'> {
+interface Role extends Pick<ClaudeOptions, 'tools' | 'jsonSchema' | 'afterCompaction'> {
 	systemPrompt: string;
+	memory?: Memory;
 	/** For the one that talks with the user. Any other may only read inside the project. */
 	user?: {
 		/** Beyond those that read. */
@@ -47,6 +49,8 @@ const tooManyCalls: Failure = {
 export class Planner {
 	readonly usage = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
 	readonly rules: Rules;
+	readonly memory: Memory | undefined;
+	context: ContextSize | undefined;
 	private readonly settings: PlannerSettings;
 	private readonly options: ClaudeOptions;
 	private readonly maxCalls: number;
@@ -59,7 +63,11 @@ export class Planner {
 	private isInTurn = false;
 	private isClosed = false;
 
-	constructor(project: Project, settings: PlannerSettings, { user, jsonSchema, ...role }: Role) {
+	constructor(
+		project: Project,
+		settings: PlannerSettings,
+		{ user, jsonSchema, memory, afterCompaction, ...role }: Role,
+	) {
 		const { root: cwd, gitRoot } = project;
 		const { env, startedIn, silenceMs } = settings;
 		const rules = readRules({ cwd, env, startedIn });
@@ -67,6 +75,7 @@ export class Planner {
 		const tools = [...(role.tools ?? []), ...(gitRoot ? [gitHistoryTool(gitRoot, rules, env)] : [])];
 		const permit = (user?.permit ?? insideOnly)(rules);
 		this.rules = rules;
+		this.memory = memory;
 		this.settings = settings;
 		this.maxCalls = user?.isAttended ? Number.POSITIVE_INFINITY : callLimit;
 		this.options = {
@@ -76,6 +85,7 @@ export class Planner {
 			rules,
 			tools,
 			jsonSchema,
+			afterCompaction,
 			silenceMs,
 			systemPrompt: rules.instruct(role.systemPrompt),
 			onlyTools: [
@@ -92,16 +102,19 @@ export class Planner {
 		};
 	}
 
-	start(): Promise<Start> {
-		return this.running().started;
+	async start(): Promise<Start> {
+		const client = this.running();
+		const start = await client.started;
+		return (await this.isReplaced(client, start.failure)) ? this.start() : start;
 	}
 
 	/** `compose` hears whether the process is one that knows nothing yet. */
 	async send(compose: (isFresh: boolean) => Message, onEvent: (event: PlannerEvent) => void): Promise<TurnResult> {
-		this.running();
+		const client = this.running();
 		const wasFresh = this.isFresh;
 		const message = compose(wasFresh);
 		const result = await this.turn(message, onEvent);
+		if (await this.isReplaced(client, result.failure)) return this.send(compose, onEvent);
 		const { settings } = this;
 		if (!result.failure?.isNotOffered || settings.isModelChosen || this.clientModel !== defaultModel) return result;
 
@@ -141,6 +154,25 @@ export class Planner {
 	async close(): Promise<void> {
 		this.isClosed = true;
 		await this.client?.close();
+		this.memory?.close();
+	}
+
+	/** The next message goes to a process that knows nothing. */
+	async forget(): Promise<void> {
+		this.context = undefined;
+		await this.client?.close();
+	}
+
+	/** Whether a process that failed over its transcript has made way for another. */
+	private async isReplaced(client: ClaudeClient, failure: Failure | undefined): Promise<boolean> {
+		if (!failure) return false;
+		const { failure: atStart } = await client.started;
+		if (this.isClosed) return false;
+		if (client === this.client && this.memory?.givesUp(atStart ?? failure, atStart !== undefined)) {
+			void client.close();
+			this.running();
+		}
+		return client !== this.client;
 	}
 
 	private async turn({ text, images }: Message, onEvent: (event: PlannerEvent) => void): Promise<TurnResult> {
@@ -151,11 +183,13 @@ export class Planner {
 		this.isInTurn = true;
 		const result = await client.send(images.length > 0 ? [...images, { type: 'text', text }] : text, (event) => {
 			if (event.type === 'tool') this.countCall();
+			if (event.type === 'message_start') this.memory?.noteAnswer();
 			onEvent(event);
 		});
 		this.isInTurn = false;
 		clearTimeout(this.interruptTimer);
 		this.addUsage(result.usage);
+		this.context = result.context ?? this.context;
 		// The process would send the same overlong conversation again.
 		if (result.failure?.kind === 'too_long') await client.close();
 		return { ...result, failure: this.calls > this.maxCalls ? tooManyCalls : result.failure && advise(result.failure) };
@@ -165,7 +199,7 @@ export class Planner {
 		if (this.client && (this.client.isAlive || this.isClosed)) return this.client;
 		this.isFresh = true;
 		this.clientModel = this.settings.model;
-		this.client = new ClaudeClient({ ...this.options, model: this.clientModel });
+		this.client = new ClaudeClient({ ...this.options, model: this.clientModel, transcript: this.memory?.open() });
 		return this.client;
 	}
 }

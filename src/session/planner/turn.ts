@@ -27,9 +27,10 @@ export async function takeTurn(
 	utterance: Utterance,
 ): Promise<Failure | undefined> {
 	const { project, cwd, dialogue, document, stored } = conversation;
-	const { from, preamble, attaches } = utterance;
-	const text = preamble ? `${preamble}\n\n${utterance.text}` : utterance.text;
-	const { files, images, reports } = collectAttachments(project, planner.rules, cwd, attaches ? utterance.text : '');
+	const { from, text, preamble, attaches } = utterance;
+	// Taken once, so that a process that replaces another hears them too.
+	const notes = conversation.notes.splice(0);
+	const { files, images, reports } = collectAttachments(project, planner.rules, cwd, attaches ? text : '');
 	for (const report of reports) dialogue.emit({ type: 'activity', text: report });
 	let isEmpty = true;
 	let isRemembered = false;
@@ -45,13 +46,17 @@ export async function takeTurn(
 		let wasFresh = false;
 		const { failure } = await planner.send((isFresh) => {
 			wasFresh = isFresh;
+			const knows = isFresh ? (planner.memory?.isResuming ? 'transcript' : 'nothing') : 'all';
+			if (knows === 'nothing' && attempt === 1 && planner.memory && stored.transcript)
+				dialogue.notice('The planner starts again from the plan and the latest messages, without what it read.');
 			const parts = [
-				...briefing(conversation, isFresh),
+				...briefing(conversation, knows, notes),
 				...(attempt > 1 ? [prompt('planner-notes#restarted')] : []),
 				...files,
+				...(preamble ? [preamble] : []),
 				text,
 			];
-			if (!isRemembered) stored.remember(from, text);
+			if (!isRemembered) stored.remember(from, text, preamble ? { preamble } : {});
 			isRemembered = true;
 			return { text: parts.join('\n\n'), images };
 		}, onEvent);

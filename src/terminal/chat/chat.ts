@@ -157,7 +157,9 @@ export class Chat implements FrontEnd {
 		if (this.isBangTyped && this.editor.getText().startsWith('!'))
 			return 'Enter runs this in your shell, and the planner gets its output';
 		if (this.workingSince) return 'Esc stops · what you send now is queued';
-		if (!this.picker) return 'Enter sends · Ctrl+J new line · @ attaches a file · /help';
+		const { context } = this.session.state();
+		const fullness = context ? ` · context ${Math.ceil((100 * context.tokens) / context.limit)}% full` : '';
+		if (!this.picker) return `Enter sends · Ctrl+J new line · @ attaches a file · /help${fullness}`;
 		return this.isTypedAhead && this.editor.getText() !== ''
 			? 'Typed before the question, so it goes as a message · Ctrl+U clears it'
 			: this.picker.hint;

@@ -2,7 +2,7 @@ import type { SlashCommand } from '../../session/slash-commands.ts';
 
 export function helpText(commands: readonly SlashCommand[]): string {
 	return [
-		...commands.map(({ name, argument = '', help }) => `${`/${name} ${argument}`.padEnd(12)}${help}`),
+		...commands.map(({ name, argument = '', help }) => `${`/${name} ${argument}`.padEnd(17)}${help}`),
 		'',
 		'@path attaches a file, and the path of an image attaches the image.',
 		'!command, typed in the chat, runs it in your shell and gives the planner its output.',
