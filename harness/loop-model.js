@@ -52,7 +52,7 @@ const bodies = {
 		implementation_notes: notes,
 		interfaces_created: interfaces,
 	}),
-	check: ({ criteria, check_results }, { verdict, results }) => {
+	check: ({ criteria, check_results }, { verdict, results, missing = [] }) => {
 		const failed = check_results.filter(({ passed }) => !passed).map(({ command }) => command);
 		const judged = criteria.map(({ id, checks }) => ({
 			ac_id: id,
@@ -62,6 +62,7 @@ const bodies = {
 		return {
 			acceptance_results: results ?? judged,
 			verdict: { status: verdict ?? (failed.length > 0 ? 'FAIL' : 'PASS') },
+			missing,
 		};
 	},
 	act: ({ check_output }, { decision }) => ({
@@ -88,7 +89,7 @@ function commandFor({ files = {}, run }) {
  * - any role: `summary`; `stop` (a reason); `output` (the whole answer); `reply` (a raw reply to every request); `usage`
  * - plan: `criteria`
  * - do: `files` (path to content), `run` (a shell command), `notes`, `interfaces`, `subject`, `skipped`
- * - check: `verdict`, `results`
+ * - check: `verdict`, `results`, `missing`
  * - act: `decision`
  * `delayMs` slows each step, and `otherwise` answers requests that are not the loop's. The script's `steps` lists what it saw.
  */

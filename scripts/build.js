@@ -16,6 +16,7 @@ const groups = [
 	{ name: 'change-plans' },
 	{ name: 'run' },
 	{ name: 'runs', isQuick: true },
+	{ name: 'ship' },
 	{ name: 'see-work/see-work', isQuick: true },
 	{ name: 'change-work', isQuick: true },
 	{ name: 'setup/init', isQuick: true },

@@ -4,7 +4,7 @@ import { passOver } from '../run/history/look.ts';
 import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
 import { Runner, type RunResult } from '../run/runner.ts';
-import { note, print, printJson } from '../terminal/output.ts';
+import { isTerminal, note, print, printJson } from '../terminal/output.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { forecastLines } from '../terminal/runs.ts';
 import type { Database } from '../tracker/db/database.ts';
@@ -17,6 +17,7 @@ import { verify } from './verify.ts';
 
 export const running = {
 	agent: { value: 'NAME', help: 'Use this agent for every step' },
+	branch: { value: 'NAME', help: 'Land the epic on this branch from now on, which Fuel makes' },
 	review: { help: 'Hold verified work for `fuel land` instead of landing it' },
 	'max-iterations': { value: 'N', range: { min: 1 }, help: 'Iterations for each task; the default is 3' },
 	'max-minutes': {
@@ -86,7 +87,7 @@ export const commands = [
 		examples: ['fuel land f-3fa9c1'],
 		writes: true,
 		run(invocation) {
-			return withRunner(invocation, (runner) => runner.land(invocation.args.task));
+			return withRunner(invocation, (runner) => runner.land(invocation.args.task), true);
 		},
 	}),
 
@@ -126,16 +127,20 @@ const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 export async function withRunner(
 	{ cwd, json, options }: Caller,
 	work: (runner: Runner) => Promise<RunResult>,
+	isByHand = false,
 ): Promise<number> {
-	const runner = new Runner({
+	const runner: Runner = new Runner({
 		cwd,
 		env: process.env,
 		agent: options.agent,
+		branch: options.branch,
 		review: options.review,
 		skipBaseline: options['skip-baseline'],
 		maxIterations: options['max-iterations'],
 		maxMinutes: options['max-minutes'],
 		maxUsd: options['max-usd'],
+		lendTerminal:
+			isByHand && !json && isTerminal('stdin') ? (borrower) => view?.lend(borrower) ?? borrower() : undefined,
 	});
 	const view = json ? undefined : new RunView(runner);
 	runner.subscribe(view ? (event) => view.show(event) : printJson);

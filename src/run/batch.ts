@@ -12,6 +12,10 @@ export interface RunOptions {
 	/** Holds verified work for the user instead of landing it. */
 	review?: boolean;
 	skipBaseline?: boolean;
+	/** The branch that the epic lands on from now on. Fuel makes it. */
+	branch?: string;
+	/** @internal Clears the terminal for git, which may ask for the passphrase of a signing key. */
+	lendTerminal?: <T>(work: () => Promise<T>) => Promise<T>;
 }
 
 /** What the runs of one command share. */

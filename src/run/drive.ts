@@ -11,9 +11,10 @@ import { getTask, type Task } from '../tracker/work/tasks.ts';
 import type { Batch } from './batch.ts';
 import { releaseRun } from './claim.ts';
 import { adviceFor, type Ending, endingOf, interrupt } from './ending.ts';
+import { finishedEpic, reportOn } from './epic/report.ts';
 import type { TaskEvent } from './events.ts';
 import { findTarget, TaskBranch } from './landing/branch.ts';
-import { holdForReview, land, landedDelivery } from './landing/landing.ts';
+import { finishHeld, holdForReview, land, landedDelivery } from './landing/landing.ts';
 import { advance, type Happened } from './loop.ts';
 import { requireBlockersIn } from './preflight.ts';
 import { type Progress, readProgress, storeProgress } from './progress.ts';
@@ -55,13 +56,14 @@ class Driver {
 	}
 
 	async drive(): Promise<Ending> {
-		const { repository, signal } = this.batch;
+		const { db, repository, signal, emit } = this.batch;
 		this.emit({ type: 'run_started', title: this.task.title, resumed: this.progress.iteration > 0 });
 		let ending: Ending;
 		try {
 			const site = await this.open();
 			while (!this.ending) await this.takeTurn(site);
 			ending = this.ending;
+			if (ending.status === 'review') await this.hold(site);
 		} catch (error) {
 			ending = endingOf(
 				signal.aborted && (error === signal.reason || errorCode(error) === 'git') ? interrupt('Interrupted.') : error,
@@ -71,6 +73,9 @@ class Driver {
 		}
 		await this.end(ending);
 		if (ending.fault) throw ending.fault;
+		const { id, epic_id } = this.task;
+		if (ending.status === 'landed' && epic_id !== null && finishedEpic(db, epic_id, id))
+			emit({ type: 'epic_finished', ...(await reportOn(db, repository.git, epic_id)) });
 		return ending;
 	}
 
@@ -142,6 +147,7 @@ class Driver {
 				requireClaim: () => this.requireClaim(),
 				record: (between) => this.record(between),
 				warn: (message) => emit({ type: 'warning', message }),
+				lendTerminal: options.lendTerminal,
 			},
 			this.progress,
 		);
@@ -149,6 +155,14 @@ class Driver {
 		// It is stored already, and each criterion of a self-guided task has a budget of its own.
 		Object.assign(this.guard.budget.spent, nothingSpent());
 		return this.apply(happened);
+	}
+
+	// Any other hold comes from a landing, which has tried the hooks already.
+	private async hold(site: Site): Promise<void> {
+		const { db, signal, options } = this.batch;
+		const place = { db, runId: this.id, site, branch: this.branch, signal };
+		if (!this.guard.isByHand)
+			await this.record(await finishHeld(place, this.task, this.progress, options.review === true));
 	}
 
 	private apply(happened: Happened): void {

@@ -2,6 +2,7 @@
 import type { Limits } from '../project/config/run.ts';
 import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../tracker/runs/runs.ts';
 import type { ProofFields } from '../tracker/work/proofs.ts';
+import type { EpicReport } from './epic/report.ts';
 import type { StopReason } from './steps/contracts.ts';
 
 export interface AgentInUse {
@@ -49,4 +50,5 @@ export type RunEvent =
 	/** Nothing is ready. */
 	| { type: 'idle'; message: string; hint: string | null; watching: boolean }
 	| ({ task_id: string; run_id: string } & TaskEvent)
+	| ({ type: 'epic_finished' } & EpicReport)
 	| ({ type: 'finished' } & Totals);

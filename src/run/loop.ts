@@ -29,6 +29,8 @@ export type Happened = { findings?: Finding[] } & (
 	| { type: 'refused' }
 	/** The checks pass, but would not notice if the work were wrong. */
 	| { type: 'unproven' }
+	/** The same files as one commit, for the user to review. */
+	| { type: 'squashed'; tip: string }
 	| { type: 'prepared'; delivery: Delivery }
 	| { type: 'landed'; delivery: Delivery }
 	/** `work` is what a do step had done by then. */
@@ -83,6 +85,11 @@ export function advance(now: Progress, happened: Happened): { progress: Progress
 			return go(sentBack);
 		case 'unproven':
 			return go({ ...sentBack, wasUnproven: true });
+		case 'squashed': {
+			const { tip } = happened;
+			const checked = now.checked?.tip === now.work.tip ? { ...now.checked, tip } : now.checked;
+			return go({ work: { ...now.work, tip }, checked });
+		}
 		case 'prepared':
 			return go({ delivery: happened.delivery });
 		case 'landed': {

@@ -31,6 +31,8 @@ const checked = z.object({
 const delivery = z.object({
 	commit: z.string(),
 	isPlanInCommit: z.boolean(),
+	/** Whether the plan in the user's checkout is to be ticked by itself. */
+	editsCheckout: z.boolean().optional(),
 	/** False for a criterion of a self-guided task that has more. */
 	closesTask: z.boolean(),
 	/** The epic's criteria that it proves. */

@@ -7,10 +7,12 @@ import type { Database } from '../tracker/db/database.ts';
 import { Tracker } from '../tracker/tracker.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
 import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
+import type { Task } from '../tracker/work/tasks.ts';
 import type { Batch, RunOptions } from './batch.ts';
 import { candidates, requireTasks } from './choice.ts';
 import { claimReview } from './claim.ts';
 import { driveRun } from './drive.ts';
+import { branchNameOf, nameBranch } from './epic/branch.ts';
 import type { RunEvent, Totals } from './events.ts';
 import { watchHistory } from './history/look.ts';
 import { closeIfMerged } from './history/merged-by-hand.ts';
@@ -87,7 +89,7 @@ export class Runner {
 			const { id } = findTask(db, task);
 			await recoverRuns(db, this.options.env, this.emit);
 			const wasHeld = findTask(db, id).status === 'review';
-			const batch = await this.openBatch(db, config, {});
+			const batch = await this.openBatch(db, config, { lendTerminal: this.options.lendTerminal });
 			for (const message of await closeIfMerged(db, batch.repository)) this.emit({ type: 'warning', message });
 			if (wasHeld && findTask(db, id).status !== 'review') return true;
 			let hasLanded = false;
@@ -131,11 +133,14 @@ export class Runner {
 	private async runTasks(
 		db: Database,
 		config: Config,
-		plan: Omit<Schedule, 'target' | 'lookAtHistory'>,
+		plan: Omit<Schedule, 'checkedOut' | 'lookAtHistory'>,
 	): Promise<boolean> {
 		const { single, epicId, watch, jobs } = plan;
 		const { emit } = this;
 		await recoverRuns(db, this.options.env, emit);
+		const next = (): Task[] =>
+			single?.taskId ? [findTask(db, single.taskId)] : candidates(db, epicId).slice(0, single ? 1 : undefined);
+		if (this.options.branch !== undefined) nameBranch(db, this.options.branch, epicId, next());
 		const lookAtHistory = watchHistory(db, this.options.env, (message) => emit({ type: 'warning', message }));
 		await lookAtHistory();
 		if (single?.taskId) requireReady(db, findTask(db, single.taskId), { forAgent: true });
@@ -146,11 +151,17 @@ export class Runner {
 		}
 
 		const batch = await this.openBatch(db, config, this.options);
-		const target = await currentBranch(batch.repository);
+		// Read now, as the user may switch meanwhile. Only work that has no branch of its own needs one.
+		const checkedOut = currentBranch(batch.repository);
+		const own = branchNameOf(db, config, epicId ?? next()[0]?.epic_id);
+		const target = await checkedOut.then(
+			(name) => own ?? name,
+			(error: unknown) => own ?? Promise.reject(error),
+		);
 		const agents = await inspectAgents(batch);
 		emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
 		for (const message of await setupWarnings(batch, agents)) emit({ type: 'warning', message });
-		const { isOutOfBudget } = await schedule(batch, { ...plan, target, lookAtHistory });
+		const { isOutOfBudget } = await schedule(batch, { ...plan, checkedOut, lookAtHistory });
 		if (!isOutOfBudget && !single && !batch.signal.aborted) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
 			if (!isAllDone) emit({ type: 'idle', message, hint, watching: false });

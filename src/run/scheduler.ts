@@ -11,15 +11,16 @@ import { candidates } from './choice.ts';
 import { claimRun } from './claim.ts';
 import type { Ending } from './ending.ts';
 import { driveRun } from './drive.ts';
+import { openEpicBranch } from './epic/branch.ts';
 import { tickWarning } from './history/look.ts';
 import { missingPlanWarning } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
-import { getTask } from '../tracker/work/tasks.ts';
+import { getTask, type Task } from '../tracker/work/tasks.ts';
 import type { Batch } from './batch.ts';
 
 export interface Schedule {
-	/** The branch that new runs land on. */
-	target: string;
+	/** The branch that new runs land on, unless their epic has its own. */
+	checkedOut: Promise<string>;
 	jobs: number;
 	/** One task and no more: this one, or else the next that is ready. */
 	single?: { taskId: string | undefined };
@@ -96,7 +97,7 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 			if (active.size < plan.jobs) await plan.lookAtHistory();
 			while (mayStart() && active.size < plan.jobs) {
 				if (budget.exhaustedForIteration && candidates(db, plan.epicId).length > 0) isOutOfBudget = true;
-				const row = isOutOfBudget ? undefined : claimNext(batch, plan);
+				const row = isOutOfBudget ? undefined : await claimNext(batch, plan);
 				if (!row) break;
 				start(row);
 			}
@@ -123,11 +124,18 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 	);
 }
 
-function claimNext({ db }: Batch, { single, epicId, target }: Schedule): RunRow | undefined {
-	if (single?.taskId !== undefined) return claimRun(db, single.taskId, target);
-	for (const { id } of candidates(db, epicId)) {
+async function claimNext(batch: Batch, { single, epicId, checkedOut }: Schedule): Promise<RunRow | undefined> {
+	const { db } = batch;
+	const claim = async ({ id, epic_id }: Task): Promise<RunRow> => {
+		const own = await openEpicBranch(batch, epic_id);
+		const row = claimRun(db, id, own ?? (await checkedOut));
+		// A run that was interrupted follows its epic to a new branch.
+		return { ...row, target: own ?? row.target };
+	};
+	if (single?.taskId !== undefined) return claim(getTask(db, single.taskId));
+	for (const task of candidates(db, epicId)) {
 		try {
-			return claimRun(db, id, target);
+			return await claim(task);
 		} catch (error) {
 			// Another process was first.
 			if (errorCode(error) !== 'not_ready' && errorCode(error) !== 'not_found') throw error;

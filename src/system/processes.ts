@@ -122,12 +122,12 @@ export async function runInTerminal(
 	program: string,
 	args: readonly string[],
 	{ cwd, env, stdio = 'inherit' }: Pick<StartOptions, 'cwd' | 'env'> & Pick<Options, 'stdio'>,
-): Promise<Omit<Exit, 'startError'>> {
+): Promise<Pick<Finished, 'exitCode' | 'signal' | 'stdout'>> {
 	const stay = (): void => undefined;
 	process.on('SIGINT', stay);
-	const { exitCode, signal } = await execa(program, args, { cwd, env, stdio, extendEnv: false, reject: false });
+	const { exitCode, signal, stdout } = await execa(program, args, { cwd, env, stdio, extendEnv: false, reject: false });
 	process.off('SIGINT', stay);
-	return { exitCode, signal };
+	return { exitCode, signal, stdout: String(stdout ?? '') };
 }
 
 /** Ends a group when Fuel ends, also by SIGKILL. Gives the function that calls this off. */

@@ -5,6 +5,7 @@ import { count } from '../system/words.ts';
 import type { RunEvent, TaskEvent } from '../run/events.ts';
 import type { Runner } from '../run/runner.ts';
 import { describeProof } from '../tracker/work/proofs.ts';
+import { epicEnding } from './epic.ts';
 import { isTerminal, note, print, write } from './output.ts';
 import { describeCost, describeStatus, describeTime, runPaints, describeStep } from './runs.ts';
 import { bold, dim, green, red, yellow } from './style.ts';
@@ -16,6 +17,7 @@ export class RunView {
 	private readonly isLive = isTerminal('stderr') && process.env.TERM !== 'dumb';
 	private readonly timer = this.isLive ? setInterval(() => this.redraw(), 1000).unref() : undefined;
 	private drawn = 0;
+	private isLent = false;
 
 	constructor(runner: Runner) {
 		this.runner = runner;
@@ -28,6 +30,13 @@ export class RunView {
 		});
 	}
 
+	/** Leaves the terminal to another program for a while. */
+	async lend<T>(work: () => Promise<T>): Promise<T> {
+		this.isLent = true;
+		this.redraw();
+		return work().finally(() => (this.isLent = false));
+	}
+
 	close(): void {
 		clearInterval(this.timer);
 		this.redraw();
@@ -37,7 +46,7 @@ export class RunView {
 		if (this.drawn > 0) write('stderr', `\r\x1b[${this.drawn}A\x1b[J`);
 		this.drawn = 0;
 		above?.();
-		if (!this.isLive) return;
+		if (!this.isLive || this.isLent) return;
 		const [columns, rows] = [process.stderr.columns || 80, process.stderr.rows || 24];
 		const lines = this.runner
 			.state()
@@ -71,6 +80,8 @@ function showEvent(event: Exclude<RunEvent, { task_id: string }>): void {
 					(line) => line !== null,
 				),
 			);
+		case 'epic_finished':
+			return print(['', ...epicEnding(event), '']);
 		case 'finished': {
 			const { landed, review, stopped, stop_reason } = event;
 			if (stop_reason) note(red(`Stopped (${stop_reason}): this command used its budget. Run it again to go on.`));

@@ -113,6 +113,7 @@ test('a criterion that goes unreported fails, an ignored file passes no check, a
 			{ ac_id: 'TASK', result: 'FAIL', notes: '`test -f local` failed (exit 1).' },
 			{ ac_id: 'PROJECT', result: 'FAIL', notes: 'The check step did not report on it.' },
 		],
+		missing: [],
 		verdict: { status: 'FAIL' },
 	});
 });

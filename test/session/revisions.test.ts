@@ -158,3 +158,24 @@ test('/undo takes back the choice of the mode, which is then asked again', async
 	expect(repo.read(draft)).toBe(plan);
 	expect(stdout).toContain('Should this be self-guided or pre-planned?');
 });
+
+test('/branch names where the work lands, outlasts a rewrite by the planner, and is previewed', async () => {
+	const { repo } = await scripted([writePlan(plan.replace('token bucket', 'leaky bucket')), 'Rewritten.'], {
+		[draft]: plan,
+	});
+	const typed = input(
+		'/branch a..b',
+		'/branch old',
+		'/branch none',
+		'/branch feat/limit',
+		'Rewrite it',
+		'/approve',
+		'yes',
+	);
+	const { stdout, stderr } = await repo.fuel('plan', draft, typed);
+
+	expect(stdout + stderr).toContain('/branch takes a name that git allows');
+	expect(stdout).toContain('The work lands on its own branch, feat/limit.');
+	expect(await repo.json('epics')).toMatchObject([{ branch: 'feat/limit' }]);
+	expect(repo.read(repo.plans()[0])).toContain('leaky bucket');
+});

@@ -70,7 +70,8 @@ export function recordDelivery(
 ): { warning?: string } {
 	const { commit, closesTask, met, notes, summary, proof, isVerified } = delivery;
 	// First and apart, so that it cannot hold up the rest. After a kill in between, doing it again changes nothing.
-	const warning = delivery.isPlanInCommit ? undefined : enterInWorkingPlan(db, task, delivery);
+	const warning =
+		(delivery.editsCheckout ?? !delivery.isPlanInCommit) ? enterInWorkingPlan(db, task, delivery) : undefined;
 	db.change(() => {
 		// A self-guided task is as good as the weakest of its landings.
 		const earlier = isSelfGuided(task) && closesTask ? criteriaOf(db, task.epic_id ?? '') : [];

@@ -1,14 +1,15 @@
 // The one commit that a task lands as. It is made in the workspace, through the repository's own hooks.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { findEpicPlan } from '../../plan/store.ts';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { decodeText } from '../../system/encoding.ts';
-import { realPath } from '../../system/files.ts';
-import { literalPath } from '../../system/git.ts';
-import { isInside, projectPath } from '../../project/project.ts';
+import { readIfPresent, realPath } from '../../system/files.ts';
+import { gitProgram, literalPath, withoutGitPlace } from '../../system/git.ts';
+import { runInTerminal } from '../../system/processes.ts';
+import { isInside } from '../../project/project.ts';
 import { commitMessage } from './message.ts';
-import { getEpic } from '../../tracker/work/epics.ts';
+import { formerDraft, landsApart, planForBranch, planPathOf, sharesPlans } from '../epic/plan.ts';
 import { type CommandResult, describeFailure, type Site } from '../workspace/commands.ts';
+import type { Target } from './branch.ts';
 import { type Contents, enterInPlan } from './delivery.ts';
 import { commitThroughHooks, type HookedCommit, isBeyondEdits } from './hooks.ts';
 import { loopStateOf } from '../../tracker/runs/runs.ts';
@@ -18,6 +19,13 @@ import type { Progress } from '../progress.ts';
 import { latestOutput } from '../steps/contracts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
+interface PlanToCommit {
+	/** From the top of the repository. */
+	path: string;
+	/** The epic, if it lands on a branch of its own that the user is not on. */
+	apart: string | undefined;
+}
+
 export interface CommitOrder {
 	db: Database;
 	runId: string;
@@ -25,7 +33,9 @@ export interface CommitOrder {
 	progress: Progress;
 	contents: Contents;
 	/** The plan file to tick in the commit, and what to enter there. */
-	plan: { path: string; entry: Contents } | undefined;
+	plan: (PlanToCommit & { entry: Contents }) | undefined;
+	/** For a commit that `signInTerminal` will sign. */
+	isUnsigned?: boolean;
 	signal: AbortSignal;
 }
 
@@ -34,12 +44,8 @@ export type FinalCommit =
 	| { refusal?: undefined; commit: string; isChangedByHook: boolean };
 
 export async function makeFinalCommit(site: Site, order: CommitOrder): Promise<FinalCommit> {
-	const { db, runId, task, progress, plan, signal } = order;
-	const messageFile = join(site.workspace.slot, 'commit-message.txt');
-	const proposed = latestOutput(db, task.id, 'do')?.do_output?.commit_subject;
-	const facts = { task, runId, criterion: progress.criterion, proposed, summary: order.contents.summary };
-	writeFileSync(messageFile, commitMessage(facts, site.config.commit));
-	const hooked = { branch: progress.target, base: progress.work.base, messageFile, signal };
+	const { db, runId, task, plan } = order;
+	const hooked = hookedCommit(site, order);
 	const made = await commitWith(site, order, hooked);
 	const { refusal } = made;
 	// With the plan in it, that may be all that the hook objects to.
@@ -47,6 +53,49 @@ export async function makeFinalCommit(site: Site, order: CommitOrder): Promise<F
 	const earlier = loopStateOf(db, task.id)?.journal.filter(({ run_id }) => run_id === runId) ?? [];
 	const isRepeated = earlier.some(({ details }) => details.includes(describeFailure(refusal)));
 	return { refusal, isBeyondEdits: await isBeyondEdits(site, hooked, refusal, isRepeated) };
+}
+
+/**
+ * Work that is to wait in review, as one commit with its final message. It has no ticks, which would be in the way of
+ * a later rebase. What a hook refuses or rewrites is left for the landing to deal with.
+ */
+export async function makeHeldCommit(site: Site, order: CommitOrder, runsHooks: boolean): Promise<string> {
+	const hooked = hookedCommit(site, order);
+	const made = runsHooks ? await commitWith(site, order, hooked) : undefined;
+	if (made && !made.refusal && !made.isChangedByHook) return made.commit;
+	const { base, tip } = order.progress.work;
+	const plain = [
+		'commit-tree',
+		'--no-gpg-sign',
+		'-p',
+		base,
+		'-F',
+		hookedCommit(site, order).messageFile,
+		`${tip}^{tree}`,
+	];
+	return site.workspace.repository.git.run(plain);
+}
+
+/** The same commit, signed. A run's processes have no terminal, so only this can ask for a passphrase. */
+export async function signInTerminal({ workspace, env }: Site, commit: string): Promise<string | undefined> {
+	const { git } = workspace.repository;
+	const messageFile = join(workspace.slot, 'commit-message.txt');
+	writeFileSync(messageFile, await git.run(['log', '-1', '--no-show-signature', '--format=%B', commit]));
+	const args = ['commit-tree', '-S', '-p', `${commit}^`, '-F', messageFile, `${commit}^{tree}`];
+	const options = { cwd: git.cwd, env: withoutGitPlace(env), stdio: ['inherit', 'pipe', 'inherit'] } as const;
+	const { exitCode, stdout } = await runInTerminal(gitProgram(env), args, options);
+	return exitCode === 0 ? stdout : undefined;
+}
+
+function hookedCommit(
+	site: Site,
+	{ db, runId, task, progress, contents, isUnsigned, signal }: CommitOrder,
+): HookedCommit {
+	const messageFile = join(site.workspace.slot, 'commit-message.txt');
+	const proposed = latestOutput(db, task.id, 'do')?.do_output?.commit_subject;
+	const facts = { task, runId, criterion: progress.criterion, proposed, summary: contents.summary };
+	writeFileSync(messageFile, commitMessage(facts, site.config.commit));
+	return { branch: progress.target, base: progress.work.base, messageFile, isUnsigned, signal };
 }
 
 async function commitWith(site: Site, order: CommitOrder, hooked: HookedCommit): Promise<FinalCommit> {
@@ -57,9 +106,15 @@ async function commitWith(site: Site, order: CommitOrder, hooked: HookedCommit):
 	workspace.enter();
 	if (plan) {
 		const file = join(git.cwd, plan.path);
-		const text = decodeText(readFileSync(file));
-		writeFileSync(file, enterInPlan(db, text, task, plan.entry));
-		await git.run(['update-index', '--', plan.path]);
+		const present = decodeText(readIfPresent(file) ?? Buffer.alloc(0));
+		mkdirSync(dirname(file), { recursive: true });
+		writeFileSync(
+			file,
+			enterInPlan(db, plan.apart ? planForBranch(db, plan.apart, present) : present, task, plan.entry),
+		);
+		await git.run(['update-index', '--add', '--', plan.path]);
+		const draft = plan.apart && formerDraft(workspace.repository, plan.path);
+		if (draft) await git.run(['rm', '--quiet', '--ignore-unmatch', '--', literalPath(draft)]);
 	}
 	const tree = await git.run(['write-tree']);
 	const result = await commitThroughHooks(site, hooked);
@@ -68,24 +123,20 @@ async function commitWith(site: Site, order: CommitOrder, hooked: HookedCommit):
 	return { commit, isChangedByHook: committedTree !== tree };
 }
 
-/** The epic's plan from the top of the repository, if it is committed and the user has not changed it. */
-export async function unmodifiedPlan(
+/** The epic's plan, unless the user has changed it there. Only an epic's own branch gets one that is not committed yet. */
+export async function planToCommit(
 	db: Database,
-	task: Task,
-	workspace: Workspace,
-	checkout: string | undefined,
-): Promise<string | undefined> {
-	if (task.epic_id === null) return undefined;
-	const { project } = db;
-	const planFile = getEpic(db, task.epic_id).plan_file;
-	const found = findEpicPlan(project, { id: task.epic_id, planFile });
-	const path = workspace.repository.prefix + (found ? projectPath(project, found.path) : planFile);
-	const file = join(workspace.git.cwd, path);
+	{ epic_id }: Task,
+	{ git, repository }: Workspace,
+	{ name, checkout }: Target,
+): Promise<PlanToCommit | undefined> {
+	if (epic_id === null) return undefined;
+	const path = planPathOf(db, repository, epic_id);
+	const apart = (await landsApart(db, repository, epic_id, name)) ? epic_id : undefined;
+	const file = join(git.cwd, path);
 	// Git follows no link to it.
-	if (!isInside(workspace.git.cwd, file) || realPath(file) !== file || !existsSync(file)) return undefined;
-	if (checkout === undefined) return path;
-	const status = await workspace.git
-		.at(checkout)
-		.run(['--no-optional-locks', 'status', '--porcelain', '--', literalPath(path)]);
-	return status === '' ? path : undefined;
+	if (!isInside(git.cwd, file) || realPath(file) !== file) return undefined;
+	if (!existsSync(file) && !(apart && (await sharesPlans(repository)))) return undefined;
+	const status = ['--no-optional-locks', 'status', '--porcelain', '--', literalPath(path)];
+	return checkout === undefined || (await git.at(checkout).run(status)) === '' ? { path, apart } : undefined;
 }

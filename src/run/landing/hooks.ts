@@ -8,6 +8,7 @@ export interface HookedCommit {
 	branch: string;
 	base: string;
 	messageFile: string;
+	isUnsigned?: boolean;
 	signal: AbortSignal;
 }
 
@@ -16,10 +17,11 @@ const signingFailure = /^fatal: failed to write commit object/m;
 /** Commits the workspace's index on top of `base`. */
 export async function commitThroughHooks(
 	site: Site,
-	{ branch, base, messageFile, signal }: HookedCommit,
+	{ branch, base, messageFile, isUnsigned, signal }: HookedCommit,
 ): Promise<CommandResult> {
 	const hooks = hooksFrom(site.workspace.standOn(branch, base));
 	const args = [...hooks, 'commit', '--quiet', '--allow-empty', '--cleanup=whitespace', '--file', messageFile];
+	if (isUnsigned) args.push('--no-gpg-sign');
 	return { ...(await runCommand(site, gitProgram(site.env), signal, { args })), command: 'git commit' };
 }
 

@@ -8,6 +8,8 @@ import { takeUpRewording } from '../../tracker/accept/write-tasks.ts';
 import { releaseLandingLock, tryLandingLock } from '../../tracker/runs/locks.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
+import type { RunOptions } from '../batch.ts';
+import { editsPlanApart } from '../epic/plan.ts';
 import type { Finding, Happened } from '../loop.ts';
 import type { Delivery, Progress } from '../progress.ts';
 import { readChanges } from '../proof/experiments/changes.ts';
@@ -20,7 +22,7 @@ import { taskBranch } from '../workspace/repository.ts';
 import { advanceTarget } from './advance.ts';
 import { findTarget, type Target, type TaskBranch } from './branch.ts';
 import { contentsOf, inBrief, recordDelivery, standingOf } from './delivery.ts';
-import { makeFinalCommit, unmodifiedPlan } from './final-commit.ts';
+import { makeFinalCommit, makeHeldCommit, planToCommit, signInTerminal } from './final-commit.ts';
 
 export interface Landing {
 	db: Database;
@@ -33,6 +35,7 @@ export interface Landing {
 	/** Stores what must outlast a kill in the middle of the landing, and gives the progress that follows. */
 	record: (happened: Happened) => Promise<Progress>;
 	warn: (message: string) => void;
+	lendTerminal: RunOptions['lendTerminal'];
 }
 
 const mostRaces = 5;
@@ -66,6 +69,20 @@ export function holdForReview(taskId: string, target: string, obstacle?: string)
 	return { type: 'ended', ending: { status: 'review', message, hint } };
 }
 
+/** Puts the finished commit on the branch of a task that waits in review, unless the user is at work on that. */
+export async function finishHeld(
+	{ db, runId, site, branch, signal }: Pick<Landing, 'db' | 'runId' | 'site' | 'branch' | 'signal'>,
+	task: Task,
+	progress: Progress,
+	runsHooks: boolean,
+): Promise<Happened> {
+	const { base, tip } = progress.work;
+	const found = await site.workspace.repository.git.branch(branch.name);
+	if (tip === base || found?.commit !== tip || found.checkout !== undefined) return { type: 'squashed', tip };
+	const order = { db, runId, task, progress, contents: contentsOf(db, task, progress), plan: undefined, signal };
+	return { type: 'squashed', tip: await makeHeldCommit(site, order, runsHooks) };
+}
+
 async function attempt(landing: Landing, earlier: Progress, triesLeft: number): Promise<Happened> {
 	const { db, site, branch, record } = landing;
 	const { repository } = site.workspace;
@@ -91,7 +108,7 @@ async function attempt(landing: Landing, earlier: Progress, triesLeft: number): 
 	const isOutdated =
 		now.commit !== target.commit ||
 		now.name !== target.name ||
-		(delivery.isPlanInCommit && (await unmodifiedPlan(db, task, site.workspace, now.checkout)) === undefined);
+		(delivery.isPlanInCommit && (await planToCommit(db, task, site.workspace, now)) === undefined);
 	if (isOutdated && triesLeft > 1) return attempt(landing, progress, triesLeft - 1);
 	return holdForReview(task.id, target.name, obstacle);
 }
@@ -132,12 +149,15 @@ async function prepare(landing: Landing, task: Task, progress: Progress, target:
 
 	const contents = contentsOf(db, task, progress);
 	const projectChecks = site.config.verify.filter((command) => !criteria.waived.includes(command));
-	const planPath = await unmodifiedPlan(db, task, site.workspace, target.checkout);
+	const planFile = await planToCommit(db, task, site.workspace, target);
+	const { repository } = site.workspace;
+	const signs =
+		landing.lendTerminal && (await repository.git.attempt(['config', '--bool', 'commit.gpgSign'])).stdout === 'true';
 	// A hook or a check may object to what Fuel writes in the plan, which never blocks a landing.
-	const entries = planPath === undefined ? [] : [contents, inBrief(contents)];
+	const entries = planFile ? [contents, inBrief(contents)] : [];
 	for (let entry = entries.shift(); ; entry = entries.shift()) {
-		const plan = planPath !== undefined && entry ? { path: planPath, entry } : undefined;
-		const made = await makeFinalCommit(site, { db, runId, task, progress, contents, plan, signal });
+		const plan = planFile && entry && { ...planFile, entry };
+		const made = await makeFinalCommit(site, { db, runId, task, progress, contents, plan, isUnsigned: signs, signal });
 		if (made.refusal && plan) continue;
 		if (made.refusal) {
 			if (made.isBeyondEdits) return holdForReview(task.id, target.name, describeFailure(made.refusal, 400));
@@ -149,14 +169,17 @@ async function prepare(landing: Landing, task: Task, progress: Progress, target:
 		const refusal = await refusalOf(made.commit, again, 'The checks fail after a commit hook changed the files.');
 		if (refusal && plan) continue;
 		if (refusal) return refusal;
-		if (planPath !== undefined && entry !== contents) {
+		if (planFile && entry !== contents) {
 			const left = plan ? 'has no summary or notes' : 'is left uncommitted';
-			landing.warn(`A check or a hook refused the entry for ${task.id} in ${planPath}, so that entry ${left}.`);
+			landing.warn(`A check or a hook refused the entry for ${task.id} in ${planFile.path}, so that entry ${left}.`);
 		}
+		const commit = signs ? await landing.lendTerminal?.(() => signInTerminal(site, made.commit)) : made.commit;
+		if (!commit) return holdForReview(task.id, target.name, 'Git could not sign the commit.');
+		const editsCheckout = (await editsPlanApart(db, repository, task.epic_id, target.name)) ?? !plan;
 		const standing = standingOf(ruling, stillFailing);
 		return {
 			type: 'prepared',
-			delivery: { ...contents, ...standing, commit: made.commit, isPlanInCommit: !!plan },
+			delivery: { ...contents, ...standing, commit, isPlanInCommit: !!plan, editsCheckout },
 			findings,
 		};
 	}

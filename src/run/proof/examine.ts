@@ -2,6 +2,7 @@
 import { prompt } from '../../project/prompts.ts';
 import { describeProof, proofFields } from '../../tracker/work/proofs.ts';
 import { stop } from '../ending.ts';
+import { wholeEpic } from '../epic/whole-check.ts';
 import type { Input } from '../steps/brief.ts';
 import type { Outputs } from '../steps/contracts.ts';
 import { writeArtifact } from '../steps/records.ts';
@@ -66,6 +67,7 @@ export async function examine({ db, task, progress, site, guard, dir }: Step): P
 			],
 			files_changed: files.slice(0, 300),
 			diff: await diffOf(git, work, files),
+			...(failed.length === 0 && (await wholeEpic(db, git, task))),
 		},
 		async settle(answered) {
 			if (answered.check_output === null) throw new Error('An output with the status ok has no body.');

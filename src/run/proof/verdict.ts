@@ -23,5 +23,5 @@ export function enforceVerdict(
 	for (const { ac_id, result } of claimed.acceptance_results)
 		if (result === 'FAIL') reasons.push(`${ac_id} was judged FAIL`);
 	const status = reasons.length > 0 ? 'FAIL' : claimed.verdict.status;
-	return { enforced: { acceptance_results: all, verdict: { status } }, reasons };
+	return { enforced: { ...claimed, acceptance_results: all, verdict: { status } }, reasons };
 }

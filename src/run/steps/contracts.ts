@@ -32,6 +32,7 @@ const doOutput = z.object({
 const checkOutput = z.object({
 	acceptance_results: z.array(z.object({ ac_id: z.string(), result: z.enum(['PASS', 'FAIL']), notes: z.string() })),
 	verdict: z.object({ status: z.enum(['PASS', 'FAIL', 'PARTIAL']) }),
+	missing: texts.default([]),
 });
 
 const actOutput = z.object({ decision: z.enum(['close', 'replan', 'rollback', 'continue']) });

@@ -9,7 +9,8 @@ import { listSome, oneLine } from '../../system/words.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { listRuns } from '../../tracker/runs/runs.ts';
-import { listTasks, type Task } from '../../tracker/work/tasks.ts';
+import { landedCommits } from '../../tracker/work/epic-branch.ts';
+import { getTask, listTasks, type Task } from '../../tracker/work/tasks.ts';
 import type { Conversation } from '../conversation.ts';
 import { recap } from '../draft/excerpts.ts';
 
@@ -110,6 +111,16 @@ function epicState(tracker: Tracker, id: string): string[] {
 		};
 		const lines = listTasks(db, { epicId: id }).map((task) => taskLine(task) + whyFailed(task));
 		const tasks = listSome(lines, limits.tasks, '\n');
-		return [prompt('planner-notes#epic', { id, status: epic.status, tasks })];
+		const landed = landedCommits(db, id).map(
+			({ task_id, commit }) => `${commit.slice(0, 12)} ${taskLine(getTask(db, task_id))}`,
+		);
+		const commits = {
+			branch: epic.branch ?? 'the branch that was checked out',
+			commits: listSome(landed, limits.tasks, '\n'),
+		};
+		return [
+			prompt('planner-notes#epic', { id, status: epic.status, tasks }),
+			...(landed.length > 0 ? [prompt('run/epic#commits', commits)] : []),
+		];
 	});
 }

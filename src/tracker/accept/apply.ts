@@ -11,7 +11,7 @@ import { blockerIds } from '../work/task-rows.ts';
 import type { Database } from '../db/database.ts';
 import { storedUserWords } from '../plans/user-words.ts';
 import { stagePlanFile } from './plan-file.ts';
-import { type Acceptance, previewAcceptance } from './preview.ts';
+import { type Acceptance, hasChanges, previewAcceptance } from './preview.ts';
 import { writeDependencies, writeTasks } from './write-tasks.ts';
 
 export interface ApplyOptions {
@@ -95,7 +95,9 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	const { plan, file, criteria } = acceptance;
 	const id = acceptance.epicId ?? newId(db, 'epic');
 	const userWords = storedUserWords(project, acceptance.epicId ?? file.path);
-	const { path, text } = stagePlanFile(project, files, acceptance, id);
+	// An epic's own branch has the ticks. Written here for no other cause, they would stand in the way of the pull.
+	const isLeftAlone = acceptance.epic?.branch && !hasChanges(acceptance) && isInside(project.plansDir, file.path);
+	const { path, text } = isLeftAlone ? file : stagePlanFile(project, files, acceptance, id);
 	db.run(
 		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, has_deferred, plan_markdown)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
