@@ -77,7 +77,7 @@ function defaultFiles({ task }) {
 }
 
 /** One shell command that writes files and then runs `run`. */
-function commandFor({ files = {}, run }) {
+export function commandFor({ files = {}, run }) {
 	const write = `for (const [p, t] of Object.entries(JSON.parse(Buffer.from(process.argv[1], "base64")))) { fs.mkdirSync(path.dirname(p), { recursive: true }); fs.writeFileSync(p, t) }`;
 	const encoded = Buffer.from(JSON.stringify(files)).toString('base64');
 	return [Object.keys(files).length > 0 && `node -e '${write}' ${encoded}`, run].filter(Boolean).join(' && ');

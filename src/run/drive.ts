@@ -26,6 +26,7 @@ import { nothingSpent } from './steps/budget.ts';
 import { Guard } from './steps/guard.ts';
 import { announceStep, beginStep, storeStep, takeStep } from './steps/step.ts';
 import type { Site } from './workspace/commands.ts';
+import { checksLeadingBack } from './workspace/dependencies/supplies.ts';
 import { closeSite, openSite } from './workspace/setup.ts';
 
 /** An error that it throws would stop any other task too; the claim is released first. */
@@ -89,6 +90,8 @@ class Driver {
 		const emit = (event: TaskEvent): void => this.emit(event);
 		const site = await openSite({ repository, config, env, redact, onSpawn, emit }, target.commit, signal);
 		this.site = site;
+		for (const message of checksLeadingBack(this.task.verify, repository.git.cwd))
+			this.batch.emit({ type: 'warning', message });
 		if (this.progress.next !== 'land') await this.record(await surveyBase(this.batch, site, this.task, target));
 		return site;
 	}

@@ -3,6 +3,7 @@ import { loadConfig } from '../project/config/load.ts';
 import type { Config } from '../project/config/schema.ts';
 import { ensureSharedDir, refuseInsideRun } from '../project/project.ts';
 import { FuelError, usageError } from '../system/errors.ts';
+import { deleted } from '../tracker/db/damage.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { Tracker } from '../tracker/tracker.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
@@ -113,17 +114,24 @@ export class Runner {
 	private async work(
 		command: string,
 		perform: (db: Database, config: Config) => Promise<boolean>,
-		create = false,
+		isWatching = false,
 	): Promise<RunResult> {
 		const { env, cwd } = this.options;
 		refuseInsideRun(command, env, cwd);
 		if (this.current.status !== 'idle') throw new FuelError('busy', 'This runner is at work already.');
-		const db = this.tracker.open({ create });
+		let db = this.tracker.open({ create: isWatching });
 		this.current = { ...idleState, status: 'running' };
 		this.halt = new AbortController();
 		try {
-			const ok = await perform(db, withLimits(loadConfig(db.project), this.options));
-			return { ok, ...this.current.totals };
+			for (;;) {
+				const ok = await perform(db, withLimits(loadConfig(db.project), this.options));
+				if (!db.isDeleted) return { ok, ...this.current.totals };
+				const error = deleted();
+				if (!isWatching || this.halt.signal.aborted) throw error;
+				this.emit({ type: 'warning', message: `${error.message} ${error.hint}` });
+				db.close();
+				db = this.tracker.open({ create: true });
+			}
 		} finally {
 			this.current = { ...idleState, totals: this.current.totals };
 			db.close();
@@ -162,6 +170,7 @@ export class Runner {
 		emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
 		for (const message of await setupWarnings(batch, agents)) emit({ type: 'warning', message });
 		const { isOutOfBudget } = await schedule(batch, { ...plan, checkedOut, lookAtHistory });
+		if (db.isDeleted) return false;
 		if (!isOutOfBudget && !single && !batch.signal.aborted) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
 			if (!isAllDone) emit({ type: 'idle', message, hint, watching: false });

@@ -89,7 +89,11 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 		isIdle = false;
 	};
 	const mayStart = (): boolean =>
-		!signal.aborted && !isOutOfBudget && errorsInARow < mostErrorsInARow && !(plan.single && taken > 0);
+		!signal.aborted &&
+		!db.isDeleted &&
+		!isOutOfBudget &&
+		errorsInARow < mostErrorsInARow &&
+		!(plan.single && taken > 0);
 
 	try {
 		while (mayStart()) {

@@ -51,14 +51,16 @@ export const runSettings = {
 		.describe('The time limit of each check, each setup command and the commit hooks.'),
 	workspace: z
 		.strictObject({
-			setup: commands.describe('Commands that prepare a new workspace, such as npm ci.'),
+			setup: commands.describe(
+				'Commands that prepare a workspace, such as npm ci, in place of a copy of your dependencies.',
+			),
 			link: z
 				.array(linkPath)
 				.default([])
 				.describe('Untracked files and folders of your checkout to link into each workspace, such as .env.'),
 		})
 		.prefault({})
-		.describe('The git worktree in which a task runs.'),
+		.describe('The checkout in which a task runs.'),
 	budget: z
 		.strictObject({
 			task: limits('for one task', { iterations: 3, minutes: 60, usd: 10 }).describe(

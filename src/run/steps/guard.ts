@@ -41,6 +41,7 @@ export class Guard {
 	requireClaim(): Task {
 		const { db, signal } = this.batch;
 		if (signal.aborted) throw interrupt('Interrupted.');
+		if (db.isDeleted) throw interrupt('The database was deleted.');
 		if (latestRun(db, this.row.task_id)?.id !== this.row.id)
 			throw new RunEnded({ status: 'abandoned', message: 'The task was removed.' });
 		const task = getTask(db, this.row.task_id);

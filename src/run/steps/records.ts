@@ -17,15 +17,21 @@ export function createStepDir(dir: string): void {
 }
 
 export function appendLog(dir: string, stream: 'stdout' | 'stderr', text: string): void {
-	appendFileSync(join(dir, 'logs', `${stream}.txt`), text);
+	appendFileSync(place(dir, 'logs', `${stream}.txt`), text);
 }
 
 export function writeRecord(dir: string, name: 'input' | 'output', value: object): void {
-	writeFileSync(join(dir, `${name}.json`), `${JSON.stringify(value, null, 2)}\n`);
+	writeFileSync(place(dir, `${name}.json`), `${JSON.stringify(value, null, 2)}\n`);
 }
 
 export function writeArtifact(dir: string, name: string, text: string): void {
-	writeFileSync(join(dir, 'artifacts', name), text);
+	writeFileSync(place(dir, 'artifacts', name), text);
+}
+
+// `git clean -x` may have taken the folder, and the step's work must still reach its branch.
+function place(...parts: string[]): string {
+	mkdirSync(join(...parts, '..'), { recursive: true });
+	return join(...parts);
 }
 
 /** The text of `progress.md`, from the history alone. */

@@ -1,5 +1,5 @@
 // A workspace's own git directory. It borrows the user's objects and settings, and has its own refs, stash and index.
-import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { commonDirPointer } from '../../project/project.ts';
 import { listFolder, readIfPresent, realPath } from '../../system/files.ts';
@@ -26,9 +26,9 @@ export async function gitDirectory(repository: Repository, gitDir: string, tree:
 		'info/attributes': theirs('info/attributes'),
 		[commonDirPointer]: commonDir,
 	};
-	const borrowed = readdirSync(commonDir, { withFileTypes: true })
-		.filter((entry) => !entry.isFile() && !entry.isSocket() && !notBorrowed.test(entry.name))
-		.map(({ name }) => name);
+	const borrowed = listFolder(commonDir).filter(
+		(name) => !notBorrowed.test(name) && existsSync(`${commonDir}/${name}/.`),
+	);
 	return () => {
 		for (const name of listFolder(gitDir))
 			if (name !== 'modules') rmSync(join(gitDir, name), { recursive: true, force: true });

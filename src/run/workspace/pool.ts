@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join, relative } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import envPaths from 'env-paths';
 import { isInside } from '../../project/project.ts';
-import { errorCode } from '../../system/errors.ts';
+import { errorCode, errorMessage, explainError, FuelError } from '../../system/errors.ts';
 import { listFolder, readIfPresent, realPath } from '../../system/files.ts';
 import { isAlive, ownMark } from '../../system/liveness.ts';
 import { removeTree } from './trees.ts';
@@ -21,7 +21,7 @@ export function poolsFolder(env: NodeJS.ProcessEnv): string {
 	// env-paths knows only the environment of this process.
 	const { cache } = envPaths('fuel', { suffix: '' });
 	const atHome = env.HOME && isInside(homedir(), cache) ? join(env.HOME, relative(homedir(), cache)) : cache;
-	return realPath(join(env.XDG_CACHE_HOME ? join(env.XDG_CACHE_HOME, 'fuel') : atHome, 'workspaces'));
+	return realPath(resolve(env.XDG_CACHE_HOME ? join(env.XDG_CACHE_HOME, 'fuel') : atHome, 'workspaces'));
 }
 
 export function poolOf(root: string, env: NodeJS.ProcessEnv): string {
@@ -32,8 +32,14 @@ export function poolOf(root: string, env: NodeJS.ProcessEnv): string {
 /** Gives the folder of a workspace that nobody else has: a warm one, if there is one. */
 export function takeSlot(root: string, env: NodeJS.ProcessEnv): string {
 	const pool = poolOf(root, env);
-	mkdirSync(pool, { recursive: true, mode: 0o700 });
-	writeFileSync(join(pool, 'project'), root);
+	try {
+		mkdirSync(pool, { recursive: true, mode: 0o700 });
+		writeFileSync(join(pool, 'project'), root);
+	} catch (cause) {
+		throw new FuelError('no_cache', `No workspace can be made. ${errorMessage(explainError(cause) ?? cause)}`, {
+			hint: 'Workspaces lie in your cache folder. Set XDG_CACHE_HOME to have them elsewhere.',
+		});
+	}
 	for (let number = 1; ; number++) {
 		const slot = join(pool, String(number));
 		if (mkdirSync(slot, { recursive: true }) === undefined) {

@@ -1,5 +1,5 @@
 // Work on whole folders. `cp` and `find` do it several times faster than Node, and beside it.
-import { type Dirent, lstatSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, statSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errorCode } from '../../system/errors.ts';
@@ -55,8 +55,9 @@ export async function lastChange(paths: readonly string[], stamp: string, shell:
 	return times.length > 0 ? times.reduce((latest, time) => Math.max(latest, time)) : undefined;
 }
 
-/** Every file and link below a folder. Links are not followed. */
+/** Every file and link below a folder. Links are not followed, and what may not be read is passed over. */
 export function* walk(folder: string): Generator<[path: string, entry: Dirent]> {
+	if (!isReadable(folder)) return;
 	for (const entry of readdirSync(folder, { withFileTypes: true })) {
 		const path = `${folder}/${entry.name}`;
 		if (entry.isDirectory()) yield* walk(path);
@@ -74,6 +75,16 @@ export function sizeOf(path: string, limit = Number.POSITIVE_INFINITY): number {
 		if (total > limit) break;
 	}
 	return total;
+}
+
+/** What a container wrote, such as a database's folder, may belong to another user. */
+export function isReadable(path: string): boolean {
+	try {
+		accessSync(path, constants.R_OK);
+		return true;
+	} catch {
+		return false;
+	}
 }
 
 export function isPresent(path: string): boolean {

@@ -70,14 +70,14 @@ export class Workspace {
 	}
 
 	/** Makes it hold that commit, dependencies and builds, and nothing else. A file that stays keeps its time. */
-	async reset(commit: string): Promise<void> {
+	async reset(commit: string, onSpawn?: (pid: number) => void): Promise<void> {
 		const isOther = commit !== this.head;
 		if (!isOther && !this.isTouched) return;
 		this.undoGitChanges(commit);
 		// Where the disk ignores case, cleaning can take a tracked file with it.
 		if (this.isTouched) await this.clean();
 		this.isTouched = true;
-		const isRestored = await this.restoreTracked();
+		const isRestored = await this.restoreTracked(onSpawn);
 		// A folder that has lost its tracked files is now untracked.
 		if (isRestored) await this.clean();
 		await this.cleanSubmodules(commit);
@@ -85,10 +85,10 @@ export class Workspace {
 	}
 
 	/** Undoes the changes to tracked files. Gives whether there were any. */
-	async restoreTracked(): Promise<boolean> {
+	async restoreTracked(onSpawn?: (pid: number) => void): Promise<boolean> {
 		if ((await this.git.attempt(['diff-index', '--quiet', '--ignore-submodules=dirty', this.head, '--'])).ok)
 			return false;
-		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head]);
+		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
 		return true;
 	}
 

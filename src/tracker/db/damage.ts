@@ -8,6 +8,12 @@ export function damaged(): FuelError {
 	return new FuelError('damaged_database', 'The database is damaged.');
 }
 
+export function deleted(): FuelError {
+	const message =
+		'.fuel/fuel.db was deleted while Fuel ran, as by `git clean -x`. Work that had not landed is on the `fuel-task/` branches.';
+	return new FuelError('database_deleted', message, { hint: restoreHint });
+}
+
 export function isDamage(error: unknown): boolean {
 	return /^(SQLITE_CORRUPT|SQLITE_NOTADB|damaged_database)/.test(errorCode(error) ?? '');
 }

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import type { Database as Connection, Statement } from 'better-sqlite3';
 import { type StagedFiles, transact } from '../../system/journal.ts';
 import type { Project } from '../../project/project.ts';
@@ -7,12 +8,19 @@ export class Database {
 	private readonly sqlite: Connection;
 	readonly project: Project;
 	private readonly statements = new Map<string, Statement<unknown[]>>();
+	private readonly file: number | undefined;
 	private staged: StagedFiles | undefined;
 
 	/** @internal The published declarations must not need the types of better-sqlite3. */
 	constructor(sqlite: Connection, project: Project) {
 		this.sqlite = sqlite;
 		this.project = project;
+		this.file = sqlite.memory ? undefined : statSync(project.databaseFile).ino;
+	}
+
+	/** SQLite goes on with a file that `git clean -x` has deleted, which no other command then sees. */
+	get isDeleted(): boolean {
+		return this.file !== undefined && statSync(this.project.databaseFile, { throwIfNoEntry: false })?.ino !== this.file;
 	}
 
 	all<Row>(sql: string, ...values: unknown[]): Row[] {

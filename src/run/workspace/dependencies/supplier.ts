@@ -75,7 +75,8 @@ export class Supplier {
 		await workspace.reset(commit);
 		const changed = stock.installedFor ? await changedManifests(workspace.git, stock.installedFor, commit) : [];
 		// An install is never taken back, so one for other work means starting again.
-		const isForOtherWork = changed.length > 0 && stock.isAltered && stock.alteredBy !== commit;
+		const since = stock.alteredBy ? await changedManifests(workspace.git, stock.alteredBy, commit) : changed;
+		const isForOtherWork = stock.isAltered && since.length > 0;
 		const isWhole = [...stock.dependencies, ...stock.outputs].every((path) => isPresent(join(this.tree, path)));
 		if (stock.recipe !== this.wanted.recipe || isForOtherWork || !isWhole) return this.fill(commit, signal);
 		await this.addTheRest(signal);
@@ -136,9 +137,10 @@ export class Supplier {
 
 	private async checkOut(commit: string, signal: AbortSignal): Promise<void> {
 		const { workspace } = this;
-		if (!existsSync(this.tree)) this.say('Checking out the files of a new workspace');
+		const isNew = !existsSync(this.tree);
+		if (isNew) this.say('Checking out the files of a new workspace');
 		try {
-			await workspace.reset(commit);
+			await workspace.reset(commit, isNew ? this.site.onSpawn : undefined);
 		} catch (error) {
 			// Its index may be damaged, or be that of another repository which lay here.
 			if (signal.aborted || errorCode(error) !== 'git' || !/index|object|tree [0-9a-f]/.test(String(error)))
@@ -173,7 +175,7 @@ export class Supplier {
 			if (isPresent(join(this.tree, supply.path))) continue;
 			const place = copies.length > 1 ? ` (${index + 1} of ${copies.length})` : '';
 			this.say(`Copying ${supply.path.replace('../venv', supply.from)} into the workspace${place}`);
-			await provide(supply, this.repointer, this.shell(signal));
+			await this.provide(supply, signal);
 			this.stock.dependencies.push(supply.path);
 		}
 		await this.addTheRest(signal);
@@ -197,7 +199,7 @@ export class Supplier {
 		for (const supply of this.survey.supplies.filter(({ kind }) => isLinked(kind))) {
 			if (isPresent(join(this.tree, supply.path))) continue;
 			if (supply.kind === 'folder') this.say(`Copying ${supply.path} into the workspace`);
-			await provide(supply, this.repointer, this.shell(signal));
+			await this.provide(supply, signal);
 			this.linked.push(supply.path);
 		}
 		this.keep();
@@ -206,7 +208,7 @@ export class Supplier {
 			const isCurrent = this.stock.configured[supply.path] === configured && kindOf(join(this.tree, supply.path));
 			if (configured === undefined || isCurrent) continue;
 			this.say(`Copying the configuration of ${supply.path} into the workspace`);
-			await provide(supply, this.repointer, this.shell(signal));
+			await this.provide(supply, signal);
 			this.stock.configured[supply.path] = configured;
 		}
 	}
@@ -218,7 +220,7 @@ export class Supplier {
 	): Promise<CommandResult | undefined> {
 		const { workspace, site, stock } = this;
 		const { setup } = site.config.workspace;
-		Object.assign(stock, { installedFor: '', isAltered: true });
+		Object.assign(stock, { installedFor: '', isAltered: true, alteredBy: '' });
 		if (setup.length > 0) {
 			const failure = await this.setUp(setup, commit, signal);
 			if (failure && changed && isInItsOwnWay(failure)) return this.fill(commit, signal);
@@ -315,6 +317,10 @@ export class Supplier {
 		const { kept } = this.workspace;
 		kept.clear();
 		for (const path of [...this.stock.dependencies, ...this.stock.outputs, ...this.linked]) kept.add(path);
+	}
+
+	private provide(supply: Supply, signal: AbortSignal): Promise<void> {
+		return provide(supply, this.repointer, { ...this.shell(signal), onSpawn: this.site.onSpawn });
 	}
 
 	private shell(signal?: AbortSignal): Shell {

@@ -9,7 +9,7 @@ import { findProgram, runProcess } from '../../../system/processes.ts';
 import { listSome } from '../../../system/words.ts';
 import { poolsFolder } from '../pool.ts';
 import type { Repository } from '../repository.ts';
-import { walk } from '../trees.ts';
+import { isReadable, walk } from '../trees.ts';
 
 /** `installed` is what an install leaves outside those folders, and `folder` is a linked one that leads back. */
 export type Kind = 'node_modules' | 'venv' | 'installed' | 'cmake' | 'cargo' | 'folder';
@@ -63,11 +63,13 @@ export function isLinked(kind: Supply['kind']): boolean {
 /** The build folders at or just below an untracked path. Presets put them as deep as `out/build/debug`. */
 export function buildsIn(top: string, path: string, depth = 2): string[] {
 	const folder = join(top, path);
-	if (realPath(folder) !== folder && depth < 2) return [];
+	if (!isReadable(folder) || (depth < 2 && realPath(folder) !== folder)) return [];
 	const kind = kindOf(folder);
 	if (kind !== undefined || depth === 0) return isBuild(kind) ? [path] : [];
 	const names = listFolder(folder);
-	return names.length > 50 ? [] : names.flatMap((name) => buildsIn(top, `${path}/${name}`, depth - 1));
+	return names.length > 50 || names.includes('.git')
+		? []
+		: names.flatMap((name) => buildsIn(top, `${path}/${name}`, depth - 1));
 }
 
 export async function surveyCheckout(
@@ -86,8 +88,7 @@ export async function surveyCheckout(
 		if (kind !== undefined && !isBuild(kind)) return [supply(kind, path)];
 		return buildsIn(top, path).map((build) => supply(kindOf(join(top, build)) ?? 'cmake', build));
 	};
-	const isReadable = (path: string): boolean => existsSync(join(top, path)) && isSearchable(join(top, path));
-	const found = workspace.setup.length > 0 ? [] : untracked.filter(isReadable).flatMap(own);
+	const found = workspace.setup.length > 0 ? [] : untracked.filter((path) => isReadable(join(top, path))).flatMap(own);
 	for (const name of workspace.link) {
 		const path = relative(top, resolve(repository.root, name));
 		if (!existsSync(join(top, path))) {
@@ -109,14 +110,18 @@ export async function surveyCheckout(
 		warnings.push(
 			cannotCut('Your Python has this checkout installed and is no virtual environment, which Fuel would copy'),
 		);
-	for (const command of [...verify, ...workspace.setup].filter((each) => each.includes(top)))
-		warnings.push(cannotCut(`\`${command}\` names your checkout`));
+	warnings.push(...checksLeadingBack(verify, top));
 	const frozen = supplies.flatMap((each) => frozenPackages(each, top));
 	if (frozen.length > 0)
 		warnings.push(
 			`${listSome(frozen, 3)}: installed as a copy of code in your checkout, so the checks miss a task's changes to it. Install it as editable, or as a link.`,
 		);
 	return { supplies, activeVenv: active?.path, sharedPython, warnings };
+}
+
+/** Warnings for the checks that go to the user's checkout by its path. */
+export function checksLeadingBack(commands: readonly string[], top: string): string[] {
+	return commands.filter((each) => each.includes(top)).map((each) => cannotCut(`\`${each}\` names your checkout`));
 }
 
 function cannotCut(fact: string): string {
@@ -130,15 +135,6 @@ function venvSupply(top: string, from: string): Supply {
 function isInstalled(top: string, path: string): boolean {
 	const isVendored = ['autoload.php', 'modules.txt', 'bundle'].some((name) => existsSync(join(top, path, name)));
 	return installedFiles.test(path) || (basename(path) === 'vendor' && isVendored);
-}
-
-// A database's folder that a container wrote belongs to another user.
-function isSearchable(path: string): boolean {
-	try {
-		return Boolean(listFolder(path));
-	} catch {
-		return false;
-	}
 }
 
 /** The Python that a check would start: a virtual environment, or else where it finds its packages. */
@@ -205,7 +201,7 @@ function frozenPackages({ kind, from }: Supply, top: string): string[] {
 function waysBack(top: string, path: string): { mendable: string[]; others: string[] } {
 	const linked = realPath(join(top, path));
 	const read = (file: string): Buffer =>
-		(statSync(file).size <= largestSearchedFile && readIfPresent(file)) || Buffer.alloc(0);
+		(isReadable(file) && statSync(file).size <= largestSearchedFile && readIfPresent(file)) || Buffer.alloc(0);
 	if (!statSync(linked).isDirectory()) return { mendable: [], others: read(linked).includes(top) ? [path] : [] };
 	const ways = { mendable: [] as string[], others: [] as string[] };
 	let searched = 0;

@@ -1,0 +1,156 @@
+import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { until } from '../../harness/sandbox.js';
+import { repository } from './support.js';
+
+function script(repo, path, text) {
+	repo.write({ [path]: `#!/bin/sh\n${text}\n` });
+	chmodSync(repo.path(path), 0o755);
+}
+
+test.each([
+	['goes back', 'main', ''],
+	['stays there', null, 'Mine'],
+])("a commit on the task's branch during its run lands with it, and the user %s", async (_, next, keptAs) => {
+	const commitOnBranch = ({ task }) => {
+		repo.git('switch', '-q', `fuel-task/${task.id}`);
+		repo.write({ 'mine.txt': '' });
+		repo.git('add', 'mine.txt');
+		repo.git('commit', '-qm', 'Mine');
+		if (next) repo.git('switch', '-q', next);
+	};
+	const repo = await repository({ model: { do: commitOnBranch } });
+	const id = await repo.add('Work', 'true');
+
+	const { code, stderr } = await repo.fuel('go');
+
+	expect([code, stderr]).toEqual([0, expect.stringContaining('so Fuel leaves it alone')]);
+	expect(repo.git('show', '--format=', '--name-only', 'main')).toBe(`${id}.txt\nmine.txt`);
+	expect(repo.git('for-each-ref', '--format=%(subject)', 'refs/heads/fuel-task', 'refs/fuel')).toBe(keptAs);
+	expect(repo.git('status', '--porcelain', '-uno')).toBe('');
+});
+
+test('work that is held while the user is on its branch is not lost', async () => {
+	const repo = await repository({ model: { do: ({ task }) => void repo.git('switch', '-q', `fuel-task/${task.id}`) } });
+	const id = await repo.add('Work', 'true');
+	await repo.fuel('go', '--review');
+	expect(repo.subjects()).toEqual(['Start']);
+	repo.write({ 'mine.txt': '' });
+	repo.git('add', 'mine.txt');
+	repo.git('commit', '-qm', 'Mine');
+	repo.git('switch', '-q', 'main');
+
+	expect((await repo.fuel('land', id)).code).toBe(0);
+
+	expect([repo.git('show', '--format=', '--name-only'), repo.taskBranches()]).toEqual([`${id}.txt\nmine.txt`, '']);
+});
+
+test('a CRLF file from before its .gitattributes, plans behind a link and a huge file hold up no task', async () => {
+	const repo = await repository({
+		files: { 'dos.txt': 'a\r\n', 'mixed.bat': 'a\r\nb\n' },
+		model: {
+			do: ({ task }) => (task.title === 'Huge' ? { run: "yes 'a line of text' | head -c 110000000 > huge.txt" } : {}),
+		},
+	});
+	await repo.accept('# Two\n\n- [ ] T1 Huge\n  - verify: `true`\n- [ ] T2 Small\n  - verify: `true`\n');
+	renameSync(repo.path('.fuel/plans'), repo.path('plans'));
+	symlinkSync('../plans', repo.path('.fuel/plans'));
+	repo.write({ '.gitattributes': '*.txt text\n*.bat text eol=crlf\n' });
+	repo.git('add', '.gitattributes', '.fuel/plans', 'plans');
+	repo.git('commit', '-qm', 'Attributes');
+
+	const { of } = await repo.events('consume');
+
+	expect(of('run_finished')).toMatchObject([{ status: 'landed' }, { status: 'landed' }]);
+	expect(repo.git('diff', '--name-only', 'HEAD~2', 'HEAD')).toMatch(/^f-\w+\.txt\nhuge\.txt$/);
+});
+
+test('a git error fails its task alone, and a filter that hangs does not outlast SIGTERM', async () => {
+	const repo = await repository({ files: { '.gitattributes': '*.bad filter=bad\n*.slow filter=slow\n' } });
+	repo.git('config', 'filter.bad.clean', 'false');
+	repo.git('config', 'filter.bad.required', 'true');
+	repo.git('config', 'filter.slow.clean', 'touch ~/hanging; sleep 600');
+	for (const name of ['a.bad', 'b.txt', 'c.slow']) await repo.add(name, 'true', '--files', name);
+
+	const running = repo.start('consume');
+	await until(() => existsSync(join(repo.home, 'hanging')));
+	running.child.kill('SIGTERM');
+
+	expect(await running.result).toMatchObject({
+		code: 143,
+		stdout: expect.stringContaining("clean filter 'bad' failed"),
+	});
+	expect((await repo.json('tasks', '--all')).map(({ status }) => status)).toEqual(['failed', 'done', 'open']);
+});
+
+test('git clean during a run is named as the cause, and a consume that watches takes the next task', async () => {
+	const repo = await repository({
+		model: { do: ({ task }) => void (task.title === 'First' && repo.git('clean', '-fdxq')) },
+	});
+	const first = await repo.add('First', 'true');
+	const watcher = repo.start('consume', '--watch');
+
+	await watcher.waitFor('.fuel/fuel.db was deleted');
+	await repo.add('Second', 'true');
+	await watcher.waitFor('Landed on main');
+
+	expect(repo.git('show', '--format=', '--name-only', `fuel-task/${first}`)).toBe(`${first}.txt`);
+	expect(watcher.stdout + watcher.stderr).not.toContain('No such file');
+});
+
+test('a git that is too old is refused before a model is called, and doctor says what a workspace gets', async () => {
+	const repo = await repository({ config: { workspace: { link: ['.env'] } } });
+	repo.write({ '.env': '', 'node_modules/a': '' });
+	await repo.add('Work', 'true');
+	script(repo, '../old/git', `case "$*" in *--version) echo git version 2.25.1;; *) exec ${repo.bin}/git "$@";; esac`);
+
+	const { code, stderr } = await repo.fuel('go', { env: { PATH: `${repo.path('../old')}:${repo.env.PATH}` } });
+
+	expect([code, stderr, repo.api.requests]).toEqual([
+		1,
+		expect.stringContaining('2.25.1 is too old: Fuel needs 2.30'),
+		[],
+	]);
+	expect((await repo.fuel('doctor')).stdout).toContain(
+		'the committed files; a private copy of node_modules; a link to .env.',
+	);
+});
+
+test('hooks see the branch that the commit lands on, and a refusal that no edit can mend holds the task at once', async () => {
+	const repo = await repository({
+		files: { '.husky/pre-commit': 'git symbolic-ref --short HEAD | grep -q ^feat/ || { echo Not here; exit 1; }\n' },
+	});
+	repo.write({ '.husky/_/.gitignore': '*' });
+	script(repo, '.husky/_/pre-commit', 'cd "$(dirname "$0")/../.." && touch seen && sh .husky/pre-commit');
+	repo.git('config', 'core.hooksPath', '.husky/_');
+	await repo.add('On main', 'true');
+
+	expect((await repo.fuel('go')).stdout).toMatch(/review: Verified, but not landed[^]*Not here/);
+	expect([await repo.json('runs'), repo.subjects()]).toMatchObject([[{ iterations: 1 }], ['Start']]);
+
+	repo.git('switch', '-qc', 'feat/one');
+	await repo.add('On a branch', 'true');
+	expect((await repo.fuel('go')).stdout).toContain('Landed on feat/one');
+	expect(repo.exists('seen')).toBe(false);
+});
+
+test("a run that was killed in a worktree of the user's repository, as Fuel 0.1.0 had them, goes on", async () => {
+	const commands = ['touch ~/working; sleep 600', 'echo whole > whole.txt'];
+	const repo = await repository({ model: { do: () => ({ run: commands.shift() }) } });
+	await repo.add('Survive', 'cat whole.txt');
+	const first = repo.start('go');
+	await until(() => existsSync(join(repo.home, 'working')));
+	first.child.kill('SIGKILL');
+	await first.result;
+	const old = repo.record('002-do/workspace');
+	rmSync(repo.path(old));
+	repo.git('worktree', 'add', '-q', '--detach', old);
+	repo.write({ [`${old}/half.txt`]: 'half\n' });
+	mkdirSync(repo.path('.git/fuel-spares'));
+
+	expect((await repo.fuel('go')).code).toBe(0);
+
+	expect(repo.read(repo.record('002-do/artifacts/unfinished.patch'))).toContain('+half');
+	expect([repo.worktrees(), repo.exists(old), repo.exists('.git/fuel-spares')]).toEqual([1, false, false]);
+});
