@@ -2,13 +2,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from './scripted-api.js';
 
+const elements = (text, name = '\\w+') => [
+	...text.matchAll(new RegExp(`^<(${name})((?: \\w+=".*")*)>\\n([\\s\\S]*?)\\n</\\1>$`, 'gm')),
+];
+const attribute = (attributes, name) => new RegExp(` ${name}="(.*?)"`).exec(attributes)?.[1];
+
 /**
- * The parts of a step's prompt (`task`, `criteria`, `journal`, `diff`…), with `role`, `iteration`, `criterion` and
- * `isRepair` beside them. Undefined for a prompt that is not the loop's.
+ * What a request tells its step (`task`, `criteria`, `journal`, `diff`…), shaped as in `input.json`, with `role`,
+ * `iteration`, `criterion` and `isRepair` beside them. Undefined for a request that is not the loop's.
+ * It also reads the requests of 0.1.0, in which every part was JSON, for the benchmark.
  */
-export function readStep(text) {
-	const start = text.search(/<step>\n/);
-	if (start < 0) return undefined;
+export function readStep({ system, all }) {
+	if (!all.includes('<step>\n')) return undefined;
 	const parts = {
 		criteria: [],
 		blockers: [],
@@ -18,14 +23,40 @@ export function readStep(text) {
 		warnings: [],
 		check_results: [],
 	};
-	for (const [, name, body] of text.slice(start).matchAll(/^<(\w+)>\n([\s\S]*?)\n<\/\1>$/gm)) {
-		try {
-			parts[name] = JSON.parse(body);
-		} catch {
-			parts[name] = body;
-		}
+	// A context that goes on is sent only what has changed.
+	for (const [, name, , body] of [system, all].flatMap((text) => elements(text.replace(/^.+(?=<\w+>$)/m, '')))) {
+		if (name === 'user_advice' && body.startsWith('<')) parts[name].push(...elements(body).map((said) => said[3]));
+		else if (name === 'journal' && body.startsWith('<'))
+			parts[name].push(...elements(body).map(([, , about, text]) => ({ author: attribute(about, 'by'), text })));
+		else parts[name] = name === 'description' ? body : parsed(body);
 	}
-	return { ...parts, ...parts.step, isRepair: text.includes('<earlier_answer>') };
+	if (parts.checks) {
+		const checks = elements(parts.checks).map(([, , about, text]) => ({
+			ids: attribute(about, 'for')?.split(',') ?? [],
+			command: text.split('\n<output>\n')[0],
+			result: attribute(about, 'result'),
+			output: elements(text, 'output')[0]?.[3] ?? '',
+		}));
+		for (const criterion of parts.criteria)
+			criterion.checks = checks.filter(({ ids }) => ids.includes(criterion.id)).map(({ command }) => command);
+		parts.check_results = checks
+			.filter(({ result }) => result)
+			.map((run) => ({ ...run, passed: run.result === 'exit 0' }));
+	}
+	parts.criteria = parts.criteria.map((criterion) => ({ text: parts.task.title, checks: [], ...criterion }));
+	const latest = all
+		.split(/^<\/step>$/m)
+		.slice(-2)
+		.join('');
+	return { ...parts, ...parts.step, isRepair: latest.includes('your answer could not be used') };
+}
+
+function parsed(text) {
+	try {
+		return JSON.parse(text);
+	} catch {
+		return text;
+	}
 }
 
 /** The output of an honest agent, whatever its type. `choice` holds the fields of `loopModel` that change it. */
@@ -34,18 +65,26 @@ export function outputFor(step, choice = {}) {
 	const { role, task } = step;
 	const summary =
 		choice.summary ?? `${{ plan: 'Planned', do: 'Did', check: 'Checked', act: 'Delivered' }[role]}: ${task.title}`;
-	if (choice.stop) return { status: 'stop', stop_reason: choice.stop, summary, [`${role}_output`]: null };
-	return { status: 'ok', stop_reason: null, summary, [`${role}_output`]: bodies[role](step, choice) };
+	const question = choice.question ? { choices: [], check: null, ...choice.question } : null;
+	const stop_reason = choice.stop ?? (question && 'replan_required');
+	const body = stop_reason && role !== 'do' ? null : bodies[role](step, choice);
+	return {
+		status: stop_reason ? 'stop' : 'ok',
+		stop_reason,
+		summary,
+		...(question && { question }),
+		[`${role}_output`]: body,
+	};
 }
 
 const bodies = {
-	plan: ({ criteria, task }, choice) => ({
-		acceptance_criteria: { effective: choice.criteria ?? criteria },
+	plan: ({ task }, choice) => ({
+		acceptance_criteria: { effective: choice.criteria ?? [] },
 		work_plan: { do_steps: [{ id: 'D1', text: task.title }], check_steps: [{ id: 'C1', text: 'Read the diff' }] },
 	}),
 	do: ({ work_plan }, { notes = [], interfaces = [], subject = null, skipped = [] }) => ({
 		execution: {
-			executed_step_ids: work_plan.do_steps.map(({ id }) => id).filter((id) => !skipped.includes(id)),
+			executed_step_ids: (work_plan?.do_steps ?? []).map(({ id }) => id).filter((id) => !skipped.includes(id)),
 			skipped_step_ids: skipped,
 		},
 		commit_subject: subject,
@@ -65,8 +104,8 @@ const bodies = {
 			missing,
 		};
 	},
-	act: ({ check_output }, { decision }) => ({
-		decision: decision ?? (check_output.verdict.status === 'PASS' ? 'close' : 'continue'),
+	act: ({ check_output, verdict = check_output.verdict.status }, { decision }) => ({
+		decision: decision ?? (verdict === 'PASS' ? 'close' : 'continue'),
 	}),
 };
 
@@ -86,7 +125,7 @@ export function commandFor({ files = {}, run }) {
 /**
  * A script for `startScriptedApi`. `plan`, `do`, `check` and `act` are each a choice, or a function from the step to one
  * (or to a promise of one), called once a step. A choice may hold:
- * - any role: `summary`; `stop` (a reason); `output` (the whole answer); `reply` (a raw reply to every request); `usage`
+ * - any role: `summary`; `stop` (a reason); `question` (`text`, `choices`, `check`); `output` (the whole answer); `reply` (a raw reply to every request); `usage`
  * - plan: `criteria`
  * - do: `files` (path to content), `run` (a shell command), `notes`, `interfaces`, `subject`, `skipped`
  * - check: `verdict`, `results`, `missing`
@@ -96,9 +135,9 @@ export function commandFor({ files = {}, run }) {
 export function loopModel({ delayMs = 0, otherwise, ...roles } = {}) {
 	const choices = new Map();
 	const script = async (request) => {
-		const step = readStep(request.all);
+		const step = readStep(request);
 		if (!step) return otherwise(request);
-		const isFirst = !request.body.messages.some(({ role }) => role === 'assistant');
+		const isFirst = request.last.includes('<step>\n');
 		const key = `${step.run_id} ${step.role}`;
 		if (isFirst) {
 			script.steps.push(step);
@@ -108,12 +147,11 @@ export function loopModel({ delayMs = 0, otherwise, ...roles } = {}) {
 		}
 		const choice = choices.get(key);
 		if (choice.reply) return choice.reply;
-		const files = choice.files ?? (choice.run || choice.stop ? {} : defaultFiles(step));
+		const files = choice.files ?? (choice.run || choice.stop || choice.question ? {} : defaultFiles(step));
 		const command = step.role === 'do' && isFirst && !step.isRepair ? commandFor({ files, run: choice.run }) : '';
 		if (command) return { content: call('Bash', { command }), usage: choice.usage };
-		const hasAnswered = request.body.messages.some(
-			({ content }) => Array.isArray(content) && content.some(({ name }) => name === 'StructuredOutput'),
-		);
+		const said = request.body.messages.findLast(({ role }) => role === 'assistant')?.content ?? [];
+		const hasAnswered = !isFirst && [said].flat().some(({ name }) => name === 'StructuredOutput');
 		return hasAnswered ? 'Done.' : { content: call('StructuredOutput', outputFor(step, choice)), usage: choice.usage };
 	};
 	script.steps = [];

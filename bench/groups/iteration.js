@@ -56,10 +56,10 @@ export async function measure(bench) {
 	];
 }
 
-function instantModel({ all, results }) {
+function instantModel(request) {
 	const { run, answer } = vendors.anthropic;
-	const step = readStep(all);
-	return step.role === 'do' && results.length === 0
+	const step = readStep(request);
+	return step.role === 'do' && request.results.length === 0
 		? run(`echo done > ${step.task.files[0]}`)
 		: answer(outputFor(step));
 }

@@ -5,14 +5,17 @@ import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
 import { Runner, type RunResult } from '../run/runner.ts';
 import { isTerminal, note, print, printJson } from '../terminal/output.ts';
+import { readReply } from '../terminal/questions.ts';
 import { RunView } from '../terminal/run-view.ts';
 import { forecastLines } from '../terminal/runs.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
+import { usageError } from '../system/errors.ts';
+import { approveCheck, tellTask } from '../tracker/runs/tell.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
-import { printResults } from './results.ts';
+import { printResults, printTask } from './results.ts';
 import { verify } from './verify.ts';
 
 export const running = {
@@ -114,6 +117,32 @@ export const commands = [
 			);
 			const ready = tasks.filter((task) => task.ready);
 			if (!json && ready[0]) note(`Next: ${ready.length === 1 ? `fuel go ${ready[0].id}` : 'fuel consume'}`);
+		},
+	}),
+
+	command({
+		name: 'tell',
+		summary: 'Say something to a task, or answer its question',
+		details:
+			'A running step gets it at once, and an open task keeps it for its run. A task that failed or is in review is reopened with it. Nothing is unpaused. A number answers a question with that choice.',
+		args: { task: { complete: 'task' }, text: { optional: true, multiple: true } },
+		options: { yes: { help: 'Approve the check that the task proposes' } },
+		examples: ['fuel tell f-3fa9c1 "Use the clock in src/time.ts"', 'fuel tell f-3fa9c1 --yes'],
+		writes: true,
+		run({ args, options, tracker, json }) {
+			const text = args.text.join(' ');
+			if (options.yes === text.length > 0) throw usageError('`fuel tell` needs either TEXT or --yes.');
+			const task = tracker.use((db) => {
+				const { id, question } = findTask(db, args.task);
+				const reply = options.yes ? true : readReply(question, text);
+				return reply === true ? approveCheck(db, id) : tellTask(db, id, reply);
+			});
+			printTask(task, 'Told', json);
+			if (json) return;
+			const next = task.ready
+				? `Next: fuel go ${task.id}`
+				: `It is ${task.status === 'open' ? 'blocked' : task.status}, and keeps this for its run.`;
+			if (task.status !== 'in_progress') note(next);
 		},
 	}),
 ];

@@ -1,5 +1,6 @@
 // Every reply has a bound, as it all goes into a model's context.
 import { join } from 'node:path';
+import { withoutItems } from '../plan/edit.ts';
 import { errorsIn } from '../plan/model.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { findPlan, type PlanFile, planFileOf } from '../plan/store.ts';
@@ -38,10 +39,12 @@ export function taskReply(db: Database, task: Task, offset: number): string {
 		title: short(blocker.title),
 		status: blocker.status,
 	}));
+	const plan = epic_id === null ? '' : planWithNotes(db, getEpic(db, epic_id));
 	const whole = [
 		JSON.stringify({ id, title, status, ready, priority, labels, epic_id, plan_key, files, verify, covers, after }),
 		description,
-		epic_id === null ? '' : withoutTasks(planWithNotes(db, getEpic(db, epic_id))),
+		// The other tasks are most of a plan, and none of this task's business.
+		withoutItems(plan, parsePlan(plan).tasks),
 	]
 		.filter(Boolean)
 		.join('\n\n');
@@ -88,17 +91,6 @@ function projectPlan(project: Project, reference: string, cwd: string): PlanFile
 	throw new FuelError('no_plan', `${reference} is not a Markdown file of this project.`, {
 		hint: 'Pass its text as markdown.',
 	});
-}
-
-/** The other tasks are most of a plan, and none of this task's business. */
-function withoutTasks(text: string): string {
-	const lines: (string | undefined)[] = text.split(/\r\n?|\n/);
-	for (const { line, endLine } of parsePlan(text).tasks) lines.fill(undefined, line - 1, endLine);
-	return lines
-		.filter((line) => line !== undefined)
-		.join('\n')
-		.replace(/\n{3,}/g, '\n\n')
-		.trim();
 }
 
 function short(text: string): string {

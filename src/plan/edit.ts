@@ -3,8 +3,9 @@ import { oneLine } from '../system/words.ts';
 import { branchField } from './branch.ts';
 import { codeSpan } from './syntax/inline.ts';
 import { LineEditor } from './syntax/lines.ts';
-import type { ItemPosition, LineRange, Mode, NoteSection, Plan } from './model.ts';
+import type { ItemPosition, LineRange, Mode, NoteSection, Plan, PlanCriterion } from './model.ts';
 import { modePattern, parsePlan } from './parse.ts';
+import { renderItem } from './render.ts';
 
 export interface Stamp {
 	/** Written into the title, in place of any other. */
@@ -62,6 +63,44 @@ export function setTicks(text: string, byKey: ReadonlyMap<string, boolean>): str
 		if (isTicked !== undefined) ticks.set(item, isTicked);
 	}
 	return stampPlan(text, plan, { ticks });
+}
+
+/** Gives the items with these keys another check in place of `old`. One that lacks it is left alone. */
+export function replaceVerify(text: string, keys: readonly string[], change: { old: string; new: string }): string {
+	return keys.reduce((edited, key) => {
+		const find = (source: string): PlanCriterion | undefined => {
+			const { tasks, criteria } = parsePlan(source);
+			return [...tasks, ...criteria].find((item) => item.key === key);
+		};
+		const item = find(edited);
+		if (!item?.verify.includes(change.old)) return edited;
+		const verify = item.verify.map((command) => (command === change.old ? change.new : command));
+		const inPlace = new LineEditor(edited);
+		for (let line = item.line; line <= item.endLine; line++)
+			if (/verify/i.test(inPlace.get(line)))
+				inPlace.set(line, inPlace.get(line).split(codeSpan(change.old)).join(codeSpan(change.new)));
+		if (find(inPlace.toString())?.verify.join('\0') === verify.join('\0')) return inPlace.toString();
+		// The command is wrapped, fenced or bare, so its item is written anew.
+		const anew = new LineEditor(edited);
+		const indent = /^\s*/.exec(anew.get(item.line))?.[0] ?? '';
+		anew.remove(item.line, item.endLine);
+		anew.insertAfter(
+			item.endLine,
+			renderItem({ ...item, verify }).map((line) => line && indent + line),
+		);
+		return anew.toString();
+	}, text);
+}
+
+/** The text without these tasks or criteria, for a reader who is told of them in another way. */
+export function withoutItems(text: string, items: readonly LineRange[]): string {
+	const editor = new LineEditor(text);
+	for (const { line, endLine } of items) editor.remove(line, endLine);
+	return editor
+		.toString()
+		.replace(/\r\n?/g, '\n')
+		.replace(/\n{3,}/g, '\n\n')
+		.trim();
 }
 
 /** Adds bullets to a notes section, creating it if need be. A note stays one line of text, and is not added twice. */

@@ -16,6 +16,8 @@ export interface RunOptions {
 	branch?: string;
 	/** @internal Clears the terminal for git, which may ask for the passphrase of a signing key. */
 	lendTerminal?: <T>(work: () => Promise<T>) => Promise<T>;
+	/** Someone is there to answer, so a step's question waits instead of stopping its task. */
+	canAsk?: boolean;
 }
 
 /** What the runs of one command share. */
@@ -29,6 +31,8 @@ export interface Batch {
 	readonly saveBudget: () => void;
 	/** Runs the first check that it is given, and gives every caller that one's result. */
 	readonly checkBaseOnce: (check: () => Promise<CommandResult[]>) => Promise<CommandResult[]>;
+	/** Lets another task have the job while this one waits. */
+	readonly standAside: (wait: () => Promise<void>) => Promise<void>;
 	readonly signal: AbortSignal;
 	readonly redact: Redact;
 	readonly emit: (event: RunEvent) => void;

@@ -1,7 +1,15 @@
 // A task and its run change hands together, in one transaction.
 import { FuelError } from '../system/errors.ts';
 import { claimTask } from '../tracker/work/readiness.ts';
-import { addHistoryEntry, endRun, insertRun, latestRun, type RunRow, takeRun } from '../tracker/runs/rows.ts';
+import {
+	addHistoryEntry,
+	endRun,
+	insertRun,
+	latestRun,
+	restingRun,
+	type RunRow,
+	takeRun,
+} from '../tracker/runs/rows.ts';
 import type { TaskStatus } from '../tracker/work/statuses.ts';
 import { writeStatus } from '../tracker/work/task-rows.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
@@ -58,7 +66,7 @@ export function releaseRun(db: Database, run: Pick<RunRow, 'id' | 'task_id'>, en
 	};
 	const next = statuses[ending.status];
 	if (next === undefined || staysInReview || (status !== 'in_progress' && status !== 'review')) return;
-	const failure = { stopReason: ending.stopReason ?? 'error', reason: ending.message };
+	const failure = { stopReason: ending.stopReason ?? 'error', reason: ending.message, question: ending.question };
 	writeStatus(db, run.task_id, next, next === 'failed' ? failure : {});
 }
 
@@ -82,12 +90,4 @@ export function retryTasks(db: Database, ids: readonly string[], note: string | 
 			return getTask(db, id);
 		}),
 	);
-}
-
-function restingRun(db: Database, taskId: string): RunRow | undefined {
-	const latest = latestRun(db, taskId);
-	if (latest?.status !== 'running') return latest;
-	throw new FuelError('not_ready', `${taskId} is still in the run ${latest.id}.`, {
-		hint: 'Try again when that run has ended.',
-	});
 }

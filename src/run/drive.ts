@@ -1,16 +1,19 @@
 // Takes one claimed run to its end: does what the loop asks for next, and tells it what happened.
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { runVariable } from '../project/project.ts';
 import { errorCode, errorMessage } from '../system/errors.ts';
 import { recordChild } from '../tracker/runs/locks.ts';
 import { addHistoryEntry, deleteRun, type RunRow } from '../tracker/runs/rows.ts';
-import { listRuns, type StepRole } from '../tracker/runs/runs.ts';
+import { listRuns, messagesTo, type StepRole } from '../tracker/runs/runs.ts';
 import { writeProof } from '../tracker/work/proofs.ts';
-import { getTask, type Task } from '../tracker/work/tasks.ts';
+import { adviceFor } from '../tracker/work/readiness.ts';
+import { writeStatus } from '../tracker/work/task-rows.ts';
+import { getTask, type Task, type TaskQuestion } from '../tracker/work/tasks.ts';
 import type { Batch } from './batch.ts';
 import { releaseRun } from './claim.ts';
-import { adviceFor, type Ending, endingOf, interrupt } from './ending.ts';
+import { type Ending, endingOf, interrupt } from './ending.ts';
 import { finishedEpic, reportOn } from './epic/report.ts';
 import type { TaskEvent } from './events.ts';
 import { findTarget, TaskBranch } from './landing/branch.ts';
@@ -23,11 +26,14 @@ import { isSelfGuided, undueCriteria, unmetCriteria, wordingOf } from './proof/c
 import { withoutProof } from './proof/ruling.ts';
 import { recordEvent } from './recording.ts';
 import { nothingSpent } from './steps/budget.ts';
+import { StepContext } from './steps/context.ts';
 import { Guard } from './steps/guard.ts';
 import { announceStep, beginStep, storeStep, takeStep } from './steps/step.ts';
 import type { Site } from './workspace/commands.ts';
 import { checksLeadingBack } from './workspace/dependencies/supplies.ts';
 import { closeSite, openSite } from './workspace/setup.ts';
+
+const answerPollMs = 200;
 
 /** An error that it throws would stop any other task too; the claim is released first. */
 export function driveRun(batch: Batch, row: RunRow): Promise<Ending> {
@@ -40,6 +46,8 @@ class Driver {
 	private readonly dir: string;
 	private readonly branch: TaskBranch;
 	private readonly guard: Guard;
+	/** It goes on from one iteration to the next, until a model writes another plan. */
+	private readonly doContext = new StepContext();
 	private task: Task;
 	private site: Site | undefined;
 	/** These two change in `apply` alone. */
@@ -71,6 +79,8 @@ class Driver {
 			);
 			// A landing that could not be recorded is left as a kill leaves it, for the next command to record.
 			if (ending.fault && (await landedDelivery(repository.git, this.progress))) throw error;
+		} finally {
+			await this.doContext.close();
 		}
 		await this.end(ending);
 		if (ending.fault) throw ending.fault;
@@ -100,6 +110,8 @@ class Driver {
 		const { db, config } = this.batch;
 		const { next, before, planned } = this.progress;
 		const task = this.requireClaim();
+		if (next !== 'plan' && next !== 'do' && !this.guard.isByHand && this.hasUnheard())
+			return this.apply({ type: 'told' });
 		if (next === 'land') return this.land(site);
 		if (this.guard.isByHand)
 			throw interrupt('The task has more to do, and is ready again.', `Go on with \`fuel go ${task.id}\`.`);
@@ -128,10 +140,37 @@ class Driver {
 		const { db, signal, options } = this.batch;
 		await site.workspace.reset(progress.work.tip);
 		const task = this.requireClaim();
-		const step = beginStep({ role, db, runId, task, progress, site, branch, guard, signal }, options.agent);
+		const context = role === 'do' ? this.doContext : new StepContext();
+		const step = await beginStep(
+			{ role, db, runId, task, progress, site, branch, guard, context, signal },
+			options.agent,
+		);
+		if (role === 'plan' && !step.isFuels) await this.doContext.close();
 		const result = await takeStep(step);
 		await this.record(result.happened, () => storeStep(step, result));
 		announceStep(step);
+		if (this.ending?.question && options.canAsk) await this.waitForAnswer(this.ending.question);
+	}
+
+	/** If Fuel is told to stop meanwhile, the ending stands, so the question can still be answered later. */
+	private async waitForAnswer(question: TaskQuestion): Promise<void> {
+		const { db, signal, standAside } = this.batch;
+		if (signal.aborted) return;
+		db.change(() => writeStatus(db, this.requireClaim().id, 'in_progress', { question }));
+		this.emit({ type: 'question', question });
+		await standAside(async () => {
+			while (!signal.aborted && this.requireClaim().question) await sleep(answerPollMs);
+			if (getTask(db, this.task.id).question) return;
+			this.apply({ type: 'answered' });
+			this.emit({ type: 'answered' });
+		});
+	}
+
+	/** An answer is for the step that asked, and does not count. */
+	private hasUnheard(): boolean {
+		const { heard } = this.progress;
+		const later = heard === null ? [] : messagesTo(this.batch.db, this.task.id).slice(heard);
+		return later.some(({ question }) => question === undefined);
 	}
 
 	private async land(site: Site): Promise<unknown> {
@@ -155,6 +194,11 @@ class Driver {
 			this.progress,
 		);
 		if (happened.type !== 'landed') return this.record(happened);
+		if (!this.guard.isByHand && this.hasUnheard())
+			emit({
+				type: 'warning',
+				message: `Your last message to ${this.task.id} came while it was landing, too late for that commit.`,
+			});
 		// It is stored already, and each criterion of a self-guided task has a budget of its own.
 		Object.assign(this.guard.budget.spent, nothingSpent());
 		return this.apply(happened);
@@ -211,7 +255,7 @@ class Driver {
 	private async end(ending: Ending): Promise<void> {
 		const { task, progress } = this;
 		const { db, emit } = this.batch;
-		const { status, stopReason, message } = ending;
+		const { status, stopReason: stop_reason = null, message, question = null } = ending;
 		const hasWork = progress.work.tip !== progress.work.base;
 		if (this.site)
 			await closeSite(this.site).catch((error: unknown) =>
@@ -231,7 +275,8 @@ class Driver {
 
 		const isFailure = status === 'stop' || status === 'error';
 		const kept = hasWork && (isFailure || status === 'abandoned') ? `Its work is kept on ${this.branch.place}.` : '';
-		const hint = `${kept} ${ending.hint ?? (isFailure ? adviceFor(task, stopReason) : '')}`.trim() || null;
+		const hint =
+			`${kept} ${ending.hint ?? (isFailure ? adviceFor({ ...task, stop_reason, question }) : '')}`.trim() || null;
 		const {
 			iterations = 0,
 			seconds = 0,
@@ -242,7 +287,6 @@ class Driver {
 			proof_note = null,
 		} = record ?? {};
 		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens, proof, proof_note };
-		const stop_reason = stopReason ?? null;
-		this.emit({ type: 'run_finished', title: task.title, status, stop_reason, message, hint, ...spent });
+		this.emit({ type: 'run_finished', title: task.title, status, stop_reason, message, hint, question, ...spent });
 	}
 }

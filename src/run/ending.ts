@@ -1,6 +1,6 @@
 import { errorCode, errorMessage } from '../system/errors.ts';
 import type { RunStatus } from '../tracker/runs/runs.ts';
-import type { Task } from '../tracker/work/tasks.ts';
+import type { TaskQuestion } from '../tracker/work/tasks.ts';
 import type { StopReason } from './steps/contracts.ts';
 
 export interface Ending {
@@ -9,6 +9,8 @@ export interface Ending {
 	message: string;
 	/** The next step. */
 	hint?: string;
+	/** The run goes on from the same step once this is answered. */
+	question?: TaskQuestion;
 	/** An error that would stop any other task too, and so ends the command. */
 	fault?: unknown;
 }
@@ -44,21 +46,4 @@ export function fail(message: string, hint?: string): RunEnded {
 /** The run can go on later from its last finished step. */
 export function interrupt(message: string, hint?: string): RunEnded {
 	return new RunEnded({ status: 'interrupted', message, hint });
-}
-
-/** What the user can do about a task that stopped. */
-export function adviceFor({ id, epic_id }: Pick<Task, 'id' | 'epic_id'>, stopReason: StopReason | undefined): string {
-	const retry = `\`fuel retry ${id}\``;
-	switch (stopReason) {
-		case 'replan_required':
-			return epic_id === null
-				? `Rewrite it with \`fuel update ${id} --description TEXT\`, then run ${retry}.`
-				: `Reopen its planning with \`fuel pause ${epic_id}\` and \`fuel plan ${epic_id}\`, or edit the plan and run \`fuel accept-plan ${epic_id}\`.`;
-		case 'verify_missing':
-			return `Give it a check that runs here (\`fuel update ${id} --verify COMMAND\`, or \`verify\` and \`workspace.setup\` in .fuel/config.yaml), then run ${retry}.`;
-		case 'dependency_blocked':
-			return `Provide what it waits for, then run ${retry}.`;
-		default:
-			return `Try again with a fresh budget: \`fuel retry ${id} [--note TEXT]\`.`;
-	}
 }

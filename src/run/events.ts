@@ -3,6 +3,7 @@ import type { Limits } from '../project/config/run.ts';
 import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../tracker/runs/runs.ts';
 import type { ProofFields } from '../tracker/work/proofs.ts';
 import type { EpicReport } from './epic/report.ts';
+import type { TaskQuestion } from '../tracker/work/tasks.ts';
 import type { StopReason } from './steps/contracts.ts';
 
 export interface AgentInUse {
@@ -31,6 +32,11 @@ export type TaskEvent =
 	| ({ type: 'proof' } & ProofFields)
 	| ({ type: 'step_finished' } & StepRecord)
 	| { type: 'waiting'; message: string; until: string }
+	/** A step has had a message of the user's. */
+	| { type: 'told'; text: string }
+	/** The run waits for an answer, and other tasks go on. */
+	| { type: 'question'; question: TaskQuestion }
+	| { type: 'answered' }
 	| { type: 'landing'; branch: string }
 	/** What Fuel itself found, such as a conflict. It is in the task's history too. */
 	| { type: 'finding'; message: string }
@@ -42,6 +48,7 @@ export type TaskEvent =
 			stop_reason: StopReason | null;
 			message: string;
 			hint: string | null;
+			question: TaskQuestion | null;
 	  } & Pick<RunRecord, 'iterations' | 'seconds' | keyof Cost | keyof ProofFields>);
 
 export type RunEvent =

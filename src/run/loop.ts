@@ -19,7 +19,11 @@ export type Happened = { findings?: Finding[] } & (
 	/** The user rewrote the task after the plan step saw it. */
 	| { type: 'reworded' }
 	| { type: 'planned'; wording: string }
-	| { type: 'worked'; work: Work }
+	| { type: 'worked'; work: Work; heard: number }
+	/** The user said something that the do step has not had. */
+	| { type: 'told' }
+	/** The user answered a step's question, so that step is taken again. */
+	| { type: 'answered' }
 	| { type: 'checked'; checked: Checked }
 	/** `work` is what a rollback left. */
 	| { type: 'decided'; decision: Decision; work: Work }
@@ -37,7 +41,6 @@ export type Happened = { findings?: Finding[] } & (
 	| { type: 'ended'; ending: Ending; work?: Work }
 );
 
-const afterDecision = { close: 'land', continue: 'do', replan: 'plan', rollback: 'plan' } as const;
 const sentBack = { next: 'plan', before: null, checked: null } as const;
 
 /** With an ending, the progress is what a later run finds. */
@@ -72,19 +75,31 @@ export function advance(now: Progress, happened: Happened): { progress: Progress
 		case 'planned':
 			return go({ next: 'do', planned: happened.wording });
 		case 'worked':
-			return go({ next: 'check', work: happened.work });
+			return go({ next: 'check', work: happened.work, heard: happened.heard });
+		case 'told':
+			return go({ next: 'do', checked: null });
+		case 'answered':
+			return go({});
 		case 'checked':
 			return go({ next: 'act', checked: happened.checked });
 		case 'decided': {
 			const { decision, work } = happened;
-			return go({ next: afterDecision[decision], work, before: decision === 'close' ? now.before : null });
+			if (decision === 'close') return go({ next: 'land' });
+			return go({
+				next: decision === 'continue' ? 'do' : 'plan',
+				// The notes of an approach that failed must not reach the plan file.
+				work: { ...work, discoveries: [] },
+				before: null,
+				needsPlanner: now.needsPlanner || decision !== 'continue',
+				failedBefore: now.checked?.failed ?? [],
+			});
 		}
 		case 'unjudged':
 			return go({ next: 'check' });
 		case 'refused':
 			return go(sentBack);
 		case 'unproven':
-			return go({ ...sentBack, wasUnproven: true });
+			return go({ ...sentBack, wasUnproven: true, needsPlanner: true });
 		case 'squashed': {
 			const { tip } = happened;
 			const checked = now.checked?.tip === now.work.tip ? { ...now.checked, tip } : now.checked;

@@ -23,6 +23,8 @@ const checked = z.object({
 	wordings: z.record(z.string(), z.string()).optional(),
 	commands: texts,
 	unrunnable: texts,
+	/** The commands that failed, or else the criteria. */
+	failed: texts.default([]),
 	/** The waived checks that failed. */
 	stillFailing: texts.default([]),
 	ruling: ruling.optional(),
@@ -55,6 +57,12 @@ const progress = z.object({
 	before: work.nullable(),
 	/** The task as the plan step saw it. */
 	planned: z.string(),
+	/** The task as it is written did not do, so a model writes this run's plans from then on. */
+	needsPlanner: z.boolean().default(false),
+	/** How many of the user's messages the last do step had. */
+	heard: z.number().nullable().default(null),
+	/** What failed in the iteration before. */
+	failedBefore: texts.default([]),
 	/** What the last check step covered: the commit, the approved criteria and the commands. */
 	checked: checked.nullable(),
 	/** The epic's criteria that were other tasks' to prove when the work was last put on top of the target branch. */
@@ -85,6 +93,9 @@ export function freshProgress(target: string, earlier?: Progress): Progress {
 		work: earlier?.work ?? { base: '', tip: '', discoveries: [] },
 		before: null,
 		planned: '',
+		needsPlanner: false,
+		heard: null,
+		failedBefore: [],
 		checked: null,
 		deferred: [],
 		failingOnBase: [],

@@ -6,6 +6,7 @@ import { FuelError, usageError } from '../system/errors.ts';
 import { deleted } from '../tracker/db/damage.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { Tracker } from '../tracker/tracker.ts';
+import { approveCheck, tellTask } from '../tracker/runs/tell.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
 import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
 import type { Task } from '../tracker/work/tasks.ts';
@@ -100,6 +101,16 @@ export class Runner {
 		});
 	}
 
+	/** As `fuel tell`: a running step gets the text at once, and a waiting question takes it as its answer. */
+	tell(task: string, text: string): void {
+		this.change((db) => tellTask(db, findTask(db, task).id, text));
+	}
+
+	/** Says yes to the check that the task's question proposes. */
+	approve(task: string): void {
+		this.change((db) => approveCheck(db, findTask(db, task).id));
+	}
+
 	/** Ends the work in order. A later call goes on from the last finished step. */
 	stop(): void {
 		if (this.current.status === 'running') this.current = { ...this.current, status: 'stopping' };
@@ -110,6 +121,11 @@ export class Runner {
 		this.current = stateAfter(this.current, event);
 		for (const listener of this.listeners) listener(event);
 	};
+
+	private change(work: (db: Database) => void): void {
+		refuseInsideRun('tell', this.options.env, this.options.cwd);
+		this.tracker.use(work);
+	}
 
 	private async work(
 		command: string,
@@ -173,7 +189,9 @@ export class Runner {
 		if (db.isDeleted) return false;
 		if (!isOutOfBudget && !single && !batch.signal.aborted) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
-			if (!isAllDone) emit({ type: 'idle', message, hint, watching: false });
+			// A task that stopped or was held has just given its own next step.
+			const { stopped, review } = this.current.totals;
+			if (!isAllDone) emit({ type: 'idle', message, hint: stopped + review > 0 ? null : hint, watching: false });
 		}
 		emit({ type: 'finished', ...this.current.totals, stop_reason: isOutOfBudget ? 'budget_exceeded' : null });
 		const { stopped, unproven } = this.current.totals;
@@ -195,6 +213,7 @@ export class Runner {
 			budget: new Budget(config.budget.consume, nothingSpent()),
 			saveBudget: () => undefined,
 			checkBaseOnce: (check) => (baseline ??= check()),
+			standAside: (wait) => wait(),
 			signal: this.halt.signal,
 			redact: keyRedactor(config, env),
 			emit: this.emit,

@@ -65,6 +65,20 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 	const warned = new Set<string | null>([null]);
 	let [taken, errorsInARow, isOutOfBudget, isIdle] = [0, 0, false, false];
 
+	// A run that waits for an answer gives up its job, and has the first claim on the next that is free.
+	let [waiting, resuming] = [0, 0];
+	const standAside = async (wait: () => Promise<void>): Promise<void> => {
+		waiting++;
+		try {
+			await wait();
+			resuming++;
+			while (active.size - waiting >= plan.jobs && !signal.aborted) await sleep(pollMs / 5);
+			resuming--;
+		} finally {
+			waiting--;
+		}
+	};
+	const hasFreeJob = (): boolean => active.size - waiting + resuming < plan.jobs;
 	const abandon = (error: unknown): void => {
 		failures.push(error);
 		halt.abort();
@@ -81,7 +95,7 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 		if (message) emit({ type: 'warning', message });
 		const ticked = tickWarning(db, getTask(db, row.task_id));
 		if (ticked) emit({ type: 'warning', message: ticked });
-		const running: Promise<void> = driveRun(batch, row)
+		const running: Promise<void> = driveRun({ ...batch, standAside }, row)
 			.then(note, abandon)
 			.finally(() => active.delete(running));
 		active.add(running);
@@ -98,8 +112,8 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 	try {
 		while (mayStart()) {
 			await recoverRuns(db, batch.env, emit);
-			if (active.size < plan.jobs) await plan.lookAtHistory();
-			while (mayStart() && active.size < plan.jobs) {
+			if (hasFreeJob()) await plan.lookAtHistory();
+			while (mayStart() && hasFreeJob()) {
 				if (budget.exhaustedForIteration && candidates(db, plan.epicId).length > 0) isOutOfBudget = true;
 				const row = isOutOfBudget ? undefined : await claimNext(batch, plan);
 				if (!row) break;

@@ -1,5 +1,6 @@
 // What a runner is doing, as its events add up.
 import { addCost, type Cost, type StepRole } from '../tracker/runs/runs.ts';
+import type { TaskQuestion } from '../tracker/work/tasks.ts';
 import type { RunEvent, TaskEvent, Totals } from './events.ts';
 
 export interface RunningTask extends Cost {
@@ -12,6 +13,8 @@ export interface RunningTask extends Cost {
 	criterion: string | null;
 	/** The tool call or command that is under way, or what it waits for. */
 	activity: string;
+	/** What it waits for an answer to. */
+	question: TaskQuestion | null;
 }
 
 export interface RunnerState {
@@ -34,7 +37,7 @@ export function stateAfter(state: RunnerState, event: RunEvent): RunnerState {
 	if (!('task_id' in event)) return { ...state, totals };
 	const { task_id, run_id } = event;
 	if (event.type === 'run_started') {
-		const start = { step: 'starting', iteration: 0, criterion: null, activity: '', ...noCost } as const;
+		const start = { step: 'starting', iteration: 0, criterion: null, activity: '', question: null, ...noCost } as const;
 		const task = { task_id, run_id, title: event.title, started_at: new Date().toISOString(), ...start };
 		return { ...state, tasks: [...state.tasks, task] };
 	}
@@ -54,6 +57,10 @@ function changeOf(task: RunningTask, event: TaskEvent): Partial<RunningTask> {
 			return { activity: event.text };
 		case 'waiting':
 			return { activity: 'Waiting to try again' };
+		case 'question':
+			return { question: event.question };
+		case 'answered':
+			return { question: null };
 		case 'landing':
 			return { step: 'landing' };
 		default:

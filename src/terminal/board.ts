@@ -13,11 +13,13 @@ const paints = { green, yellow, red };
 const fullWidth = 72;
 const barCells = 5;
 const finishedShown = 3;
+const questionsShown = 2;
 
 export function boardLines(board: Board, columns: number, rows = Number.POSITIVE_INFINITY): string[] {
 	const width = Math.min(columns, fullWidth);
 	const lower = paragraphs([
 		laneLines(board.lanes, width),
+		questionRows(board, width),
 		[
 			...waitingLines(board, width),
 			`Next: ${bold(board.next)}`,
@@ -72,6 +74,18 @@ function bar(done: number, total: number, cells: number): string {
 	const filled =
 		done === 0 ? 0 : done === total ? cells : Math.min(cells - 1, Math.max(1, Math.floor((done / total) * cells)));
 	return '■'.repeat(filled) + '□'.repeat(cells - filled);
+}
+
+// A proposed check is too long for a row, and nobody should approve one unseen.
+function questionRows({ questions }: Board, width: number): string[] {
+	const rows = questions
+		.slice(0, questionsShown)
+		.flatMap(({ task_id, question }) => [
+			yellow(truncate(`${task_id} asks: ${inRow(question.text)}`, width)),
+			truncate(`  /show ${task_id}, then /tell ${task_id} ${question.check ? '--yes' : 'TEXT'}`, width),
+		]);
+	const hidden = questions.length - questionsShown;
+	return hidden > 0 ? [...rows, dim(truncate(`${count(hidden, 'more question')}: /status`, width))] : rows;
 }
 
 function waitingLines({ plans }: Board, width: number): string[] {

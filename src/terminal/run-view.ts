@@ -7,6 +7,7 @@ import type { Runner } from '../run/runner.ts';
 import { describeProof } from '../tracker/work/proofs.ts';
 import { epicEnding } from './epic.ts';
 import { isTerminal, note, print, write } from './output.ts';
+import { questionLines } from './questions.ts';
 import { describeCost, describeStatus, describeTime, runPaints, describeStep } from './runs.ts';
 import { bold, dim, green, red, yellow } from './style.ts';
 import { clean, cleanLine, truncate } from './text.ts';
@@ -129,6 +130,7 @@ function showTaskEvent(id: string, event: TaskEvent & { run_id: string }, isLive
 			const message = clean(event.message);
 			const outcome = event.status === 'landed' ? paint(message) : `${paint(describeStatus(event))}: ${message}`;
 			print(`${id} ${outcome} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}`);
+			if (event.question) note(questionLines(event.question).map((text) => `${' '.repeat(id.length)} ${text}`));
 			return note(event.hint === null ? [] : `${' '.repeat(id.length)} ${cleanLine(event.hint)}`);
 		}
 		default:

@@ -5,6 +5,8 @@ import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/work/st
 import { describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
+import { adviceFor } from '../tracker/work/readiness.ts';
+import { askingLines } from './questions.ts';
 import { table } from './table.ts';
 import { clean, cleanLine, reveal } from './text.ts';
 
@@ -78,6 +80,7 @@ export function taskDetails(task: Task, epic: Epic | undefined, blockers: Task[]
 	});
 	return paragraphs([
 		[heading(task), ...facts],
+		task.question ? askingLines({ task_id: task.id, question: task.question, hint: adviceFor(task) }) : [],
 		task.description ? [clean(task.description)] : [],
 		titled('Comes after', taskLines(blockers, '  ')),
 		titled('Comes before', taskLines(dependents, '  ')),

@@ -13,10 +13,10 @@ import type { Result } from './work/by-ids.ts';
 import { type Criterion, criteriaOf, type Epic, listEpics } from './work/epics.ts';
 import { findEpic, findTask, readFilter, type TaskQuery } from './work/ids.ts';
 import { pauseWork, unpauseWork } from './work/pause.ts';
-import { listTasks, readyTasks, type Task } from './work/tasks.ts';
+import { listTasks, readyTasks, type Task, type TaskQuestion } from './work/tasks.ts';
 import { type TaskEdit, updateTask } from './work/update.ts';
 
-export type { Board, Criterion, Epic, Result, Task, TaskEdit, TaskQuery, TaskRequest };
+export type { Board, Criterion, Epic, Result, Task, TaskEdit, TaskQuery, TaskQuestion, TaskRequest };
 
 export interface TrackerOptions {
 	/** Any folder of the project. */

@@ -24,7 +24,7 @@ test.each([
 	const { code, stderr } = await repo.fuel('consume');
 
 	expect([code, stderr]).toEqual([0, expect.stringContaining('still counts: 1 iteration')]);
-	expect(repo.roles()).toBe('plan do do check act');
+	expect(repo.roles()).toBe('plan do do check');
 	expect([children.filter(isAlive), repo.worktrees(), repo.exists('half.txt')]).toEqual([[], 1, false]);
 	expect(repo.read(repo.record('002-do/artifacts/unfinished.patch'))).toContain('+half');
 	expect(await repo.json('runs')).toMatchObject([{ status: 'landed', iterations: 1 }]);
@@ -47,7 +47,7 @@ test.each([
 	expect((await repo.fuel('go', { env })).signal).toBe('SIGKILL');
 	expect((await repo.fuel('go')).code).toBe(0);
 
-	expect([repo.roles(), repo.subjects().length]).toEqual(['plan do check act', 3]);
+	expect([repo.roles(), repo.subjects().length]).toEqual(['plan do check', 3]);
 	expect(await repo.json('tasks', '--all')).toMatchObject([
 		{ status: 'done', verified: true, commit: repo.git('rev-parse', 'HEAD') },
 	]);
@@ -89,7 +89,7 @@ test('two consumes share the tasks, and one that watches takes a task that is ad
 	expect((await repo.fuel('consume')).stdout).toContain('1 landed');
 	await watcher.waitFor('Landed on main');
 
-	expect(repo.model.steps).toHaveLength(8);
+	expect(repo.model.steps).toHaveLength(6);
 	expect(
 		repo
 			.subjects()

@@ -51,7 +51,7 @@ test('files in the way send the task to review, and land finishes it once they a
 	expect((await repo.fuel('land', id)).code).toBe(0);
 	expect(paths.map((path) => repo.read(path))).toEqual(['task', 'task', 'task', 'task']);
 	expect((await repo.fuel('land', id)).stderr).toContain('its status is done');
-	expect([repo.roles(), repo.subjects().length]).toEqual(['plan do check act', 2]);
+	expect([repo.roles(), repo.subjects().length]).toEqual(['plan do check', 2]);
 });
 
 test("--review holds the work, and land checks and takes the user's own commits, on the branch where the run began", async () => {
@@ -193,5 +193,5 @@ test('a landing that the database refused to record is recorded by the next comm
 
 	expect(repo.subjects()).toEqual([`Once (${id})`, 'Start']);
 	expect(await repo.task(id)).toMatchObject({ status: 'done', commit: repo.git('rev-parse', 'HEAD') });
-	expect([repo.roles(), repo.worktrees()]).toEqual(['plan do check act', 1]);
+	expect([repo.roles(), repo.worktrees()]).toEqual(['plan do check', 1]);
 });

@@ -5,7 +5,10 @@ import { httpError } from '../../harness/scripted-api.js';
 import { repository } from './support.js';
 
 test('go takes a task through four steps to one verified commit, and records each step', async () => {
-	const repo = await repository({ model: { do: { run: 'pwd > where.txt; echo $FUEL_RUN_ID > run.txt' } } });
+	const repo = await repository({
+		asked: ['act'],
+		model: { do: { run: 'pwd > where.txt; echo $FUEL_RUN_ID > run.txt' } },
+	});
 	const id = await repo.add('Say where', 'test -s where.txt');
 
 	const { code, stdout, stderr } = await repo.fuel('go');
@@ -40,6 +43,7 @@ test('go takes a task through four steps to one verified commit, and records eac
 test('continue keeps the work and the plan, replan plans afresh, and rollback discards one iteration', async () => {
 	const decisions = ['continue', 'replan', 'rollback', 'close'];
 	const repo = await repository({
+		asked: ['check', 'act'],
 		config: { budget: { task: { iterations: 4 } } },
 		model: {
 			do: ({ iteration }) => ({ files: { [`${iteration}.txt`]: 'x\n' }, notes: [`Note ${iteration}`] }),
@@ -52,7 +56,7 @@ test('continue keeps the work and the plan, replan plans afresh, and rollback di
 
 	expect(repo.roles()).toBe('plan do check act do check act plan do check act plan do check act');
 	expect(repo.git('ls-files', '*.txt')).toBe('1.txt\n2.txt\n4.txt');
-	expect(repo.read(repo.plans()[0]).match(/Note \d/g)).toEqual(['Note 1', 'Note 2', 'Note 4']);
+	expect(repo.read(repo.plans()[0]).match(/Note \d/g)).toEqual(['Note 4']);
 	expect(repo.subjects()).toHaveLength(3);
 	expect(JSON.stringify(repo.model.steps[4].journal)).toContain('cat: 4.txt: No such file');
 });
@@ -80,7 +84,7 @@ test('a PASS over a failing check lands nothing, and retry goes on with a fresh 
 	expect(of('run_finished')).toMatchObject([{ status: 'stop', stop_reason: 'budget_exceeded' }]);
 	expect(repo.model.steps[2]).toMatchObject({
 		criteria: [{ id: 'TASK', text: 'Be real', checks: ['test -f real', 'true'] }],
-		check_results: [{ exit_code: 1 }, { exit_code: 0 }],
+		check_results: [{ result: 'exit 1' }, { result: 'exit 0' }],
 		plan_versus_execution: { skipped: ['D1'] },
 		warnings: [expect.stringMatching(/deleted: test\/a/), expect.stringMatching(/changed: test\/b/)],
 	});
@@ -165,7 +169,7 @@ test('a missing or invalid output gets one repair attempt, and is then an error'
 });
 
 test('a check that hangs is ended at its time limit, and no key reaches the records', async () => {
-	const repo = await repository({ config: { verify_timeout_seconds: 1 } });
+	const repo = await repository({ asked: ['check'], config: { verify_timeout_seconds: 1 } });
 	await repo.add('Hang', 'echo $ANTHROPIC_API_KEY; sleep 600');
 
 	await repo.fuel('go', '--max-iterations', '1');

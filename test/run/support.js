@@ -2,9 +2,15 @@ import { readdirSync } from 'node:fs';
 import { loopModel } from '../../harness/loop-model.js';
 import { project } from '../support/project.js';
 
-/** A repository with a scripted model behind Claude Code. `config` is committed as its configuration. */
-export async function repository({ files = {}, config, model: roles } = {}) {
-	const settings = config ? { '.fuel/config.yaml': JSON.stringify(config) } : {};
+/**
+ * A repository with a scripted model behind Claude Code. `config` is committed as its configuration.
+ * `asked` are the roles that `routing` names, so that a model always answers them. By default, those that `model` scripts.
+ */
+export async function repository({ files = {}, config, model: roles = {}, asked } = {}) {
+	const named = asked ?? ['plan', 'check', 'act'].filter((role) => role in roles);
+	const routing = { ...Object.fromEntries(named.map((role) => [role, 'claude'])), ...config?.routing };
+	const whole = named.length > 0 ? { ...config, routing } : config;
+	const settings = whole ? { '.fuel/config.yaml': JSON.stringify(whole) } : {};
 	const repo = project({ 'README.md': '# Example\n', ...files, ...settings });
 	const model = loopModel(roles);
 	const api = await repo.script(model);

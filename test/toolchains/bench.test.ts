@@ -5,11 +5,11 @@ import { project } from '../support/project.js';
 
 const bench = [process.execPath, fileURLToPath(new URL('../../bench/run.js', import.meta.url))];
 
-test.each(['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs'])(
+test.each(['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'cost'])(
 	'the benchmark measures its %s group at a small size',
 	async (group) => {
 		const { stdout } = await timed(project(), [...bench, '--quick', group]);
-		expect(stdout).toMatch(/\| [\d,.]+ m?s +\|.*\| [\d,.]+× +\|/);
+		expect(stdout).toMatch(/\| [\d,.]+ (m?s|KB) +\|.*\| [\d,.]+× +\|/);
 		expect(stdout).not.toMatch(/NaN|∞/);
 	},
 );

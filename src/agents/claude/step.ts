@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { AgentSettings } from '../../project/config/agents.ts';
+import { type AgentSettings, defaultTools } from '../../project/config/agents.ts';
 import { prompt } from '../../project/prompts.ts';
 import { listFolder } from '../../system/files.ts';
 import type { Question, Setup } from '../agent.ts';
@@ -25,7 +25,11 @@ export function startStep(settings: Settings, setup: Setup, { maxCostUsd, log, o
 	const rules = readRules(setup);
 	const launch = isReading
 		? readingLaunch(settings, setup.env)
-		: workingLaunch(settings, { ...setup, env: withKey(settings, setup.env) }, address(settings));
+		: workingLaunch(
+				{ ...settings, tools: offeredTools(settings, rules) },
+				{ ...setup, env: withKey(settings, setup.env) },
+				address(settings),
+			);
 	const budget = maxCostUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxCostUsd, 0.0001).toFixed(4)];
 	const servers = isReading || settings.mcp_servers.length === 0 ? undefined : serverFile(settings, setup);
 	const client = new ClaudeClient({
@@ -38,7 +42,7 @@ export function startStep(settings: Settings, setup: Setup, { maxCostUsd, log, o
 		// Claude Code's own prompt is about editing, so only the do step pays for it.
 		[isReading ? 'systemPrompt' : 'appendSystemPrompt']: rules.instruct(setup.systemPrompt),
 		rules,
-		jsonSchema: setup.schema,
+		jsonSchema: withOptionalNulls(setup.schema),
 		permit: permitter(isReading ? readTools : settings.tools, rules, setup),
 		silenceMs: settings.idle_minutes * 60_000,
 		tracksCost: true,
@@ -48,6 +52,21 @@ export function startStep(settings: Settings, setup: Setup, { maxCostUsd, log, o
 	});
 	if (servers) void client.started.then(() => rmSync(join(servers, '..'), { recursive: true, force: true }));
 	return client;
+}
+
+// The shell can search too, and describing Grep and Glob takes a seventh of every request. But only they skip denied files.
+function offeredTools({ tools }: Settings, { denied }: Rules): string[] {
+	const canSpare = tools.join() === defaultTools.join() && !denied.rules.some((rule) => /^(Read|Bash)\b/.test(rule));
+	return tools.filter((tool) => !canSpare || (tool !== 'Grep' && tool !== 'Glob'));
+}
+
+// Only strict providers need every field, so Claude is not sent back for leaving out a null.
+function withOptionalNulls(schema: Setup['schema']): Setup['schema'] {
+	const mayBeNull = (name: string): boolean => {
+		const field = schema.properties?.[name];
+		return typeof field === 'object' && (field.anyOf ?? []).some(({ type }) => type === 'null');
+	};
+	return { ...schema, required: schema.required?.filter((name) => !mayBeNull(name)) };
 }
 
 export function readingLaunch(settings: Settings, env: NodeJS.ProcessEnv): Launch {

@@ -9,6 +9,8 @@ import { driftWords, epicDetails, epicLines, heading, tally, taskDetails, taskLi
 import { listDrift, planStandings } from '../../tracker/plans/drift.ts';
 import type { EpicDetails, TaskQuery } from '../../tracker/tracker.ts';
 import { type BlockedTask, blockedTasks } from '../../tracker/views/blocked.ts';
+import { askingLines } from '../../terminal/questions.ts';
+import { openQuestions } from '../../tracker/work/readiness.ts';
 import { taskTrees } from '../../tracker/views/tree.ts';
 import { listEpics, lookUpEpic } from '../../tracker/work/epics.ts';
 import { findWork, readFilter } from '../../tracker/work/ids.ts';
@@ -54,17 +56,18 @@ export const commands = [
 		examples: ['fuel status --json'],
 		writes: false,
 		run({ tracker, json }) {
-			const { tasks, epics, plans } = tracker.use((db) =>
+			const { tasks, epics, plans, questions } = tracker.use((db) =>
 				db.snapshot(() => ({
 					tasks: countTasks(db),
 					epics: listEpics(db),
+					questions: openQuestions(db),
 					plans: listDrift(db.project, planStandings(db)),
 				})),
 			);
 			const byStatus = Object.fromEntries(
 				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
 			);
-			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans });
+			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions });
 			const { total, ready, open, blocked: _, ...others } = tasks;
 			const line = (name: string, amount: number, parts: string): string =>
 				`${name}  ${amount}${parts && `: ${parts}`}`;
@@ -72,6 +75,7 @@ export const commands = [
 				line('Tasks', total, tally({ ready, blocked: open - ready, ...others })),
 				line('Epics', epics.length, tally(byStatus)),
 				...plans.map(({ plan_file, state }) => `Plan   ${cleanLine(plan_file)} (${driftWords[state]})`),
+				...questions.flatMap(askingLines),
 			]);
 			if (total === 0) note(explainEmpty(tracker, 'tasks'));
 		},

@@ -9,7 +9,7 @@ const keyVariable = z
 		'expected the name of a variable in capitals, such as OPENAI_API_KEY, not the key itself',
 	);
 
-const defaultTools = ['Read', 'Grep', 'Glob', 'Edit', 'Write', 'NotebookEdit', 'Bash'];
+export const defaultTools = ['Read', 'Grep', 'Glob', 'Edit', 'Write', 'NotebookEdit', 'Bash'];
 const tools = [...defaultTools, 'PowerShell', 'WebFetch', 'WebSearch', 'Skill', 'Agent'];
 // Claude Code ignores a name that it does not know. A rule on a file tool would not narrow it, as Fuel decides on paths.
 const toolRule = z

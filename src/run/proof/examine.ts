@@ -3,7 +3,7 @@ import { prompt } from '../../project/prompts.ts';
 import { describeProof, proofFields } from '../../tracker/work/proofs.ts';
 import { stop } from '../ending.ts';
 import { wholeEpic } from '../epic/whole-check.ts';
-import type { Input } from '../steps/brief.ts';
+import type { Input } from '../steps/message.ts';
 import type { Outputs } from '../steps/contracts.ts';
 import { writeArtifact } from '../steps/records.ts';
 import type { Step, StepResult } from '../steps/step.ts';
@@ -23,7 +23,7 @@ export interface Examination {
 	/** The evidence for a model. */
 	input: Input;
 	/** The step's result, with `answered` overruled where it has to be. */
-	settle: (answered: Outputs['check']) => Promise<StepResult>;
+	settle: (answered: Outputs['check'], by?: { isFuels: boolean }) => Promise<StepResult>;
 }
 
 export async function examine({ db, task, progress, site, guard, dir }: Step): Promise<Examination> {
@@ -56,7 +56,7 @@ export async function examine({ db, task, progress, site, guard, dir }: Step): P
 		input: {
 			check_results: results
 				.filter(({ command }) => !waived.includes(command))
-				.map((result) => ({ ...result, output: clip(result.output, result.passed ? 1500 : 8000) })),
+				.map((result) => ({ ...result, output: clip(result.output, result.passed ? 400 : 8000) })),
 			proof: found && describeProof(proofFields(found.proof)),
 			warnings: [
 				...(files.length === 0 ? [prompt('run/notices#empty-diff')] : []),
@@ -69,9 +69,13 @@ export async function examine({ db, task, progress, site, guard, dir }: Step): P
 			diff: await diffOf(git, work, files),
 			...(failed.length === 0 && (await wholeEpic(db, git, task))),
 		},
-		async settle(answered) {
+		async settle(answered, { isFuels } = { isFuels: false }) {
 			if (answered.check_output === null) throw new Error('An output with the status ok has no body.');
-			const { enforced, reasons } = enforceVerdict(answered.check_output, effective, failed);
+			// Fuel can speak only of the criteria whose commands failed.
+			const judged = effective.filter(
+				({ checks }) => !isFuels || failed.some(({ command }) => checks.includes(command)),
+			);
+			const { enforced, reasons } = enforceVerdict(answered.check_output, judged, failed);
 			const { status } = enforced.verdict;
 			const summary =
 				answered.check_output.verdict.status === 'PASS' && status !== 'PASS'
@@ -80,15 +84,24 @@ export async function examine({ db, task, progress, site, guard, dir }: Step): P
 			const ruling = found && (await ruleOn(site, { task, work, found, judged: enforced }));
 			const unrunnable = failed.filter(({ runnable }) => !runnable).map(({ command }) => command);
 			const ids = approved.map(({ id }) => id);
-			const checked = { tip: work.tip, criteria: ids, wordings, commands, unrunnable, stillFailing, ruling };
+			const unmet = enforced.acceptance_results.filter(({ result }) => result === 'FAIL');
+			const causes = failed.length > 0 ? failed.map(({ command }) => command) : unmet.map(({ ac_id }) => ac_id);
+			const checked = {
+				tip: work.tip,
+				criteria: ids,
+				wordings,
+				commands,
+				unrunnable,
+				failed: causes,
+				stillFailing,
+				ruling,
+			};
 			const details = [
-				...enforced.acceptance_results
-					.filter(({ result }) => result === 'FAIL')
-					.map(({ ac_id, notes }) => `${ac_id} FAIL: ${notes}`),
-				...failed.map((result) => describeFailure(result)),
+				...(isFuels ? [] : unmet.map(({ ac_id, notes }) => `${ac_id} FAIL: ${notes}`)),
+				...failed.map((result) => describeFailure(result, 8000)),
 			];
 			const output = { ...answered, summary, check_output: enforced };
-			return { happened: { type: 'checked', checked, findings }, output, outcome: status, details };
+			return { happened: { type: 'checked', checked, findings }, output, outcome: status, details, isFuels };
 		},
 	};
 }

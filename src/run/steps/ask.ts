@@ -4,9 +4,9 @@ import type { AgentResult, Failure } from '../../agents/agent.ts';
 import { FuelError } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { StepRole } from '../../tracker/runs/runs.ts';
-import { type Input, renderInput } from './brief.ts';
+import type { Input } from './message.ts';
 import { clip } from '../workspace/commands.ts';
-import { type Outputs, readOutput, schemaOf } from './contracts.ts';
+import { type Outputs, readOutput } from './contracts.ts';
 import { fail, stop } from '../ending.ts';
 import { observer } from './observer.ts';
 import { appendLog } from './records.ts';
@@ -18,14 +18,14 @@ const longestWaitMs = 30 * 60_000;
 const mostWaits = 20;
 
 export async function ask<Role extends StepRole>(step: Step<Role>, input: Input): Promise<Outputs[Role]> {
-	const question = prompt('run/notices#question', { input: renderInput(input), role: step.role });
-	const first = await answerTo(step, question);
+	const first = await answerTo(step, input);
 	const { output, problem } = readOutput(step.role, first.output);
 	if (problem === undefined) return output;
 
 	step.site.emit({ type: 'activity', text: 'Asking again for a valid answer' });
 	const answer = clip(first.output === undefined ? first.text : JSON.stringify(first.output), 6000);
-	const second = await answerTo(step, `${question}\n\n${prompt('run/notices#repair', { problem, answer })}`);
+	const notice = prompt('run/notices#repair', { problem });
+	const second = await answerTo(step, { ...input, notice, earlier_answer: step.context.remembers ? '' : answer });
 	const repaired = readOutput(step.role, second.output);
 	if (repaired.problem === undefined) return repaired.output;
 	throw fail(`The ${step.role} step gave no valid output, also when asked again: ${repaired.problem}.`);
@@ -36,11 +36,11 @@ export function agentProblem(name: string, { kind, message, hint }: Failure): Fu
 	return new FuelError(`agent_${kind}`, `Agent ${name}: ${message}`, { hint });
 }
 
-async function answerTo(step: Step, question: string): Promise<AgentResult & { status: 'answered' }> {
+async function answerTo(step: Step, input: Input): Promise<AgentResult & { status: 'answered' }> {
 	let silences = 0;
 	for (let waits = 0; ; waits++) {
 		step.guard.requireBudget(step.progress);
-		const result = await call(step, waits === 0 ? question : `${question}\n\n${prompt('run/notices#after-limit')}`);
+		const result = await call(step, waits === 0 ? input : { ...input, notice: prompt('run/notices#after-limit') });
 		if (result.status === 'answered') return result;
 		const { failure } = result;
 		if (failure.kind === 'aborted') step.guard.endAborted(step.progress);
@@ -57,30 +57,18 @@ async function answerTo(step: Step, question: string): Promise<AgentResult & { s
 	}
 }
 
-async function call(step: Step, question: string): Promise<AgentResult> {
-	const { agent, role, dir, db, progress, site, guard } = step;
+async function call(step: Step, input: Input): Promise<AgentResult> {
+	const { context, dir, progress, site, guard } = step;
 	const onEvent = observer(step);
-	const context = agent.open({
-		access: role === 'do' ? 'write' : 'read',
-		cwd: site.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly }),
-		links: site.config.workspace.link,
-		checkout: db.project.root,
-		systemPrompt: `${prompt('run/common')}\n\n${prompt(`run/${role}`)}`,
-		schema: schemaOf(role),
-		env: site.env,
-	});
-	const result = await guard
-		.onTheClock(progress, (signal) =>
-			context.ask({
-				prompt: question,
-				signal,
-				maxCostUsd: guard.usdLeft,
-				log: (stream, text) => appendLog(dir, stream, text),
-				onEvent,
-				onSpawn: site.onSpawn,
-			}),
-		)
-		.finally(() => context.close());
+	const result = await guard.onTheClock(progress, (signal) =>
+		context.ask(step, input, {
+			signal,
+			maxCostUsd: guard.usdLeft,
+			log: (stream, text) => appendLog(dir, stream, text),
+			onEvent,
+			onSpawn: site.onSpawn,
+		}),
+	);
 	onEvent({ type: 'usage', usage: result.usage });
 	return result;
 }

@@ -1,31 +1,36 @@
 // What every step is told. It all comes from the database: the plan file may have changed since it was accepted.
-import { acceptedPlan } from '../../tracker/work/epics.ts';
+import { withoutItems } from '../../plan/edit.ts';
+import { parsePlan } from '../../plan/parse.ts';
+import { prompt } from '../../project/prompts.ts';
+import type { Database } from '../../tracker/db/database.ts';
+import { userWordsOf } from '../../tracker/plans/user-words.ts';
 import { discoveriesFor } from '../../tracker/runs/rows.ts';
-import { loopStateOf } from '../../tracker/runs/runs.ts';
-import { blockersOf } from '../../tracker/work/tasks.ts';
+import { type HistoryEntry, loopStateOf, messagesTo } from '../../tracker/runs/runs.ts';
+import { acceptedPlan, criteriaOf } from '../../tracker/work/epics.ts';
+import { blockersOf, listTasks } from '../../tracker/work/tasks.ts';
 import { clip } from '../workspace/commands.ts';
+import type { Input } from './message.ts';
 import type { Step } from './step.ts';
 
-export type Input = Record<string, unknown>;
-
 const planCharacters = 60_000;
-const journalEntries = 24;
-const noteCount = 150;
+const historyEntries = 24;
+const listLength = 150;
 
 export function briefOf({ role, runId, db, task, progress, guard: { budget } }: Step): Input {
 	const { title, description, type, complexity, labels, files, verify, covers, plan_key, epic_id } = task;
-	const journal = loopStateOf(db, task.id)?.journal ?? [];
-	const notes = discoveriesFor(db, task.id, epic_id).filter(({ section }) => section !== 'Progress Log');
+	const plan = epic_id === null ? '' : proseOf(acceptedPlan(db, epic_id));
+	const others = epic_id === null ? [] : listTasks(db, { epicId: epic_id });
+	const notes = discoveriesFor(db, task.id, epic_id).filter(
+		({ section, text }) => section !== 'Progress Log' && !plan.includes(text),
+	);
 	return {
-		step: {
-			role,
-			run_id: runId,
-			iteration: progress.iteration,
-			iterations_left: Math.max(0, budget.limits.iterations - budget.spent.iterations),
-			criterion: progress.criterion,
-		},
-		task: { id: task.id, title, description, type, complexity, labels, files, verify, covers, plan_key, epic_id },
-		accepted_plan: epic_id === null ? '' : clip(acceptedPlan(db, epic_id), planCharacters),
+		accepted_plan: plan,
+		user_words: epic_id === null ? '' : userWordsOf(db, epic_id),
+		epic_criteria: (epic_id === null ? [] : criteriaOf(db, epic_id)).map(({ key, text }) => ({ id: key, text })),
+		other_tasks: others
+			.filter(({ id }) => id !== task.id && !task.blocked_by.includes(id))
+			.slice(0, listLength)
+			.map((other) => `${other.title} (${other.status})`),
 		blockers: blockersOf(db, task.id).map((blocker) => ({
 			id: blocker.id,
 			title: blocker.title,
@@ -33,22 +38,40 @@ export function briefOf({ role, runId, db, task, progress, guard: { budget } }: 
 			commit: blocker.commit,
 			delivered: blocker.close_reason,
 		})),
-		notes: notes.slice(-noteCount),
-		user_advice: journal.filter(({ author }) => author === 'user').map(({ summary }) => summary),
-		journal: journal
-			.filter(({ author }) => author !== 'user')
-			.slice(-journalEntries)
-			.map(({ at: _at, ...entry }) => entry),
+		notes: notes.slice(-listLength),
+		task: { id: task.id, title, description, type, complexity, labels, files, verify, covers, plan_key, epic_id },
+		journal: (loopStateOf(db, task.id)?.journal ?? []).filter(isNews).slice(-historyEntries),
+		user_advice: adviceTo(db, task.id),
+		step: {
+			role,
+			run_id: runId,
+			iteration: progress.iteration,
+			iterations_left: Math.max(0, budget.limits.iterations - budget.spent.iterations),
+			criterion: progress.criterion,
+		},
 	};
 }
 
-/** Each part in an element of its own, so that a plan or a diff reads as text and not as one JSON string. */
-export function renderInput(input: Input): string {
-	return Object.entries(input)
-		.filter(([, value]) => value !== undefined && value !== '' && !(Array.isArray(value) && value.length === 0))
-		.map(([name, value]) => {
-			const text = typeof value === 'string' ? value : JSON.stringify(value, null, 1);
-			return `<${name}>\n${text.replaceAll(`</${name}>`, `<\\/${name}>`)}\n</${name}>`;
-		})
-		.join('\n\n');
+/** All that the user has said to the task, oldest first. */
+export function adviceTo(db: Database, taskId: string): string[] {
+	return messagesTo(db, taskId).map(({ text, question }) =>
+		question === undefined ? text : prompt('run/notices#answer', { question, text }),
+	);
+}
+
+// The tasks and criteria are told apart, as they stand in the database.
+function proseOf(markdown: string): string {
+	const { tasks, criteria } = parsePlan(markdown);
+	const emptySections = /^(?:(#+) .*\n*(?=^\1 |(?![^])))+/gm;
+	return clip(
+		withoutItems(markdown, [...tasks, ...criteria])
+			.replace(emptySections, '')
+			.trim(),
+		planCharacters,
+	);
+}
+
+// What Fuel answers for a plan or an act step follows from the other entries.
+function isNews({ author, agent }: HistoryEntry): boolean {
+	return author !== 'user' && (agent !== 'fuel' || author === 'check');
 }

@@ -11,10 +11,17 @@ const workSteps = z.array(z.object({ id: z.string(), text: z.string() }));
 const command = z.string().refine((text) => !text.includes('\0'), 'a command cannot hold a NUL character');
 const criterion = z.object({ id: z.string(), text: z.string(), checks: z.array(command) });
 
+const question = z.object({
+	text: z.string(),
+	choices: texts.default([]),
+	check: z.object({ old: command, new: command }).nullable().default(null),
+});
+
 const common = {
 	status: z.enum(['ok', 'stop', 'error']),
 	summary: z.string(),
 	stop_reason: z.enum(stopReasons).nullable().default(null),
+	question: question.nullable().default(null),
 };
 
 const planOutput = z.object({
@@ -83,6 +90,7 @@ export function readOutput<Role extends StepRole>(
 				.map(({ path, message }) => `${path.join('.') || 'output'}: ${message}`)
 				.join('; '),
 		};
+	if (data.question && data.status !== 'stop') return { problem: 'status: must be stop when there is a question' };
 	if (data.status === 'stop' && data.stop_reason === null)
 		return { problem: 'stop_reason: required when status is stop' };
 	const lacksBody = Object.entries(data).some(([key, body]) => key === `${role}_output` && body === null);

@@ -4,7 +4,7 @@ import { latestRun, type RunRow } from '../../tracker/runs/rows.ts';
 import { isFinished } from '../../tracker/work/statuses.ts';
 import { getTask, type Task } from '../../tracker/work/tasks.ts';
 import type { Batch } from '../batch.ts';
-import { adviceFor, interrupt, RunEnded, stop } from '../ending.ts';
+import { interrupt, RunEnded, stop } from '../ending.ts';
 import { type Progress, readSpent } from '../progress.ts';
 import { Budget } from './budget.ts';
 
@@ -64,11 +64,7 @@ export class Guard {
 		const [unrunnable] = checked?.unrunnable ?? [];
 		if (own && unrunnable !== undefined)
 			throw stop('verify_missing', `After ${own}, the check \`${unrunnable}\` still cannot be run.`);
-		if (own) {
-			const advice = adviceFor({ id: this.row.task_id, epic_id: null }, 'budget_exceeded');
-			const hint = `${advice} The limits are under \`budget.task\` in .fuel/config.yaml.`;
-			throw stop('budget_exceeded', `${criterion ?? 'The task'} used its budget of ${own}.`, hint);
-		}
+		if (own) throw stop('budget_exceeded', `${criterion ?? 'The task'} used its budget of ${own}.`);
 		if (!shared) return;
 		throw new RunEnded({
 			status: 'interrupted',

@@ -10,13 +10,17 @@ import type { TaskBranch } from '../landing/branch.ts';
 import { setAsideUnfinished } from '../landing/unfinished.ts';
 import type { Happened } from '../loop.ts';
 import type { Progress } from '../progress.ts';
+import { staleFiles } from '../proof/stale.ts';
 import type { Site } from '../workspace/commands.ts';
 import { ask } from './ask.ts';
-import { briefOf, type Input } from './brief.ts';
-import type { Outputs, StepOutput } from './contracts.ts';
+import { needsModel } from './answerer.ts';
+import { briefOf } from './brief.ts';
+import type { StepContext } from './context.ts';
+import { latestOutput, type Outputs, type StepOutput } from './contracts.ts';
+import type { Input } from './message.ts';
 import type { Guard } from './guard.ts';
 import { createStepDir, renderProgress, stepDir, writeArtifact, writeRecord } from './records.ts';
-import { roles } from './roles.ts';
+import { questionOf, roles, withNotes } from './roles.ts';
 
 export interface StepOrder<Role extends StepRole = StepRole> {
 	readonly role: Role;
@@ -27,10 +31,13 @@ export interface StepOrder<Role extends StepRole = StepRole> {
 	readonly site: Site;
 	readonly branch: TaskBranch;
 	readonly guard: Guard;
+	readonly context: StepContext;
 	readonly signal: AbortSignal;
 }
 
 export interface Step<Role extends StepRole = StepRole> extends StepOrder<Role>, NamedAgent {
+	/** Fuel answers it, and asks no model. */
+	readonly isFuels: boolean;
 	readonly number: number;
 	readonly dir: string;
 }
@@ -42,15 +49,29 @@ export interface StepResult {
 	/** The check step's verdict, or the act step's decision. */
 	outcome?: string;
 	details?: string[];
+	/** For a check step, of which that is known only once the commands have run. */
+	isFuels?: boolean;
 }
 
-export function beginStep<Role extends StepRole>(order: StepOrder<Role>, override: string | undefined): Step<Role> {
+export async function beginStep<Role extends StepRole>(
+	order: StepOrder<Role>,
+	override: string | undefined,
+): Promise<Step<Role>> {
 	const { role, db, runId, task, progress, site } = order;
 	const { name, agent } = chooseAgent(site.config, { role, complexity: task.complexity, override });
-	const facts = { role, iteration: progress.iteration, criterion: progress.criterion, agent: name };
+	const verdict = latestOutput(db, task.id, 'check')?.check_output?.verdict.status;
+	const stale = role === 'plan' ? await staleFiles(db, site.workspace.repository.git, task, progress.work.base) : [];
+	const isFuels = !needsModel(role, {
+		routing: site.config.routing,
+		task,
+		progress,
+		verdict,
+		isStale: stale.length > 0,
+	});
+	const facts = { role, iteration: progress.iteration, criterion: progress.criterion, agent: isFuels ? 'fuel' : name };
 	const number = db.change(() => insertStep(db, runId, facts));
 	const dir = stepDir(join(db.project.runsDir, runId), { number, role });
-	const step = { ...order, name, agent, number, dir };
+	const step = { ...order, name, agent, isFuels, number, dir };
 	createStepDir(dir);
 	writeProgressFile(step);
 	site.emit({ type: 'step_started', number, ...facts });
@@ -66,9 +87,12 @@ export async function takeStep<Role extends StepRole>(step: Step<Role>): Promise
 		writeRecord(dir, 'input', input);
 		return input;
 	};
+	let said: StepOutput | undefined;
 	const answer = async (extra: Input): Promise<Outputs[Role]> => {
-		const output = await ask(step, writeInput(extra));
+		const asked = ask(step, writeInput(extra));
+		const output = await (role === 'do' ? asked : asked.finally(() => step.context.close()));
 		if (output.status === 'ok') return output;
+		said = output;
 		throw output.stop_reason
 			? stop(output.stop_reason, output.summary)
 			: fail(`The ${role} step gave up: ${output.summary}`);
@@ -80,38 +104,49 @@ export async function takeStep<Role extends StepRole>(step: Step<Role>): Promise
 		if (role === 'do') site.supplier.watch();
 		return await roles[role](step, answer);
 	} catch (error) {
-		return await cutShort(step, error);
+		return await cutShort(step, error, said);
 	} finally {
 		site.workspace.showAt(undefined);
 	}
 }
 
-async function cutShort({ role, site, branch, progress, dir }: Step, error: unknown): Promise<StepResult> {
+/** `said` is the answer of an agent that stopped or gave up. */
+async function cutShort(step: Step, error: unknown, said?: StepOutput & Partial<Outputs['do']>): Promise<StepResult> {
+	const { role, site, branch, progress, dir } = step;
 	const ending = endingOf(error);
 	const { status, stopReason, message } = ending;
 	if (status === 'stop' || status === 'error') {
-		const done = role === 'do' ? await branch.commitWork(site, progress).catch(() => ({})) : {};
-		const output = { status, summary: message, stop_reason: stopReason ?? null };
-		return { happened: { type: 'ended', ending, ...done }, output };
+		const done = role === 'do' ? await branch.commitWork(site, progress).catch(() => undefined) : undefined;
+		const work = done && withNotes(done.work, said?.do_output);
+		const question = said?.question ? questionOf(step, said.question) : undefined;
+		const output = { ...said, status, summary: message, stop_reason: stopReason ?? null, question: question ?? null };
+		return { happened: { type: 'ended', ending: { ...ending, question }, ...done, work }, output };
 	}
 	const summary = role === 'do' ? await setAsideUnfinished(site.workspace, progress.work.tip, dir) : undefined;
 	return { happened: { type: 'ended', ending, findings: summary ? [{ summary }] : [] } };
 }
 
 /** Call inside the transaction that stores the progress which follows from it. */
-export function storeStep(step: Step, { happened, output, outcome, details = [] }: StepResult): void {
+export function storeStep(step: Step, result: StepResult): void {
+	const { happened, output, outcome, details = [], isFuels = step.isFuels } = result;
+	const agent = isFuels ? 'fuel' : step.name;
 	const { db, runId, task, progress, role, number, dir } = step;
 	if (!output) {
 		const summary = happened.type === 'ended' ? happened.ending.message : null;
-		return endStep(db, runId, { number, status: 'interrupted', outcome: null, summary });
+		return endStep(db, runId, { number, agent, status: 'interrupted', outcome: null, summary });
 	}
 	const { status, summary, stop_reason } = output;
 	const verdict = outcome ?? stop_reason;
 	writeRecord(dir, 'output', output);
-	endStep(db, runId, { number, status, summary, outcome: verdict });
+	endStep(db, runId, { number, agent, status, summary, outcome: verdict });
 	writeLatestOutput(db, task.id, role, output);
 	const entry = { author: role, summary: verdict ? `${verdict}: ${summary}` : summary, details };
-	addHistoryEntry(db, task.id, { run_id: runId, iteration: progress.iteration, ...entry });
+	addHistoryEntry(db, task.id, {
+		run_id: runId,
+		iteration: progress.iteration,
+		...entry,
+		...(isFuels && { agent: 'fuel' }),
+	});
 }
 
 export function announceStep(step: Step): void {

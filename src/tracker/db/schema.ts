@@ -99,6 +99,7 @@ BEGIN DELETE FROM dependencies WHERE blocker_id = old.id; END;
 
 const second = `
 ALTER TABLE epics ADD COLUMN user_words TEXT; -- what the user had said in its conversation when it was last accepted
+ALTER TABLE tasks ADD COLUMN question TEXT; -- what a step asked, until it is answered
 CREATE TABLE epic_branches (
 	epic_id TEXT PRIMARY KEY REFERENCES epics (id) ON DELETE CASCADE,
 	name TEXT,

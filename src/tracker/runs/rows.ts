@@ -1,5 +1,6 @@
 // The writes of the timeline. They hold no rules, and expect to be inside `db.change`.
 import type { NoteSection } from '../../plan/model.ts';
+import { FuelError } from '../../system/errors.ts';
 import { randomHex } from '../../system/files.ts';
 import { ownMark } from '../../system/liveness.ts';
 import type { Cost, HistoryEntry, RunStatus, StepRecord, StepRole } from './runs.ts';
@@ -25,6 +26,15 @@ const now = (): string => new Date().toISOString();
 
 export function latestRun(db: Database, taskId: string): RunRow | undefined {
 	return db.get<RunRow>(`${selectRow} WHERE task_id = ? ORDER BY seq DESC LIMIT 1`, taskId);
+}
+
+/** The latest run, which must have ended. */
+export function restingRun(db: Database, taskId: string): RunRow | undefined {
+	const latest = latestRun(db, taskId);
+	if (latest?.status !== 'running') return latest;
+	throw new FuelError('not_ready', `${taskId} is still in the run ${latest.id}.`, {
+		hint: 'Try again when that run has ended.',
+	});
 }
 
 export function runsWithStatus(db: Database, status: RunStatus): RunRow[] {
@@ -115,10 +125,10 @@ export function addStepCost(db: Database, runId: string, number: number, cost: C
 export function endStep(
 	db: Database,
 	runId: string,
-	step: Pick<StepRecord, 'number' | 'status' | 'outcome' | 'summary'>,
+	step: Pick<StepRecord, 'number' | 'agent' | 'status' | 'outcome' | 'summary'>,
 ): void {
 	db.run(
-		`UPDATE steps SET status = :status, outcome = :outcome, summary = :summary, ended_at = :at
+		`UPDATE steps SET agent = :agent, status = :status, outcome = :outcome, summary = :summary, ended_at = :at
 		WHERE run_id = :runId AND number = :number`,
 		{ ...step, runId, at: now() },
 	);

@@ -64,8 +64,10 @@ export interface HistoryEntry {
 	at: string;
 	run_id: string | null;
 	iteration: number | null;
-	/** Fuel enters what it finds while landing, and the user the advice of `fuel retry --note`. */
+	/** Fuel enters what it finds while landing, and the user what they tell the task. */
 	author: StepRole | 'fuel' | 'user';
+	/** Set where Fuel answered the step itself. */
+	agent?: 'fuel';
 	summary: string;
 	details: string[];
 }
@@ -150,6 +152,17 @@ export function loopStateOf(db: Database, taskId: string): LoopState | undefined
 		taskId,
 	);
 	return { outputs: Object.fromEntries(rows.map(({ role, output }) => [role, JSON.parse(output)])), journal };
+}
+
+/** What the user has said to a task, oldest first. An answer comes with its question. */
+export function messagesTo(db: Database, taskId: string): { text: string; question: string | undefined }[] {
+	return db
+		.column<string>(
+			"SELECT entry FROM journal_entries WHERE task_id = ? AND entry ->> 'author' = 'user' ORDER BY seq",
+			taskId,
+		)
+		.map((entry): HistoryEntry => JSON.parse(entry))
+		.map(({ summary, details }) => ({ text: summary, question: details[0] }));
 }
 
 function selectRuns(db: Database, clause: string, ...values: unknown[]): RunRecord[] {

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { type DriftEntry, listDrift, type PlanStanding, planStandings } from '../plans/drift.ts';
 import { type Epic, listEpics } from '../work/epics.ts';
+import { type OpenQuestion, openQuestions } from '../work/readiness.ts';
 import { type LaneReport, laneReports } from './lanes.ts';
 import { type ActiveStep, activeSteps } from '../runs/runs.ts';
 import type { Database } from '../db/database.ts';
@@ -10,6 +11,7 @@ export interface Board {
 	epics: Epic[];
 	lanes: LaneReport[];
 	runs: ActiveStep[];
+	questions: OpenQuestion[];
 	/** The plan files that are waiting to be accepted. */
 	plans: DriftEntry[];
 	next: '/go' | '/accept-plan' | '/draft-plan';
@@ -27,6 +29,7 @@ export function readBoard(db: Database): Board {
 			epics,
 			lanes: laneReports(db, standings),
 			runs: activeSteps(db),
+			questions: openQuestions(db),
 			plans,
 			next: hasTasks ? '/go' : plans.length > 0 ? '/accept-plan' : '/draft-plan',
 			drift: hasTasks && standings.some((standing) => isNews(standing, epics.at(-1)?.created_at ?? '')),

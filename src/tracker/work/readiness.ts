@@ -4,7 +4,7 @@ import { count, listSome } from '../../system/words.ts';
 import { hasLanded } from './found.ts';
 import { isFinished, needsHuman, unfinishedStatuses } from './statuses.ts';
 import { writeStatus } from './task-rows.ts';
-import { blockersOf, getTask, listTasks, type Task } from './tasks.ts';
+import { askingTasks, blockersOf, getTask, listTasks, type Task, type TaskQuestion } from './tasks.ts';
 import type { Database } from '../db/database.ts';
 
 interface Hindrance {
@@ -16,6 +16,7 @@ interface Hindrance {
 
 // What the user can best act on comes first.
 const hindrances: Hindrance[] = [
+	{ state: 'waiting for an answer', holds: ({ question }) => question !== null, nextStep: adviceFor },
 	{
 		state: 'in the history already',
 		holds: ({ id, status }, db) => status === 'open' && hasLanded(db, id),
@@ -29,7 +30,7 @@ const hindrances: Hindrance[] = [
 	{
 		state: 'failed',
 		holds: ({ status }) => status === 'failed',
-		nextStep: ({ id }) => `See \`fuel runs ${id}\`, then \`fuel retry ${id}\`.`,
+		nextStep: adviceFor,
 	},
 	{
 		state: 'paused',
@@ -50,6 +51,46 @@ const hindrances: Hindrance[] = [
 	},
 ];
 
+function hindranceOf(db: Database, task: Task): Hindrance | undefined {
+	return hindrances.find(({ holds }) => holds(task, db));
+}
+
+/** The one next step for a task that stopped or asks. */
+export function adviceFor(task: Pick<Task, 'id' | 'epic_id' | 'stop_reason' | 'question'>): string {
+	const { id, epic_id, question } = task;
+	const retry = `\`fuel retry ${id}\``;
+	if (question?.check)
+		return `Say yes with \`fuel tell ${id} --yes\`, or else what to do with \`fuel tell ${id} TEXT\`.`;
+	if (question) return `Answer with \`fuel tell ${id} ${question.choices.length > 0 ? 'NUMBER|TEXT' : 'TEXT'}\`.`;
+	switch (task.stop_reason) {
+		case 'replan_required':
+			return epic_id === null
+				? `Rewrite it with \`fuel update ${id} --description TEXT\`, then run ${retry}.`
+				: `Reopen its planning with \`fuel pause ${epic_id}\` and \`fuel plan ${epic_id}\`.`;
+		case 'verify_missing':
+			return `Give it a check that runs here (\`fuel update ${id} --verify COMMAND\`, or \`verify\` and \`workspace.setup\` in .fuel/config.yaml), then run ${retry}.`;
+		case 'dependency_blocked':
+			return `Provide what it waits for, then run ${retry}.`;
+		case 'budget_exceeded':
+			return `Try again with a fresh budget: \`fuel retry ${id} [--note TEXT]\`. The limits are under \`budget.task\` in .fuel/config.yaml.`;
+		default:
+			return `See \`fuel runs ${id}\`, then \`fuel retry ${id}\`.`;
+	}
+}
+
+export interface OpenQuestion {
+	task_id: string;
+	question: TaskQuestion;
+	/** Names the command that answers it. */
+	hint: string;
+}
+
+export function openQuestions(db: Database): OpenQuestion[] {
+	return askingTasks(db).flatMap((task) =>
+		task.question ? { task_id: task.id, question: task.question, hint: adviceFor(task) } : [],
+	);
+}
+
 /** Moves a ready task to in_progress. Of several processes that try at once, one succeeds. */
 export function claimTask(db: Database, id: string, { forAgent = false } = {}): Task {
 	return db.change(() => {
@@ -61,8 +102,7 @@ export function claimTask(db: Database, id: string, { forAgent = false } = {}): 
 
 export function requireReady(db: Database, task: Task, { forAgent = false } = {}): void {
 	if (task.ready && !(forAgent && (task.labels.includes(needsHuman) || hasLanded(db, task.id)))) return;
-	const hint =
-		hindrances.find(({ holds }) => holds(task, db))?.nextStep(task) ?? `Reopen it with \`fuel reopen ${task.id}\`.`;
+	const hint = hindranceOf(db, task)?.nextStep(task) ?? `Reopen it with \`fuel reopen ${task.id}\`.`;
 	throw new FuelError('not_ready', `${task.id} ${causeOf(db, task)}.`, { hint });
 }
 
@@ -85,8 +125,9 @@ export function whyIdle(db: Database, epicId?: string): { message: string; hint:
 		const end = has('cancelled') ? 'done or cancelled' : has('done') && 'done';
 		return { message: end ? `All tasks are ${end}.` : 'There are no tasks.', hint: null, isAllDone: true };
 	}
-	const groups = hindrances.flatMap(({ state, holds, nextStep }) => {
-		const tasks = left.filter((task) => holds(task, db));
+	const groups = hindrances.flatMap((hindrance) => {
+		const { state, nextStep } = hindrance;
+		const tasks = left.filter((task) => hindranceOf(db, task) === hindrance);
 		const ids = tasks.map(({ id }) => id);
 		const text = `${count(ids.length, 'task is', 'tasks are')} ${state} (${listSome(ids, 3)})`;
 		return tasks[0] ? { text, hint: nextStep(tasks[0]) } : [];

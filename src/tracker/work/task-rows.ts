@@ -2,7 +2,7 @@
 import { taskDefaults } from '../../plan/model.ts';
 import { newId } from './ids.ts';
 import type { TaskStatus } from './statuses.ts';
-import type { Task } from './tasks.ts';
+import type { Task, TaskQuestion } from './tasks.ts';
 import type { Database } from '../db/database.ts';
 
 const taskFields = [
@@ -33,6 +33,7 @@ export interface StatusFacts {
 	reason?: string;
 	commit?: string;
 	stopReason?: string;
+	question?: TaskQuestion;
 }
 
 /** Gives the new id. */
@@ -74,12 +75,13 @@ export function writeFields(db: Database, id: string, fields: Partial<TaskFields
 
 export function writeStatus(db: Database, id: string, status: TaskStatus, facts: StatusFacts = {}): void {
 	db.run(
-		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, proof = NULL, proof_note = NULL, updated_at = ? WHERE id = ?',
+		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, question = ?, proof = NULL, proof_note = NULL, updated_at = ? WHERE id = ?',
 		status,
 		Number(facts.verified ?? false),
 		facts.reason ?? null,
 		facts.commit ?? null,
 		facts.stopReason ?? null,
+		facts.question ? JSON.stringify(facts.question) : null,
 		new Date().toISOString(),
 		id,
 	);

@@ -5,6 +5,21 @@ import type { ProofFields } from './proofs.ts';
 import { needsHuman, type TaskStatus, taskStatuses } from './statuses.ts';
 import type { Database } from '../db/database.ts';
 
+/** What a step asks the user. */
+export interface TaskQuestion {
+	text: string;
+	choices: string[];
+	/** Another check, which the user's yes puts in place of an approved one. */
+	check: CheckChange | null;
+}
+
+export interface CheckChange {
+	old: string;
+	new: string;
+	/** Those that have the old one: `TASK`, or keys of the epic's criteria. */
+	criteria: string[];
+}
+
 /** As `--json` prints it. */
 export interface Task extends ProofFields {
 	id: string;
@@ -33,6 +48,8 @@ export interface Task extends ProofFields {
 	close_reason: string | null;
 	commit: string | null;
 	stop_reason: string | null;
+	/** What it waits for an answer to. */
+	question: TaskQuestion | null;
 	created_at: string;
 	updated_at: string;
 }
@@ -66,7 +83,7 @@ const select = `SELECT json_object(
 	'verify', json(t.verify), 'files', json(t.files), 'covers', json(t.covers),
 	'verified', json(iif(t.verified, 'true', 'false')), 'close_reason', t.close_reason, 'commit', t.commit_hash,
 	'proof', t.proof, 'proof_note', t.proof_note,
-	'stop_reason', t.stop_reason, 'created_at', t.created_at, 'updated_at', t.updated_at
+	'stop_reason', t.stop_reason, 'question', json(t.question), 'created_at', t.created_at, 'updated_at', t.updated_at
 ) FROM ${from}`;
 
 /** By full id. `findTask` takes what a user types. */
@@ -94,6 +111,10 @@ export function readyTasks(db: Database, filter: TaskFilter = {}): Task[] {
 /** Unfinished, and either waiting for another task or stopped by a run as blocked. Oldest first. */
 export function waitingTasks(db: Database, filter: TaskFilter = {}): Task[] {
 	return filtered(db, filter, isBlocked, 't.seq').map(toTask);
+}
+
+export function askingTasks(db: Database): Task[] {
+	return selectTasks(db, "WHERE t.status IN ('in_progress', 'failed') AND t.question IS NOT NULL ORDER BY t.seq");
 }
 
 export interface TaskCounts extends Record<TaskStatus, number> {

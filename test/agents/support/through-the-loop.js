@@ -10,7 +10,7 @@ export function throughTheLoop(type) {
 
 	async function go(script, config) {
 		const repo = project();
-		const { api, settings } = await serve(repo, type, (request) => script(readStep(request.all), request));
+		const { api, settings } = await serve(repo, type, (request) => script(readStep(request), request));
 		const file = { agents: { tested: settings }, verify: 'env && git status', ...config };
 		repo.write({ '.fuel/config.yaml': JSON.stringify(file) });
 		repo.commit('Configure');
@@ -29,7 +29,7 @@ export function throughTheLoop(type) {
 		expect({ code, stderr }).toMatchObject({ code: 0 });
 		expect([task.status, record.status]).toEqual(['done', 'landed']);
 		expect(repo.git('show', '--format=', '--name-only', 'HEAD')).toBe('greeting.txt');
-		expect(api.requests.some(({ all }) => readStep(all).isRepair)).toBe(true);
+		expect(api.requests.some((request) => readStep(request).isRepair)).toBe(true);
 
 		expect(record.output_tokens).toBeGreaterThan(0);
 		expect(record.cost_usd === null).toBe(type !== 'claude');
