@@ -23,7 +23,6 @@ export function boardLines(board: Board, columns: number, rows = Number.POSITIVE
 		[
 			...waitingLines(board, width),
 			`Next: ${bold(board.next)}`,
-			...(board.plans.some(({ state }) => state === 'unknown') ? ['Plans to load: fuel accept-plan --all'] : []),
 			...(board.drift ? [yellow('Draft changed — /accept-plan to load new tasks')] : []),
 		],
 	]);

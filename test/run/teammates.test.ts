@@ -71,6 +71,8 @@ test.each([
 
 	await bob.json('accept-plan', epic);
 	expect(await bob.task(`${epic}/T1`)).toMatchObject({ status: 'done', commit, verified: false });
+	expect((await bob.fuel('verify', epic)).code).toBe(0);
+	expect((await bob.task(`${epic}/T1`)).verified).toBe(true);
 	// The rebase gave T2 another hash, which T3 still has to find.
 	expect((await go(bob)).of('landed')).toHaveLength(1);
 });
