@@ -185,13 +185,16 @@ export class Runner {
 		const agents = await inspectAgents(batch);
 		emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
 		for (const message of await setupWarnings(batch, agents)) emit({ type: 'warning', message });
-		const { isOutOfBudget } = await schedule(batch, { ...plan, checkedOut, lookAtHistory });
+		// An ending gives one next step, and that of a task or an epic is the more exact.
+		let hasAdvised = false;
+		const unsubscribe = this.subscribe((event) => {
+			hasAdvised ||= event.type === 'epic_finished' || (event.type === 'run_finished' && event.hint !== null);
+		});
+		const { isOutOfBudget } = await schedule(batch, { ...plan, checkedOut, lookAtHistory }).finally(unsubscribe);
 		if (db.isDeleted) return false;
 		if (!isOutOfBudget && !single && !batch.signal.aborted) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
-			// A task that stopped or was held has just given its own next step.
-			const { stopped, review } = this.current.totals;
-			if (!isAllDone) emit({ type: 'idle', message, hint: stopped + review > 0 ? null : hint, watching: false });
+			if (!isAllDone) emit({ type: 'idle', message, hint: hasAdvised ? null : hint, watching: false });
 		}
 		emit({ type: 'finished', ...this.current.totals, stop_reason: isOutOfBudget ? 'budget_exceeded' : null });
 		const { stopped, unproven } = this.current.totals;
