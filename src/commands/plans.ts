@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
-import { writeDraft } from '../plan/draft.ts';
+import { writeDraft } from '../plan/write/draft.ts';
 import { errorsIn } from '../plan/model.ts';
 import { findPlan, listPlans, type PlanFile } from '../plan/store.ts';
 import { type Project, projectPath } from '../project/project.ts';

@@ -1,6 +1,6 @@
 // Every reply has a bound, as it all goes into a model's context.
 import { join } from 'node:path';
-import { withoutItems } from '../plan/edit.ts';
+import { withoutItems } from '../plan/write/edit.ts';
 import { errorsIn } from '../plan/model.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { findPlan, type PlanFile, planFileOf } from '../plan/store.ts';

@@ -1,6 +1,6 @@
 import { isBranchName } from '../plan/branch.ts';
 import { unifiedDiff } from '../plan/diff.ts';
-import { stampPlan } from '../plan/edit.ts';
+import { stampPlan } from '../plan/write/edit.ts';
 import { modes } from '../plan/model.ts';
 import { parsePlan } from '../plan/parse.ts';
 import { usageError } from '../system/errors.ts';

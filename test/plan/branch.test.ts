@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isBranchName } from '../../src/plan/branch.ts';
-import { stampPlan } from '../../src/plan/edit.ts';
+import { stampPlan } from '../../src/plan/write/edit.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
 
 const planWith = (header) => `# Epic: Limits\n\n${header}\n\n## Tasks\n\n- [ ] T1 Count\n`;

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { appendNotes, setTicks } from '../../src/plan/edit.ts';
-import { shareProgress } from '../../src/plan/merge.ts';
+import { appendNotes, setTicks } from '../../src/plan/write/edit.ts';
+import { shareProgress } from '../../src/plan/write/merge.ts';
 import { project } from '../support/project.js';
 
 const bare =

@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseOps } from '../../src/plan/ops/schema.ts';
-import { plainLine } from '../../src/plan/render.ts';
+import { plainLine } from '../../src/plan/write/render.ts';
 import { listPlans } from '../../src/plan/store.ts';
 import { Tracker } from '../../src/tracker/tracker.ts';
 import { applyOps, previewOps } from '../../src/tracker/plans/ops.ts';

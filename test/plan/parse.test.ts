@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { setTicks, stampPlan } from '../../src/plan/edit.ts';
+import { setTicks, stampPlan } from '../../src/plan/write/edit.ts';
 import { limits } from '../../src/plan/model.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
 import { planFileOf } from '../../src/plan/store.ts';

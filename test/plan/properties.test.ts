@@ -3,12 +3,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { checkPlan } from '../../src/plan/check.ts';
 import { unifiedDiff } from '../../src/plan/diff.ts';
-import { appendNotes, stampPlan } from '../../src/plan/edit.ts';
+import { appendNotes, stampPlan } from '../../src/plan/write/edit.ts';
 import { unorderedPairs } from '../../src/plan/graph.ts';
 import { withKeys } from '../../src/plan/keys.ts';
 import { complexities, lanes, taskTypes } from '../../src/plan/model.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
-import { plainLine, renderPlan } from '../../src/plan/render.ts';
+import { plainLine, renderPlan } from '../../src/plan/write/render.ts';
 import { settings } from '../support/fuzz.js';
 import { awkwardText, soup } from './arbitraries.js';
 

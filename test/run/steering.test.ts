@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../../harness/sandbox.js';
-import { replaceVerify } from '../../src/plan/edit.ts';
+import { replaceVerify } from '../../src/plan/write/edit.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
 import { Runner } from '../../src/run/runner.ts';
 import { readReply } from '../../src/terminal/questions.ts';

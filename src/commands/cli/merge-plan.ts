@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { shareProgress } from '../../plan/merge.ts';
+import { shareProgress } from '../../plan/write/merge.ts';
 import { decodeText } from '../../system/encoding.ts';
 import { writeFileAtomic } from '../../system/files.ts';
 import { command } from './command.ts';

@@ -5,7 +5,7 @@ import { type Project, projectPath } from '../../project/project.ts';
 import { foldCase, listSome, oneLine } from '../../system/words.ts';
 import { codeSpan } from '../syntax/inline.ts';
 import { goalKey, statusLabels } from '../model.ts';
-import { type ItemDraft, plainLine } from '../render.ts';
+import { type ItemDraft, plainLine } from '../write/render.ts';
 import { epicIdOf, newDraftPath, type PlanFile, planFileOf, readPlanFiles } from '../store.ts';
 import { formatNames } from './formats.ts';
 import { assignKeys } from './keys.ts';

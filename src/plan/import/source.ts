@@ -2,7 +2,7 @@
 import { FuelError } from '../../system/errors.ts';
 import { listSome } from '../../system/words.ts';
 import { limits, type TaskContent } from '../model.ts';
-import type { PlanDraft } from '../render.ts';
+import type { PlanDraft } from '../write/render.ts';
 
 export const importLimits = { bytes: 64 * 1024 * 1024, dependencies: 250_000, cycles: 1000 };
 

@@ -3,7 +3,7 @@ import { checkPlan, firstError } from '../check.ts';
 import { codeSpan } from '../syntax/inline.ts';
 import { limits, noteSections, type Plan, taskDefaults } from '../model.ts';
 import { parsePlan } from '../parse.ts';
-import { type ItemDraft, type PlanDraft, renderPlan } from '../render.ts';
+import { type ItemDraft, type PlanDraft, renderPlan } from '../write/render.ts';
 import { type Origin, originSlot, stateOf, writeOrigin } from './origin.ts';
 import { fenced, fitProse } from './prose.ts';
 import { tooMuch } from './source.ts';

@@ -5,7 +5,7 @@ import { sameBytes } from '../../system/files.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { count, foldCase, listSome } from '../../system/words.ts';
 import { itemName } from '../model.ts';
-import { plainLine, renderPlan } from '../render.ts';
+import { plainLine, renderPlan } from '../write/render.ts';
 import {
 	comparePlans,
 	createdAt,

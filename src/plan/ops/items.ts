@@ -2,7 +2,7 @@
 import { LineEditor } from '../syntax/lines.ts';
 import type { Plan, PlanTask } from '../model.ts';
 import { isNotes } from '../syntax/outline.ts';
-import { type ItemDraft, renderItem } from '../render.ts';
+import { type ItemDraft, renderItem } from '../write/render.ts';
 
 /** `plan` is the parse of `text`. New tasks follow the last one, in its style. */
 export function editItems(text: string, plan: Plan, removed: ReadonlySet<PlanTask>, added: ItemDraft[]): string {

@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { FuelError } from '../../system/errors.ts';
 import { closest, listSome } from '../../system/words.ts';
-import { plainLine } from '../render.ts';
+import { plainLine } from '../write/render.ts';
 
 export const opsLimits = { bytes: 16 * 1024 * 1024, actions: 10_000, title: 1000, text: 100_000 };
 

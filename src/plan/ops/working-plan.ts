@@ -1,5 +1,5 @@
 import { foldCase } from '../../system/words.ts';
-import { stampPlan } from '../edit.ts';
+import { stampPlan } from '../write/edit.ts';
 import { withKeys } from '../keys.ts';
 import type { PlanTask } from '../model.ts';
 import { epicIdOf, type PlanFile, planFileOf } from '../store.ts';

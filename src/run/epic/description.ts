@@ -1,6 +1,6 @@
 // The description of an epic's pull request, from its plan and its proofs.
 import { proseOf } from '../../plan/prose.ts';
-import { plainLine } from '../../plan/render.ts';
+import { plainLine } from '../../plan/write/render.ts';
 import { codeSpan } from '../../plan/syntax/inline.ts';
 import { describeProof, type ProofFields } from '../../tracker/work/proofs.ts';
 import type { Task } from '../../tracker/work/tasks.ts';

@@ -2,7 +2,7 @@
 // what they accepted. After the merge `git pull` brings the branch's copy, which nothing of Fuel's may stand against.
 import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { appendNotes, notesIn } from '../../plan/edit.ts';
+import { appendNotes, notesIn } from '../../plan/write/edit.ts';
 import { noteSections } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { findEpicPlan } from '../../plan/store.ts';

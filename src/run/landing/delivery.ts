@@ -1,5 +1,5 @@
 // What a landing records: in the plan file, and in the database.
-import { appendNotes } from '../../plan/edit.ts';
+import { appendNotes } from '../../plan/write/edit.ts';
 import { noteSections } from '../../plan/model.ts';
 import { errorMessage, explainError } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/words.ts';

@@ -1,5 +1,5 @@
 // What every step is told. It all comes from the database: the plan file may have changed since it was accepted.
-import { withoutItems } from '../../plan/edit.ts';
+import { withoutItems } from '../../plan/write/edit.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { Database } from '../../tracker/db/database.ts';

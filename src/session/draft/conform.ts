@@ -1,4 +1,4 @@
-import { appendNotes, notesIn, stampPlan } from '../../plan/edit.ts';
+import { appendNotes, notesIn, stampPlan } from '../../plan/write/edit.ts';
 import { LineEditor } from '../../plan/syntax/lines.ts';
 import { type Mode, noteSections } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';

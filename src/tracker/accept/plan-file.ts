@@ -1,6 +1,6 @@
 // What accepting does to files: the plan gets its id, keys and ticks, and a draft takes its epic's name.
 import { basename, join } from 'node:path';
-import { appendNotes, notesIn, stampPlan } from '../../plan/edit.ts';
+import { appendNotes, notesIn, stampPlan } from '../../plan/write/edit.ts';
 import { type ItemPosition, noteSections } from '../../plan/model.ts';
 import { epicIdOf, epicPlanPath, findEpicPlan } from '../../plan/store.ts';
 import { FuelError } from '../../system/errors.ts';

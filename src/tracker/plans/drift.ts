@@ -1,7 +1,7 @@
 // How the plan files stand to the database. Drift is only ever shown: it never blocks, and never changes what runs.
 import { errorsIn, type Finding } from '../../plan/model.ts';
 import { epicIdOf, type PlanFile, readPlanFiles } from '../../plan/store.ts';
-import { isSameButForProgress } from '../../plan/unparsed.ts';
+import { isSameButForProgress } from '../../plan/write/unparsed.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { previewAcceptance, stateOf } from '../accept/preview.ts';
 import { restoreHint } from '../db/damage.ts';

@@ -3,7 +3,7 @@ import { withKeys } from '../../plan/keys.ts';
 import { errorsIn } from '../../plan/model.ts';
 import { editItems } from '../../plan/ops/items.ts';
 import { parsePlan } from '../../plan/parse.ts';
-import { type ItemDraft, plainLine } from '../../plan/render.ts';
+import { type ItemDraft, plainLine } from '../../plan/write/render.ts';
 import { specsOf } from '../../plan/specs.ts';
 import { findEpicPlan } from '../../plan/store.ts';
 import { FuelError } from '../../system/errors.ts';

@@ -1,4 +1,4 @@
-import { appendNotes, notesIn } from '../../plan/edit.ts';
+import { appendNotes, notesIn } from '../../plan/write/edit.ts';
 import { noteSections } from '../../plan/model.ts';
 import { findEpicPlan } from '../../plan/store.ts';
 import { acceptedPlan, type Epic } from '../work/epics.ts';

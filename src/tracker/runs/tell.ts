@@ -1,5 +1,5 @@
 // What the user says to a task: advice, or the answer to its question.
-import { replaceVerify } from '../../plan/edit.ts';
+import { replaceVerify } from '../../plan/write/edit.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
 import { FuelError, usageError } from '../../system/errors.ts';
 import type { Database } from '../db/database.ts';

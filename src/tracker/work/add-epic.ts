@@ -1,4 +1,4 @@
-import { renderPlan } from '../../plan/render.ts';
+import { renderPlan } from '../../plan/write/render.ts';
 import { newDraftPath, planFileOf } from '../../plan/store.ts';
 import { applyAcceptance } from '../accept/apply.ts';
 import { previewAcceptance } from '../accept/preview.ts';

@@ -1,8 +1,8 @@
 // Closing and reopening tasks, with the ticks in the plan file that record it.
-import { setTicks } from '../../plan/edit.ts';
+import { setTicks } from '../../plan/write/edit.ts';
 import { goalKey } from '../../plan/model.ts';
 import { findEpicPlan, planFileOf } from '../../plan/store.ts';
-import { setTicksUnparsed } from '../../plan/unparsed.ts';
+import { setTicksUnparsed } from '../../plan/write/unparsed.ts';
 import { renumberTicks } from '../accept/renumber.ts';
 import { acceptedPlan, criteriaOf } from './epics.ts';
 import { type StatusFacts, writeStatus } from './task-rows.ts';

@@ -1,12 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { errorCode } from '../system/errors.ts';
-import type { Project } from '../project/project.ts';
+import { errorCode } from '../../system/errors.ts';
+import type { Project } from '../../project/project.ts';
 import { stampPlan } from './edit.ts';
-import { LineEditor } from './syntax/lines.ts';
-import { parsePlan } from './parse.ts';
+import { LineEditor } from '../syntax/lines.ts';
+import { parsePlan } from '../parse.ts';
 import { escapeTitle } from './render.ts';
-import { newDraftPath } from './store.ts';
-import { projectTemplate } from './template.ts';
+import { newDraftPath } from '../store.ts';
+import { projectTemplate } from '../template.ts';
 
 // The examples are in comments, so that the untouched template has nothing to do.
 const builtInTemplate = `# Epic: Untitled plan

@@ -1,8 +1,8 @@
 // Git calls it a conflict when two clones tick neighbouring boxes or add to the end of one list, though neither is one.
 import { stampPlan } from './edit.ts';
-import { type NoteSection, noteSections, type Plan } from './model.ts';
-import { parsePlan } from './parse.ts';
-import { LineEditor } from './syntax/lines.ts';
+import { type NoteSection, noteSections, type Plan } from '../model.ts';
+import { parsePlan } from '../parse.ts';
+import { LineEditor } from '../syntax/lines.ts';
 
 /** The common ancestor, ours and theirs. */
 export type Versions = readonly string[];

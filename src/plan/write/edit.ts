@@ -1,10 +1,10 @@
 // Fuel's own changes to a plan's text. Each touches only the lines that it must.
-import { oneLine } from '../system/words.ts';
-import { branchField } from './branch.ts';
-import { codeSpan } from './syntax/inline.ts';
-import { LineEditor } from './syntax/lines.ts';
-import type { ItemPosition, LineRange, Mode, NoteSection, Plan, PlanCriterion } from './model.ts';
-import { modePattern, parsePlan } from './parse.ts';
+import { oneLine } from '../../system/words.ts';
+import { branchField } from '../branch.ts';
+import { codeSpan } from '../syntax/inline.ts';
+import { LineEditor } from '../syntax/lines.ts';
+import type { ItemPosition, LineRange, Mode, NoteSection, Plan, PlanCriterion } from '../model.ts';
+import { modePattern, parsePlan } from '../parse.ts';
 import { renderItem } from './render.ts';
 
 export interface Stamp {

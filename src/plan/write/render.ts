@@ -1,10 +1,10 @@
 // Writes plans and items that `parsePlan` reads back as they were given, whatever their text holds.
-import { oneLine } from '../system/words.ts';
-import { parseBlocks } from './syntax/blocks.ts';
-import { leadingKey, readHeadline } from './syntax/headline.ts';
-import { codeSpan, longestBacktickRun, splitSpans, unescapeText } from './syntax/inline.ts';
-import { fieldsBelow } from './syntax/item.ts';
-import { type ItemContent, type Mode, noteSections, type TaskContent, taskDefaults } from './model.ts';
+import { oneLine } from '../../system/words.ts';
+import { parseBlocks } from '../syntax/blocks.ts';
+import { leadingKey, readHeadline } from '../syntax/headline.ts';
+import { codeSpan, longestBacktickRun, splitSpans, unescapeText } from '../syntax/inline.ts';
+import { fieldsBelow } from '../syntax/item.ts';
+import { type ItemContent, type Mode, noteSections, type TaskContent, taskDefaults } from '../model.ts';
 
 export type ItemDraft = Pick<TaskContent, 'title'> & Partial<TaskContent>;
 

@@ -1,7 +1,7 @@
 // Short cuts for a plan that is still the text that was accepted. Parsing would take most of a quick command's time.
 // Each gives up in any doubt, and the parser decides.
-import { normalizeKey } from './syntax/fields.ts';
-import { noteSections } from './model.ts';
+import { normalizeKey } from '../syntax/fields.ts';
+import { noteSections } from '../model.ts';
 
 const notesHeading = new RegExp(`^#{1,6} (?:${noteSections.join('|')})[ \\t]*$`, 'gm');
 const mayLeaveNotes = /^[ \t]*(?:[#<>]|```|~~~|[=-]+[ \t]*$)|\0/m;
