@@ -169,6 +169,8 @@ test("the user's words are what they said, with the questions and the document b
 		'<asked>Pick a key</asked>',
 		'<user>By address</user>',
 	]);
-	expect(lastExchange(entries)).toEqual({ message: 'yes', reply: 'Done.' });
+	expect(lastExchange(entries.slice(0, 2)).message).toBe('Plan it');
+	expect(lastExchange(entries.slice(0, 4))).toEqual({ message: 'yes', reply: '' });
+	expect(lastExchange(entries)).toEqual({ message: '', reply: 'Done.' });
 	expect(userWords(Array(500).fill({ role: 'user', text: 'x'.repeat(9000) })).length).toBeLessThan(16_100);
 });

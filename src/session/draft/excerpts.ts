@@ -31,12 +31,15 @@ export function userWords(entries: readonly Entry[]): string {
 	return firstAndLatest(parts, 16_000);
 }
 
-/** For the user who comes back: their last message, and the end of what the planner said after it. */
+/** For the user who comes back: their last message, and the planner's last words after it. */
 export function lastExchange(entries: readonly Entry[]): { message: string; reply: string } | undefined {
 	const index = entries.findLastIndex(({ role }, at) => role === 'user' && entries[at - 1]?.kind !== 'question');
-	const reply = entries.slice(index).findLast(({ role, kind }) => role === 'planner' && kind !== 'summary');
-	const message = entries[index]?.text;
-	return message === undefined ? undefined : { message, reply: reply?.text ?? '' };
+	if (index < 0) return undefined;
+	const [message, ...later] = entries.slice(index);
+	const last = later.findLastIndex(({ role, kind }) => role === 'planner' && kind !== 'summary');
+	// It may answer something that Fuel sent later, such as a critique.
+	const isPair = !later.slice(0, last + 1).some(({ role }) => role === 'fuel');
+	return { message: (isPair && message?.text) || '', reply: later[last]?.text ?? '' };
 }
 
 /** Keeps both ends. */
