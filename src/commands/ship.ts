@@ -1,6 +1,6 @@
 import { loadConfig } from '../project/config/load.ts';
 import { type Change, changeOfEpic, changeOfTask, showArguments } from '../run/epic/change.ts';
-import { editsPlanApart } from '../run/epic/plan.ts';
+import { editsPlanApart, tendPlan } from '../run/epic/plan.ts';
 import { type Proposal, propose, publish, readReview, requireRemote, reviewTask } from '../run/epic/pull-request.ts';
 import { openRepository, type Repository } from '../run/workspace/repository.ts';
 import { FuelError, usageError } from '../system/errors.ts';
@@ -95,6 +95,7 @@ export const commands = [
 					const question = `An agent with your rights will act on ${count(threads.length, 'thread')}. Go on?`;
 					await requireYes(question, { yes: options.yes, json });
 				}
+				await tendPlan(db, repository, epic.id);
 				const editsFile = (await editsPlanApart(db, repository, epic.id, epic.branch ?? undefined)) ?? true;
 				const added = addFix(db, epic, { text, editsFile });
 				const where = editsFile

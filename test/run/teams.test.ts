@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { withDescription } from '../../src/run/epic/description.ts';
+import { Tracker } from '../../src/tracker/tracker.ts';
 import { limits, teamRepository } from './teams.js';
 
 const filesOf = (patch) => [...patch.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path);
@@ -148,4 +149,42 @@ test("a description replaces only Fuel's own part", () => {
 	const edited = `Closes #4\r\n${withDescription('', 'Old')}\r\nThanks`;
 	expect(withDescription(edited, 'New $&')).toBe('Closes #4\r\n<!-- fuel -->\n\nNew $&\n\n<!-- /fuel -->\r\nThanks');
 	expect(withDescription('Mine', 'New')).toBe('Mine\n\n<!-- fuel -->\n\nNew\n\n<!-- /fuel -->');
+});
+
+test('a self-guided epic follows its renamed branch, keeps its plan after a look at that, and its planner knows the commits', async () => {
+	const criteria = ['a', 'b'].map(
+		(name, index) => `- [ ] AC${index + 1} Has ${name}\n  - verify: \`test -f ${name}.txt\`\n`,
+	);
+	const files = ({ criterion }) => ({ [{ AC1: 'a.txt', AC2: 'b.txt' }[criterion] ?? 'notes.md']: 'Text\n' });
+	const repo = await teamRepository({
+		model: { do: (step) => ({ files: files(step) }), otherwise: () => 'I see them.' },
+	});
+	const id = await repo.load(`# Epic: Letters\n\nBranch: old\n\n## Acceptance Criteria\n\n${criteria.join('')}`);
+	await repo.fuel('go');
+	repo.git('switch', '-q', 'old');
+	repo.git('switch', '-q', 'main');
+	repo.git('branch', '-m', 'old', 'new');
+	expect(repo.plans()).toEqual([]);
+
+	const [ending] = (await repo.events('fix', id, 'Add notes')).of('epic_finished');
+	expect(ending).toMatchObject({ branch: 'new', commits: { length: 3 } });
+	expect(repo.read(repo.plans()[0])).toMatch(/\[x\] AC1[^]*\[x\] AC2[^]*Add notes/);
+	await repo.fuel('plan', id, { input: 'What landed?\n' });
+	for (const { commit } of ending.commits) expect(repo.api.requests.at(-1).all).toContain(commit.slice(0, 12));
+});
+
+test('the Branch line takes effect only through an acceptance that shows it', async () => {
+	const repo = await teamRepository();
+	const id = await repo.load(limits);
+	// As 0.1.0 accepted it.
+	new Tracker({ cwd: repo.root, env: {} }).use((db) => db.run('DELETE FROM epic_branches'));
+	expect((await repo.json('status')).plans).toEqual([]);
+	const branch = async () => (await repo.json('show', id)).branch;
+	expect([(await repo.json('accept-plan', id, '--dry-run')).branch, await branch()]).toEqual(['feat/limit', null]);
+	expect([(await repo.json('accept-plan', id)).changed, await branch()]).toEqual([true, 'feat/limit']);
+	const [plan] = repo.plans();
+	repo.write({ [plan]: repo.read(plan).replace('Branch: feat/limit', '') });
+	expect(await branch()).toBe('feat/limit');
+	expect((await repo.fuel('accept-plan', id)).stdout).toContain('the branch that is checked out when it runs');
+	expect(await branch()).toBeNull();
 });

@@ -170,6 +170,7 @@ test('/branch names where the work lands, outlasts a rewrite by the planner, and
 		'/branch feat/limit',
 		'Rewrite it',
 		'/approve',
+		'2',
 		'yes',
 	);
 	const { stdout, stderr } = await repo.fuel('plan', draft, typed);

@@ -11,7 +11,7 @@ import { getEpic } from '../../tracker/work/epics.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Batch } from '../batch.ts';
 import { hasCommit, renamedTo } from '../history/contained.ts';
-import { keepPlanOutOfTheWay } from './plan.ts';
+import { tendPlan } from './plan.ts';
 
 /** Undefined for work that lands on the branch that is checked out. */
 export function branchNameOf(db: Database, config: Config, epicId: string | null | undefined): string | undefined {
@@ -57,7 +57,7 @@ export async function openEpicBranch(batch: Batch, epicId: string | null): Promi
 	}
 	const here = await git.run(['branch', '--show-current']);
 	writeBranch(db, epicId, { name, base: base ?? (here === name ? '' : here) });
-	if (here !== name) await keepPlanOutOfTheWay(db, repository, epicId);
+	await tendPlan(db, repository, epicId);
 	return name;
 }
 

@@ -7,7 +7,7 @@ import { noteSections } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { findEpicPlan } from '../../plan/store.ts';
 import { projectPath } from '../../project/project.ts';
-import { readIfPresent } from '../../system/files.ts';
+import { readIfPresent, writeFileAtomic } from '../../system/files.ts';
 import { literalPath } from '../../system/git.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import { planWithNotes } from '../../tracker/plans/notes.ts';
@@ -59,8 +59,12 @@ export async function editsPlanApart(
 }
 
 /** A pull refuses to overwrite an untracked file too, unless git ignores it. */
-export async function keepPlanOutOfTheWay(db: Database, repository: Repository, epicId: string): Promise<void> {
+export async function tendPlan(db: Database, repository: Repository, epicId: string): Promise<void> {
+	if (!(await landsApart(db, repository, epicId, getEpic(db, epicId).branch ?? undefined))) return;
 	const path = planPathOf(db, repository, epicId);
+	const copy = join(repository.git.cwd, path);
+	// Git deletes it when the user looks at the epic's branch and switches back.
+	if (!existsSync(copy) && (await isIgnored(repository, path))) writeFileAtomic(copy, planForBranch(db, epicId, ''));
 	const untracked = await repository.git.run(['ls-files', '--others', '--exclude-standard', '--', literalPath(path)]);
 	if (untracked === '' || /[\r\n]/.test(path)) return;
 	const file = join(repository.commonDir, 'info', 'exclude');
@@ -70,8 +74,8 @@ export async function keepPlanOutOfTheWay(db: Database, repository: Repository, 
 }
 
 /** A project that keeps its plans out of git gets none on a branch either. */
-export async function sharesPlans({ git, prefix }: Repository): Promise<boolean> {
-	return !(await git.attempt(['check-ignore', '-q', '--no-index', `${prefix}.fuel/plans/any.md`])).ok;
+export async function sharesPlans(repository: Repository): Promise<boolean> {
+	return !(await isIgnored(repository, `${repository.prefix}.fuel/plans/any.md`));
 }
 
 /** The branch's own text while it says what was accepted, and else the accepted one with its ticks and notes. */
@@ -92,4 +96,8 @@ export function planForBranch(db: Database, epicId: string, onBranch: string): s
 export function formerDraft({ git }: Repository, planPath: string): string | undefined {
 	const draft = `${dirname(planPath)}/draft-${basename(planPath).replace(/-e-[0-9a-f]{6}\.md$/, '.md')}`;
 	return existsSync(join(git.cwd, draft)) ? undefined : draft;
+}
+
+async function isIgnored({ git }: Repository, path: string): Promise<boolean> {
+	return (await git.attempt(['check-ignore', '-q', '--', path])).ok;
 }
