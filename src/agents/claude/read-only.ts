@@ -12,6 +12,10 @@ export type LaunchSettings = Record<string, unknown> & { env?: Record<string, st
 export const readTools = ['Read', 'Grep', 'Glob'];
 export const webTools = ['WebFetch', 'WebSearch'];
 
+// It changes nothing beside a system prompt of Fuel's. A Claude Code that is too old does not know it, and so ends
+// at once: it would otherwise say its version only after it has run git.
+const versionGate = '--exclude-dynamic-system-prompt-sections';
+
 const isolation = {
 	// Else `@/any/path` in a message is read without asking.
 	CLAUDE_CODE_DISABLE_ATTACHMENTS: '1',
@@ -32,7 +36,7 @@ export function readOnlyLaunch(
 	];
 	const launch = isolatedLaunch(builtInTools, { ...settings, permissions: { ask: [...readTools, ...webTools] } }, env);
 	return {
-		args: [...denyFlags(deny), ...launch.args],
+		args: [...denyFlags(deny), versionGate, ...launch.args],
 		env: { ...launch.env, GIT_OPTIONAL_LOCKS: '0' },
 	};
 }

@@ -12,8 +12,7 @@ export interface DenyRules {
 	deniesCommand(command: string): boolean;
 }
 
-interface PathRule {
-	tool: string;
+interface Place {
 	base: string;
 	pattern: string;
 }
@@ -34,7 +33,7 @@ export function denyRules(layout: Layout, sources: readonly Settings[]): DenyRul
 			if (!pathTools.includes(tool)) continue;
 			for (const place of placesOf(layout, source, detail || '//**')) {
 				paths.push({ tool, fits: matcher(place.base, place.pattern) });
-				if (detail) rules.push(spell(layout.cwd, { tool, ...place }));
+				if (detail) rules.push(`${tool}(${spell(layout.cwd, place)})`);
 			}
 		}
 	return {
@@ -47,7 +46,7 @@ export function denyRules(layout: Layout, sources: readonly Settings[]): DenyRul
 	};
 }
 
-function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, detail: string): Omit<PathRule, 'tool'>[] {
+function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, detail: string): Place[] {
 	if (detail.startsWith('../')) {
 		const [up = ''] = /^(\.\.\/)+/.exec(detail) ?? [];
 		return [{ base: join(base, up, '.'), pattern: detail.slice(up.length) }];
@@ -61,13 +60,11 @@ function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, det
 		: [place];
 }
 
-function spell(cwd: string, { tool, base, pattern }: PathRule): string {
-	if (base === cwd) return `${tool}(/${pattern})`;
-	const folder = base
-		.replaceAll(sep, '/')
-		.replace(/^(\w):/, '/$1')
-		.replace(/\/$/, '');
-	return `${tool}(/${folder.replace(/[[\]*?]/g, '\\$&')}/${pattern})`;
+// An older Claude Code ends a rule at the first bracket inside it, so a wildcard stands for that.
+function spell(cwd: string, { base, pattern }: Place): string {
+	const folder = base.replaceAll(sep, '/').replace(/^(\w):/, '/$1').replace(/\/$/, '');
+	const start = base === cwd ? '' : `/${folder.replace(/[[\]*?]/g, '\\$&')}`;
+	return `${start}/${pattern}`.replace(/\\?[()]/g, '?');
 }
 
 /** `touch:*` and `touch *` fit `touch` with or without arguments. Any other `*` fits any text. */

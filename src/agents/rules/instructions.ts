@@ -104,9 +104,9 @@ export class Instructions {
 		this.given.add(path);
 		const { top, home } = this.layout;
 		const leadsOut = !isInside(top, path) && (depth > 0 || isInside(top, named));
-		if (leadsOut || statSync(path).size > limits.fileBytes) return [prompt('rules#unread', { path: this.shown(path) })];
-		const body = this.read(path)?.body;
-		if (!body) return [];
+		const body = leadsOut ? undefined : this.read(path)?.body;
+		if (body === undefined) return [prompt('rules#unread', { path: this.shown(path) })];
+		if (body === '') return [];
 		return [
 			`<file path=${JSON.stringify(this.shown(named))}>\n${body}\n</file>`,
 			...(depth < limits.importDepth ? importsOf(body) : []).flatMap((name) =>
