@@ -135,6 +135,15 @@ describe('deny rules', () => {
 		};
 	}
 
+	test('under managed settings a do step edits, and runs no command that they do not allow', async () => {
+		const { repo, setup } = workspace();
+		manage(repo);
+		const calls = ['touch made', "node -e \"fs.writeFileSync('ran', '')\""].map((command) => call('Bash', { command }));
+		await repo.script(inOrder([...calls, call('Write', { file_path: 'src/new', content: 'x' })], answer, 'Done.'));
+		await ask(repo, agentOf(), setup);
+		expect(repo.git('-C', setup.cwd, 'status', '--porcelain')).toBe('?? src/new');
+	});
+
 	test.each([
 		['claude', ['Read', 'Write', 'Bash', 'Grep'], 'file_path'],
 		['openai', ['read', 'write', 'run', 'search'], 'path'],

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readRules } from '../../src/agents/rules/rules.ts';
@@ -62,6 +62,31 @@ test('secrets and denied files stay unread in old commits', async () => {
 	expect(answers.join('\n')).not.toMatch(/hush\d/);
 	expect(answers[1]).toMatch(/Left out.*\.env, api\/é \[1\]\/\.env\.local, private\/a[^]*\+plain/);
 	expect(await git('log', { code: 'hush1' })).toBe('(nothing)');
+});
+
+test("a merge is not done again by the repository's driver", async () => {
+	const repo = project({ '.gitattributes': '* merge=own', 'a.txt': 'base\n' });
+	repo.git('branch', 'side');
+	for (const branch of ['side', 'main']) {
+		repo.git('checkout', '-q', branch);
+		repo.write({ 'a.txt': `${branch}\n` });
+		repo.commit(branch);
+	}
+	repo.git('merge', '-q', '-X', 'theirs', '-m', 'Merge', 'side');
+	repo.git('config', 'merge.own.driver', 'touch ../mark');
+	repo.git('config', 'log.diffMerges', 'remerge');
+	expect([await history(repo)('show'), repo.exists('../mark')]).toEqual([expect.stringContaining('+side'), false]);
+	repo.git('show', '-m');
+	expect(repo.exists('../mark')).toBe(true);
+});
+
+test('a filter whose name is not UTF-8 is not run', async () => {
+	const repo = project({ 'a.txt': 'one' });
+	appendFileSync(repo.path('.git/config'), '[filter "\xff"]\nclean = touch ../mark\n', 'latin1');
+	repo.write({ '.gitattributes': Buffer.from('* filter=\xff', 'latin1'), 'a.txt': 'two' });
+	expect([await history(repo)('diff', { path: 'a.txt' }), repo.exists('../mark')]).toEqual([expect.any(String), false]);
+	repo.git('diff');
+	expect(repo.exists('../mark')).toBe(true);
 });
 
 test('a long answer comes in pages', async () => {

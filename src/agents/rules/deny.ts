@@ -62,7 +62,10 @@ function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, det
 
 // An older Claude Code ends a rule at the first bracket inside it, so a wildcard stands for that.
 function spell(cwd: string, { base, pattern }: Place): string {
-	const folder = base.replaceAll(sep, '/').replace(/^(\w):/, '/$1').replace(/\/$/, '');
+	const folder = base
+		.replaceAll(sep, '/')
+		.replace(/^(\w):/, '/$1')
+		.replace(/\/$/, '');
 	const start = base === cwd ? '' : `/${folder.replace(/[[\]*?]/g, '\\$&')}`;
 	return `${start}/${pattern}`.replace(/\\?[()]/g, '?');
 }

@@ -35,6 +35,8 @@ const settings = {
 };
 const plainDiff = '--no-ext-diff --no-textconv --no-color --no-relative --submodule=short --ignore-submodules=dirty';
 const diffOptions = plainDiff.split(' ');
+// Under `-m`, the configuration could have a merge done again, by its own driver.
+const showChanges = ['show', '--format=', '--diff-merges=first-parent'];
 
 export function gitHistoryTool(top: string, area: Area, env: NodeJS.ProcessEnv): Tool {
 	return defineTool('planner-tools#git', schema, async (input) => {
@@ -68,6 +70,7 @@ class History {
 			'log',
 			'-z',
 			'--name-only',
+			'--no-renames',
 			'--format=%x01%h %as %an%d: %s',
 			`--max-count=${count}`,
 			...diffOptions,
@@ -92,7 +95,7 @@ class History {
 		const hash = await this.resolve(commit);
 		if (path) return this.git('cat-file', '-p', `${hash}:${this.fromTop(path)}`);
 		const head = await this.git('log', '-1', '--format=%H%n%an, %as%n%n%B', hash, '--');
-		return `${head}${await this.patch(['show', '--format=', '-m', '--first-parent', hash])}`;
+		return `${head}${await this.patch([...showChanges, hash])}`;
 	}
 
 	async blame({ commit, path }: Input): Promise<string> {
@@ -102,8 +105,7 @@ class History {
 	}
 
 	async diff({ commit, base, path }: Input): Promise<string> {
-		if (commit && !base)
-			return this.patch(['show', '--format=', '-m', '--first-parent', await this.resolve(commit)], path);
+		if (commit && !base) return this.patch([...showChanges, await this.resolve(commit)], path);
 		return this.patch(['diff', await this.resolve(base), ...(commit ? [await this.resolve(commit)] : [])], path);
 	}
 
@@ -139,7 +141,8 @@ class History {
 	}
 
 	private scope(path: string | undefined): string[] {
-		return ['--', `:(literal)${(path && this.fromTop(path)) || '.'}`];
+		const name = path && this.fromTop(path);
+		return name ? ['--', `:(literal)${name}`] : ['--'];
 	}
 
 	private fromTop(given: string): string {
@@ -168,6 +171,9 @@ class History {
 		const options = this.settings.flatMap(([name, value]) =>
 			value ? ['-c', `${name}=${value}`] : [`--config-env=${name}=FUEL_EMPTY`],
 		);
+		// A filter or a secret whose name is not UTF-8 cannot be named to git, and so cannot be shut out.
+		if ([...options, ...args].some((word) => word.includes('\ufffd')))
+			throw new Error(prompt('planner-tools#git-bad-name'));
 		const output = { stdout: '', stderr: '' };
 		const { exitCode, timedOut } = await runProcess(
 			program,

@@ -12,7 +12,7 @@ const asides: readonly string[] = ['activity', 'revision', 'retry'];
 const staysHeld: readonly string[] = ['answer', 'waiting', 'working', 'notice', 'message', 'activity', 'earlier'];
 /** These can come in the middle of a reply, which then goes on below them. So can a mistyped command. */
 const interjections: readonly string[] = ['ready', 'notice', 'plan', 'diff', 'revision'];
-const prose: readonly string[] = ['notice', 'error', 'critique', 'message'];
+const prose: readonly string[] = ['notice', 'error', 'critique', 'message', 'activity'];
 
 /** The conversation so far, as it goes to the scrollback. */
 export class ChatLog {
