@@ -43,7 +43,10 @@ async function throughFuel(bench, command, { fails, size }) {
 	const api = await repo.script((request) => {
 		const step = readStep(request);
 		const task = tasks.find(({ title }) => title === step.task.title);
-		const answer = call('StructuredOutput', outputFor(step));
+		const output = outputFor(step);
+		// 0.1.0 refuses a field that it does not know.
+		if (!JSON.stringify(request.body.tools).includes('"missing"')) delete output.check_output?.missing;
+		const answer = call('StructuredOutput', output);
 		if (step.role === 'check' || step.role === 'act') return answer;
 		if (!hasRead(request)) return call('Read', { file_path: task.source });
 		if (step.role === 'plan') return answer;
