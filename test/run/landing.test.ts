@@ -24,7 +24,8 @@ test("the user's staged, unstaged, untracked and ignored files stay, and an edit
 	expect(userFiles(repo)).toEqual({ ...before, files: { ...before.files, 'new.txt': 'new\n' } });
 	expect(repo.git('show', '--format=', '--name-only')).toBe('new.txt');
 	expect(repo.read(plan)).toMatch(/\[x\] T1[^]*\[ \] T2 My own idea[^]*A trap/);
-	expect(repo.model.steps[0].accepted_plan).not.toContain('My own idea');
+	expect(repo.model.steps[0].accepted_plan).toContain('# One');
+	expect(JSON.stringify(repo.api.requests[0].body)).not.toContain('My own idea');
 });
 
 test('files in the way send the task to review, and land finishes it once they are not', async () => {

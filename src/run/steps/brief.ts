@@ -62,13 +62,7 @@ export function adviceTo(db: Database, taskId: string): string[] {
 // The tasks and criteria are told apart, as they stand in the database.
 function proseOf(markdown: string): string {
 	const { tasks, criteria } = parsePlan(markdown);
-	const emptySections = /^(?:(#+) .*\n*(?=^\1 |(?![^])))+/gm;
-	return clip(
-		withoutItems(markdown, [...tasks, ...criteria])
-			.replace(emptySections, '')
-			.trim(),
-		planCharacters,
-	);
+	return clip(withoutItems(markdown, [...tasks, ...criteria]), planCharacters);
 }
 
 // What Fuel answers for a plan or an act step follows from the other entries.
