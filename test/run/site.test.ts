@@ -225,3 +225,18 @@ test('each borrower has a workspace of its own, a damaged one is made again, and
 	await slotOf(join(repo.top, 'moved'));
 	expect(pools()).toEqual(['moved']);
 });
+
+test('what a task installed is gone when its work does not land, and stays when it does', async () => {
+	const repo = project({ '.gitignore': 'node_modules\n', 'go.mod': '' });
+	repo.write({ 'node_modules/old': '' });
+	const install = ({ work }) => work('sleep 0.05; touch node_modules/new; echo new > go.mod');
+	const installed = ({ output }) => output('ls node_modules | xargs');
+
+	await inWorkspace(repo, {}, install);
+	expect(await inWorkspace(repo, {}, installed)).toBe('old');
+
+	await inWorkspace(repo, {}, install);
+	repo.write({ 'go.mod': 'new\n' });
+	repo.commit('Land');
+	expect(await inWorkspace(repo, {}, installed)).toBe('new old');
+});

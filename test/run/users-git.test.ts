@@ -67,7 +67,10 @@ test('a CRLF file from before its .gitattributes, plans behind a link and a huge
 });
 
 test('a git error fails its task alone, and a filter that hangs does not outlast SIGTERM', async () => {
-	const repo = await repository({ files: { '.gitattributes': '*.bad filter=bad\n*.slow filter=slow\n' }, model: { do: ({ task }) => ({ files: { [task.title]: 'text' } }) } });
+	const repo = await repository({
+		files: { '.gitattributes': '*.bad filter=bad\n*.slow filter=slow\n' },
+		model: { do: ({ task }) => ({ files: { [task.title]: 'text' } }) },
+	});
 	repo.git('config', 'filter.bad.clean', 'false');
 	repo.git('config', 'filter.bad.required', 'true');
 	repo.git('config', 'filter.slow.clean', 'touch ~/hanging; sleep 600');

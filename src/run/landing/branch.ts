@@ -112,9 +112,15 @@ export class TaskBranch {
 			details: [prompt('run/notices#submodule')],
 		}));
 		supplier.releaseRewritten();
-		const [tree, wereTouched] = await Promise.all([workspace.snapshot(), supplier.wereDependenciesTouched()]);
-		const tip = tree === undefined ? work.tip : await this.commitTree(tree, [work.tip], `iteration ${iteration}`);
-		workspace.pointHeadAt(tip);
+		const commit = async (): Promise<string> => {
+			const tree = await workspace.snapshot();
+			const tip = tree === undefined ? work.tip : await this.commitTree(tree, [work.tip], `iteration ${iteration}`);
+			workspace.pointHeadAt(tip);
+			// While the dependencies are searched. The commit must not be lost to a failure, which the next reset will meet.
+			await workspace.reset(tip).catch(() => undefined);
+			return tip;
+		};
+		const [tip, wereTouched] = await Promise.all([commit(), supplier.wereDependenciesTouched()]);
 		if (wereTouched && !(await supplier.acceptInstall(work.base, tip))) {
 			const summary = 'The changes to installed dependencies were undone, as no manifest or lock file declares them.';
 			findings.push({ summary, details: [prompt('run/notices#dependencies')] });

@@ -74,21 +74,21 @@ export class Workspace {
 		const isOther = commit !== this.head;
 		if (!isOther && !this.isTouched) return;
 		this.undoGitChanges(commit);
-		// Where the disk ignores case, cleaning can take a tracked file with it.
-		if (this.isTouched) await this.clean();
+		const wasTouched = this.isTouched;
 		this.isTouched = true;
-		const isRestored = await this.restoreTracked(onSpawn);
+		const [isAsCommitted] = await Promise.all([this.isAsCommitted(), wasTouched && this.clean()]);
+		// Where the disk ignores case, cleaning can take a tracked file with it.
+		if (!isAsCommitted || this.ignoresCase) await this.checkOut(onSpawn);
 		// A folder that has lost its tracked files is now untracked.
-		if (isRestored) await this.clean();
+		if (!isAsCommitted && isOther) await this.clean();
 		await this.cleanSubmodules(commit);
 		this.isTouched = false;
 	}
 
 	/** Undoes the changes to tracked files. Gives whether there were any. */
-	async restoreTracked(onSpawn?: (pid: number) => void): Promise<boolean> {
-		if ((await this.git.attempt(['diff-index', '--quiet', '--ignore-submodules=dirty', this.head, '--'])).ok)
-			return false;
-		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
+	async restoreTracked(): Promise<boolean> {
+		if (await this.isAsCommitted()) return false;
+		await this.checkOut();
 		return true;
 	}
 
@@ -159,6 +159,18 @@ export class Workspace {
 		});
 	}
 
+	private get ignoresCase(): boolean {
+		return existsSync(join(this.slot, 'GIT'));
+	}
+
+	private async isAsCommitted(): Promise<boolean> {
+		return (await this.git.attempt(['diff-index', '--quiet', '--ignore-submodules=dirty', this.head, '--'])).ok;
+	}
+
+	private async checkOut(onSpawn?: (pid: number) => void): Promise<void> {
+		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
+	}
+
 	private undoGitChanges(head: string): void {
 		mkdirSync(this.git.cwd, { recursive: true });
 		this.writeGitDirectory();
@@ -197,7 +209,7 @@ export class Workspace {
 	/** Tracked files that were renamed by case alone. Where the disk ignores case, git still finds the old name. */
 	private async respelled(added: readonly string[]): Promise<string[]> {
 		const top = this.git.cwd;
-		if (added.length === 0 || !existsSync(join(this.slot, 'INDEX'))) return [];
+		if (added.length === 0 || !this.ignoresCase) return [];
 		const folded = new Set(added.map((path) => path.toLowerCase()));
 		const isListed = (path: string): boolean =>
 			path === '.' || (isListed(dirname(path)) && listFolder(join(top, dirname(path))).includes(basename(path)));

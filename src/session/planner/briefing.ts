@@ -2,6 +2,7 @@
 import { unifiedDiff } from '../../plan/diff.ts';
 import type { Finding } from '../../plan/model.ts';
 import { projectTemplate } from '../../plan/template.ts';
+import { loadConfig } from '../../project/config/load.ts';
 import { projectPath } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { realPath } from '../../system/files.ts';
@@ -19,7 +20,15 @@ const limits = { planCharacters: 200_000, afterCompaction: 35_000, tasks: 200, f
 export function systemPrompt({ project, purpose }: Conversation): string {
 	if (purpose === 'discuss') return prompt('discuss');
 	const template = projectTemplate(project);
-	return template ? `${prompt('planner')}\n\n${prompt('planner-notes#template', { template })}` : prompt('planner');
+	const { workspace } = loadConfig(project);
+	const settings = workspace.setup.length + workspace.link.length > 0 && JSON.stringify(workspace);
+	return [
+		prompt('planner'),
+		settings && prompt('planner-notes#workspace', { settings }),
+		template && prompt('planner-notes#template', { template }),
+	]
+		.filter(Boolean)
+		.join('\n\n');
 }
 
 /** The reminder leads, so that Claude Code never takes a message for one of its own commands. */

@@ -56,8 +56,6 @@ export class Supplier {
 		Object.assign(this.stock, { outputs: [], builtFor: '' });
 		this.keep();
 		[this.wanted] = await Promise.all([currentRecipe(facts, this.shell(signal)), this.checkOut(commit, signal)]);
-		for (const path of await workspace.folders((kind) => !isBuild(kind)))
-			if (!workspace.kept.has(path)) await removeTree(join(this.tree, path));
 		const failure = await this.refresh(commit, signal);
 		if (!failure) return;
 		throw new FuelError('setup_failed', `The workspace could not be set up: ${describeFailure(failure)}`, {
@@ -77,10 +75,12 @@ export class Supplier {
 		// An install is never taken back, so one for other work means starting again.
 		const since = stock.alteredBy ? await changedManifests(workspace.git, stock.alteredBy, commit) : changed;
 		const isForOtherWork = stock.isAltered && since.length > 0;
-		const isWhole = [...stock.dependencies, ...stock.outputs].every((path) => isPresent(join(this.tree, path)));
+		const isHalfInstalled = !stock.installedFor && this.site.config.workspace.setup.length === 0;
+		const isWhole = !isHalfInstalled && stock.dependencies.every((path) => isPresent(join(this.tree, path)));
 		if (stock.recipe !== this.wanted.recipe || isForOtherWork || !isWhole) return this.fill(commit, signal);
 		await this.addTheRest(signal);
 		if (changed.length > 0 || !stock.installedFor) return this.install(commit, changed, signal);
+		Object.assign(stock, { installedFor: commit, alteredBy: '' });
 		if (stock.builtFor === commit || stock.builders.length === 0) return undefined;
 		const failure = await this.setUp(stock.builders, commit, signal);
 		return failure && isInItsOwnWay(failure) ? this.fill(commit, signal, { withBuilds: true }) : failure;
@@ -106,6 +106,7 @@ export class Supplier {
 	async wereDependenciesTouched(): Promise<boolean> {
 		if (!this.isWatching) return false;
 		this.isWatching = false;
+		this.stock.builtFor = '';
 		const paths = this.stock.dependencies
 			.filter((path) => !path.endsWith('.egg-info'))
 			.map((path) => join(this.tree, path));
@@ -149,6 +150,9 @@ export class Supplier {
 			this.stock = emptyStock();
 			await workspace.reset(commit);
 		}
+		// What an earlier task installed without declaring it.
+		for (const path of await this.dependencyFolders())
+			if (!workspace.kept.has(path)) await removeTree(join(this.tree, path));
 	}
 
 	private async fill(
