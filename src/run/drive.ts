@@ -3,7 +3,7 @@ import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { runVariable } from '../project/project.ts';
-import { errorCode, errorMessage } from '../system/errors.ts';
+import { errorMessage } from '../system/errors.ts';
 import { recordChild } from '../tracker/runs/locks.ts';
 import { addHistoryEntry, deleteRun, type RunRow } from '../tracker/runs/rows.ts';
 import { listRuns, messagesTo, type StepRole } from '../tracker/runs/runs.ts';
@@ -74,9 +74,7 @@ class Driver {
 			ending = this.ending;
 			if (ending.status === 'review') await this.hold(site);
 		} catch (error) {
-			ending = endingOf(
-				signal.aborted && (error === signal.reason || errorCode(error) === 'git') ? interrupt('Interrupted.') : error,
-			);
+			ending = endingOf(error, signal);
 			// A landing that could not be recorded is left as a kill leaves it, for the next command to record.
 			if (ending.fault && (await landedDelivery(repository.git, this.progress))) throw error;
 		} finally {

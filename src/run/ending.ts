@@ -27,7 +27,10 @@ export class RunEnded extends Error {
 
 const machineFailure = /free space|no space|quota|too large|permission|read-only|\.lock'|ended by/i;
 
-export function endingOf(error: unknown): Ending {
+export function endingOf(error: unknown, signal: AbortSignal): Ending {
+	// Git is ended too, if it hangs.
+	if (signal.aborted && (error === signal.reason || errorCode(error) === 'git'))
+		return interrupt('Interrupted.').ending;
 	if (error instanceof RunEnded) return error.ending;
 	const message = errorMessage(error);
 	// What git fails on is mostly one task's files. A full disk is every task's.

@@ -191,15 +191,20 @@ test.each([
 	[
 		'needs a file that it does not name',
 		'cat .e?v >/dev/null 2>&1',
-		/one of \.env, draft, other.log, edited\. Commit draft, edited\. .*\[\.env, other.log\]/,
+		/one of \.env, dist, draft, other.log, edited\. Commit draft, edited\. .*\[\.env, other.log\]/,
+	],
+	[
+		'needs a build',
+		'ls dist',
+		/lacks something: dist\. In .*`workspace.setup` to the commands that install and build the project\.$/,
 	],
 	['needs an edit', 'grep -q 2 edited', /lacks something: edited\. Commit edited\.$/],
 	['needs a folder beside the checkout', 'ls ../home', /lacks \.\.\/home.*ln -sfn .* \.\.\/home/],
 ])(
 	'a check that fails on the base because it %s is told apart, with no change to the checkout',
 	async (_, command, advice) => {
-		const repo = project({ file: '1', edited: '1', '.gitignore': '.env\n*.log\n' });
-		repo.write({ '.env': '', 'other.log': '', draft: '', edited: '2' });
+		const repo = project({ file: '1', edited: '1', '.gitignore': '.env\n*.log\ndist\n' });
+		repo.write({ '.env': '', 'other.log': '', draft: '', edited: '2', 'dist/index.js': '' });
 		const before = repo.tree(/^\.git(\/|$)/);
 
 		await inWorkspace(repo, {}, async ({ site, base, run, output }) => {

@@ -85,6 +85,8 @@ test('a git error fails its task alone, and a filter that hangs does not outlast
 		stdout: expect.stringContaining("clean filter 'bad' failed"),
 	});
 	expect((await repo.json('tasks', '--all')).map(({ status }) => status)).toEqual(['failed', 'done', 'open']);
+	const failed = (await repo.json('runs')).find(({ status }) => status === 'error');
+	expect(repo.read(`.fuel/runs/${failed.id}/steps/002-do/artifacts/unfinished/a.bad`)).toBe('text');
 });
 
 test('git clean during a run is named as the cause, and a consume that watches takes the next task', async () => {

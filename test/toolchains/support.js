@@ -27,10 +27,10 @@ const programs = {
 export async function toolchainProject({ tools = [], env = {}, install, tasks, files, config }) {
 	const repo = await repository({ files });
 	// Fuel's own agent, which starts in no time.
-	const { settings } = await serve(repo, 'anthropic', ({ all, results }) => {
-		const step = readStep(all);
+	const { settings } = await serve(repo, 'anthropic', (request) => {
+		const step = readStep(request);
 		const choice = step.role === 'do' ? tasks[step.task.title] : {};
-		if (step.role === 'do' && results.length === 0) return vendors.anthropic.run(commandFor(choice));
+		if (step.role === 'do' && request.results.length === 0) return vendors.anthropic.run(commandFor(choice));
 		return vendors.anthropic.answer(outputFor(step, choice));
 	});
 	repo.write({

@@ -91,7 +91,7 @@ function hookedCommit(
 	site: Site,
 	{ db, runId, task, progress, contents, isUnsigned, signal }: CommitOrder,
 ): HookedCommit {
-	const messageFile = join(site.workspace.slot, 'commit-message.txt');
+	const messageFile = join(db.project.runsDir, runId, 'commit-message.txt');
 	const proposed = latestOutput(db, task.id, 'do')?.do_output?.commit_subject;
 	const facts = { task, runId, criterion: progress.criterion, proposed, summary: contents.summary };
 	writeFileSync(messageFile, commitMessage(facts, site.config.commit));

@@ -1,6 +1,6 @@
 import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { realPath } from '../../system/files.ts';
 import type { Repository } from '../workspace/repository.ts';
 import { kindOf } from '../workspace/dependencies/supplies.ts';
@@ -12,19 +12,24 @@ export async function setAsideUnfinished(
 	tip: string,
 	stepDir: string,
 ): Promise<string | undefined> {
-	let kept = join(stepDir, 'artifacts', 'unfinished.patch');
-	mkdirSync(join(stepDir, 'artifacts'), { recursive: true });
+	const patch = join(stepDir, 'artifacts', 'unfinished.patch');
+	mkdirSync(dirname(patch), { recursive: true });
 	try {
 		const tree = await workspace.snapshot();
 		if (tree === undefined) return undefined;
-		await workspace.git.run(['diff-tree', '-p', '--binary', `--output=${kept}`, tip, tree]);
+		await workspace.git.run(['diff-tree', '-p', '--binary', `--output=${patch}`, tip, tree]);
+		return setAsideIn(patch);
 	} catch {
-		// Git cannot read the workspace, so its files are kept as they are.
-		kept = join(stepDir, 'artifacts', 'unfinished');
-		const filter = (path: string): boolean => basename(path) !== '.git' && kindOf(path) === undefined;
-		cpSync(workspace.git.cwd, kept, { recursive: true, verbatimSymlinks: true, filter });
+		return setAsideFiles(workspace, stepDir);
 	}
-	return `The edits of the unfinished do step were set aside in ${kept}.`;
+}
+
+/** For a workspace that git cannot read: its files are kept as they are. */
+export function setAsideFiles({ git }: Workspace, stepDir: string): string {
+	const folder = join(stepDir, 'artifacts', 'unfinished');
+	const filter = (path: string): boolean => basename(path) !== '.git' && kindOf(path) === undefined;
+	if (existsSync(git.cwd)) cpSync(git.cwd, folder, { recursive: true, verbatimSymlinks: true, filter });
+	return setAsideIn(folder);
 }
 
 /** The same after Fuel was killed. The step's folder has a link to the files or, from Fuel 0.1.0, the files themselves. */
@@ -43,4 +48,8 @@ export async function setAsideAbandoned(
 	} finally {
 		rmSync(scratch, { recursive: true, force: true });
 	}
+}
+
+function setAsideIn(path: string): string {
+	return `The edits of the unfinished do step were set aside in ${path}.`;
 }

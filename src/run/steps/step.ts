@@ -5,10 +5,11 @@ import { addHistoryEntry, endStep, insertStep, writeLatestOutput } from '../../t
 import { loopStateOf, type StepRole, stepsOf } from '../../tracker/runs/runs.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
+import { errorCode } from '../../system/errors.ts';
 import { endingOf, fail, stop } from '../ending.ts';
 import type { TaskBranch } from '../landing/branch.ts';
-import { setAsideUnfinished } from '../landing/unfinished.ts';
-import type { Happened } from '../loop.ts';
+import { setAsideFiles, setAsideUnfinished } from '../landing/unfinished.ts';
+import type { Finding, Happened } from '../loop.ts';
 import type { Progress } from '../progress.ts';
 import { staleFiles } from '../proof/stale.ts';
 import type { Site } from '../workspace/commands.ts';
@@ -113,15 +114,21 @@ export async function takeStep<Role extends StepRole>(step: Step<Role>): Promise
 /** `said` is the answer of an agent that stopped or gave up. */
 async function cutShort(step: Step, error: unknown, said?: StepOutput & Partial<Outputs['do']>): Promise<StepResult> {
 	const { role, site, branch, progress, dir } = step;
-	const ending = endingOf(error);
+	const ending = endingOf(error, step.signal);
 	const { status, stopReason, message } = ending;
+	// Where git has failed on the edits, or hangs on them, it would again.
+	const keepFiles = (): { findings: Finding[]; work?: undefined } => ({
+		findings: [{ summary: setAsideFiles(site.workspace, dir) }],
+	});
+	const kept = role === 'do' && errorCode(error) === 'git' ? keepFiles() : undefined;
 	if (status === 'stop' || status === 'error') {
-		const done = role === 'do' ? await branch.commitWork(site, progress).catch(() => undefined) : undefined;
-		const work = done && withNotes(done.work, said?.do_output);
+		const done = kept ?? (role === 'do' ? await branch.commitWork(site, progress).catch(keepFiles) : undefined);
+		const work = done?.work && withNotes(done.work, said?.do_output);
 		const question = said?.question ? questionOf(step, said.question) : undefined;
 		const output = { ...said, status, summary: message, stop_reason: stopReason ?? null, question: question ?? null };
 		return { happened: { type: 'ended', ending: { ...ending, question }, ...done, work }, output };
 	}
+	if (kept) return { happened: { type: 'ended', ending, ...kept } };
 	const summary = role === 'do' ? await setAsideUnfinished(site.workspace, progress.work.tip, dir) : undefined;
 	return { happened: { type: 'ended', ending, findings: summary ? [{ summary }] : [] } };
 }

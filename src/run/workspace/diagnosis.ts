@@ -7,7 +7,7 @@ import { listSome } from '../../system/words.ts';
 import { type CommandResult, runCommand, type Site } from './commands.ts';
 import { provide } from './dependencies/copies.ts';
 import type { Repository } from './repository.ts';
-import { isBuild, kindOf, type Supply, type Survey } from './dependencies/supplies.ts';
+import { isBuild, isBuiltName, kindOf, type Supply, type Survey } from './dependencies/supplies.ts';
 import { cacheNames, copyTree, isPresent, removeTree, sizeOf } from './trees.ts';
 
 const largestTried = 200_000_000;
@@ -124,14 +124,17 @@ async function adviceOn({ git, root }: Repository, paths: readonly string[]): Pr
 	const { stdout } = await git.attempt(['check-ignore', '-z', '--stdin'], { input: paths.join('\0') });
 	const ignored = paths.filter((path) => stdout.split('\0').includes(path) || kindOf(join(git.cwd, path)));
 	const links = ignored
+		.filter((path) => !isBuiltName(path))
 		.slice(0, 8)
-		.map((path) => relative(root, join(git.cwd, path)))
-		.join(', ');
+		.map((path) => relative(root, join(git.cwd, path)));
 	const others = paths.filter((path) => !ignored.includes(path));
 	return [
 		others.length > 0 && `Commit ${listSome(others)}.`,
-		links &&
-			`In .fuel/config.yaml, set \`workspace.link: [${links}]\`, or for what is built from your sources, add its command to \`workspace.setup\`.`,
+		// A link would give the checks the user's build, and not the task's.
+		ignored.some(isBuiltName) &&
+			'In .fuel/config.yaml, set `workspace.setup` to the commands that install and build the project.',
+		links.length > 0 &&
+			`For what no command makes, set \`workspace.link: [${links.join(', ')}]\` in .fuel/config.yaml.`,
 	]
 		.filter(Boolean)
 		.join(' ');

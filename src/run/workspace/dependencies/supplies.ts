@@ -56,6 +56,11 @@ export function isBuild(kind: Supply['kind'] | undefined): boolean {
 	return kind === 'cmake' || kind === 'cargo';
 }
 
+/** A usual name for what is built from the sources. */
+export function isBuiltName(path: string): boolean {
+	return /^(dist|build|out|lib|\.next|generated)$/.test(basename(path));
+}
+
 export function isLinked(kind: Supply['kind']): boolean {
 	return kind === 'link' || kind === 'folder';
 }
@@ -98,6 +103,8 @@ export async function surveyCheckout(
 		const known = own(path);
 		const ways = known.length > 0 ? { mendable: [], others: [] } : waysBack(top, path);
 		found.push(...(known.length > 0 ? known : [supply(ways.mendable.length > 0 ? 'folder' : 'link', path)]));
+		if (known.length === 0 && isBuiltName(path))
+			warnings.push(cannotCut(`${name} of workspace.link seems to be built from your sources`));
 		if (ways.others.length > 0)
 			warnings.push(cannotCut(`${listSome(ways.others, 3)} of workspace.link names your checkout`));
 	}
