@@ -6,7 +6,10 @@ import { retryTasks } from '../run/claim.ts';
 import { Runner, type RunResult } from '../run/runner.ts';
 import { isTerminal, note, print, printJson } from '../terminal/output.ts';
 import { readReply } from '../terminal/questions.ts';
-import { RunView } from '../terminal/run-view.ts';
+import { isLive } from '../terminal/run/footer.ts';
+import { drainKeyboard, hasKeyboard } from '../terminal/run/keyboard.ts';
+import { RunView } from '../terminal/run/view.ts';
+import { cleanLine } from '../terminal/text.ts';
 import { forecastLines } from '../terminal/runs.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
@@ -154,13 +157,14 @@ const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Gives the exit code. The first signal ends the work in order, and a second ends it at once. */
 export async function withRunner(
-	{ cwd, json, options }: Caller,
+	{ cwd, project, json, options }: Caller,
 	work: (runner: Runner) => Promise<RunResult>,
 	isByHand = false,
 ): Promise<number> {
 	const runner: Runner = new Runner({
 		cwd,
 		env: process.env,
+		canAsk: !json && isLive() && hasKeyboard(),
 		agent: options.agent,
 		branch: options.branch,
 		review: options.review,
@@ -171,8 +175,8 @@ export async function withRunner(
 		lendTerminal:
 			isByHand && !json && isTerminal('stdin') ? (borrower) => view?.lend(borrower) ?? borrower() : undefined,
 	});
-	const view = json ? undefined : new RunView(runner);
-	runner.subscribe(view ? (event) => view.show(event) : printJson);
+	const view = json ? undefined : new RunView(runner, project.runsDir);
+	runner.subscribe((event) => (view ? view.show(event) : event.type !== 'spent' && printJson(event)));
 	let signalCode: number | undefined;
 	const onSignal = (name: NodeJS.Signals): void => {
 		if (signalCode !== undefined && name === 'SIGINT') process.exit(signalCode);
@@ -184,9 +188,13 @@ export async function withRunner(
 	try {
 		const { ok } = await work(runner);
 		return signalCode ?? (ok ? 0 : 1);
+	} catch (error) {
+		view?.ring('The work has stopped.');
+		throw error;
 	} finally {
+		const unsent = cleanLine((view?.close() ?? '') + (await drainKeyboard())).trim();
+		if (unsent) note(`Not sent: ${unsent}`);
 		for (const name of signals) process.off(name, onSignal);
-		view?.close();
 	}
 }
 

@@ -5,7 +5,7 @@ import { count, listSome } from '../system/words.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { runDetails, runLines } from '../terminal/runs.ts';
 import type { Database } from '../tracker/db/database.ts';
-import { findRun, listRuns, loopStateOf, type RunRecord, stepsOf } from '../tracker/runs/runs.ts';
+import { findRun, listRuns, loopStateOf, type RunRecord, type StepRecord, stepsOf } from '../tracker/runs/runs.ts';
 import { findTask } from '../tracker/work/ids.ts';
 import { hintToRestore } from '../tracker/plans/drift.ts';
 import { command } from './cli/command.ts';
@@ -13,6 +13,30 @@ import { command } from './cli/command.ts';
 export const group = 'Run';
 
 export const commands = [
+	command({
+		name: 'watch',
+		summary: 'Follow what a task is doing, or replay a finished run',
+		details:
+			"It shows what the agent says, its edits, its commands and their results. Without TASK it takes a running task, or else the latest run. A run's id works too. With --json, each line is an event.",
+		args: { task: { optional: true, complete: 'task' } },
+		examples: ['fuel watch', 'fuel watch f-3fa9c1'],
+		writes: false,
+		async run({ args: { task }, project, tracker, json }) {
+			const { watchRun } = await import('../terminal/run/watch.ts');
+			const first = tracker.use((db) => {
+				if (task === undefined) return currentRun(db);
+				return /^r-/i.test(task) ? findRun(db, task) : latestOf(db, task);
+			});
+			const read = (): RunRecord & { steps: StepRecord[] } =>
+				tracker.use((db) => {
+					// A run that ends before its first step is not kept.
+					const run = listRuns(db, { taskId: first.task_id }).find(({ id }) => id === first.id);
+					return { ...(run ?? { ...first, status: 'interrupted' }), steps: stepsOf(db, first.id) };
+				});
+			await watchRun(join(project.runsDir, first.id), read, json);
+		},
+	}),
+
 	command({
 		name: 'runs',
 		summary: 'List runs, newest first',
@@ -95,4 +119,12 @@ function latestOf(db: Database, reference: string): RunRecord {
 	const [latest] = listRuns(db, { taskId: id, limit: 1 });
 	if (latest) return latest;
 	throw new FuelError('not_found', `No runs of ${id} are on record.`, { hint: 'See `fuel runs`.' });
+}
+
+function currentRun(db: Database): RunRecord {
+	const runs = listRuns(db);
+	const [run = runs[0], ...others] = runs.filter(({ status }) => status === 'running');
+	if (!run) throw new FuelError('not_found', 'No runs are on record.', { hint: 'Start one with `fuel go`.' });
+	if (others.length > 0) note(`Also running: ${listSome(others.map(({ task_id }) => task_id))}.`);
+	return run;
 }

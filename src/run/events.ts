@@ -28,6 +28,8 @@ export type TaskEvent =
 	| { type: 'step_started'; number: number; role: StepRole; iteration: number; criterion: string | null; agent: string }
 	/** A tool call, a setup command or a check that begins. */
 	| { type: 'activity'; text: string }
+	/** What an agent has spent since the last such event. `--json` leaves it out. */
+	| ({ type: 'spent' } & Cost)
 	| { type: 'check_finished'; command: string; passed: boolean; result: string }
 	| ({ type: 'proof' } & ProofFields)
 	| ({ type: 'step_finished' } & StepRecord)

@@ -18,6 +18,7 @@ import { branchNameOf, nameBranch } from './epic/branch.ts';
 import type { RunEvent, Totals } from './events.ts';
 import { watchHistory } from './history/look.ts';
 import { closeIfMerged } from './history/merged-by-hand.ts';
+import { Notifier } from './notify.ts';
 import { inspectAgents, setupWarnings } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
 import { type Schedule, schedule } from './scheduler.ts';
@@ -48,6 +49,7 @@ export class Runner {
 	private readonly tracker: Tracker;
 	private readonly listeners = new Set<(event: RunEvent) => void>();
 	private current = idleState;
+	private notifier: Notifier | undefined;
 	private halt = new AbortController();
 
 	constructor(options: RunnerOptions) {
@@ -120,6 +122,7 @@ export class Runner {
 	private readonly emit = (event: RunEvent): void => {
 		this.current = stateAfter(this.current, event);
 		for (const listener of this.listeners) listener(event);
+		this.notifier?.hear(event, this.current.totals);
 	};
 
 	private change(work: (db: Database) => void): void {
@@ -139,8 +142,12 @@ export class Runner {
 		this.current = { ...idleState, status: 'running' };
 		this.halt = new AbortController();
 		try {
+			const config = withLimits(loadConfig(db.project), this.options);
+			const warn = (message: string): void =>
+				this.emit({ type: 'warning', message: keyRedactor(config, env)(message) });
+			this.notifier = new Notifier(config.notify, { cwd: db.project.root, env }, warn);
 			for (;;) {
-				const ok = await perform(db, withLimits(loadConfig(db.project), this.options));
+				const ok = await perform(db, config);
 				if (!db.isDeleted) return { ok, ...this.current.totals };
 				const error = deleted();
 				if (!isWatching || this.halt.signal.aborted) throw error;
@@ -148,7 +155,12 @@ export class Runner {
 				db.close();
 				db = this.tracker.open({ create: true });
 			}
+		} catch (error) {
+			this.notifier?.fail(error);
+			throw error;
 		} finally {
+			await this.notifier?.sent;
+			this.notifier = undefined;
 			this.current = { ...idleState, totals: this.current.totals };
 			db.close();
 		}

@@ -51,8 +51,8 @@ function changeOf(task: RunningTask, event: TaskEvent): Partial<RunningTask> {
 	switch (event.type) {
 		case 'step_started':
 			return { step: event.role, iteration: event.iteration, criterion: event.criterion };
-		case 'step_finished':
-			return addCost(task, event);
+		case 'spent':
+			return { ...addCost(task, event), activity: task.activity };
 		case 'activity':
 			return { activity: event.text };
 		case 'waiting':

@@ -29,6 +29,16 @@ export function isCertain(mark: string): boolean {
 	return !mark.endsWith(':');
 }
 
+/** Whether this process belongs to the job that has the terminal. */
+export function isInForeground(): boolean {
+	if (process.platform === 'win32') return true;
+	const [group, foreground] =
+		process.platform === 'linux'
+			? procFields(process.pid).filter((_, index) => index === 2 || index === 5)
+			: psFields(process.pid, 'pgid=,tpgid=');
+	return group === foreground;
+}
+
 function startOf(pid: number): string | undefined {
 	try {
 		process.kill(pid, 0);
@@ -45,20 +55,27 @@ function startOf(pid: number): string | undefined {
 }
 
 function fromProc(pid: number): [state: string, start: string] {
-	const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
-	// The program's name comes before these fields, and may hold anything.
-	const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+	const fields = procFields(pid);
 	const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'utf8').slice(0, 8);
 	return [fields[0] ?? '', `${boot}-${fields[19]}`];
 }
 
 function fromPs(pid: number): [state: string, start: string] {
+	const [state = '', ...start] = psFields(pid, 'stat=,lstart=');
+	return [state, start.join('-')];
+}
+
+function procFields(pid: number): string[] {
+	const stat = readFileSync(`/proc/${pid}/stat`, 'utf8');
+	// The program's name comes before these fields, and may hold anything.
+	return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+}
+
+function psFields(pid: number, names: string): string[] {
 	// Not imported: quick commands load this file, and node:child_process would add a tenth to their time.
 	const { execFileSync }: typeof import('node:child_process') = createRequire(process.execPath)('node:child_process');
-	const line = execFileSync('/bin/ps', ['-o', 'stat=,lstart=', '-p', String(pid)], {
-		encoding: 'utf8',
-		env: { LC_ALL: 'C', TZ: 'UTC' },
-	});
-	const [state = '', ...start] = line.trim().split(/\s+/);
-	return [state, start.join('-')];
+	const env = { LC_ALL: 'C', TZ: 'UTC' };
+	return execFileSync('/bin/ps', ['-o', names, '-p', String(pid)], { encoding: 'utf8', env })
+		.trim()
+		.split(/\s+/);
 }

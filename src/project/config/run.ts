@@ -49,6 +49,10 @@ export const runSettings = {
 		.max(oneWeek * 60)
 		.default(600)
 		.describe('The time limit of each check, each setup command and the commit hooks.'),
+	notify: command
+		.transform(String)
+		.optional()
+		.describe('A command that gets the event as JSON on stdin when a question waits or the work ends.'),
 	workspace: z
 		.strictObject({
 			setup: commands.describe(

@@ -26,6 +26,7 @@ export function observer({ db, runId, number, task, progress, site, guard }: Ste
 			guard.spend(cost_usd ?? 0);
 		});
 		charged = usage;
+		site.emit({ type: 'spent', cost_usd, input_tokens, output_tokens });
 	};
 	const report = (summary: string): void => {
 		if (hindrances.has(summary) || hindrances.size === mostHindrances) return;

@@ -1,0 +1,126 @@
+// A line for each thing that happens in a run.
+import { shortHash } from '../../system/git.ts';
+import type { Limits } from '../../project/config/run.ts';
+import { count } from '../../system/words.ts';
+import type { RunEvent, TaskEvent } from '../../run/events.ts';
+import type { Recorded } from '../../run/recording.ts';
+import { describeProof } from '../../tracker/work/proofs.ts';
+import { epicEnding } from '../epic.ts';
+import { note, print } from '../output.ts';
+import { questionLines } from '../questions.ts';
+import { describeCost, describeStatus, describeTime, runPaints, describeStep } from '../runs.ts';
+import { bold, cyan, dim, green, red, yellow } from '../style.ts';
+import { clean, cleanLine, truncate } from '../text.ts';
+import { tally } from '../work.ts';
+
+export function showEvent(event: Exclude<RunEvent, { task_id: string }>): void {
+	switch (event.type) {
+		case 'started':
+			return note([
+				...event.agents.map(({ name, program, payer }) => cleanLine(`Agent ${name}: ${program}, paid by ${payer}.`)),
+				`Budget: ${describeLimits(event.budget.task)} a task; ${describeLimits(event.budget.consume)} in all.`,
+				`Work lands on ${cleanLine(event.branch)}${event.jobs > 1 ? `, from up to ${event.jobs} tasks at once` : ''}.`,
+			]);
+		case 'warning':
+			return note(yellow(cleanLine(event.message)));
+		case 'idle':
+			return note(
+				[event.message, event.watching ? 'Waiting for more. Press Ctrl+C to stop.' : event.hint].filter(
+					(line) => line !== null,
+				),
+			);
+		case 'epic_finished':
+			return print(['', ...epicEnding(event), '']);
+		case 'finished': {
+			const { landed, review, stopped, stop_reason } = event;
+			if (stop_reason) note(red(`Stopped (${stop_reason}): this command used its budget. Run it again to go on.`));
+			return print(`${tally({ landed, review, stopped }) || 'No task finished'}. Spent: ${describeCost(event)}.`);
+		}
+	}
+}
+
+/** With `isLive`, a step's start is left to the line that shows it running. */
+export function showTaskEvent(id: string, event: TaskEvent & { run_id: string }, isLive: boolean, say = note): void {
+	const line = (text: string): void => say(`${dim(id)}   ${text}`);
+	switch (event.type) {
+		case 'run_started':
+			return say(
+				`${id} ${bold(cleanLine(event.title))} ${dim(`(${event.resumed ? 'resuming ' : ''}${event.run_id})`)}`,
+			);
+		case 'step_started':
+			return isLive
+				? undefined
+				: line(
+						`${event.role.padEnd(5)} started, iteration ${event.iteration}${event.criterion ? `, ${event.criterion}` : ''}`,
+					);
+		case 'check_finished':
+			return line(
+				`${event.passed ? green('✓') : red('✗')} ${cleanLine(event.command)}${event.passed ? '' : ` (${event.result})`}`,
+			);
+		case 'proof':
+			return line((event.proof === 'none' ? yellow : green)(`Proof ${cleanLine(describeProof(event))}`));
+		case 'step_finished': {
+			const { text, paint } = describeStep(event);
+			const summary = event.status === 'ok' ? ` ${truncate(cleanLine(event.summary ?? ''), 200)}` : '';
+			return line(
+				`${event.role.padEnd(5)} ${paint(text)} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}${summary}`,
+			);
+		}
+		case 'waiting':
+			return line(yellow(`${cleanLine(event.message)} Waiting until ${new Date(event.until).toLocaleString()}.`));
+		case 'told':
+			return line(cyan(`Told: ${cleanLine(event.text)}`));
+		case 'answered':
+			return line(cyan('Answered.'));
+		case 'question':
+			return say([`${id} ${bold('asks:')}`, ...questionLines(event.question).map((text) => `  ${text}`)]);
+		case 'finding':
+			return line(yellow(cleanLine(event.message)));
+		case 'landed':
+			return event.criterion === null
+				? undefined
+				: line(green(`${event.criterion} landed as ${shortHash(event.commit)}.`));
+		case 'run_finished': {
+			const paint = runPaints[event.status];
+			const message = clean(event.message);
+			const outcome = event.status === 'landed' ? paint(message) : `${paint(describeStatus(event))}: ${message}`;
+			print(`${id} ${outcome} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}`);
+			if (event.question) say(questionLines(event.question).map((text) => `${' '.repeat(id.length)} ${text}`));
+			return say(event.hint === null ? [] : `${' '.repeat(id.length)} ${cleanLine(event.hint)}`);
+		}
+		default:
+			return undefined;
+	}
+}
+
+/** What only a watcher sees: the agent's words, edits, commands and their results. Undefined for any other event. */
+export function detailLines(event: Recorded): string[] | undefined {
+	switch (event.type) {
+		case 'said':
+			return linesOf(event.text);
+		case 'activity':
+			return [cyan(`› ${cleanLine(event.text)}`)];
+		case 'edit':
+			return [
+				...excerpt(event.old).map((text) => red(`  - ${text}`)),
+				...excerpt(event.new).map((text) => green(`  + ${text}`)),
+			];
+		case 'result':
+			return excerpt(event.text).map((text) => (event.is_error ? red : dim)(`  │ ${text}`));
+		default:
+			return undefined;
+	}
+}
+
+function linesOf(text: string): string[] {
+	return text.trim() === '' ? [] : clean(text).trimEnd().split('\n');
+}
+
+function excerpt(text: string): string[] {
+	const lines = linesOf(text).map((line) => truncate(line, 200));
+	return lines.length > 13 ? [...lines.slice(0, 4), '…', ...lines.slice(-8)] : lines;
+}
+
+function describeLimits({ iterations, minutes, usd }: Limits): string {
+	return `${count(iterations, 'iteration')}, ${count(minutes, 'minute')} and $${usd}`;
+}
