@@ -13,3 +13,8 @@ test.each(['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'cost'
 		expect(stdout).not.toMatch(/NaN|∞/);
 	},
 );
+
+test('the benchmark counts proofs at a small size', async () => {
+	const { stdout } = await timed(project(), [...bench, '--quick', 'proof']);
+	expect(stdout).toMatch(/called proven or covered, of [1-9] +\| 0 cases/);
+});

@@ -1,4 +1,53 @@
+import { execFileSync } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
 import { cases } from '../../harness/proof-cases/cases.js';
-import { testCases } from '../proof/support.js';
+import { proofOf, testCases } from '../proof/support.js';
 
 testCases(cases.filter(({ language }) => language === 'Python'));
+
+const tool = (name) => fileURLToPath(new URL(`../../node_modules/.bin/${name}`, import.meta.url));
+const rustc = `${execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim()}/bin/rustc`;
+
+// Each check lints or formats first. It runs the function that gives 1 + 1, and not the one that gives 2 + 2.
+test.each([
+	{
+		path: 'a.go',
+		verify: 'test -z "$(gofmt -l .)" && go test .',
+		project: {
+			'go.mod': 'module a\n\ngo 1.18\n',
+			'a.go': 'package a\n\nfunc Two() int {\n\treturn 1 + 1\n}\n\nfunc Four() int {\n\treturn 2 + 2\n}\n',
+			'a_test.go':
+				'package a\n\nimport "testing"\n\nfunc TestTwo(t *testing.T) {\n\tif Two() != 2 {\n\t\tt.Fail()\n\t}\n}\n',
+		},
+	},
+	{
+		path: 'a.rs',
+		verify: `${rustc} -D warnings --test a.rs && ./a`,
+		project: {
+			'a.rs':
+				'pub fn two() -> u8 {\n    1 + 1\n}\n\npub fn four() -> u8 {\n    2 + 2\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        assert_eq!(super::two(), 2);\n    }\n}\n',
+		},
+	},
+	{
+		path: 'a.c',
+		verify: 'gcc -Wall -Werror a.c && ./a.out',
+		project: {
+			'a.c':
+				'int two(void) {\n\treturn 1 + 1;\n}\nint four(void) {\n\treturn 2 + 2;\n}\nint main(void) {\n\treturn two() != 2;\n}\n',
+		},
+	},
+	{
+		path: 'a.ts',
+		verify: `${tool('biome')} check a.ts && ${tool('oxlint')} --deny-warnings a.ts && ${tool('tsc')} --strict --allowUnreachableCode false a.ts && node a.js`,
+		project: {
+			'a.ts':
+				'export function two(): number {\n\treturn 1 + 1;\n}\nexport const four = (): number => 2 + 2;\nif (two() !== 2) throw new Error("wrong");\n',
+			'package.json': '{ "type": "module" }',
+		},
+	},
+])('the trip tells code that runs from code that only compiles, in $path', async ({ path, verify, project }) => {
+	const levelAfter = async (old, now) =>
+		(await proofOf({ project, verify, written: { [path]: project[path].replace(old, now) } })).proof.level;
+	expect([await levelAfter('1 + 1', '3 - 1'), await levelAfter('2 + 2', '5 - 1')]).toEqual(['covered', 'none']);
+});

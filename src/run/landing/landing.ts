@@ -1,10 +1,8 @@
 // Lands verified work, one task at a time across every Fuel process.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { sameWording } from '../../plan/specs.ts';
 import type { Git } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
-import { listSome, oneLine } from '../../system/words.ts';
-import { takeUpRewording } from '../../tracker/accept/write-tasks.ts';
+import { oneLine } from '../../system/words.ts';
 import { releaseLandingLock, tryLandingLock } from '../../tracker/runs/locks.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
@@ -12,11 +10,10 @@ import type { RunOptions } from '../batch.ts';
 import { editsPlanApart } from '../epic/plan.ts';
 import type { Finding, Happened } from '../loop.ts';
 import type { Delivery, Progress } from '../progress.ts';
-import { readChanges } from '../proof/experiments/changes.ts';
 import { runChecks } from '../proof/checks.ts';
-import { criteriaFor, dueCriteria, wordingOf } from '../proof/criteria.ts';
-import { proveWork, ruleOn } from '../proof/ruling.ts';
-import { latestOutput } from '../steps/contracts.ts';
+import { criteriaFor } from '../proof/criteria.ts';
+import { ruleAgain } from '../proof/ruling.ts';
+import { unjudged } from '../proof/unjudged.ts';
 import { clip, describeFailure, type Site } from '../workspace/commands.ts';
 import { taskBranch } from '../workspace/repository.ts';
 import { advanceTarget } from './advance.ts';
@@ -91,10 +88,11 @@ async function attempt(landing: Landing, earlier: Progress, triesLeft: number): 
 	const combined = await branch.catchUp(site.workspace, earlier.work, target);
 	if (combined.conflicts.length > 0) return combined;
 	const rebased = await record(combined);
-	const prepared = unjudged(landing, rebased) ?? (await prepare(landing, landing.requireClaim(), rebased, target));
+	const doubt = (): Happened | undefined => unjudged(db, landing.requireClaim().id, rebased, site.config.verify);
+	const prepared = doubt() ?? (await prepare(landing, landing.requireClaim(), rebased, target));
 	if (prepared.type !== 'prepared') return prepared;
 	// Checks and hooks take time, in which the user may have reworded it.
-	const late = unjudged(landing, rebased);
+	const late = doubt();
 	if (late) return late;
 	const progress = await record(prepared);
 	const { delivery } = prepared;
@@ -135,17 +133,8 @@ async function prepare(landing: Landing, task: Task, progress: Progress, target:
 	if (combined) return combined;
 	await site.workspace.reset(work.tip);
 	// The user may have added to the work, or given it a better check, while it waited.
-	let ruling = checked?.ruling;
-	if (!ruling || (ruling.level === 'none' && unchecked.length > 0)) {
-		const changes = await readChanges(site.workspace.git, work, criteria.commands);
-		const found = await proveWork(site, { task, work, criteria, changes }, signal);
-		ruling = await ruleOn(site, {
-			task,
-			work,
-			found,
-			judged: latestOutput(db, task.id, 'check')?.check_output ?? undefined,
-		});
-	}
+	const kept = checked?.ruling?.level === 'none' && unchecked.length > 0 ? undefined : checked?.ruling;
+	const ruling = kept ?? (await ruleAgain(db, site, { task, work, criteria }, signal));
 
 	const contents = contentsOf(db, task, progress);
 	const projectChecks = site.config.verify.filter((command) => !criteria.waived.includes(command));
@@ -183,28 +172,6 @@ async function prepare(landing: Landing, task: Task, progress: Progress, target:
 			findings,
 		};
 	}
-}
-
-/** Says so if what is to be ticked is not what the check step judged. */
-function unjudged({ db, site, requireClaim }: Landing, progress: Progress): Happened | undefined {
-	takeUpRewording(db, requireClaim());
-	const task = requireClaim();
-	const { checked, criterion, planned } = progress;
-	const again = (reason: string): Happened => ({
-		type: 'unjudged',
-		findings: [{ summary: `${reason}, so it is checked again.` }],
-	});
-	// Other tasks have finished meanwhile, so this one may now be the last to cover a criterion.
-	const due = dueCriteria(db, task, criterion).filter(
-		({ key, met, verify }) => !met && verify.length === 0 && !checked?.criteria.includes(key),
-	);
-	if (due.length > 0) return again(`It is now the last task for ${listSome(due.map(({ key }) => key))}`);
-	const judged = checked?.wordings;
-	if (!judged) return planned === wordingOf(db, task, site.config.verify) ? undefined : again('The task was reworded');
-	const reworded = Object.entries(criteriaFor(db, task, progress, site.config.verify).wordings)
-		.filter(([id, text]) => Object.hasOwn(judged, id) && !sameWording(judged[id] ?? '', text))
-		.map(([id]) => (id === 'TASK' ? 'The task' : id));
-	return reworded.length > 0 ? again(`${listSome(reworded)} changed after the check`) : undefined;
 }
 
 async function conclude(landing: Landing, task: Task, progress: Progress, delivery: Delivery): Promise<Happened> {

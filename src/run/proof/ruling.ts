@@ -2,15 +2,16 @@
 import { posix } from 'node:path';
 import { prompt } from '../../project/prompts.ts';
 import { listSome } from '../../system/words.ts';
+import type { Database } from '../../tracker/db/database.ts';
 import { proofFields } from '../../tracker/work/proofs.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Happened } from '../loop.ts';
 import type { Progress, Ruling, Work } from '../progress.ts';
-import type { CheckOutput } from '../steps/contracts.ts';
+import { type CheckOutput, latestOutput } from '../steps/contracts.ts';
 import { clip, runCommand, type Site } from '../workspace/commands.ts';
 import { taskBranch } from '../workspace/repository.ts';
 import { rebuild, refreshSetup } from '../workspace/setup.ts';
-import type { Change } from './experiments/changes.ts';
+import { type Change, readChanges } from './experiments/changes.ts';
 import { forChecks } from './checks.ts';
 import { type Criteria, isSelfGuided } from './criteria.ts';
 import { diffOf } from './evidence.ts';
@@ -70,6 +71,18 @@ export async function ruleOn(
 		note: `it changes ${names}, which the task does not name, and \`${overruled.command}\` fails without that`,
 		judgesDiff: site.redact(clip(await diffOf(site.workspace.repository.git, work, paths), 3000)),
 	});
+}
+
+/** Takes the proof outside a check step, with the workspace reset to the work. */
+export async function ruleAgain(
+	db: Database,
+	site: Site,
+	{ task, work, criteria }: { task: Task; work: Work; criteria: Criteria },
+	signal: AbortSignal,
+): Promise<Ruling> {
+	const changes = await readChanges(site.workspace.git, work, criteria.commands);
+	const found = await proveWork(site, { task, work, criteria, changes }, signal);
+	return ruleOn(site, { task, work, found, judged: latestOutput(db, task.id, 'check')?.check_output ?? undefined });
 }
 
 /** Work with no proof goes back for one once, if the budget allows, and then waits for the user. */

@@ -1,12 +1,13 @@
 // What `fuel verify` runs: the accepted text where the database has it, and the plan files for the rest.
 import { withKeys } from '../../plan/keys.ts';
 import { errorsIn, type Plan } from '../../plan/model.ts';
+import { parsePlan } from '../../plan/parse.ts';
 import { epicIdOf, findEpicPlan, findPlan, listPlans, lookUpPlan, type PlanFile } from '../../plan/store.ts';
 import { projectPath } from '../../project/project.ts';
 import { FuelError } from '../../system/errors.ts';
 import type { Git } from '../../system/git.ts';
 import type { Database } from '../../tracker/db/database.ts';
-import { criteriaOf, type Epic, listEpics, lookUpEpic } from '../../tracker/work/epics.ts';
+import { acceptedPlan, criteriaOf, type Epic, listEpics, lookUpEpic } from '../../tracker/work/epics.ts';
 import { findEpic, matchIds } from '../../tracker/work/ids.ts';
 import { markVerified } from '../../tracker/work/task-rows.ts';
 import { listTasks, type Task } from '../../tracker/work/tasks.ts';
@@ -69,9 +70,9 @@ export async function specificationOf(db: Database, repository: Repository, requ
 		for (const { key, verify, met } of criteria)
 			if (isNamed || met) spec.items.push({ ...shared, name: `${epic.id}/${key}`, verify, isDelivered: met });
 		const file = isNamed ? findEpicPlan(db.project, { id: epic.id, planFile: epic.plan_file }) : undefined;
-		const accepted = commandsIn(spec.items);
-		if (file && commandsIn(itemsOf(withKeys(file.plan))).some((command) => !accepted.includes(command)))
-			spec.notes.push(`The plan file has other commands than those accepted, which are the ones that run.`);
+		const commandsOf = (plan: Plan): string => commandsIn(itemsOf(withKeys(plan))).join('\0');
+		if (file && commandsOf(file.plan) !== commandsOf(parsePlan(acceptedPlan(db, epic.id))))
+			spec.notes.push("The plan file's commands have changed. These are the ones that were accepted.");
 	}
 	const project =
 		spec.unverified.length > 0 ? [{ name: 'project', verify: projectChecks, isDelivered: true, files: [] }] : [];

@@ -58,7 +58,7 @@ export function showTaskEvent(id: string, event: TaskEvent & { run_id: string },
 				`${event.passed ? green('✓') : red('✗')} ${cleanLine(event.command)}${event.passed ? '' : ` (${event.result})`}`,
 			);
 		case 'proof':
-			return line((event.proof === 'none' ? yellow : green)(`Proof ${cleanLine(describeProof(event))}`));
+			return line((event.proof === 'none' ? yellow : green)(`proof ${cleanLine(describeProof(event))}`));
 		case 'step_finished': {
 			const { text, paint } = describeStep(event);
 			const summary = event.status === 'ok' ? ` ${truncate(cleanLine(event.summary ?? ''), 200)}` : '';
@@ -82,9 +82,10 @@ export function showTaskEvent(id: string, event: TaskEvent & { run_id: string },
 				: line(green(`${event.criterion} landed as ${shortHash(event.commit)}.`));
 		case 'run_finished': {
 			const paint = runPaints[event.status];
-			const message = clean(event.message);
+			const [message = '', ...more] = clean(event.message).split('\n');
 			const outcome = event.status === 'landed' ? paint(message) : `${paint(describeStatus(event))}: ${message}`;
 			print(`${id} ${outcome} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}`);
+			if (more.length > 0) print(more);
 			if (event.question) say(questionLines(event.question).map((text) => `${' '.repeat(id.length)} ${text}`));
 			return say(event.hint === null ? [] : `${' '.repeat(id.length)} ${cleanLine(event.hint)}`);
 		}

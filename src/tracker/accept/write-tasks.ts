@@ -52,6 +52,7 @@ export function takeUpRewording(db: Database, { id, epic_id, plan_key }: Task): 
 		if (!spec || !stored) return;
 		const base: TaskSpec = JSON.parse(stored);
 		const fields = changedFields(base, spec).filter((field) => ['title', 'description', 'verify'].includes(field));
+		if (fields.length === 0) return;
 		const reworded = Object.fromEntries(fields.map((field) => [field, spec[field]]));
 		writeFields(db, id, reworded);
 		db.run(

@@ -107,7 +107,7 @@ function beginsStatement({ first, tokens }: Frame, token: string, { hasOptionalS
 
 function braceKind({ first, tokens, holdsStatements }: Frame): 'function' | 'block' | 'other' {
 	if (/(=>|- >)$/.test(tokens)) return 'function';
-	if (/ (class|match) [^=:]*$|( return| yield| await| throw|[=,?|&<])$/.test(tokens)) return 'other';
+	if (/ (class|match) [^=:]*$|( return| as| satisfies| yield| await| throw|[=,?|&<])$/.test(tokens)) return 'other';
 	if (tokens.endsWith(':')) return /^(case|default)$/.test(first) ? 'block' : 'other';
 	if (holdsStatements && control.test(first) && !/ func(tion)? [^{]*$/.test(tokens)) return 'block';
 	// Parameters, and perhaps a result type.
