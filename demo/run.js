@@ -12,7 +12,7 @@ const repo = new Sandbox(files);
 
 async function fuel(...args) {
 	console.log(`\n$ fuel ${args.join(' ')}`);
-	const env = { ...repo.env, ...Object.fromEntries(terminalSettings) };
+	const env = { ...repo.env, GIT_PAGER: 'cat', ...Object.fromEntries(terminalSettings) };
 	const [code] = await once(
 		spawn(process.execPath, [fuelBin, ...args], { cwd: repo.root, env, stdio: 'inherit' }),
 		'exit',
@@ -34,6 +34,7 @@ Any other words get you a third task.`);
 		await fuel('tree');
 		if (await fuel('consume', '--jobs', '2')) {
 			console.log(`\n$ git log --oneline\n${repo.git('log', '--oneline')}`);
+			await fuel('diff', (await repo.json('epics'))[0].id);
 			console.log(
 				'\nThat was a scripted model, and its costs are made up. Run `fuel plan` in your own repository for a real one.',
 			);

@@ -17,6 +17,8 @@ test.each([
 			extendEnv: false,
 		});
 		expect(stdout).toContain('The model is scripted');
+		expect(stdout).toContain('proven: fails without the change, passes with it');
+		expect(stdout.split('$ fuel diff')[1]).toContain('+export function createBucket(size) {');
 		expect(stdout.split('$ git log --oneline')[1].match(/^[0-9a-f]{7,} /gm)).toHaveLength(commits + 1);
 	},
 );

@@ -31,6 +31,13 @@ test('the command reference matches the definitions', async () => {
 	await expect(`${head}${[marker, ...reference].join('\n\n')}\n`).toMatchFileSnapshot('../docs/commands.md');
 });
 
+test('the help leads with the way to a pull request, and --all lists every command', async () => {
+	const listed = async (...args) =>
+		(await project().fuel(...args)).stdout.match(/(?<=^ {2})(?!fuel )\S+( \S+)*(?= {2})/gm);
+	expect((await listed('--help')).join(' ')).toBe('plan consume diff fix pr watch tell land verify board doctor');
+	expect(await listed('help', '--all')).toEqual(commands.flatMap(({ group, name }) => (group ? [name] : [])));
+});
+
 test('every link between the pages leads to a file and a heading', () => {
 	const anchorsOf = (name) =>
 		[...read(name).matchAll(/^#+ (.*)$/gm)].map(([, text]) =>

@@ -23,7 +23,11 @@ export async function runCli(argv: string[]): Promise<number> {
 		const catalog = readCatalog();
 		if (words.length === 0 || ['help', '--help', '-h'].includes(words[0] ?? '')) {
 			const topic = words.slice(1).filter((word) => !word.startsWith('-'));
-			print(topic.length > 0 ? commandHelp(findCommand(catalog, topic), catalog) : overview(catalog));
+			print(
+				topic.length > 0
+					? commandHelp(findCommand(catalog, topic), catalog)
+					: overview(catalog, words.includes('--all')),
+			);
 			return 0;
 		}
 		const command = findCommand(catalog, words);
@@ -69,10 +73,10 @@ function findCommand(commands: CatalogEntry[], [first = '', ...rest]: string[]):
 		const below = commands.filter((candidate) => candidate.name.startsWith(`${name} `));
 		if (below.length > 0) {
 			const choices = below.map((candidate) => candidate.name.slice(name.length + 1)).join(', ');
-			throw usageError(`\`fuel ${name}\` needs one of: ${choices}.`, 'See `fuel --help`.');
+			throw usageError(`\`fuel ${name}\` needs one of: ${choices}.`, 'See `fuel help --all`.');
 		}
 	}
 	const names = commands.filter(({ group }) => group).map(({ name }) => name);
 	const guess = names.find((name) => name === words.slice(0, 2).join(':')) ?? closest(words[0] ?? '', names);
-	throw usageError(`Unknown command "${first}".`, guess ? `Did you mean \`fuel ${guess}\`?` : 'See `fuel --help`.');
+	throw usageError(`Unknown command "${first}".`, guess ? `Did you mean \`fuel ${guess}\`?` : 'See `fuel help --all`.');
 }

@@ -1,27 +1,38 @@
 import { bold, dim } from '../../terminal/style.ts';
 import { type CatalogEntry, type CommandSpec, globalOptions, type OptionSpec } from './spec.ts';
 
-export function overview(commands: readonly CatalogEntry[]): string[] {
-	const width = Math.max(...commands.filter(({ group }) => group).map(({ name }) => name.length));
+// What a newcomer needs, in the order in which they need it.
+const mainPath = {
+	'From an idea to a pull request': ['plan', 'consume', 'diff', 'fix', 'pr'],
+	'Along the way': ['watch', 'tell', 'land', 'verify', 'board', 'doctor'],
+};
+
+export function overview(commands: readonly CatalogEntry[], showsAll: boolean): string[] {
+	const groups: [string, CatalogEntry[]][] = showsAll
+		? headings(commands).map((heading) => [heading, commands.filter(({ group }) => group === heading)])
+		: Object.entries(mainPath).map(([heading, names]) => [
+				heading,
+				names.flatMap((name) => commands.filter((command) => command.name === name)),
+			]);
+	const width = Math.max(...groups.flatMap(([, listed]) => listed.map(({ name }) => name.length)));
 	return [
 		'Plan a change with Claude Code, approve it, and land only what was verified.',
 		'',
 		`${bold('Usage:')} fuel COMMAND [options]`,
-		...headings(commands).flatMap((group) =>
+		...groups.flatMap(([heading, listed]) =>
 			section(
-				group,
-				commands
-					.filter((command) => command.group === group)
-					.map(({ name, summary }) => `${name.padEnd(width)}  ${summary}`),
+				heading,
+				listed.map(({ name, summary }) => `${name.padEnd(width)}  ${summary}`),
 			),
 		),
 		...section('Examples', [
-			`fuel plan                ${dim('# talk a feature through and approve its plan')}`,
-			`fuel consume --jobs 2    ${dim('# run the ready tasks, two at a time')}`,
-			`fuel add "Fix the typo"  ${dim('# add a task by hand')}`,
+			`fuel plan                        ${dim('# talk a feature through and approve its plan')}`,
+			`fuel consume --branch feat/quota ${dim('# run its tasks, and land them on a branch')}`,
+			`fuel pr e-3fa9c1                 ${dim('# open the pull request')}`,
 		]),
 		'',
 		'Every command takes --json, --cwd DIR and --help. `fuel --version` prints the version.',
+		...(showsAll ? [] : ['`fuel help --all` lists the rest: plan files, the tracker, imports and set-up.']),
 	];
 }
 
