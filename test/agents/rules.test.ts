@@ -264,6 +264,14 @@ describe('instructions', () => {
 		expect(marks()).toEqual(['K_ts', 'K_srcrule', 'K_x']);
 	});
 
+	test('nested instructions come again after Claude Code has compacted', async () => {
+		const repo = project(files);
+		const read = (name) => call('Read', { file_path: `src/x/${name}` });
+		const api = await repo.script(inOrder(read('a.ts'), 'Seen.', 'A summary.', read('b.ts'), 'Seen again.'));
+		await repo.fuel('plan', input('Hi', '/compact', 'More'));
+		expect([1, 4].map((at) => api.requests[at].last.includes('K_srclocal'))).toEqual([true, true]);
+	});
+
 	test('no import or link brings a secret, or a file from outside the project', () => {
 		const repo = project({
 			'CLAUDE.md': 'Hello @.env @~/notes.md @loop.md @CLAUDE.md',

@@ -116,6 +116,15 @@ test.each([
 	expect(api.requests.find(({ body }) => body.model === newest).all.split(plan)).toHaveLength(2);
 });
 
+test('a conversation that began on the default goes on after it has retired, with what was read', async () => {
+	const { repo } = await scripted([[call('Read', { file_path: 'a.txt' }), writePlan()], 'Written.'], { 'a.txt': 'Once read.' });
+	await repo.fuel('plan', input('Add a limit'));
+	const api = await repo.script(({ body }) => (body.model === opus ? httpError(404, 'not_found_error', 'model') : 'Hello.'));
+	const { code } = await repo.fuel('plan', draft, input('Go on'));
+	const { body, all } = api.requests.at(-1);
+	expect([code, body.model, all]).toEqual([0, newest, expect.stringMatching(/Once read[^]*Go on/)]);
+});
+
 test('a model that the user chose is never replaced, by Fuel or by Claude Code', async () => {
 	const { repo, models } = await retired();
 	const refused = (model) => ({ code: 1, stderr: expect.stringContaining(`${model} is not offered`) });
