@@ -98,7 +98,8 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 	if (clues.code === 'billing_error' || isSpendingCap(said)) return cannotPay(said);
 	if (result.stop_reason === 'refusal') return refused(said);
 	if (clues.code === 'max_output_tokens') return cutOff(said);
-	if (clues.code === 'model_not_found' || status === 404) return notOffered(model);
+	// An older Claude Code says it only in words.
+	if (clues.code === 'model_not_found' || status === 404 || said.includes('issue with the selected model')) return notOffered(model);
 	if (reason === 'prompt_too_long' || reason === 'blocking_limit' || status === 413)
 		return { kind: 'too_long', message: 'The conversation is too long for the model.' };
 	if (clues.code === 'rate_limit' || status === 429) {
