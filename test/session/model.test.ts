@@ -117,9 +117,13 @@ test.each([
 });
 
 test('a conversation that began on the default goes on after it has retired, with what was read', async () => {
-	const { repo } = await scripted([[call('Read', { file_path: 'a.txt' }), writePlan()], 'Written.'], { 'a.txt': 'Once read.' });
+	const { repo } = await scripted([[call('Read', { file_path: 'a.txt' }), writePlan()], 'Written.'], {
+		'a.txt': 'Once read.',
+	});
 	await repo.fuel('plan', input('Add a limit'));
-	const api = await repo.script(({ body }) => (body.model === opus ? httpError(404, 'not_found_error', 'model') : 'Hello.'));
+	const api = await repo.script(({ body }) =>
+		body.model === opus ? httpError(404, 'not_found_error', 'model') : 'Hello.',
+	);
 	const { code } = await repo.fuel('plan', draft, input('Go on'));
 	const { body, all } = api.requests.at(-1);
 	expect([code, body.model, all]).toEqual([0, newest, expect.stringMatching(/Once read[^]*Go on/)]);

@@ -99,7 +99,8 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 	if (result.stop_reason === 'refusal') return refused(said);
 	if (clues.code === 'max_output_tokens') return cutOff(said);
 	// An older Claude Code says it only in words.
-	if (clues.code === 'model_not_found' || status === 404 || said.includes('issue with the selected model')) return notOffered(model);
+	if (clues.code === 'model_not_found' || status === 404 || said.includes('issue with the selected model'))
+		return notOffered(model);
 	if (reason === 'prompt_too_long' || reason === 'blocking_limit' || status === 413)
 		return { kind: 'too_long', message: 'The conversation is too long for the model.' };
 	if (clues.code === 'rate_limit' || status === 429) {
