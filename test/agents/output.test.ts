@@ -1,7 +1,10 @@
+import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
+import { callEvent } from '../../src/agents/activity.ts';
 import { finalJson } from '../../src/agents/final-json.ts';
 import { keyRedactor, redactLines } from '../../src/agents/keys.ts';
 import { configSchema } from '../../src/project/config/schema.ts';
+import { detailLines } from '../../src/terminal/run/event-lines.ts';
 
 test.each([
 	['{"a": {"b": 1}}', { a: { b: 1 } }],
@@ -25,4 +28,14 @@ test('a key is redacted when it is split between pieces of a stream, or escaped 
 	for (const character of `${env.MINE}\n${JSON.stringify(Object.values(env))}`) stream.write(character);
 	stream.end();
 	expect(written).toBe('[redacted MINE]\n["[redacted MINE]","[redacted GH_TOKEN]","ollama","/home/somebody"]');
+});
+
+test.each([
+	['Edit', { file_path: '/work/a.js', old_string: 'one', new_string: 'two' }, ['  - one', '  + two']],
+	['edit', { filePath: '/work/a.js', oldString: 'one', newString: '' }, ['  - one']],
+	['write', { path: 'a.js', content: '\x1b]0;one\ntwo\n' }, ['  + ]0;one', '  + two']],
+])('a call of %s is watched as the lines that it changes', (tool, input, lines) => {
+	const { text, edit } = callEvent(tool, input, '/work');
+	expect(text).toBe(`${tool} a.js`);
+	expect(detailLines({ type: 'edit', ...edit }).map(stripVTControlCharacters)).toEqual(lines);
 });

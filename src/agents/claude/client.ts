@@ -178,7 +178,7 @@ export class ClaudeClient {
 			this.unread ??= new Set();
 			if (message.state !== 'queued') this.unread.delete(message.command_uuid);
 		} else if (message.type === 'result') {
-			this.totalCost = message.total_cost_usd ?? this.totalCost;
+			this.totalCost = message.total_cost_usd || this.totalCost;
 			const result = this.current?.turn.finish(message);
 			if (!result || (this.unread?.size && !['aborted', 'budget'].includes(result.failure?.kind ?? ''))) return;
 			this.current?.resolve(result);

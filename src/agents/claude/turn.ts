@@ -114,7 +114,8 @@ export class Turn {
 		const limit = (result.modelUsage?.[model] ?? Object.values(result.modelUsage ?? {})[0])?.contextWindow;
 		this.usage.inputTokens += tokensIn(result.usage);
 		this.usage.outputTokens += result.usage?.output_tokens ?? 0;
-		this.costUsd = Math.max(0, (result.total_cost_usd ?? 0) - this.costBefore);
+		// After a crash the total is zero, which takes back nothing that was spent.
+		if (result.total_cost_usd) this.costUsd = Math.max(0, result.total_cost_usd - this.costBefore);
 		for (const { tool_name: name, tool_input: input } of result.permission_denials ?? [])
 			this.emit({ type: 'denied', name, input });
 		return {

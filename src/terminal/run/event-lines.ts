@@ -100,7 +100,7 @@ export function detailLines(event: Recorded): string[] | undefined {
 		case 'said':
 			return linesOf(event.text);
 		case 'activity':
-			return [cyan(`› ${cleanLine(event.text)}`)];
+			return [cyan(`› ${truncate(cleanLine(event.text), 400)}`)];
 		case 'edit':
 			return [
 				...excerpt(event.old).map((text) => red(`  - ${text}`)),
