@@ -30,7 +30,16 @@ test('one process takes several turns, calls tools in this process, and is gone 
 	const events = [];
 	const first = await client.send('One', (event) => events.push(event.type));
 	const second = await client.send('Two', () => {});
-	expect(events).toEqual(['message_start', 'tool_start', 'tool', 'tool_result', 'message_start', 'text', 'text_end']);
+	expect(events).toEqual([
+		'model',
+		'message_start',
+		'tool_start',
+		'tool',
+		'tool_result',
+		'message_start',
+		'text',
+		'text_end',
+	]);
 	expect(api.requests[1].results).toEqual([{ text: 'hi!', isError: false }]);
 	expect([first.text, second.text]).toEqual(['Echoed.', 'Again.']);
 	expect(second.usage.costUsd).toBeCloseTo(first.usage.costUsd / 2);

@@ -2,12 +2,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { decodeText } from '../../system/encoding.ts';
 import { FuelError } from '../../system/errors.ts';
-import { readIfPresent } from '../../system/files.ts';
 import type { Setup } from '../agent.ts';
-import { parseJson } from '../json-lines.ts';
 import { topOf } from '../paths.ts';
+import { readClaudeFile } from '../rules/settings.ts';
 
 const holder = z.object({ mcpServers: z.record(z.string(), z.unknown()).optional() });
 const fileSchema = holder.extend({ projects: z.record(z.string(), holder).optional() });
@@ -34,7 +32,5 @@ export function findServers(
 }
 
 function read(path: string): z.output<typeof fileSchema> {
-	const { data } = fileSchema.safeParse(parseJson(decodeText(readIfPresent(path) ?? Buffer.alloc(0)).trim() || '{}'));
-	if (data) return data;
-	throw new FuelError('bad_settings', `${path} is not JSON with an object \`mcpServers\`.`, { hint: 'Fix the file.' });
+	return readClaudeFile(path, fileSchema, 'MCP servers');
 }

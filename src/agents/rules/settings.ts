@@ -86,16 +86,22 @@ export function readSettings({ cwd, top, origin, folders, userDir }: Layout): Se
 
 // Claude Code passes over a file that it cannot read. Its rules would then be lost in silence.
 function readFile(path: string): Pick<Settings, 'deny' | 'ask' | 'claudeMdExcludes'> {
+	const { permissions, claudeMdExcludes } = readClaudeFile(path, schema, 'deny rules');
+	return { ...permissions, claudeMdExcludes };
+}
+
+/** One of Claude Code's JSON files. A missing one counts as empty. */
+export function readClaudeFile<Data extends object>(path: string, shape: z.ZodType<Data>, contents: string): Data {
 	const text = decodeText(readIfPresent(path) ?? Buffer.alloc(0));
 	const errors: ParseError[] = [];
-	const { data, error } = schema.safeParse(
+	const { data, error } = shape.safeParse(
 		parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {},
 	);
-	if (data && !errors[0]) return { ...data.permissions, claudeMdExcludes: data.claudeMdExcludes };
+	if (data && !errors[0]) return data;
 	const cause = errors[0]
 		? `line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON`
 		: error?.issues.map((issue) => `${issue.path.join('.') || 'the file'}: ${issue.message}`)[0];
-	throw new FuelError('bad_settings', `The deny rules in ${path} cannot be read: ${cause}.`, {
-		hint: 'Fix the file. No model is started without its rules.',
+	throw new FuelError('bad_settings', `The ${contents} in ${path} cannot be read: ${cause}.`, {
+		hint: 'Fix the file. No model is started without them.',
 	});
 }
