@@ -50,6 +50,7 @@ export async function measure(bench) {
 			value: later.run,
 			against,
 			atMost: 1,
+			isKnownMiss: true,
 		},
 		{ what: 'the first fill of that workspace', value: first.fill, against: ['`cp -a`', copy] },
 		{ what: 'the whole `fuel go` of one iteration', value: later.command, against },

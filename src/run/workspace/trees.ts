@@ -45,7 +45,12 @@ export async function lastChange(paths: readonly string[], stamp: string, shell:
 	const caches = cacheNames.flatMap((name) => ['-o', '-name', name]).slice(1);
 	// By both times: a hard link changes only one, and an archive can put the other in the future.
 	const args = [...paths, '(', ...caches, ')', '-prune', '-o', '-newer', stamp, '-cnewer', stamp, '-print0'];
-	const { stdout } = await runProcess('find', args, { ...shell, cwd: dirname(stamp), isLeftAlone: true });
+	const { stdout } = await runProcess('find', args, {
+		env: { ...shell.env, LC_ALL: 'C' },
+		signal: shell.signal,
+		cwd: dirname(stamp),
+		isLeftAlone: true,
+	});
 	const times = stdout.split('\0').flatMap((path) => {
 		const found = path ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
 		const gainedCache = (name: string): boolean =>
