@@ -245,3 +245,23 @@ test('what a task installed is gone when its work does not land, and stays when 
 	repo.commit('Land');
 	expect(await inWorkspace(repo, {}, installed)).toBe('new old');
 });
+
+test("a build folder behind a committed link is the user's, and is not replaced", async () => {
+	const repo = project();
+	repo.write({ '../disk/build/CMakeCache.txt': '', '../disk/build/program': '\0' });
+	symlinkSync(repo.path('../disk'), repo.path('disk'));
+	repo.commit('Link');
+
+	await inWorkspace(repo, { link: ['disk/build'] }, () => undefined);
+
+	expect(readdirSync(repo.path('../disk/build'))).toEqual(['CMakeCache.txt', 'program']);
+});
+
+test('git is ended at its time limit', async () => {
+	const repo = project({ '.gitattributes': 'slow filter=slow\n' });
+	repo.write({ slow: 'text' });
+	repo.git('config', 'filter.slow.clean', 'sleep 600');
+	const { git } = await openRepository(findProject(repo.root), repo.env);
+
+	await expect(git.limitedTo({ seconds: 1, signal }).run(['add', 'slow'])).rejects.toThrow('A filter may be hanging');
+});

@@ -3,6 +3,7 @@ import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, 
 import { cp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errorCode } from '../../system/errors.ts';
+import { realPath } from '../../system/files.ts';
 import { runProcess } from '../../system/processes.ts';
 
 /** What tools write into dependencies as they run. */
@@ -90,6 +91,11 @@ export function isReadable(path: string): boolean {
 	} catch {
 		return false;
 	}
+}
+
+/** False behind a link, which may lead to the user's own files. */
+export function isDirect(path: string): boolean {
+	return realPath(dirname(path)) === dirname(path);
 }
 
 export function isPresent(path: string): boolean {

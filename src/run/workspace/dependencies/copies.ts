@@ -18,7 +18,7 @@ import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } fro
 import { isInside } from '../../../project/project.ts';
 import { realPath } from '../../../system/files.ts';
 import type { Supply, Survey } from './supplies.ts';
-import { copyTree, removeTree, type Shell, walk } from '../trees.ts';
+import { copyTree, isDirect, removeTree, type Shell, walk } from '../trees.ts';
 
 /** The files that may hold the path of the checkout, by their path in the copy. */
 const holdsPaths: Partial<Record<Supply['kind'], RegExp>> = {
@@ -87,8 +87,11 @@ export class Repointer {
 		// Cargo takes two checkouts in one target folder for the same, and goes by their times.
 		if (env.CARGO_TARGET_DIR && isAbsolute(env.CARGO_TARGET_DIR))
 			env.CARGO_TARGET_DIR = join(this.tree, '..', 'target');
-		// `uv run` would build the project again, and needs the network for that.
-		if (supplies.some(({ kind }) => kind === 'venv')) env.UV_NO_SYNC ??= '1';
+		if (supplies.some(({ kind }) => kind === 'venv')) {
+			// `uv run` would build the project again, which needs the network, and `uv venv` would refuse the copy.
+			env.UV_NO_SYNC ??= '1';
+			env.UV_VENV_CLEAR ??= '1';
+		}
 		if (activeVenv !== undefined && !given.VIRTUAL_ENV)
 			env.PATH = prepend('PATH', [join(this.tree, activeVenv, 'bin')]);
 		if (sharedPython.length > 0) {
@@ -106,6 +109,7 @@ export class Repointer {
 /** Puts it in the workspace, in place of what is there. */
 export async function provide({ kind, from, path }: Supply, repointer: Repointer, shell: Shell): Promise<void> {
 	const to = join(repointer.tree, path);
+	if (!isDirect(to)) return;
 	await removeTree(to);
 	mkdirSync(dirname(to), { recursive: true });
 	if (kind === 'link') return symlinkSync(from, to, statSync(from).isDirectory() ? 'junction' : 'file');

@@ -1,18 +1,18 @@
 // Keeps what git does not hold in step with the commit that a workspace is at: copies, links, installs and `setup`.
 import { existsSync, lstatSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { errorCode, FuelError } from '../../../system/errors.ts';
 import { withoutGitPlace } from '../../../system/git.ts';
 import { type CommandResult, describeFailure, runCommand, type Site } from '../commands.ts';
 import { provide, Repointer } from './copies.ts';
 import { installsFor } from './installers.ts';
+import { comesOfInstalling, madeBySetup } from './outputs.ts';
 import { clearSlot } from '../pool.ts';
-import { changedManifests, currentRecipe, emptyStock, leaveStock, manifest, type Stock, takeStock } from './stock.ts';
-import { fillSubmodules, restoreSubmodules } from '../submodules.ts';
+import { changedManifests, currentRecipe, emptyStock, leaveStock, type Stock, takeStock } from './stock.ts';
+import { fillSubmodules } from '../submodules.ts';
 import { isBuild, isLinked, kindOf, type Supply, type Survey } from './supplies.ts';
-import { isPresent, lastChange, removeTree, type Shell } from '../trees.ts';
+import { isDirect, isPresent, lastChange, removeTree, type Shell } from '../trees.ts';
 import type { Workspace } from '../workspace.ts';
-import { worktreeStatus } from '../worktree-status.ts';
 
 export class Supplier {
 	readonly site: Site;
@@ -165,7 +165,7 @@ export class Supplier {
 		const wasSpoiled = stock.recipe === 'spoiled';
 		const old = [...workspace.kept, '../venv', ...(await workspace.folders((kind) => withBuilds || !isBuild(kind)))];
 		this.stock = { ...emptyStock(), configured: stock.configured };
-		for (const path of old) await removeTree(join(this.tree, path));
+		for (const path of old.map((each) => join(this.tree, each))) if (isDirect(path)) await removeTree(path);
 		this.linked = [];
 		this.keep();
 		workspace.enter();
@@ -254,10 +254,7 @@ export class Supplier {
 		signal: AbortSignal,
 	): Promise<CommandResult | undefined> {
 		const { workspace, stock } = this;
-		const isDependency = (path: string): boolean => {
-			const kind = kindOf(join(this.tree, path));
-			return kind ? !isBuild(kind) : manifest.test(path) || /(^|\/)(\.husky|\.yarn|\.pnp\.)/.test(path);
-		};
+		const isInstalled = (path: string): boolean => comesOfInstalling(this.tree, path);
 		const isFirst = stock.builtFor === '' && stock.builders.length === 0;
 		const hadBuilds = isFirst && (await workspace.folders(isBuild)).length > 0;
 		const builders: string[] = [];
@@ -274,43 +271,26 @@ export class Supplier {
 			const now = await workspace.git.untracked();
 			const made = now.filter((path) => !before.includes(path));
 			// One that made nothing new may have written into a build folder.
-			if (made.length > 0 ? !made.every(isDependency) : hadBuilds || builders.length > 0) builders.push(command);
+			if (made.length > 0 ? !made.every(isInstalled) : hadBuilds || builders.length > 0) builders.push(command);
 			before = now;
 		}
 		if (isFirst) stock.builders = builders;
-		await this.takeIn(commit, isDependency);
+		const { installed, outputs } = await madeBySetup(workspace.git, commit, this.linked);
+		stock.outputs = outputs;
+		await this.takeIn(commit, installed);
 		if (stock.builders.length === 0 && stock.outputs.length > 0) stock.builders = [...commands];
 		stock.builtFor = commit;
 		if (this.isWatching) this.watch();
 		return undefined;
 	}
 
-	/** Keeps what was just made. A lock file that git would commit is not kept: it is the task's to add. */
-	private async takeIn(commit: string, isDependency?: (path: string) => boolean): Promise<void> {
-		const { workspace, stock } = this;
-		const { git } = workspace;
-		const { linked } = this;
-		const folders = (await this.dependencyFolders()).filter((path) => !linked.includes(path));
-		stock.dependencies = [...new Set([...stock.dependencies, ...folders])].filter((path) =>
-			isPresent(join(this.tree, path)),
-		);
-		if (isDependency) {
-			const places = [await worktreeStatus(git), ...(await restoreSubmodules(git, commit))];
-			const made = places.flatMap(({ untracked, ignored }) => [
-				...untracked.filter((path) => !manifest.test(path)),
-				...ignored,
-			]);
-			const empty = (await git.untracked()).filter(
-				(path) => !manifest.test(path) && !made.some((each) => each.startsWith(path)),
-			);
-			const isOwn = (path: string): boolean =>
-				path !== '.' && (linked.includes(path) || kindOf(join(this.tree, path)) !== undefined || isOwn(dirname(path)));
-			const paths = [...made, ...empty].map((path) => path.replace(/\/$/, '')).filter((path) => !isOwn(path));
-			stock.outputs = paths.filter((path) => !isDependency(path) && !path.endsWith('__pycache__'));
-			stock.dependencies = [...new Set([...stock.dependencies, ...paths.filter(isDependency)])];
-		}
+	/** Keeps what an install has just made, and takes back its changes to tracked files. */
+	private async takeIn(commit: string, installed: readonly string[] = []): Promise<void> {
+		const { stock } = this;
+		const paths = new Set([...stock.dependencies, ...installed, ...(await this.dependencyFolders())]);
+		stock.dependencies = [...paths].filter((path) => !this.linked.includes(path) && isPresent(join(this.tree, path)));
 		this.keep();
-		await workspace.reset(commit);
+		await this.workspace.reset(commit);
 	}
 
 	private dependencyFolders(): Promise<string[]> {

@@ -117,7 +117,7 @@ export async function surveyCheckout(
 		warnings.push(
 			cannotCut('Your Python has this checkout installed and is no virtual environment, which Fuel would copy'),
 		);
-	warnings.push(...checksLeadingBack(verify, top));
+	warnings.push(...checksLeadingBack([...verify, ...workspace.setup.filter((each) => /\bln\b/.test(each))], top));
 	const frozen = supplies.flatMap((each) => frozenPackages(each, top));
 	if (frozen.length > 0)
 		warnings.push(
