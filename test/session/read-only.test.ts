@@ -171,16 +171,17 @@ test('a read outside the project asks, even where the user allows every read', a
 	]);
 });
 
-test("the project's instructions and its template reach the planner", async () => {
+test("the project's instructions, its template and its workspace settings reach the planner", async () => {
 	const files = {
 		'CLAUDE.md': 'Use tabs. @docs/style.md',
 		'docs/style.md': 'No classes.',
 		'AGENTS.md': 'Test first.',
 		'.fuel/plan-template.md': '## Rollout',
 	};
-	const { repo, api } = await scripted(['Hello.'], files);
+	const { repo, api } = await scripted(['Hello.'], { ...files, '.fuel/config.yaml': 'workspace: {link: [.env]}' });
 	await repo.fuel('plan', { ...input('Hi'), cwd: repo.path('docs') });
 	for (const text of Object.values(files)) expect(api.requests[0].system).toContain(text);
+	expect(api.requests[0].system).toContain('"link":[".env"]');
 	expect(api.requests[0].last).toContain('The user started Fuel in docs,');
 });
 
