@@ -1,6 +1,6 @@
 // Keeps keys out of everything that Fuel stores, also when a command prints the environment.
 import type { Config } from '../project/config/schema.ts';
-import type { Agent, AgentContext, AgentEvent, AgentResult, Failure, Question } from './agent.ts';
+import type { Agent, AgentContext, AgentResult, Question } from './agent.ts';
 
 export type Redact = (text: string) => string;
 
@@ -40,10 +40,7 @@ export function redactLines(redact: Redact, write: (text: string) => void): { wr
 export function withoutKeys(agent: Agent, config: Config): Agent {
 	return {
 		...agent,
-		async inspect(context) {
-			const report = await agent.inspect(context);
-			return { ...report, problem: report.problem && redactFailure(report.problem, keyRedactor(config, context.env)) };
-		},
+		inspect: async (where) => redactAll(await agent.inspect(where), keyRedactor(config, where.env)),
 		open(setup) {
 			const [context, redact] = [agent.open(setup), keyRedactor(config, setup.env)];
 			return {
@@ -65,23 +62,20 @@ async function askWithoutKeys(context: AgentContext, question: Question, redact:
 			...question,
 			prompt: redact(question.prompt),
 			log: (stream, text) => logs[stream].write(text),
-			onEvent: (event) => question.onEvent(redactValue(event, redact) as AgentEvent),
+			onEvent: (event) => question.onEvent(redactAll(event, redact)),
 		});
-		if (result.status === 'failed') return { ...result, failure: redactFailure(result.failure, redact) };
-		return { ...result, text: redact(result.text), output: redactValue(result.output, redact) };
+		return redactAll(result, redact);
 	} finally {
 		logs.stdout.end();
 		logs.stderr.end();
 	}
 }
 
-function redactFailure(failure: Failure, redact: Redact): Failure {
-	return { ...failure, message: redact(failure.message) };
-}
-
-function redactValue(value: unknown, redact: Redact): unknown {
+/** Every text in a value, the names of its fields too. */
+function redactAll<Value>(value: Value, redact: Redact): Value;
+function redactAll(value: unknown, redact: Redact): unknown {
 	if (typeof value === 'string') return redact(value);
-	if (Array.isArray(value)) return value.map((item) => redactValue(item, redact));
+	if (Array.isArray(value)) return value.map((item) => redactAll(item, redact));
 	if (typeof value !== 'object' || value === null) return value;
-	return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), redactValue(item, redact)]));
+	return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), redactAll(item, redact)]));
 }

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { expect, test } from 'vitest';
 import { callEvent } from '../../src/agents/activity.ts';
-import { finalJson } from '../../src/agents/final-json.ts';
+import { finalJson } from '../../src/agents/json-lines.ts';
 import { keyRedactor, redactLines } from '../../src/agents/keys.ts';
 import { configSchema } from '../../src/project/config/schema.ts';
 import { detailLines } from '../../src/terminal/run/event-lines.ts';

@@ -3,7 +3,7 @@ import { prompt } from '../../project/prompts.ts';
 import { callEvent, resultEvent } from '../activity.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';
 import { brief, refused, silent } from '../failures.ts';
-import { finalJson } from '../final-json.ts';
+import { finalJson } from '../json-lines.ts';
 import { readRules } from '../rules/rules.ts';
 import { callTool, type Tool } from '../tool.ts';
 import { toolsFor } from './tools.ts';
