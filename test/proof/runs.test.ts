@@ -167,3 +167,21 @@ test("the slower of two tasks is held to the epic's criteria only with the faste
 	expect(of('run_finished')).toMatchObject([1, 2].map(() => ({ status: 'landed', iterations: 1 })));
 	expect(of('check_finished').filter(({ command }) => command === 'cat fast slow')).toMatchObject([{ passed: true }]);
 });
+
+test('a self-guided criterion that already holds is ticked as that, and a held task is proved again with a new check', async () => {
+	const repo = await repository({
+		model: { do: ({ criterion }) => (criterion === 'AC1' ? { run: 'true' } : { files: tested }) },
+	});
+	const epic = await repo.accept(
+		'# Goals\n\n## Acceptance Criteria\n\n- [ ] AC1 Read me\n  - verify: `cat README.md`\n- [ ] AC2 Answer\n  - verify: `cat a.js`\n',
+	);
+	const [{ id }] = await repo.json('tasks');
+
+	expect((await repo.fuel('go', '--max-iterations', '1')).code).toBe(1);
+	await repo.json('update', id, '--verify', 'node test/a.js');
+	expect((await repo.fuel('land', id)).code).toBe(0);
+
+	expect((await repo.json('epic:show', epic)).criteria.map(({ proof }) => proof)).toEqual(['reviewed', 'proven']);
+	expect(repo.read(repo.plans()[0])).toContain('AC1: It already held.');
+	expect(await repo.task(id)).toMatchObject({ status: 'done', verified: true, proof: 'reviewed' });
+});

@@ -5,6 +5,7 @@ import type { KeyedPlan } from '../../plan/keys.ts';
 import type { Config } from '../../project/config/schema.ts';
 import { detectCommands } from '../../project/detect-commands.ts';
 import { FuelError } from '../../system/errors.ts';
+import type { TaskEvent } from '../events.ts';
 import { type CommandResult, clip, runInOrder } from '../workspace/commands.ts';
 import type { Repository } from '../workspace/repository.ts';
 import { closeSite, openSite } from '../workspace/setup.ts';
@@ -78,7 +79,7 @@ export async function presentCommit({ git }: Repository): Promise<string> {
 export async function tryItems(items: readonly Item[], commit: string, options: TrialOptions): Promise<Tried[]> {
 	const { repository, config, env, signal, onActivity } = options;
 	const redact = keyRedactor(config, env);
-	const emit = (event: { type: string; text?: string }): void => void (event.text && onActivity(event.text));
+	const emit = (event: TaskEvent): void => (event.type === 'activity' ? onActivity(event.text) : undefined);
 	const site = await openSite({ repository, config, env, redact, emit, onSpawn: () => undefined }, commit, signal);
 	const onStart = (command: string): void => onActivity(`Running: ${command}`);
 	const results = await runInOrder(forChecks(site), commandsIn(items), signal, { onStart }).finally(() =>

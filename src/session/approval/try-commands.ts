@@ -9,11 +9,11 @@ import type { Conversation, Next } from '../conversation.ts';
 import { isYes } from '../dialogue.ts';
 import type { Exchange } from '../planner/exchange.ts';
 
-export async function tryCommands(conversation: Conversation, exchange: Exchange): Promise<Next> {
+export async function tryCommands(conversation: Conversation, exchange: Exchange): Promise<Next | void> {
 	const { project, tracker, env, document, dialogue, notes, tried } = conversation;
 	const { file } = document;
 	const items = file ? itemsOf(tracker.use((db) => previewAlone(db, file).plan)) : [];
-	if (commandsIn(items).length === 0) return void dialogue.notice('The plan has no `verify` command to try.');
+	if (commandsIn(items).length === 0) return dialogue.notice('The plan has no `verify` command to try.');
 	const config = loadConfig(project);
 	const repository = await openRepository(project, env);
 	const commit = await presentCommit(repository);
@@ -25,7 +25,7 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 	const text = `Run these on ${shortHash(commit)}, in a workspace and with your rights?`;
 	const answer = await dialogue.ask({ kind: 'try', text });
 	if (answer?.text) return { from: 'user', text: answer.text };
-	if (!isYes(answer)) return void dialogue.notice('Nothing was run.');
+	if (!isYes(answer)) return dialogue.notice('Nothing was run.');
 
 	const controller = new AbortController();
 	const { signal } = controller;
@@ -38,7 +38,7 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 		.catch((error: unknown) => {
 			if (!signal.aborted) throw error;
 		});
-	if (!results) return void dialogue.notice('Stopped.');
+	if (!results) return dialogue.notice('Stopped.');
 	for (const { command, outcome } of results) tried.set(command, outcome);
 	dialogue.emit({ type: 'tried', commit, results });
 	const listed = results.map(({ items: keys, ...rest }) =>

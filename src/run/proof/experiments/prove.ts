@@ -123,11 +123,14 @@ async function weigh(
 		return shortfall || reviewed(`${what}, and no check notices`);
 	}
 	const names = listSome(tests.map(({ path }) => path));
-	const lines = tests.flatMap(hunksOf).flatMap(({ added }) => added);
+	const hunks = tests.flatMap(hunksOf);
+	const hasNewTest = hunks.some(
+		({ added, removed }) => removed.length === 0 && added.some((line) => testDeclaration.test(line)),
+	);
 	const asserts = (line: string): boolean =>
 		assertion.test(line.replace(/(["'`]).*?\1|def \w+|(#|\/\/).*/g, '')) &&
 		!/^\s*(import|from)\b|\brequire\(/.test(line);
-	if (lines.some((line) => testDeclaration.test(line)) && !lines.some(asserts))
+	if (hasNewTest && !hunks.some(({ added }) => added.some(asserts)))
 		return { level: 'none', note: `only tests changed, and the new ones in ${names} assert nothing` };
 	if ((await trip(experiment, tests, checks, asserts)).result === 'missed')
 		return { level: 'none', note: `only tests changed, and no check runs the new lines in ${names}` };
