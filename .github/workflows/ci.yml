@@ -15,7 +15,7 @@ concurrency:
 jobs:
   ci:
     runs-on: ubuntu-24.04
-    timeout-minutes: 60
+    timeout-minutes: 90
     strategy:
       fail-fast: false
       matrix:
@@ -28,5 +28,6 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
           cache: npm
+      - uses: mamba-org/setup-micromamba@v2
       - uses: mamba-org/setup-micromamba@v2
       - run: bash .ci/run

@@ -12,6 +12,7 @@ import {
 	type Preview,
 	previewDocument,
 	refreshEpic,
+	runApproval,
 } from './approval/approval.ts';
 import type { Conversation } from './conversation.ts';
 import { Dialogue, type Job } from './dialogue.ts';
@@ -153,9 +154,15 @@ export class PlanSession {
 	command(name: string, argument = ''): void {
 		const { dialogue, exchange, commands } = this;
 		const { isInstant, run } = commands.find((command) => command.name === name) ?? unknownCommand(name, commands);
-		const job = async (): Promise<void> => exchange.follow(await run(argument));
+		// The preview offers /try, so its question comes back unless the planner has something to mend.
+		const aside = name === 'try' && dialogue.question?.kind === 'create' ? dialogue.question : undefined;
+		const job = async (): Promise<void> => {
+			const next = await run(argument);
+			return exchange.follow(aside && !next && !this.ending ? await runApproval(this.conversation) : next);
+		};
 		if (isInstant) return void this.attempt(job).then(() => dialogue.repeatPrompt());
 		if (name === 'quit' || (name === 'approve' && dialogue.question)) exchange.stopWork?.();
+		else if (aside) dialogue.answer(aside.id, undefined);
 		else if (dialogue.question) this.stop();
 		return dialogue.enqueue(job, { isFirst: name === 'quit' });
 	}

@@ -33,9 +33,9 @@ test('/try asks, runs the commands on the present commit, and tells the planner 
 
 	expect(await chat.send('/approve')).toBe('create');
 	expect(last('preview')).toMatchObject({ tried: [null, null, null, null, null], suggested_verify: 'npm test' });
-	await chat.send('no');
 	expect(await chat.send('/try')).toBe('try');
 	expect(last('to_try')).toMatchObject({ setup: ['touch built'], items: [{ name: 'T1' }] });
+	expect(await chat.send('no')).toBe('create');
 	await chat.send('no');
 	expect([last('tried'), repo.exists('../home/.cache/fuel')]).toEqual([undefined, false]);
 
