@@ -9,7 +9,11 @@ import type { Api, Connection } from './types.ts';
 const sdkError = z.object({
 	status: z.number().optional().catch(undefined),
 	code: z.string().optional().catch(undefined),
-	headers: z.instanceof(Headers).optional().catch(undefined),
+	// Naming Headers loads all of fetch, which most runs never need.
+	headers: z
+		.custom<Headers>((value) => value instanceof Headers)
+		.optional()
+		.catch(undefined),
 });
 
 // A local server takes any key, but the SDKs refuse to start without one.
