@@ -4,7 +4,7 @@ import { fuel, medians, timed, timeOf } from '../measure.js';
 import { planText } from '../plans.js';
 
 export async function measure(bench) {
-	const [tasks, delayMs] = bench.size([8, 3000], [1, 0]);
+	const [tasks, delayMs] = bench.size([8, 6000], [1, 0]);
 	const consume = async (jobs) => {
 		const repo = bench.project({ '.fuel/plans/draft-work.md': planText('Work', tasks, () => []) });
 		await repo.script(loopModel({ delayMs }));

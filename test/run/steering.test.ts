@@ -116,6 +116,20 @@ test('while a proposed check waits for a yes other tasks go on, and the yes chan
 	]);
 });
 
+test('a yes from the shell replaces the check of a criterion that no task covers', async () => {
+	const check = { old: 'test -s a.text', new: 'cat a.txt' };
+	const question = { text: 'The check has a typo.', check };
+	const repo = await repository({ model: { do: ({ user_advice }) => (user_advice.length > 0 ? {} : { question }) } });
+	const criterion = `## Acceptance Criteria\n\n- [ ] AC1 There\n  - verify: \`${check.old}\`\n`;
+	const epic = await repo.accept(`# One\n\n${criterion}\n## Tasks\n\n${item('T1', 'a')}`);
+	expect((await repo.events('go')).of('run_finished')).toMatchObject([{ question: { check: { criteria: ['AC1'] } } }]);
+
+	await repo.json('tell', `${epic}/T1`, '--yes');
+	const { code, of } = await repo.events('go');
+
+	expect([code, of('check_finished').map(({ command }) => command)]).toEqual([0, ['test -s a.txt', check.new]]);
+});
+
 test.each([
 	['in backticks, beside another', '- [ ] T1 Run `old`\r\n  - verify: `old`, `other`\r\n', 'new'],
 	['by one with backticks', '* [ ] T1 Run\n  verify: `old`\n', 'say `new`'],

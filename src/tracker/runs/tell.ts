@@ -54,6 +54,9 @@ function replaceCheck(db: Database, { id, epic_id, plan_key, verify }: Task, cha
 		commands.map((command) => (command === change.old ? change.new : command));
 	const isOwn = change.criteria.includes('TASK');
 	if (isOwn) writeFields(db, id, { verify: swap(verify) });
+	// The plan step's answer repeats the approved checks, and would keep the old one in force.
+	const planned = "UPDATE latest_outputs SET output = replace(output, ?, ?) WHERE task_id = ? AND role = 'plan'";
+	db.run(planned, JSON.stringify(change.old), JSON.stringify(change.new), id);
 	if (epic_id === null) return;
 	const criteria = criteriaOf(db, epic_id).filter(({ key }) => change.criteria.includes(key));
 	for (const { key, verify: commands } of criteria)
