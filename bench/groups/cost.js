@@ -6,7 +6,7 @@ import { files, plan, tasks } from '../epic.js';
 import { fuel, timed, timeOf } from '../measure.js';
 
 // Kilobytes a task with 0.1.0, as `--baseline` measured them with Claude Code 2.1.358.
-const recorded = { passing: 1, failing: 1 };
+const recorded = { passing: 221, failing: 433 };
 
 export async function measure(bench) {
 	const rows = [];

@@ -99,6 +99,7 @@ test('a task with files and checks takes two contexts, also when a command fails
 	}
 	const firsts = repo.api.requests.filter(({ body }) => body.messages.every(({ role }) => role !== 'assistant'));
 	expect(firsts).toHaveLength(2);
+	expect(firsts[0].tools.sort()).toEqual(['Bash', 'Edit', 'Read', 'StructuredOutput', 'Write']);
 	for (const { system, all } of firsts) {
 		expect(system).toContain('Keep every word in a file.');
 		for (const piece of ['Keep every word', '"Write the word"', 'a line of its own', 'The word is right'])
@@ -120,7 +121,11 @@ test('the same failure again goes to a model, and a retried do step sees the wor
 		{ stop: 'dependency_blocked', notes: ['The word comes from the dictionary'] },
 		{ files: { 'word.txt': 'right\n' } },
 	];
-	const repo = await repository({ asked: [], model: { do: () => choices.shift(), act: { decision: 'replan' } } });
+	const repo = await repository({
+		files: { 'notes/a.ipynb': '{}', '.claude/settings.json': '{"permissions": {"deny": ["Read(./private/**)"]}}' },
+		asked: [],
+		model: { do: () => choices.shift(), act: { decision: 'replan' } },
+	});
 	const epic = await repo.accept(plan);
 
 	expect((await repo.fuel('go')).code).toBe(1);
@@ -128,6 +133,7 @@ test('the same failure again goes to a model, and a retried do step sees the wor
 	expect((await repo.fuel('go')).code).toBe(0);
 
 	expect(repo.roles()).toBe('do do act plan do do check');
+	expect(repo.api.requests[0].tools).toEqual(expect.arrayContaining(['Grep', 'NotebookEdit']));
 	expect(repo.model.steps[5]).toMatchObject({
 		work_so_far: expect.stringContaining('+a "wrong" one'),
 		notes_so_far: [{ text: 'The word comes from the dictionary' }],

@@ -26,7 +26,7 @@ export function startStep(settings: Settings, setup: Setup, { maxCostUsd, log, o
 	const launch = isReading
 		? readingLaunch(settings, setup.env)
 		: workingLaunch(
-				{ ...settings, tools: offeredTools(settings, rules) },
+				{ ...settings, tools: offeredTools(settings, setup, rules) },
 				{ ...setup, env: withKey(settings, setup.env) },
 				address(settings),
 			);
@@ -54,10 +54,12 @@ export function startStep(settings: Settings, setup: Setup, { maxCostUsd, log, o
 	return client;
 }
 
-// The shell can search too, and describing Grep and Glob takes a seventh of every request. But only they skip denied files.
-function offeredTools({ tools }: Settings, { denied }: Rules): string[] {
-	const canSpare = tools.join() === defaultTools.join() && !denied.rules.some((rule) => /^(Read|Bash)\b/.test(rule));
-	return tools.filter((tool) => !canSpare || (tool !== 'Grep' && tool !== 'Glob'));
+// Describing these tools takes a fifth of every request. The shell can search too, but only Grep and Glob skip denied files.
+function offeredTools({ tools }: Settings, { hasNotebooks = true }: Setup, { denied }: Rules): string[] {
+	if (tools.join() !== defaultTools.join()) return tools;
+	const hasRules = denied.rules.some((rule) => /^(Read|Bash)\b/.test(rule));
+	const isNeeded: Record<string, boolean> = { Grep: hasRules, Glob: hasRules, NotebookEdit: hasNotebooks };
+	return tools.filter((tool) => isNeeded[tool] ?? true);
 }
 
 // Only strict providers need every field, so Claude is not sent back for leaving out a null.

@@ -42,19 +42,21 @@ export class StepContext {
 		await opened?.context.close();
 	}
 
-	private async open({ name, agent, role, db, site }: Step, input: Input): Promise<AgentContext> {
+	private async open({ name, agent, role, db, task, site }: Step, input: Input): Promise<AgentContext> {
 		const cwd = site.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly });
 		const systemPrompt = [prompt('run/common'), prompt(`run/${role}`), renderBackground(input)].join('\n\n').trim();
 		// The plan may have been accepted again, or the task been given to another agent.
 		const key = [name, cwd, systemPrompt].join('\n');
 		if (this.opened?.key === key) return this.opened.context;
 		await this.close();
+		const notebooks = role === 'do' ? await site.workspace.git.fields(['ls-files', '-z', '--', '*.ipynb']) : [];
 		const context = agent.open({
 			access: role === 'do' ? 'write' : 'read',
 			cwd,
 			links: site.config.workspace.link,
 			checkout: db.project.root,
 			systemPrompt,
+			hasNotebooks: [...notebooks, ...task.files].some((path) => path.endsWith('.ipynb')),
 			schema: schemaOf(role),
 			env: site.env,
 		});
