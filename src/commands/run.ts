@@ -4,7 +4,7 @@ import { passOver } from '../run/history/look.ts';
 import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
 import { Runner, type RunResult } from '../run/runner.ts';
-import { isTerminal, note, print, printJson } from '../terminal/output.ts';
+import { endByHangUp, isTerminal, note, print, printJson } from '../terminal/output.ts';
 import { readReply } from '../terminal/questions.ts';
 import { isLive } from '../terminal/run/footer.ts';
 import { drainKeyboard, hasKeyboard } from '../terminal/run/keyboard.ts';
@@ -185,6 +185,7 @@ export async function withRunner(
 		runner.stop();
 	};
 	for (const name of signals) process.on(name, onSignal);
+	if (isTerminal()) endByHangUp();
 	try {
 		const { ok } = await work(runner);
 		return signalCode ?? (ok ? 0 : 1);

@@ -38,6 +38,13 @@ export function isTerminal(stream: Stream | 'stdin' = 'stdout'): boolean {
 	return mayBeTerminal && process[stream].isTTY === true;
 }
 
+/** Node aborts on its way out when it cannot restore a terminal that has gone, which ending by the signal avoids. */
+export function endByHangUp(): void {
+	process.once('exit', (code) => {
+		if (code === 129 && process.platform !== 'win32') process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
+	});
+}
+
 /** Unlimited in a pipe, unless COLUMNS is set. */
 export function terminalWidth(): number {
 	return (isTerminal() && process.stdout.columns) || Number(process.env.COLUMNS) || Number.POSITIVE_INFINITY;

@@ -17,7 +17,7 @@ test('a healthy project passes, without a request to a model or a change to a fi
 	const before = repo.tree();
 	const { code, stdout } = await repo.fuel('doctor');
 	expect(code).toBe(0);
-	expect(stdout.match(/^ok /gm)).toHaveLength(6);
+	expect(stdout.match(/^ok /gm)).toHaveLength(7);
 	expect(stdout).toContain('Claude Code 2.1.358, paid by an API key (ANTHROPIC_API_KEY)');
 	expect([api.requests, repo.tree()]).toEqual([[], before]);
 });

@@ -125,3 +125,12 @@ test('a run in the background leaves the terminal to the shell', async () => {
 	await terminal.type('fuel go & wait $!; echo "ended $?"');
 	await terminal.waitFor('ended 0');
 });
+
+test('a closed terminal interrupts the run, and ends Fuel by that signal', async () => {
+	const repo = await repository({ model: { do: { reply: { content: 'Working', hang: true } } } });
+	await repo.add('One', 'true');
+	const terminal = openTerminal(repo, ['consume']);
+	await until(() => repo.roles().endsWith('do'));
+	terminal.hangUp();
+	expect([(await terminal.result).code, await repo.json('runs')]).toMatchObject([-1, [{ status: 'interrupted' }]]);
+});

@@ -77,7 +77,7 @@ test('Esc stops a reply, a failed one can be recalled and sent again, and names 
 	});
 	const terminal = openTerminal(repo, ['plan', '-m', 'Go'], { columns: 40 });
 	await terminal.waitFor('Let me think');
-	const [claude] = descendantsOf(terminal.pid());
+	const claudeAndItsGuard = descendantsOf(terminal.pid());
 	terminal.press(keys.escape);
 	await terminal.waitFor('Stopped.');
 
@@ -88,9 +88,9 @@ test('Esc stops a reply, a failed one can be recalled and sent again, and names 
 	terminal.press(keys.up + keys.enter);
 	await terminal.waitFor('Got the file.');
 	expect(api.requests[2].last).toMatch(/tokens\n<\/file>\n\nSee @src\/deep\/bucket\.js$/);
-	expect(descendantsOf(terminal.pid())).toEqual([claude]);
+	expect(descendantsOf(terminal.pid())).toEqual(claudeAndItsGuard);
 
-	terminal.press('/co');
+	terminal.press('/cos');
 	await terminal.waitFor('/cost');
 	terminal.press(keys.enter);
 	await terminal.waitFor('at API prices');

@@ -11,7 +11,7 @@ import { helpText } from '../../terminal/chat/help.ts';
 import { openLineByLine } from '../../terminal/chat/line-by-line.ts';
 import { canChat } from '../../terminal/chat/opening.ts';
 import { openInEditor } from '../../terminal/editor.ts';
-import { isTerminal, note } from '../../terminal/output.ts';
+import { endByHangUp, isTerminal, note } from '../../terminal/output.ts';
 import { clean } from '../../terminal/text.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 
@@ -75,11 +75,7 @@ export class ConversationCommand {
 		this.frontEnd = canChat(json) ? new Chat(view, cwd) : openLineByLine(view, json);
 
 		for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(name, () => signal(name));
-		// Node aborts on its way out when it cannot restore a terminal that has gone, which ending by the signal avoids.
-		process.once('exit', (code) => {
-			if (code === signalCodes.SIGHUP && process.platform !== 'win32')
-				process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
-		});
+		endByHangUp();
 		if (firstCommand) session.command(firstCommand);
 		if (firstMessage) session.say(firstMessage.text, { attaches: true, preamble: firstMessage.preamble });
 		try {

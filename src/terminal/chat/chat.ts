@@ -50,7 +50,7 @@ export class Chat implements FrontEnd {
 		session.subscribe((event) => this.show(event));
 		const hangUp = (): void => signal('SIGHUP');
 		process.stdin.on('end', hangUp).on('error', hangUp);
-		process.stdout.on('error', hangUp);
+		for (const stream of [process.stdout, process.stderr]) stream.on('error', hangUp);
 		this.screen.start();
 	}
 
