@@ -46,7 +46,7 @@ test.each([
 	['agents:\n  a:\n    type: openai\n    modle: m', '4: unknown key agents.a.modle (did you mean model?)'],
 	[
 		'agents:\n  a:\n    type: gemini\n    tools: []',
-		'Valid keys here: type, model, program, args, base_url, api_key_env.',
+		'Valid keys here: type, model, program, args, base_url, api_key_env, idle_minutes.',
 	],
 	['agents:\n  a:\n    type: opencode\n    model: opus', '4: agents.a.model: expected provider/model'],
 	['agents:\n  a:\n    type: codex\n    base_url: localhost:80', '4: agents.a.base_url: expected an address'],

@@ -242,16 +242,12 @@ describe('instructions', () => {
 			return running;
 		});
 		const planner = await arrivals(() => repo.fuel('plan', input('Hi')));
-		expect(plain.marks.slice(1)).toEqual([
-			'',
-			'K_end K_src K_srclocal K_srcrule K_ts K_x',
-			'',
-			'K_py K_userpy',
-			'',
-		]);
+		expect(plain.marks.slice(1)).toEqual(['', 'K_end K_src K_srclocal K_srcrule K_ts K_x', '', 'K_py K_userpy', '']);
 		expect(planner.marks).toEqual(plain.marks);
 		// Claude Code looks for nested skills in the background, so on a busy machine it lists them a request late.
-		const [skillAt, plainAt] = [planner, plain].map(({ texts }) => texts.findIndex((text) => text.includes('K_nestedskill')));
+		const [skillAt, plainAt] = [planner, plain].map(({ texts }) =>
+			texts.findIndex((text) => text.includes('K_nestedskill')),
+		);
 		expect([skillAt, plainAt >= 2]).toEqual([2, true]);
 		expect(planner.texts[2].match(/^Rule number .*|(?<=: )Rule number .*/gm).join('\n')).toBe(long);
 		expect(planner.texts[0]).toContain(`${join(repo.top, 'far.md')} is among the instructions too`);
@@ -301,7 +297,9 @@ test.each(['read', 'write'])(
 		const repo = project({ 'big.txt': `needle ${'x'.repeat(300)}\n`.repeat(200) + 'needle last\n' });
 		const api = await repo.script(
 			inOrder(
-				access === 'read' ? call('Grep', { pattern: 'needle', output_mode: 'content' }) : call('Bash', { command: 'cat big.txt' }),
+				access === 'read'
+					? call('Grep', { pattern: 'needle', output_mode: 'content' })
+					: call('Bash', { command: 'cat big.txt' }),
 				({ last }) => call('Read', { file_path: /saved to: (\S+)/.exec(last)[1], offset: 200 }),
 				answer,
 				'Done.',

@@ -200,7 +200,7 @@ test('resuming a paused epic sends its plan, its tasks and the earlier conversat
 test('the planner hears why a task failed', async () => {
 	const { repo } = await scripted([], { [draft]: plan });
 	const api = await repo.script(
-		loopModel({ plan: { stop: 'replan_required', summary: 'There is no middleware.' }, otherwise: () => 'I see.' }),
+		loopModel({ do: { stop: 'replan_required', summary: 'There is no middleware.' }, otherwise: () => 'I see.' }),
 	);
 	await repo.json('accept-plan');
 	await repo.fuel('go');

@@ -20,8 +20,10 @@ test('invalid operations go back to the model, and valid ones are applied on a y
 	const { code, stdout } = await repo.fuel('plan', 'discuss', '1', input('What is missing?', 'yes', 'Thanks'));
 	expect(code).toBe(0);
 	expect(api.requests[0].tools.filter((name) => name.startsWith('mcp__')).toSorted()).toEqual([
+		'mcp__fuel__git',
 		'mcp__fuel__list_work',
 		'mcp__fuel__propose_ops',
+		'mcp__fuel__scout',
 	]);
 	expect(api.requests[0].last).toContain('T2 Apply it in the middleware');
 	expect(api.requests.slice(1, 4).map(({ results }) => results[0])).toEqual(
