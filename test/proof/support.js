@@ -31,7 +31,7 @@ export async function proofOf({
 				env: { ...repo.env, ...env },
 				shell: true,
 			});
-			if (status !== 0) return { command, output: `${stdout}${stderr}` };
+			if (status !== 0) return { command, output: [stdout, stderr].join('') };
 		}
 		return undefined;
 	};

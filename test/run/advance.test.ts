@@ -87,6 +87,6 @@ test.each([
 		{ status: 'landed', message: 'Landed on main as c0ffee1.' },
 	],
 	['a stop keeps the work', { type: 'ended', ending: stopped, work: at('c') }, { work: at('c') }, stopped],
-])('%s', (_, happened, change, ending = undefined) => {
+])('%s', (_, happened, change, ...[ending]) => {
 	expect(advance(now, happened)).toEqual({ progress: { ...now, ...change }, ending });
 });

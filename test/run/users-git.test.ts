@@ -91,7 +91,11 @@ test('a git error fails its task alone, and a filter that hangs does not outlast
 
 test('git clean during a run is named as the cause, and a consume that watches takes the next task', async () => {
 	const repo = await repository({
-		model: { do: ({ task }) => void (task.title === 'First' && repo.git('clean', '-fdxq')) },
+		model: {
+			do: ({ task }) => {
+				if (task.title === 'First') repo.git('clean', '-fdxq');
+			},
+		},
 	});
 	const first = await repo.add('First', 'true');
 	const watcher = repo.start('consume', '--watch');

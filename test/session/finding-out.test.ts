@@ -110,7 +110,7 @@ test('a site, and searching, are each allowed once for the conversation, and a r
 		'Claude wants to search the web for "refused words". Allow searches in this conversation?',
 		'Claude wants to search the web for "first words". Allow searches in this conversation?',
 	]);
-	expect(visits.toSorted()).toEqual(['one/a', 'one/away', 'one/b']);
+	expect(visits.toSorted((a, b) => a.localeCompare(b))).toEqual(['one/a', 'one/away', 'one/b']);
 	expect(api.requests.at(-1).all).toMatch(/The specification of one[^]*Use the README/);
 	const searches = api.requests.filter(({ tools }) => tools.includes('web_search'));
 	expect(searches.map(({ last }) => /\w+ words/.exec(last)[0])).toEqual(['first words', 'second words']);

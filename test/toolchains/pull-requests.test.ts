@@ -26,7 +26,7 @@ async function scriptedGitHub(repo) {
 		}
 		if (method === 'PATCH' && pathname === '/repos/acme/app/pulls/7') return Object.assign(github.pulls[0], body);
 		if (pathname !== '/repos/acme/app/pulls') return undefined;
-		if (method === 'GET') return github.pulls.filter(({ head }) => `acme:${head}` === searchParams.get('head'));
+		if (method === 'GET') return github.pulls.filter(({ head }) => `acme:${String(head)}` === searchParams.get('head'));
 		github.pulls.push({ ...body, number: 7, node_id: 'PR_7', html_url: 'http://github.localhost/acme/app/pull/7' });
 		return github.pulls[0];
 	};

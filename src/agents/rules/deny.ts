@@ -8,8 +8,8 @@ export interface DenyRules {
 	/** As Claude Code takes them, when it works in `cwd`. */
 	rules: string[];
 	/** For Fuel's own tools. What may not be read may not be written either. */
-	deniesPath(path: string, use: 'read' | 'write'): boolean;
-	deniesCommand(command: string): boolean;
+	deniesPath: (path: string, use: 'read' | 'write') => boolean;
+	deniesCommand: (command: string) => boolean;
 }
 
 interface Place {
