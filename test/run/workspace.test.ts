@@ -158,3 +158,16 @@ test("a check that the plan step adds cannot prepare the files for the user's ch
 
 	expect([(await repo.fuel('go', '--max-iterations', '1')).code, repo.subjects()]).toEqual([1, ['Start']]);
 });
+
+test('what setup built from a file that the task deletes passes no check', async () => {
+	const repo = await repository({
+		config: { workspace: { setup: ['mkdir -p dist && cp src/* dist'] } },
+		files: { '.gitignore': 'dist\n', 'src/main.sh': '. dist/old.sh\n', 'src/old.sh': 'true\n' },
+		model: { do: { run: 'rm src/old.sh' } },
+	});
+	await repo.add('Remove what is unused', 'sh dist/main.sh');
+
+	const { of } = await repo.events('go', '--max-iterations', '1');
+
+	expect([of('check_finished'), repo.subjects()]).toMatchObject([[{ passed: false }], ['Start']]);
+});

@@ -28,6 +28,8 @@ export class Supplier {
 	/** The paths of `workspace.link` that are in place. They are made anew for each borrower. */
 	private linked: string[] = [];
 	private isWatching = false;
+	/** The last commit from which `setup` wrote its outputs for this borrower. */
+	private lastBuilt = '';
 
 	constructor(workspace: Workspace, survey: Survey, options: Omit<Site, 'workspace' | 'supplier'>) {
 		this.workspace = workspace;
@@ -150,6 +152,7 @@ export class Supplier {
 			this.stock = emptyStock();
 			await workspace.reset(commit);
 		}
+		if (isNew) return;
 		// What an earlier task installed without declaring it.
 		for (const path of await this.dependencyFolders())
 			if (!workspace.kept.has(path)) await removeTree(join(this.tree, path));
@@ -190,8 +193,8 @@ export class Supplier {
 		const changed = isAllDue ? undefined : await changedManifests(workspace.git, this.wanted.commit, commit);
 		const failure = await this.install(commit, changed, signal);
 		this.stock.isAltered = Boolean(changed?.length);
-		const hasBuilds = !withBuilds && (await workspace.folders(isBuild)).length > 0;
-		return failure && hasBuilds && isInItsOwnWay(failure) ? this.fill(commit, signal, { withBuilds: true }) : failure;
+		if (!failure || withBuilds || !isInItsOwnWay(failure)) return failure;
+		return (await workspace.folders(isBuild)).length > 0 ? this.fill(commit, signal, { withBuilds: true }) : failure;
 	}
 
 	private get ownCopies(): Supply[] {
@@ -254,6 +257,7 @@ export class Supplier {
 		signal: AbortSignal,
 	): Promise<CommandResult | undefined> {
 		const { workspace, stock } = this;
+		await this.dropStaleOutputs(commit);
 		const isInstalled = (path: string): boolean => comesOfInstalling(this.tree, path);
 		const isFirst = stock.builtFor === '' && stock.builders.length === 0;
 		const hadBuilds = isFirst && (await workspace.folders(isBuild)).length > 0;
@@ -282,6 +286,19 @@ export class Supplier {
 		stock.builtFor = commit;
 		if (this.isWatching) this.watch();
 		return undefined;
+	}
+
+	/** A build leaves what it once made from a file that is now gone, and the checks would still find that. */
+	private async dropStaleOutputs(commit: string): Promise<void> {
+		const { workspace, stock, lastBuilt } = this;
+		this.lastBuilt = commit;
+		if (stock.outputs.length === 0 || lastBuilt === commit) return;
+		const deleted = ['diff-tree', '-r', '--quiet', '--diff-filter=D', lastBuilt, commit, '--'];
+		if ((await workspace.git.attempt(deleted)).ok) return;
+		stock.outputs = [];
+		this.keep();
+		workspace.enter();
+		await workspace.reset(commit);
 	}
 
 	/** Keeps what an install has just made, and takes back its changes to tracked files. */
