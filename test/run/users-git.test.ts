@@ -66,6 +66,23 @@ test('a CRLF file from before its .gitattributes, plans behind a link and a huge
 	expect(repo.git('diff', '--name-only', 'HEAD~2', 'HEAD')).toMatch(/^f-\w+\.txt\nhuge\.txt$/);
 });
 
+test('a task may edit a CRLF file from before its .gitattributes, unless the user has edited it too', async () => {
+	const repo = await repository({
+		files: { 'dos.txt': 'a\r\n', 'mine.txt': 'a\r\n' },
+		model: { do: ({ task }) => ({ run: `printf 'b\\r\\n' >> ${task.title}` }) },
+	});
+	repo.write({ '.gitattributes': '*.txt text\n' });
+	repo.git('add', '.gitattributes');
+	repo.git('commit', '-qm', 'Attributes');
+	repo.write({ 'dos.txt': 'a\r\n', 'mine.txt': 'c\r\n' });
+	for (const name of ['dos.txt', 'mine.txt']) await repo.add(name, `grep -q b ${name}`);
+
+	const { of } = await repo.events('consume');
+
+	expect(of('run_finished')).toMatchObject([{ status: 'landed' }, { status: 'review' }]);
+	expect([repo.read('dos.txt'), repo.read('mine.txt')]).toEqual(['a\nb\n', 'c\r\n']);
+});
+
 test('a git error fails its task alone, and a filter that hangs does not outlast SIGTERM', async () => {
 	const repo = await repository({
 		files: { '.gitattributes': '*.bad filter=bad\n*.slow filter=slow\n' },

@@ -5,11 +5,9 @@ import type { Database } from '../../tracker/db/database.ts';
 import { isRunning, unfinishedStatuses } from '../../tracker/work/statuses.ts';
 import { listTasks, type Task } from '../../tracker/work/tasks.ts';
 import { isSelfGuided, unmetCriteria } from '../proof/criteria.ts';
-import { changedFiles, diffOf } from '../proof/evidence.ts';
+import { changedFiles, diffCharacters, diffOf } from '../proof/evidence.ts';
 import { clip } from '../workspace/commands.ts';
 import { changeOfEpic } from './change.ts';
-
-const diffCharacters = 80_000;
 
 /** Tasks that run side by side at the end each count as the last, since any of them may be. */
 export async function wholeEpic(
@@ -28,9 +26,8 @@ export async function wholeEpic(
 	const diffs: string[] = [];
 	for (const range of ranges) {
 		if (!(await git.commitOf(range.base))) continue;
-		const work = { ...range, discoveries: [] };
-		const files = (await changedFiles(git, work)).filter(({ path }) => !/(^|\/)\.fuel\/plans\//.test(path));
-		diffs.push(await diffOf(git, work, files));
+		const files = (await changedFiles(git, range)).filter(({ path }) => !/(^|\/)\.fuel\/plans\//.test(path));
+		diffs.push(await diffOf(git, range, files));
 	}
 	return { whole_epic: prompt('run/epic#whole-check'), earlier_diff: clip(diffs.join('\n'), diffCharacters) };
 }

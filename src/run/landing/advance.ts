@@ -6,6 +6,8 @@ import { type Git, gitCause, literalPath } from '../../system/git.ts';
 import { listSome } from '../../system/words.ts';
 import { recordChild } from '../../tracker/runs/locks.ts';
 import type { Database } from '../../tracker/db/database.ts';
+import { changedFiles, type FileChange } from '../proof/evidence.ts';
+import { asCheckedOut } from '../workspace/worktree-status.ts';
 
 // Past this, naming the paths costs more than looking at all of them, and may not fit a command line.
 const mostPathspecs = 100;
@@ -26,7 +28,9 @@ export async function advanceTarget(
 	if (checkout !== undefined && !existsSync(checkout))
 		return `${branch} is checked out in ${checkout}, which is missing.`;
 	const git = checkout === undefined ? own : own.at(checkout);
-	const inTheWay = checkout === undefined ? [] : await userFilesAmong(git, target.commit, commit);
+	const differing = checkout === undefined ? [] : await userFilesAmong(git, target.commit, commit);
+	const unedited = await uneditedAmong(git, differing);
+	const inTheWay = differing.filter((path) => !unedited.has(path));
 	if (inTheWay.length > 0) return `Your own changes are in the way: ${listSome(inTheWay)}.`;
 
 	// A fetch moves a branch only forward, and refuses one that is being rebased.
@@ -49,10 +53,13 @@ export async function advanceTarget(
 		'--no-verify-signatures',
 		commit,
 	];
+	// Git refuses to write over them too, but not to write a missing file.
+	for (const path of unedited) rmSync(join(git.cwd, path));
 	const { ok, signal, stderr } = await git.attempt(checkout === undefined ? fetch : merge, {
 		onSpawn: (pid) => recordIfPossible(db, pid),
 	});
 	if (ok) return undefined;
+	if (unedited.size > 0) await git.attempt(['checkout-index', '-z', '--stdin'], { input: [...unedited].join('\0') });
 	const isHalfDone =
 		checkout !== undefined &&
 		(signal !== undefined || failedWrite.test(stderr)) &&
@@ -78,10 +85,10 @@ async function takeBack(git: Git, from: string, to: string): Promise<string[]> {
 	const written = await userFilesAmong(git, from, to);
 	if (written.length === 0) return [];
 	// First, which makes room for the rest.
-	for (const path of written) if (changes.get(path) === 'A') removeAdded(git.cwd, path);
+	for (const path of written) if (changes.get(path) === 'added') removeAdded(git.cwd, path);
 	const unstage = ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', from];
 	await git.attempt(unstage, { input: written.map(literalPath).join('\0') });
-	const old = written.filter((path) => changes.get(path) !== 'A');
+	const old = written.filter((path) => changes.get(path) !== 'added');
 	await git.attempt(['checkout-index', '--force', '-z', '--stdin'], { input: old.join('\0') });
 	return userFilesAmong(git, from, to);
 }
@@ -95,10 +102,8 @@ function removeAdded(checkout: string, path: string): void {
 	}
 }
 
-/** Each path with git's letter for what happened to it. */
-async function changesBetween(git: Git, from: string, to: string): Promise<Map<string, string | undefined>> {
-	const fields = await git.fields(['diff-tree', '-r', '-z', '--name-status', from, to]);
-	return new Map(fields.flatMap((path, index) => (index % 2 === 1 ? [[path, fields[index - 1]] as const] : [])));
+async function changesBetween(git: Git, base: string, tip: string): Promise<Map<string, FileChange['change']>> {
+	return new Map((await changedFiles(git, { base, tip })).map(({ path, change }) => [path, change]));
 }
 
 // Git's own refusal is the last guard. It would bring back a file that the user has deleted.
@@ -106,18 +111,20 @@ async function userFilesAmong(git: Git, from: string, to: string): Promise<strin
 	const changes = await changesBetween(git, from, to);
 	const paths = [...changes.keys()];
 	if (paths.length === 0) return [];
+	const modified = new Set((await statusOf(git, paths)).map((entry) => entry.slice(3)));
+	return paths.filter((path) => modified.has(path) || (changes.get(path) === 'added' && isFile(join(git.cwd, path))));
+}
+
+/** Those that only their line endings make look modified, as when they were committed before a .gitattributes. */
+async function uneditedAmong(git: Git, paths: readonly string[]): Promise<Set<string>> {
+	if (paths.length === 0) return new Set();
+	const status = new Set(await statusOf(git, paths));
+	return asCheckedOut(git, paths.filter((path) => status.has(` M ${path}`)));
+}
+
+function statusOf(git: Git, paths: readonly string[]): Promise<string[]> {
 	const limit = paths.length > mostPathspecs ? [] : ['--', ...paths.map(literalPath)];
-	const status = await git.fields([
-		'--no-optional-locks',
-		'status',
-		'--porcelain',
-		'-z',
-		'--no-renames',
-		'-uno',
-		...limit,
-	]);
-	const modified = new Set(status.map((entry) => entry.slice(3)));
-	return paths.filter((path) => modified.has(path) || (changes.get(path) === 'A' && isFile(join(git.cwd, path))));
+	return git.fields(['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '-uno', ...limit]);
 }
 
 function isFile(path: string): boolean {

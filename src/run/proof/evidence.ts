@@ -10,10 +10,12 @@ export interface FileChange {
 	change: 'added' | 'changed' | 'deleted';
 }
 
-const diffCharacters = 80_000;
+type Range = Pick<Work, 'base' | 'tip'>;
+
+export const diffCharacters = 80_000;
 const lockFile = /[.-]lock(\.json|\.yaml)?$/;
 
-export async function changedFiles(git: Git, work: Work): Promise<FileChange[]> {
+export async function changedFiles(git: Git, work: Range): Promise<FileChange[]> {
 	if (work.base === work.tip) return [];
 	const fields = await git.fields(['diff-tree', '-r', '-z', '--name-status', work.base, work.tip]);
 	const kinds: Record<string, FileChange['change']> = { A: 'added', D: 'deleted' };
@@ -23,7 +25,7 @@ export async function changedFiles(git: Git, work: Work): Promise<FileChange[]> 
 }
 
 /** Without secrets, and without lock files, which would crowd out the code. */
-export async function diffOf(git: Git, work: Work, files: readonly { path: string }[]): Promise<string> {
+export async function diffOf(git: Git, work: Range, files: readonly { path: string }[]): Promise<string> {
 	const shown = files.filter(({ path }) => !isSecretFile(path) && !lockFile.test(path)).slice(0, 300);
 	if (shown.length === 0) return '';
 	const paths = shown.map(({ path }) => literalPath(path));
