@@ -1,6 +1,6 @@
 import { loadConfig } from '../project/config/load.ts';
 import { type Change, changeOfEpic, changeOfTask, showArguments } from '../run/epic/change.ts';
-import { editsPlanApart, tendPlan } from '../run/epic/plan.ts';
+import { editsPlanApart, keepPlanCopy, tendPlan } from '../run/epic/plan.ts';
 import { type Proposal, propose, publish, readReview, requireRemote, reviewTask } from '../run/epic/pull-request.ts';
 import { openRepository, type Repository } from '../run/workspace/repository.ts';
 import { FuelError, usageError } from '../system/errors.ts';
@@ -95,7 +95,8 @@ export const commands = [
 					const question = `An agent with your rights will act on ${count(threads.length, 'thread')}. Go on?`;
 					await requireYes(question, { yes: options.yes, json });
 				}
-				await tendPlan(db, repository, epic.id);
+				const warning = await tendPlan(db, repository, epic.id);
+				if (warning) note(cleanLine(warning));
 				const editsFile = (await editsPlanApart(db, repository, epic.id, epic.branch ?? undefined)) ?? true;
 				const added = addFix(db, epic, { text, editsFile });
 				const where = editsFile
@@ -132,6 +133,8 @@ export const commands = [
 				if (options['dry-run'])
 					return json ? printJson({ ...facts, pushed: false, url: null, created: false }) : undefined;
 				const [remote, branch] = [requireRemote(proposal).name, proposal.branch].map(cleanLine);
+				const unshared = await keepPlanCopy(db, repository, epic.id);
+				if (unshared) note(cleanLine(unshared));
 				await requireYes(`Push ${branch} to ${remote}, for a pull request?`, { yes: options.yes, json });
 				const { url, created } = await publish(repository.git, proposal, process.env);
 				if (json) printJson({ ...facts, pushed: true, url, created });

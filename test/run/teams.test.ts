@@ -1,3 +1,4 @@
+import { appendFileSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { withDescription } from '../../src/run/epic/description.ts';
@@ -14,7 +15,9 @@ test('an epic lands on its own branch, is read and fixed there, and comes back w
 	repo.write({ '.fuel/plans/draft-work.md': limits, 'README.md': 'Mine\n' });
 	expect((await repo.fuel('accept-plan')).stdout).toContain('The work lands on its own branch, feat/limit.');
 	const [{ id, plan_file }] = await repo.json('epics');
-	const { code, stdout } = await repo.fuel('consume');
+	const { code, stdout, stderr } = await repo.fuel('consume');
+	expect(stderr).toContain(`${plan_file} is not committed, so git will replace it`);
+	expect(stderr).not.toContain('has edits');
 	expect([code, repo.subjects(), repo.subjects('feat/limit').length]).toEqual([0, ['Start'], 3]);
 	expect([repo.git('branch', '--show-current'), repo.read('README.md'), repo.exists('count.txt')]).toEqual([
 		'main',
@@ -49,8 +52,11 @@ test('an epic lands on its own branch, is read and fixed there, and comes back w
 
 	expect(filesOf((await repo.fuel('diff', id)).stdout)).toEqual(['count.txt', 'limit.txt', 'notes.md']);
 	expect(filesOf((await repo.json('diff', `${id}/T2`)).patch)).toEqual(['limit.txt']);
+	const [, copy] = /has edits that feat\/limit lacks.* kept as (.*)\.$/.exec(fixed.of('warning').at(-1).message);
+	appendFileSync(repo.path(plan_file), 'A late thought\n');
 	repo.squash('feat/limit');
 	repo.git('pull', '-q', '--ff-only');
+	expect(readFileSync(copy, 'utf8')).toMatch(/T3 Delete everything[^]*A late thought/);
 	expect([repo.read('limit.txt'), (await repo.json('status')).plans]).toEqual(['refuse\n', []]);
 });
 

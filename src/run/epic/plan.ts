@@ -1,13 +1,14 @@
 // The plan of an epic that lands apart from the user's checkout. Their copy stays the one to edit, and the branch gets
 // what they accepted. After the merge `git pull` brings the branch's copy, which nothing of Fuel's may stand against.
-import { appendFileSync, existsSync, mkdirSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, linkSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { appendNotes, notesIn } from '../../plan/write/edit.ts';
 import { noteSections } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { findEpicPlan } from '../../plan/store.ts';
 import { projectPath } from '../../project/project.ts';
-import { readIfPresent, writeFileAtomic } from '../../system/files.ts';
+import { decodeText } from '../../system/encoding.ts';
+import { listFolder, readIfPresent, writeFileAtomic } from '../../system/files.ts';
 import { literalPath } from '../../system/git.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import { planWithNotes } from '../../tracker/plans/notes.ts';
@@ -58,19 +59,57 @@ export async function editsPlanApart(
 	);
 }
 
-/** A pull refuses to overwrite an untracked file too, unless git ignores it. */
-export async function tendPlan(db: Database, repository: Repository, epicId: string): Promise<void> {
-	if (!(await landsApart(db, repository, epicId, getEpic(db, epicId).branch ?? undefined))) return;
+/** A pull refuses to overwrite an untracked file too, unless git ignores it. Gives a warning when that begins. */
+export async function tendPlan(db: Database, repository: Repository, epicId: string): Promise<string | undefined> {
+	const { branch } = getEpic(db, epicId);
+	if (!(await landsApart(db, repository, epicId, branch ?? undefined))) return undefined;
 	const path = planPathOf(db, repository, epicId);
 	const copy = join(repository.git.cwd, path);
 	// Git deletes it when the user looks at the epic's branch and switches back.
 	if (!existsSync(copy) && (await isIgnored(repository, path))) writeFileAtomic(copy, planForBranch(db, epicId, ''));
 	const untracked = await repository.git.run(['ls-files', '--others', '--exclude-standard', '--', literalPath(path)]);
-	if (untracked === '' || /[\r\n]/.test(path)) return;
+	if (untracked === '' || /[\r\n]/.test(path)) return undefined;
 	const file = join(repository.commonDir, 'info', 'exclude');
 	const lead = /[^\n]$/.test(readIfPresent(file)?.toString() ?? '') ? '\n' : '';
 	mkdirSync(dirname(file), { recursive: true });
 	appendFileSync(file, `${lead}# Fuel commits this plan on its epic's branch.\n/${path.replace(/[\\*?[]/g, '\\$&')}\n`);
+	return `${path} is not committed, so git will replace it when you pull the merge or switch to ${branch}. Accept your edits of it before the last task runs.`;
+}
+
+/**
+ * Git replaces such an ignored plan without a word, so it gets a second name in the git directory. As a hard link, that
+ * also gets later edits, from an editor that saves in place. Gives a warning if it has lines that the branch lacks.
+ */
+export async function keepPlanCopy(db: Database, repository: Repository, epicId: string): Promise<string | undefined> {
+	const { branch } = getEpic(db, epicId);
+	if (branch === null) return undefined;
+	const path = planPathOf(db, repository, epicId);
+	const file = join(repository.git.cwd, path);
+	if (!existsSync(file) || !(await isIgnored(repository, path))) return undefined;
+	const onBranch = await repository.git.attempt(['cat-file', 'blob', `refs/heads/${branch}:${path}`]);
+	if (!onBranch.ok) return undefined;
+	const textOf = (each: string): string => decodeText(readIfPresent(each) ?? Buffer.alloc(0));
+	const text = textOf(file);
+	const folder = join(repository.commonDir, 'fuel-plans', epicId);
+	const earlier = listFolder(folder).map((name) => join(folder, name));
+	const copy = join(folder, `${Date.now()}.md`);
+	mkdirSync(folder, { recursive: true });
+	try {
+		linkSync(file, copy);
+	} catch {
+		copyFileSync(file, copy);
+	}
+	for (const each of earlier) if (!hasLinesBeyond(textOf(each), text)) rmSync(each);
+	return hasLinesBeyond(text, onBranch.stdout)
+		? `${path} has edits that ${branch} lacks, and a pull of the merge will replace it. A copy is kept as ${copy}.`
+		: undefined;
+}
+
+// Ticks and layout aside.
+function hasLinesBeyond(text: string, other: string): boolean {
+	const linesOf = (each: string): string[] => each.split('\n').map((line) => line.replace(/\[[xX]\]/, '[ ]').trim());
+	const known = new Set(['', ...linesOf(other)]);
+	return linesOf(text).some((line) => !known.has(line));
 }
 
 /** A project that keeps its plans out of git gets none on a branch either. */

@@ -1,5 +1,6 @@
 // Lands verified work, one task at a time across every Fuel process.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { errorMessage } from '../../system/errors.ts';
 import type { Git } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
 import { oneLine } from '../../system/words.ts';
@@ -7,7 +8,7 @@ import { releaseLandingLock, tryLandingLock } from '../../tracker/runs/locks.ts'
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import type { RunOptions } from '../batch.ts';
-import { editsPlanApart } from '../epic/plan.ts';
+import { editsPlanApart, keepPlanCopy } from '../epic/plan.ts';
 import type { Finding, Happened } from '../loop.ts';
 import type { Delivery, Progress } from '../progress.ts';
 import { runChecks } from '../proof/checks.ts';
@@ -180,5 +181,12 @@ async function conclude(landing: Landing, task: Task, progress: Progress, delive
 	const { warning } = recordDelivery(db, { runId, task, progress }, delivery);
 	if (warning) landing.warn(warning);
 	site.emit({ type: 'landed', commit: delivery.commit, branch: progress.target, criterion: progress.criterion });
+	// The task has landed, whatever becomes of this.
+	const unshared =
+		task.epic_id &&
+		(await keepPlanCopy(db, site.workspace.repository, task.epic_id).catch(
+			(error: unknown) => `No copy of the plan could be kept: ${errorMessage(error)}`,
+		));
+	if (unshared) landing.warn(unshared);
 	return { type: 'landed', delivery };
 }
