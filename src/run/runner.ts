@@ -14,7 +14,7 @@ import type { Batch, RunOptions } from './batch.ts';
 import { candidates, requireTasks } from './choice.ts';
 import { claimReview } from './claim.ts';
 import { driveRun } from './drive.ts';
-import { branchNameOf, nameBranch } from './epic/branch.ts';
+import { branchNameOf, nameBranch, restoreEpicBranch } from './epic/branch.ts';
 import type { RunEvent, Totals } from './events.ts';
 import { watchHistory } from './history/look.ts';
 import { closeIfMerged } from './history/merged-by-hand.ts';
@@ -24,7 +24,7 @@ import { recoverRuns } from './recovery.ts';
 import { type Schedule, schedule } from './scheduler.ts';
 import { idleState, type RunnerState, stateAfter } from './state.ts';
 import { Budget, nothingSpent } from './steps/budget.ts';
-import { currentBranch, openRepository, requireIdentity } from './workspace/repository.ts';
+import { currentBranch, openRepository, type Repository, requireIdentity } from './workspace/repository.ts';
 
 export interface RunnerOptions extends RunOptions {
 	/** Any folder of the project. */
@@ -93,9 +93,11 @@ export class Runner {
 			const { id } = findTask(db, task);
 			await recoverRuns(db, this.options.env, this.emit);
 			const wasHeld = findTask(db, id).status === 'review';
-			const batch = await this.openBatch(db, config, { lendTerminal: this.options.lendTerminal });
-			for (const message of await closeIfMerged(db, batch.repository)) this.emit({ type: 'warning', message });
+			const repository = await openRepository(db.project, this.options.env);
+			const batch = await this.openBatch(db, config, repository, { lendTerminal: this.options.lendTerminal });
+			for (const message of await closeIfMerged(db, repository)) this.emit({ type: 'warning', message });
 			if (wasHeld && findTask(db, id).status !== 'review') return true;
+			if (wasHeld) await restoreEpicBranch(batch, id);
 			let hasLanded = false;
 			const unsubscribe = this.subscribe(({ type }) => (hasLanded ||= type === 'landed'));
 			await driveRun(batch, claimReview(db, id)).finally(unsubscribe);
@@ -177,7 +179,9 @@ export class Runner {
 		const next = (): Task[] =>
 			single?.taskId ? [findTask(db, single.taskId)] : candidates(db, epicId).slice(0, single ? 1 : undefined);
 		if (this.options.branch !== undefined) nameBranch(db, this.options.branch, epicId, next());
-		const lookAtHistory = watchHistory(db, this.options.env, (message) => emit({ type: 'warning', message }));
+		let opening: Promise<Repository> | undefined;
+		const open = (): Promise<Repository> => (opening ??= openRepository(db.project, this.options.env));
+		const lookAtHistory = watchHistory(db, open, (message) => emit({ type: 'warning', message }));
 		await lookAtHistory();
 		if (single?.taskId) requireReady(db, findTask(db, single.taskId), { forAgent: true });
 		else if (!watch && candidates(db, epicId).length === 0) {
@@ -186,7 +190,7 @@ export class Runner {
 			return isAllDone || !single;
 		}
 
-		const batch = await this.openBatch(db, config, this.options);
+		const batch = await this.openBatch(db, config, await open(), this.options);
 		// Read now, as the user may switch meanwhile. Only work that has no branch of its own needs one.
 		const checkedOut = currentBranch(batch.repository);
 		const own = branchNameOf(db, config, epicId ?? next()[0]?.epic_id);
@@ -213,9 +217,8 @@ export class Runner {
 		return stopped + unproven === 0 && !isOutOfBudget;
 	}
 
-	private async openBatch(db: Database, config: Config, options: RunOptions): Promise<Batch> {
+	private async openBatch(db: Database, config: Config, repository: Repository, options: RunOptions): Promise<Batch> {
 		const { env } = this.options;
-		const repository = await openRepository(db.project, env);
 		await requireIdentity(repository);
 		ensureSharedDir(db.project);
 		let baseline: ReturnType<Batch['checkBaseOnce']> | undefined;

@@ -167,6 +167,30 @@ test.each([
 	expect(repo.read(repo.plans()[0]).match(/\[x\] T1|T1: /g)).toEqual(['[x] T1', 'T1: ']);
 });
 
+test('work that an obstacle held and the user merged is ticked, and `fuel verify` counts it', async () => {
+	const repo = await repository({ model: { do: { files: { 'page.md': 'Page\n' } } } });
+	const epic = await repo.accept('# One\n\n- [ ] T1 Page\n  - verify: `test -f page.md`\n');
+	repo.write({ 'page.md': 'Mine\n' });
+	await repo.fuel('go');
+	const { id } = await repo.task(`${epic}/T1`);
+	repo.git('clean', '-qf', 'page.md');
+	repo.git('merge', '-q', `fuel-task/${id}`);
+
+	expect(warnings(await repo.events('land', id))).toContain('Run `fuel verify`');
+	expect(repo.read(repo.plans()[0])).toContain('[x] T1');
+	await repo.fuel('verify');
+	expect(await repo.task(id)).toMatchObject({ status: 'done', verified: true });
+});
+
+test("held work lands on its epic's branch, also after that was deleted", async () => {
+	const repo = await repository({ model: { do: { files: { 'page.md': 'Page\n' } } } });
+	const epic = await repo.accept('# One\n\nBranch: topic\n\n- [ ] T1 Page\n  - verify: `test -f page.md`\n');
+	await repo.fuel('go', '--review');
+	repo.git('branch', '-D', 'topic');
+	expect((await repo.events('land', `${epic}/T1`)).of('landed')).toMatchObject([{ branch: 'topic' }]);
+	expect(repo.subjects('main')).toEqual(['Plan', 'Start']);
+});
+
 test('held work follows its branch through two renames, and not the checkout', async () => {
 	const repo = await repository({ model: { do: { files: { 'page.md': 'Page\n' } } } });
 	const id = await repo.add('Page', 'test -f page.md');

@@ -8,7 +8,7 @@ import type { Database } from '../../tracker/db/database.ts';
 import { latestRun } from '../../tracker/runs/rows.ts';
 import { branchOf, landedCommits, writeBranch } from '../../tracker/work/epic-branch.ts';
 import { getEpic } from '../../tracker/work/epics.ts';
-import type { Task } from '../../tracker/work/tasks.ts';
+import { getTask, type Task } from '../../tracker/work/tasks.ts';
 import type { Batch } from '../batch.ts';
 import { hasCommit, renamedTo } from '../history/contained.ts';
 import { tendPlan } from './plan.ts';
@@ -57,8 +57,17 @@ export async function openEpicBranch(batch: Batch, epicId: string | null): Promi
 	}
 	const here = await git.run(['branch', '--show-current']);
 	writeBranch(db, epicId, { name, base: base ?? (here === name ? '' : here) });
-	await tendPlan(db, repository, epicId);
+	const message = await tendPlan(db, repository, epicId);
+	if (message) batch.emit({ type: 'warning', message });
 	return name;
+}
+
+/** For held work whose epic's branch may have been deleted meanwhile. It must not land on the user's own instead. */
+export async function restoreEpicBranch(batch: Batch, taskId: string): Promise<void> {
+	const { db } = batch;
+	const { epic_id } = getTask(db, taskId);
+	if (epic_id !== null && getEpic(db, epic_id).branch === latestRun(db, taskId)?.target)
+		await openEpicBranch(batch, epic_id);
 }
 
 /** Where the user stands, unless the epic has work that is not there: a teammate's, or its own from another branch. */

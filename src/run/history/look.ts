@@ -21,17 +21,16 @@ const leewayMs = 7 * 24 * 3600 * 1000;
 /** Gives the function to call before a task is chosen. It reads the log only when something has moved, and says each thing once. */
 export function watchHistory(
 	db: Database,
-	env: NodeJS.ProcessEnv,
+	open: () => Promise<Repository>,
 	warn: (message: string) => void,
 ): () => Promise<void> {
 	const said = new Set<string>();
-	let repository: Repository | undefined;
 	let seen = '';
 	return async () => {
 		const work = [soughtWork(db), runsWithStatus(db, 'review').map(({ id }) => id)];
 		if (db.project.gitRoot === undefined || work.flat().length === 0) return;
-		const isFirst = !repository;
-		repository ??= await openRepository(db.project, env);
+		const isFirst = seen === '';
+		const repository = await open();
 		const now = JSON.stringify([work, (await repository.git.attempt(['rev-parse', 'HEAD', '--branches'])).stdout]);
 		if (now === seen) return;
 		seen = now;

@@ -8,6 +8,9 @@ import { type Progress, readProgress } from '../progress.ts';
 import { type Repository, taskBranch } from '../workspace/repository.ts';
 import { findWork, renamedTo } from './contained.ts';
 
+/** The reason with which such a task is closed. */
+export const mergedByHand = 'merged by hand';
+
 /** Closes the tasks in review whose work the user has merged, rebased or squashed. Gives a sentence for each. */
 export async function closeIfMerged(db: Database, repository: Repository): Promise<string[]> {
 	const { git } = repository;
@@ -31,14 +34,18 @@ export async function closeIfMerged(db: Database, repository: Repository): Promi
 			const facts = {
 				commit,
 				isPlanInCommit: false,
+				// Whatever a landing had prepared, the held commit has no ticks.
+				editsCheckout: true,
 				isVerified: false,
 				proof: progress.checked?.ruling,
-				summary: 'merged by hand',
+				summary: mergedByHand,
 			};
 			const delivery = { ...(progress.delivery ?? contentsOf(db, task, progress)), ...facts };
 			recordDelivery(db, { runId, task, progress }, delivery);
 			releaseRun(db, row, { status: delivery.closesTask ? 'landed' : 'interrupted', message });
-			messages.push(`${task_id} no longer waits in review. ${message} Run \`fuel verify\` to count it as verified.`);
+			const mayCount = task.epic_id !== null && facts.proof?.level !== 'none';
+			const advice = mayCount ? ' Run `fuel verify` to count it as verified.' : '';
+			messages.push(`${task_id} no longer waits in review. ${message}${advice}`);
 		});
 	}
 	return messages;

@@ -119,7 +119,10 @@ async function userFilesAmong(git: Git, from: string, to: string): Promise<strin
 async function uneditedAmong(git: Git, paths: readonly string[]): Promise<Set<string>> {
 	if (paths.length === 0) return new Set();
 	const status = new Set(await statusOf(git, paths));
-	return asCheckedOut(git, paths.filter((path) => status.has(` M ${path}`)));
+	return asCheckedOut(
+		git,
+		paths.filter((path) => status.has(` M ${path}`)),
+	);
 }
 
 function statusOf(git: Git, paths: readonly string[]): Promise<string[]> {

@@ -12,6 +12,7 @@ import { findEpic, matchIds } from '../../tracker/work/ids.ts';
 import { markVerified } from '../../tracker/work/task-rows.ts';
 import { listTasks, type Task } from '../../tracker/work/tasks.ts';
 import { hasCommit } from '../history/contained.ts';
+import { mergedByHand } from '../history/merged-by-hand.ts';
 import type { Repository } from '../workspace/repository.ts';
 import { commandsIn, type Item, itemsOf, type Tried } from './trial.ts';
 
@@ -111,7 +112,9 @@ function readable(db: Database, file: PlanFile, isNamed: boolean): Plan {
 	});
 }
 
-async function landedUnchecked(git: Git, { status, verified, proof, commit }: Task, tip: string): Promise<boolean> {
-	const landed = status === 'done' && !verified && proof === null && commit !== null && (await git.commitOf(commit));
+async function landedUnchecked(git: Git, task: Task, tip: string): Promise<boolean> {
+	const { status, verified, proof, commit, close_reason } = task;
+	const isUnchecked = proof === null || (proof !== 'none' && close_reason === mergedByHand);
+	const landed = status === 'done' && !verified && isUnchecked && commit !== null && (await git.commitOf(commit));
 	return landed ? git.isAncestor(landed, tip) : false;
 }
