@@ -15,6 +15,8 @@ export interface Conversation {
 	readonly env: NodeJS.ProcessEnv;
 	readonly purpose: Purpose;
 	readonly isAttended: boolean;
+	/** A person sees what the planner does, and can stop it. */
+	readonly isWatched: boolean;
 	readonly dialogue: Dialogue;
 	readonly document: PlanDocument;
 	readonly stored: StoredConversation;

@@ -28,6 +28,8 @@ export interface HostOptions {
 	file?: PlanFile;
 	/** For the plan of a running epic: the user is first asked to pause it. */
 	asksToPause?: boolean;
+	/** False when a program reads the output, so that the planner's calls are limited as if nobody attended. */
+	isWatched?: boolean;
 	/** Shown first. */
 	notices?: string[];
 	/** Leaves Claude Code unstarted until the first message. */

@@ -67,6 +67,7 @@ export class PlanSession {
 			env,
 			purpose,
 			isAttended,
+			isWatched: isAttended && host.isWatched !== false,
 			dialogue,
 			document,
 			stored,

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { descendantsOf, isAlive, until } from '../../harness/sandbox.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
+import { openTerminal } from '../../harness/terminal.js';
 import { PlanSession } from '../../src/session/plan-session.ts';
 import { project, userSettings } from '../support/project.js';
 import { converse, eventsOf, input, scripted } from './planning.js';
@@ -144,6 +145,14 @@ test.each([
 	await repo.script((request) => reply(calls, request));
 	const { code, stderr } = await repo.fuel('plan', input('Find out'));
 	expect([code, stderr]).toEqual([1, expect.stringContaining('more than 100 tool calls for one message')]);
+});
+
+test('with --json the planner is stopped in a terminal too', async () => {
+	const repo = project();
+	await repo.script(() => Array.from({ length: 60 }, () => call('Read', { file_path: '.env' })));
+	const terminal = openTerminal(repo, ['plan', '--json', '-m', 'Find out']);
+	expect((await terminal.result).code).toBe(1);
+	expect(terminal.raw).toContain('more than 100 tool calls for one message');
 });
 
 test("a newer model's notes between its calls are shown, and saved output is read without a question", async () => {

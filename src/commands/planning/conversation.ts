@@ -19,7 +19,7 @@ export const signalCodes = { SIGHUP: 129, SIGINT: 130, SIGTERM: 143 } as const;
 
 interface ConversationOptions
 	extends Pick<PlanSessionOptions, 'cwd' | 'mode' | 'model' | 'web'>,
-		Omit<HostOptions, 'commands' | 'edit'> {
+		Omit<HostOptions, 'commands' | 'edit' | 'isWatched'> {
 	tracker: Tracker;
 	json: boolean;
 	/** What to ask before the first message. */
@@ -61,7 +61,7 @@ export class ConversationCommand {
 		];
 		this.session = new PlanSession(
 			{ cwd, env: process.env, mode, model, web, isAttended: isTerminal('stdin') },
-			{ ...options, commands, edit: (path) => this.edit(path) },
+			{ ...options, isWatched: !json, commands, edit: (path) => this.edit(path) },
 		);
 	}
 

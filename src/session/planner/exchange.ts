@@ -15,7 +15,7 @@ import type { PlannerSettings } from './settings.ts';
 import { plannerTools } from './tools.ts';
 import { takeTurn, type Utterance } from './turn.ts';
 
-const fatal: readonly Failure['kind'][] = ['login', 'model', 'unavailable'];
+const fatal: readonly Failure['kind'][] = ['login', 'model', 'unavailable', 'budget'];
 
 /** The session's work with models: messages to the planner, what follows from its replies, and second opinions. */
 export class Exchange {
@@ -34,7 +34,7 @@ export class Exchange {
 		web: WebAccess,
 		end: (reason: 'released' | 'failed') => void,
 	) {
-		const { project, env, purpose, dialogue, stored, isAttended } = conversation;
+		const { project, env, purpose, dialogue, stored, isWatched } = conversation;
 		this.conversation = conversation;
 		this.settings = settings;
 		this.end = end;
@@ -50,7 +50,7 @@ export class Exchange {
 			user: {
 				builtInTools: ['AskUserQuestion', ...(web === 'off' ? [] : webTools)],
 				permit: (rules) => planningPermit(conversation, rules, web),
-				isAttended,
+				isWatched,
 			},
 		});
 	}

@@ -32,7 +32,7 @@ interface Role extends Pick<ClaudeOptions, 'tools' | 'jsonSchema' | 'afterCompac
 		/** Beyond those that read. */
 		builtInTools: readonly string[];
 		permit: (rules: Rules) => Permit;
-		isAttended: boolean;
+		isWatched: boolean;
 	};
 }
 
@@ -77,7 +77,7 @@ export class Planner {
 		this.rules = rules;
 		this.memory = memory;
 		this.settings = settings;
-		this.maxCalls = user?.isAttended ? Number.POSITIVE_INFINITY : callLimit;
+		this.maxCalls = user?.isWatched ? Number.POSITIVE_INFINITY : callLimit;
 		this.options = {
 			// People read a plan for longer than the short cache lasts.
 			...readOnlyLaunch(builtIn, env, fullStrength(user ? '1h' : '5m')),
