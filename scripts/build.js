@@ -8,7 +8,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { licenceNotices } from './notices.js';
 
-// The groups in src/commands, in the order of the help.
+// The groups in src/commands, in the order of the help. A quick one compiles all that any of its commands imports.
 const groups = [
 	{ name: 'planning/plan', isQuick: true },
 	{ name: 'planning/existing' },
@@ -17,8 +17,11 @@ const groups = [
 	{ name: 'run' },
 	{ name: 'runs', isQuick: true },
 	{ name: 'ship' },
+	{ name: 'see-work/overview', isQuick: true },
 	{ name: 'see-work/see-work', isQuick: true },
-	{ name: 'change-work', isQuick: true },
+	{ name: 'change-work/queue', isQuick: true },
+	{ name: 'change-work/with-plans', isQuick: true },
+	{ name: 'change-work/add-epic', isQuick: true },
 	{ name: 'setup/init', isQuick: true },
 	{ name: 'setup/interop' },
 	{ name: 'setup/connect', isQuick: true },

@@ -7,11 +7,6 @@ export type { PlanSessionOptions } from './session/options.ts';
 export { PlanSession } from './session/plan-session.ts';
 export type { SessionState } from './session/state.ts';
 export { FuelError } from './system/errors.ts';
-export {
-	type Board,
-	type Epic,
-	type Task,
-	type TaskQuestion,
-	Tracker,
-	type TrackerOptions,
-} from './tracker/tracker.ts';
+export { Tracker } from './tracker/library.ts';
+export type { Epic, Task, TaskQuestion, TrackerOptions } from './tracker/tracker.ts';
+export type { Board } from './tracker/views/board.ts';

@@ -7,7 +7,6 @@ import { runDetails, runLines } from '../terminal/runs.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { findRun, listRuns, loopStateOf, type RunRecord, type StepRecord, stepsOf } from '../tracker/runs/runs.ts';
 import { findTask } from '../tracker/work/ids.ts';
-import { hintToRestore } from '../tracker/plans/drift.ts';
 import { command } from './cli/command.ts';
 
 export const group = 'Run';
@@ -44,7 +43,7 @@ export const commands = [
 		options: { limit: { value: 'N', range: { min: 1 }, help: 'At most N' } },
 		examples: ['fuel runs', 'fuel runs f-3fa9c1'],
 		writes: false,
-		run({ args, options, tracker, json }) {
+		async run({ args, options, tracker, json }) {
 			const found = tracker.use((db) =>
 				listRuns(db, {
 					taskId: args.task === undefined ? undefined : findTask(db, args.task).id,
@@ -55,6 +54,7 @@ export const commands = [
 			else if (found.length > 0) print(runLines(found));
 			else {
 				const none = `No runs${args.task === undefined ? '' : ' of this task'} are on record. Start one with \`fuel go\`.`;
+				const { hintToRestore } = await import('../tracker/plans/drift.ts');
 				note([none, tracker.use(hintToRestore) ?? []].flat());
 			}
 		},

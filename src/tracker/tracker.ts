@@ -1,22 +1,17 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { findPlan } from '../plan/store.ts';
 import { findProject, type Project, refuseInsideRun } from '../project/project.ts';
 import { pendingJournals } from '../system/journal.ts';
-import { applyAcceptance, requireAcceptable } from './accept/apply.ts';
-import { previewAcceptance } from './accept/preview.ts';
 import type { Database } from './db/database.ts';
 import { openDatabase } from './db/open.ts';
-import { type Board, readBoard } from './views/board.ts';
 import { addTask, requireTitle, type TaskRequest } from './work/add.ts';
 import type { Result } from './work/by-ids.ts';
 import { type Criterion, criteriaOf, type Epic, listEpics } from './work/epics.ts';
 import { findEpic, findTask, readFilter, type TaskQuery } from './work/ids.ts';
 import { pauseWork, unpauseWork } from './work/pause.ts';
 import { listTasks, readyTasks, type Task, type TaskQuestion } from './work/tasks.ts';
-import { type TaskEdit, updateTask } from './work/update.ts';
 
-export type { Board, Criterion, Epic, Result, Task, TaskEdit, TaskQuery, TaskQuestion, TaskRequest };
+export type { Criterion, Epic, Result, Task, TaskQuery, TaskQuestion, TaskRequest };
 
 export interface TrackerOptions {
 	/** Any folder of the project. */
@@ -37,7 +32,8 @@ export interface EpicDetails extends Epic {
 export class Tracker {
 	/** @internal */
 	readonly project: Project;
-	private readonly cwd: string;
+	/** @internal */
+	protected readonly cwd: string;
 	private readonly env: NodeJS.ProcessEnv;
 
 	constructor({ cwd, env }: TrackerOptions) {
@@ -47,11 +43,6 @@ export class Tracker {
 		// Every transaction begins by settling what a killed command left half written.
 		if (pendingJournals(this.project.journalDir).length > 0 && existsSync(this.project.databaseFile))
 			this.use((db) => db.change(() => undefined));
-	}
-
-	/** What `fuel board --json` prints. */
-	state(): Board {
-		return this.use(readBoard);
 	}
 
 	/** Oldest first. */
@@ -87,10 +78,6 @@ export class Tracker {
 		return this.change('add', (db) => addTask(db, request), create);
 	}
 
-	update(id: string, edit: TaskEdit): Task {
-		return this.change('update', (db) => updateTask(db, id, edit));
-	}
-
 	/** Holds tasks or epics. */
 	pause(ids: readonly string[]): Result[] {
 		return this.change('pause', (db) => pauseWork(db, ids));
@@ -98,14 +85,6 @@ export class Tracker {
 
 	unpause(ids: readonly string[]): Result[] {
 		return this.change('unpause', (db) => unpauseWork(db, ids));
-	}
-
-	/** Loads a plan as tasks. It is named as for `fuel accept-plan`: by its file, title or epic. */
-	accept(plan: string, { paused = false } = {}): Epic {
-		const file = findPlan(this.project, plan, this.cwd);
-		const preview = this.use((db) => previewAcceptance(db, file, { landing: { pattern: undefined } }));
-		requireAcceptable(preview);
-		return this.change('accept-plan', (db) => applyAcceptance(db, preview, { paused }), true);
 	}
 
 	/**
@@ -127,7 +106,8 @@ export class Tracker {
 		}
 	}
 
-	private change<T>(command: string, work: (db: Database) => T, create = false): T {
+	/** @internal */
+	protected change<T>(command: string, work: (db: Database) => T, create = false): T {
 		refuseInsideRun(command, this.env, this.cwd);
 		return this.use(work, { create });
 	}

@@ -1,21 +1,17 @@
 import { lanes, taskTypes } from '../../plan/model.ts';
 import { usageError } from '../../system/errors.ts';
-import { boardLines } from '../../terminal/board.ts';
-import { escapeJson, isTerminal, note, print, printJson, terminalWidth } from '../../terminal/output.ts';
+import { escapeJson, note, print, printJson } from '../../terminal/output.ts';
 import { dim, red } from '../../terminal/style.ts';
 import { cleanLine } from '../../terminal/text.ts';
 import { mermaidLines, treeLines } from '../../terminal/tree.ts';
-import { driftWords, epicDetails, epicLines, heading, tally, taskDetails, taskLines } from '../../terminal/work.ts';
-import { listDrift, planStandings } from '../../tracker/plans/drift.ts';
+import { epicDetails, epicLines, heading, taskDetails, taskLines } from '../../terminal/work.ts';
 import type { EpicDetails, TaskQuery } from '../../tracker/tracker.ts';
 import { type BlockedTask, blockedTasks } from '../../tracker/views/blocked.ts';
-import { askingLines } from '../../terminal/questions.ts';
-import { openQuestions } from '../../tracker/work/readiness.ts';
 import { taskTrees } from '../../tracker/views/tree.ts';
-import { listEpics, lookUpEpic } from '../../tracker/work/epics.ts';
+import { lookUpEpic } from '../../tracker/work/epics.ts';
 import { findWork, readFilter } from '../../tracker/work/ids.ts';
 import { epicStatuses, taskStatuses, unfinishedStatuses } from '../../tracker/work/statuses.ts';
-import { blockersOf, countTasks, dependentsOf, listTasksAsJson } from '../../tracker/work/tasks.ts';
+import { blockersOf, dependentsOf, listTasksAsJson } from '../../tracker/work/tasks.ts';
 import { command, type Invocation } from '../cli/command.ts';
 import { epic, labels, priority, splitList } from '../options.ts';
 import { explainEmpty, type ListName } from './empty.ts';
@@ -35,60 +31,13 @@ export const group = 'See the work';
 
 export const commands = [
 	command({
-		name: 'board',
-		summary: 'Watch the epics and lanes live, and type slash commands',
-		details: 'Any command runs from its prompt with a slash, as in /go. In a pipe the board prints once.',
-		options: { once: { help: 'Print once, also in a terminal' } },
-		examples: ['fuel board', 'fuel board --json'],
-		writes: false,
-		async run({ options, tracker, cwd, json }) {
-			if (json) return printJson(tracker.state());
-			if (options.once || !isTerminal() || !isTerminal('stdin') || process.env.TERM === 'dumb')
-				return print(boardLines(tracker.state(), terminalWidth()));
-			const { runLiveBoard } = await import('./live-board.ts');
-			return runLiveBoard((columns, rows) => boardLines(tracker.state(), columns, rows), cwd);
-		},
-	}),
-
-	command({
-		name: 'status',
-		summary: 'Count the tasks and epics, and name the plans that wait to be accepted',
-		examples: ['fuel status --json'],
-		writes: false,
-		run({ tracker, json }) {
-			const { tasks, epics, plans, questions } = tracker.use((db) =>
-				db.snapshot(() => ({
-					tasks: countTasks(db),
-					epics: listEpics(db),
-					questions: openQuestions(db),
-					plans: listDrift(db.project, planStandings(db)),
-				})),
-			);
-			const byStatus = Object.fromEntries(
-				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
-			);
-			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions });
-			const { total, ready, open, blocked: _, ...others } = tasks;
-			const line = (name: string, amount: number, parts: string): string =>
-				`${name}  ${amount}${parts && `: ${parts}`}`;
-			print([
-				line('Tasks', total, tally({ ready, blocked: open - ready, ...others })),
-				line('Epics', epics.length, tally(byStatus)),
-				...plans.map(({ plan_file, state }) => `Plan   ${cleanLine(plan_file)} (${driftWords[state]})`),
-				...questions.flatMap(askingLines),
-			]);
-			if (total === 0) note(explainEmpty(tracker, 'tasks'));
-		},
-	}),
-
-	command({
 		name: 'ready',
 		summary: 'List the tasks that can start now, most urgent first',
 		options: taskFilters,
 		examples: ['fuel ready --limit 5'],
 		writes: false,
 		run(invocation) {
-			printList('ready', invocation.tracker.ready(queryOf(invocation.options)), taskLines, invocation);
+			return printList('ready', invocation.tracker.ready(queryOf(invocation.options)), taskLines, invocation);
 		},
 	}),
 
@@ -106,7 +55,7 @@ export const commands = [
 			const { options, tracker, json } = invocation;
 			const query = { ...queryOf(options), statuses: options.status ?? (options.all ? undefined : unfinishedStatuses) };
 			if (!json) return printList('tasks', tracker.tasks(query), taskLines, invocation);
-			print(escapeJson(`[${tracker.use((db) => listTasksAsJson(db, readFilter(db, query))).join(',')}]`));
+			return print(escapeJson(`[${tracker.use((db) => listTasksAsJson(db, readFilter(db, query))).join(',')}]`));
 		},
 	}),
 
@@ -118,7 +67,7 @@ export const commands = [
 		writes: false,
 		run(invocation) {
 			const found = invocation.tracker.use((db) => blockedTasks(db, readFilter(db, queryOf(invocation.options))));
-			printList('blocked', found, (all) => all.flatMap(reasonLines), invocation);
+			return printList('blocked', found, (all) => all.flatMap(reasonLines), invocation);
 		},
 	}),
 
@@ -154,7 +103,7 @@ export const commands = [
 		run(invocation) {
 			const { status, limit } = invocation.options;
 			const found = invocation.tracker.epics().filter((epic) => status?.includes(epic.status) ?? true);
-			printList('epics', found.slice(0, limit), epicLines, invocation);
+			return printList('epics', found.slice(0, limit), epicLines, invocation);
 		},
 	}),
 
@@ -210,15 +159,15 @@ function queryOf({ labels, ...options }: Invocation<{ options: typeof taskFilter
 }
 
 /** An empty list says why, and what to do next. */
-function printList<Item>(
+async function printList<Item>(
 	name: ListName,
 	items: Item[],
 	toLines: (items: Item[]) => string[],
 	{ tracker, json }: Invocation,
-): void {
+): Promise<void> {
 	if (json) printJson(items);
 	else if (items.length > 0) print(toLines(items));
-	else note(explainEmpty(tracker, name));
+	else note(await explainEmpty(tracker, name));
 }
 
 function showEpic(epic: EpicDetails, json: boolean): void {

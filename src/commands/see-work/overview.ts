@@ -1,0 +1,66 @@
+// Apart from the lists, as these read the plan files too.
+import { boardLines } from '../../terminal/board.ts';
+import { isTerminal, note, print, printJson, terminalWidth } from '../../terminal/output.ts';
+import { cleanLine } from '../../terminal/text.ts';
+import { driftWords, tally } from '../../terminal/work.ts';
+import { listDrift, planStandings } from '../../tracker/plans/drift.ts';
+import { askingLines } from '../../terminal/questions.ts';
+import { openQuestions } from '../../tracker/work/readiness.ts';
+import { listEpics } from '../../tracker/work/epics.ts';
+import { epicStatuses } from '../../tracker/work/statuses.ts';
+import { countTasks } from '../../tracker/work/tasks.ts';
+import { command } from '../cli/command.ts';
+import { type Board, readBoard } from '../../tracker/views/board.ts';
+import { nothingYet } from './nothing-yet.ts';
+
+export const group = 'See the work';
+
+export const commands = [
+	command({
+		name: 'board',
+		summary: 'Watch the epics and lanes live, and type slash commands',
+		details: 'Any command runs from its prompt with a slash, as in /go. In a pipe the board prints once.',
+		options: { once: { help: 'Print once, also in a terminal' } },
+		examples: ['fuel board', 'fuel board --json'],
+		writes: false,
+		async run({ options, tracker, cwd, json }) {
+			const board = (): Board => tracker.use(readBoard);
+			if (json) return printJson(board());
+			if (options.once || !isTerminal() || !isTerminal('stdin') || process.env.TERM === 'dumb')
+				return print(boardLines(board(), terminalWidth()));
+			const { runLiveBoard } = await import('./live-board.ts');
+			return runLiveBoard((columns, rows) => boardLines(board(), columns, rows), cwd);
+		},
+	}),
+
+	command({
+		name: 'status',
+		summary: 'Count the tasks and epics, and name the plans that wait to be accepted',
+		examples: ['fuel status --json'],
+		writes: false,
+		run({ tracker, json }) {
+			const { tasks, epics, plans, questions } = tracker.use((db) =>
+				db.snapshot(() => ({
+					tasks: countTasks(db),
+					epics: listEpics(db),
+					questions: openQuestions(db),
+					plans: listDrift(db.project, planStandings(db)),
+				})),
+			);
+			const byStatus = Object.fromEntries(
+				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
+			);
+			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions });
+			const { total, ready, open, blocked: _, ...others } = tasks;
+			const line = (name: string, amount: number, parts: string): string =>
+				`${name}  ${amount}${parts && `: ${parts}`}`;
+			print([
+				line('Tasks', total, tally({ ready, blocked: open - ready, ...others })),
+				line('Epics', epics.length, tally(byStatus)),
+				...plans.map(({ plan_file, state }) => `Plan   ${cleanLine(plan_file)} (${driftWords[state]})`),
+				...questions.flatMap(askingLines),
+			]);
+			if (total === 0) note(nothingYet(tracker, 'tasks'));
+		},
+	}),
+];
