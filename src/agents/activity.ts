@@ -10,17 +10,23 @@ const subjects = 'command pattern file_path filePath notebook_path dir_path path
 
 /** A tool call in one line, such as "Read src/server.ts". Whoever shows it cuts it to fit. */
 export function describeCall(tool: string, input: Input, cwd: string): string {
+	return oneLine(spellCall(tool, input, cwd));
+}
+
+function spellCall(tool: string, input: Input, cwd: string): string {
 	const subject = firstText(input, subjects) ?? '';
 	const isPath = isAbsolute(subject) && subject !== input.command && subject !== input.pattern;
-	return oneLine(`${tool} ${isPath ? relative(cwd, subject) : subject}`);
+	return `${tool} ${isPath ? relative(cwd, subject) : subject.trim()}`;
 }
 
 export function callEvent(tool: string, input: Input, cwd: string): AgentEvent {
 	const old = firstText(input, ['old', 'old_string', 'oldString']) ?? '';
 	const written = firstText(input, ['new', 'new_string', 'newString', 'new_source', 'content']);
+	const text = spellCall(tool, input, cwd);
 	return {
 		type: 'call',
-		text: describeCall(tool, input, cwd),
+		text: oneLine(text),
+		multiline: text.includes('\n') ? text : undefined,
 		edit: written === undefined ? undefined : { old, new: written },
 	};
 }

@@ -58,8 +58,8 @@ export interface Question {
 /** What the user can watch. */
 export type AgentEvent =
 	| { type: 'said'; text: string }
-	/** `text` is one line, and `edit` what the call takes out of a file and puts in. */
-	| { type: 'call'; text: string; edit?: { old: string; new: string } }
+	/** `text` is one line, `multiline` the same with its line breaks if it has any, and `edit` what the call takes out of a file and puts in. */
+	| { type: 'call'; text: string; multiline?: string; edit?: { old: string; new: string } }
 	/** What a command printed, or why a call failed. */
 	| { type: 'result'; text: string; isError: boolean }
 	| { type: 'retry'; text: string }

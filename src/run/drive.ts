@@ -108,8 +108,9 @@ class Driver {
 		const { db, config } = this.batch;
 		const { next, before, planned } = this.progress;
 		const task = this.requireClaim();
-		if (next !== 'plan' && next !== 'do' && !this.guard.isByHand && this.hasUnheard())
-			return this.apply({ type: 'told' });
+		const unheard = next === 'plan' || next === 'do' || this.guard.isByHand ? [] : this.unheard();
+		for (const text of unheard) this.emit({ type: 'told', text: site.redact(text) });
+		if (unheard.length > 0) return this.apply({ type: 'told' });
 		if (next === 'land') return this.land(site);
 		if (this.guard.isByHand)
 			throw interrupt('The task has more to do, and is ready again.', `Go on with \`fuel go ${task.id}\`.`);
@@ -164,11 +165,11 @@ class Driver {
 		});
 	}
 
-	/** An answer is for the step that asked, and does not count. */
-	private hasUnheard(): boolean {
+	/** The messages that the do step has not had. An answer is for the step that asked, and does not count. */
+	private unheard(): string[] {
 		const { heard } = this.progress;
 		const later = heard === null ? [] : messagesTo(this.batch.db, this.task.id).slice(heard);
-		return later.some(({ question }) => question === undefined);
+		return later.flatMap(({ text, question }) => (question === undefined ? text : []));
 	}
 
 	private async land(site: Site): Promise<unknown> {
@@ -192,7 +193,7 @@ class Driver {
 			this.progress,
 		);
 		if (happened.type !== 'landed') return this.record(happened);
-		if (!this.guard.isByHand && this.hasUnheard())
+		if (!this.guard.isByHand && this.unheard().length > 0)
 			emit({
 				type: 'warning',
 				message: `Your last message to ${this.task.id} came while it was landing, too late for that commit.`,

@@ -26,15 +26,15 @@ export interface Totals extends Cost {
 export type TaskEvent =
 	| { type: 'run_started'; title: string; resumed: boolean }
 	| { type: 'step_started'; number: number; role: StepRole; iteration: number; criterion: string | null; agent: string }
-	/** A tool call, a setup command or a check that begins. */
-	| { type: 'activity'; text: string }
+	/** A tool call, a setup command or a check that begins. `multiline` is a call of several lines, unflattened. */
+	| { type: 'activity'; text: string; multiline?: string }
 	/** What an agent has spent since the last such event. `--json` leaves it out. */
 	| ({ type: 'spent' } & Cost)
 	| { type: 'check_finished'; command: string; passed: boolean; result: string }
 	| ({ type: 'proof' } & ProofFields)
 	| ({ type: 'step_finished' } & StepRecord)
 	| { type: 'waiting'; message: string; until: string }
-	/** A step has had a message of the user's. */
+	/** A step has had a message of the user's, or the work goes back to the do step with it. */
 	| { type: 'told'; text: string }
 	/** The run waits for an answer, and other tasks go on. */
 	| { type: 'question'; question: TaskQuestion }

@@ -36,6 +36,7 @@ export function describeStatus({ status, stop_reason }: Pick<RunRecord, 'status'
 
 export function describeStep({ status, outcome }: StepRecord): { text: string; paint: Paint } {
 	const text = outcome ?? status;
+	if (text === 'question') return { text: 'asks', paint: cyan };
 	if (['ok', 'PASS', 'close'].includes(text)) return { text, paint: green };
 	return { text, paint: text === 'FAIL' || status === 'stop' || status === 'error' ? red : yellow };
 }

@@ -1,7 +1,8 @@
 // What goes wrong while nobody looks.
 import { chmodSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { httpError } from '../../harness/scripted-api.js';
+import { Runner } from '../../src/run/runner.ts';
 import { repository } from './support.js';
 
 test('an overload makes the task wait, and a spending cap ends the command: neither fails it', async () => {
@@ -20,6 +21,29 @@ test('an overload makes the task wait, and a spending cap ends the command: neit
 	expect([code, stderr]).toEqual([1, expect.stringContaining('The account cannot pay')]);
 	expect((await repo.task(id)).status).toBe('open');
 	expect(await repo.json('runs')).toMatchObject([{ status: 'interrupted', iterations: 1 }]);
+});
+
+test('consume waits out an overload, longer each time, and lands the task in its first iteration', async () => {
+	let overloads = 2;
+	const reply = httpError(529, 'overloaded_error', 'Overloaded');
+	const repo = await repository({ model: { do: () => (overloads > 0 ? { reply } : { files: { 'a.txt': 'a' } }) } });
+	const id = await repo.add('Greet', 'test -f a.txt');
+	const runner = new Runner({ cwd: repo.root, env: { ...repo.env, CLAUDE_CODE_MAX_RETRIES: '0' } });
+	// The wait goes by the wall clock, which jumps here as after a laptop's sleep.
+	vi.useFakeTimers({ toFake: ['Date'], shouldAdvanceTime: true });
+	onTestFinished(() => vi.useRealTimers());
+	const waits = [];
+	runner.subscribe(({ type, until }) => {
+		if (type !== 'waiting') return;
+		overloads--;
+		waits.push(Date.parse(until) - Date.now());
+		vi.setSystemTime(until);
+	});
+
+	expect(await runner.consume()).toMatchObject({ ok: true, landed: 1, stopped: 0 });
+	expect(waits).toEqual([30_000, 60_000]);
+	expect(await repo.json('runs')).toMatchObject([{ task_id: id, status: 'landed', iterations: 1 }]);
+	expect(repo.read('a.txt')).toBe('a');
 });
 
 test('an agent that goes silent gets a second try, and then fails its task', async () => {

@@ -1,7 +1,9 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { outputFor, readStep } from '../../harness/loop-model.js';
 import { until } from '../../harness/sandbox.js';
+import { serve, vendors } from '../../harness/vendors.js';
 import { replaceVerify } from '../../src/plan/write/edit.ts';
 import { parsePlan } from '../../src/plan/parse.ts';
 import { Runner } from '../../src/run/runner.ts';
@@ -39,6 +41,37 @@ test('a running step gets a message at once, and one that comes after the do ste
 	expect(repo.model.steps[2].user_advice).toEqual(['Before the start', 'Add a line']);
 });
 
+test('an agent that cannot continue a context gets a message at its next step, and each time the work so far', async () => {
+	const { run, answer } = vendors.openai;
+	const repo = await repository();
+	const begun = [];
+	const { settings } = await serve(repo, 'openai', async (request) => {
+		const step = readStep(request);
+		if (step.role !== 'do' || request.results.length > 0)
+			return answer(outputFor(step, { notes: [`Note ${begun.length}`] }));
+		begun.push({ ...step, text: request.all });
+		if (begun.length === 1) await repo.json('tell', id, 'Add a line');
+		return run(`echo line${begun.length} >> a.txt`);
+	});
+	repo.write({ '.fuel/config.yaml': JSON.stringify({ agents: { forgetful: settings } }) });
+	const epic = await repo.accept(`# One\n\n${item('T1', 'a', 'grep line3 a.txt || ! echo "lacks $((1 + 2))"')}`);
+	const { id } = await repo.task(`${epic}/T1`);
+
+	const { code, of } = await repo.events('go', '--agent', 'forgetful');
+
+	expect([code, repo.read('a.txt')]).toEqual([0, 'line1\nline2\nline3\n']);
+	expect(begun.map(({ task, iteration, user_advice }) => [task.title, iteration, user_advice])).toEqual([
+		['a', 1, []],
+		['a', 1, ['Add a line']],
+		['a', 2, ['Add a line']],
+	]);
+	expect(begun[1].work_so_far).toContain('+line1');
+	expect(begun[2].work_so_far).toContain('+line1\n+line2');
+	expect(begun.map(({ notes_so_far }) => notes_so_far)).toMatchObject([undefined, [{ text: 'Note 1' }], undefined]);
+	expect(begun[2].text).toContain('lacks 3');
+	expect(of('told')).toMatchObject([{ text: 'Add a line' }]);
+});
+
 test('tell reopens a task that failed or is in review, unpauses nothing, and names what it refuses', async () => {
 	const repo = await repository();
 	const epic = await repo.accept('# Three\n\n- [ ] T1 One\n- [ ] T2 Two\n- [ ] T3 Three\n- [x] T4 Four\n');
@@ -72,6 +105,8 @@ test('with nobody to ask, the question stops the task and shows everywhere, and 
 	const { code, stderr } = await repo.fuel('consume');
 
 	expect([code, stderr]).toEqual([1, expect.stringMatching(/Which colour\?\n +1\. Red\n +2\. Blue\n/)]);
+	expect(stderr).toMatch(/do {4}started.*\n.* do {4}asks /);
+	expect(stderr).not.toContain('plan  started');
 	expect(stderr.match(/`fuel \w+/g)).toEqual(['`fuel tell']);
 	expect(await repo.task(id)).toMatchObject({ status: 'failed', question: { ...colour, check: null } });
 	for (const command of [['status'], ['board'], ['show', id]])

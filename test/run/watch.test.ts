@@ -46,6 +46,16 @@ test('watch follows a run from another terminal and replays it, and runs show is
 	expect((await repo.fuel('watch', id)).stdout).toMatch(/do {4}ok .*Did: Greet\n.* landed /s);
 });
 
+test('watch shows a command of many lines line by line, and cuts it as it does a result', async () => {
+	const lines = Array.from({ length: 30 }, (_, index) => `echo ${index} >> a.txt`);
+	const repo = await repository({ model: { do: { run: lines.join('\n') } } });
+	const id = await addTask(repo);
+	await repo.fuel('go');
+	expect((await repo.fuel('watch')).stdout.replaceAll(new RegExp(`${id} +`, 'g'), '')).toContain(
+		`› Bash ${[...lines.slice(0, 4), '…', ...lines.slice(-8)].join('\n')}\n`,
+	);
+});
+
 test('in consume a key watches the task, a line tells it, and the user is called at the end', async () => {
 	const repo = await repository({ model: { do: held }, config: { notify: 'cat >> "$HOME/calls"; exit 3' } });
 	const id = await addTask(repo);

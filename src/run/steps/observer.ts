@@ -46,10 +46,15 @@ export function observer({ db, runId, number, task, progress, site, guard }: Ste
 				return recordEvent(runDir, event);
 			case 'result':
 				return recordEvent(runDir, { type: 'result', text: short(event.text), is_error: event.isError });
+			case 'retry':
+				return site.emit({ type: 'activity', text: event.text });
 			default:
-				site.emit({ type: 'activity', text: event.text });
-				if (event.type === 'call' && event.edit)
-					recordEvent(runDir, { type: 'edit', old: short(event.edit.old), new: short(event.edit.new) });
+				site.emit({
+					type: 'activity',
+					text: event.text,
+					...(event.multiline && { multiline: short(event.multiline) }),
+				});
+				if (event.edit) recordEvent(runDir, { type: 'edit', old: short(event.edit.old), new: short(event.edit.new) });
 		}
 	};
 }

@@ -143,7 +143,7 @@ export function storeStep(step: Step, result: StepResult): void {
 		return endStep(db, runId, { number, agent, status: 'interrupted', outcome: null, summary });
 	}
 	const { status, summary, stop_reason } = output;
-	const verdict = outcome ?? stop_reason;
+	const verdict = outcome ?? (output.question ? 'question' : stop_reason);
 	writeRecord(dir, 'output', output);
 	endStep(db, runId, { number, agent, status, summary, outcome: verdict });
 	writeLatestOutput(db, task.id, role, output);

@@ -39,7 +39,7 @@ export function showEvent(event: Exclude<RunEvent, { task_id: string }>): void {
 	}
 }
 
-/** With `isLive`, a step's start is left to the line that shows it running. */
+/** With `isLive`, a step's start is left to the line that shows it running. One that Fuel answers itself has none. */
 export function showTaskEvent(id: string, event: TaskEvent & { run_id: string }, isLive: boolean, say = note): void {
 	const line = (text: string): void => say(`${dim(id)}   ${text}`);
 	switch (event.type) {
@@ -48,7 +48,7 @@ export function showTaskEvent(id: string, event: TaskEvent & { run_id: string },
 				`${id} ${bold(cleanLine(event.title))} ${dim(`(${event.resumed ? 'resuming ' : ''}${event.run_id})`)}`,
 			);
 		case 'step_started':
-			return isLive
+			return isLive || event.agent === 'fuel'
 				? undefined
 				: line(
 						`${event.role.padEnd(5)} started, iteration ${event.iteration}${event.criterion ? `, ${event.criterion}` : ''}`,
@@ -100,7 +100,7 @@ export function detailLines(event: Recorded): string[] | undefined {
 		case 'said':
 			return linesOf(event.text);
 		case 'activity':
-			return [cyan(`› ${truncate(cleanLine(event.text), 400)}`)];
+			return excerpt(event.multiline ?? event.text).map((text, index) => cyan(`${index === 0 ? '›' : ' '} ${text}`));
 		case 'edit':
 			return [
 				...excerpt(event.old).map((text) => red(`  - ${text}`)),

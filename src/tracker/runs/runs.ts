@@ -42,7 +42,7 @@ export interface StepRecord extends Cost {
 	criterion: string | null;
 	agent: string;
 	status: 'running' | 'interrupted' | 'ok' | 'stop' | 'error';
-	/** The verdict, the decision or the stop reason. */
+	/** The verdict, the decision, the stop reason, or `question` for a step that asked one. */
 	outcome: string | null;
 	summary: string | null;
 	seconds: number;
