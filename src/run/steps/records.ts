@@ -3,7 +3,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { HistoryEntry, StepRecord } from '../../tracker/runs/runs.ts';
 
-export function stepName({ number, role }: Pick<StepRecord, 'number' | 'role'>): string {
+function stepName({ number, role }: Pick<StepRecord, 'number' | 'role'>): string {
 	return `${String(number).padStart(3, '0')}-${role}`;
 }
 
