@@ -142,6 +142,16 @@ test("dependencies are copied again when the user's change, or a task edits them
 	await inWorkspace(repo, {}, async ({ output }) => expect(await output('cat node_modules/dep/index.js')).toBe('2'));
 });
 
+test('a folder of dependencies that a do step makes reaches the checks only if its work declares them', async () => {
+	await inWorkspace(project(), {}, async ({ run, work }) => {
+		const install = 'mkdir -p lib/node_modules/dep; touch lib/node_modules/dep/index.js lib/index.js';
+		const isSeen = async () => (await run('test -f lib/node_modules/dep/index.js')).passed;
+		expect([await work(install), await isSeen()]).toEqual(['A\tlib/index.js', false]);
+		await work(`${install}; touch requirements.txt`);
+		expect(await isSeen()).toBe(true);
+	});
+});
+
 test('a linked folder that leads back into the checkout is a copy, and what cannot be mended is named', async () => {
 	const repo = project({ 'src/code': 'user', 'tracked/old': '' });
 	repo.write({

@@ -117,7 +117,10 @@ export class TaskBranch {
 			const tip = tree === undefined ? work.tip : await this.commitTree(tree, [work.tip], `iteration ${iteration}`);
 			workspace.pointHeadAt(tip);
 			// While the dependencies are searched. The commit must not be lost to a failure, which the next reset will meet.
-			await workspace.reset(tip).catch(() => undefined);
+			await workspace
+				.reset(tip)
+				.then(() => supplier.dropUndeclared(work.base, tip))
+				.catch(() => undefined);
 			return tip;
 		};
 		const [tip, wereTouched] = await Promise.all([commit(), supplier.wereDependenciesTouched()]);

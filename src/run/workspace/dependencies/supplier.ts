@@ -133,6 +133,13 @@ export class Supplier {
 		return isDeclared;
 	}
 
+	/** A new `node_modules` or venv is never committed, so the checks may see it only if the work declares dependencies. */
+	async dropUndeclared(base: string, tip: string): Promise<void> {
+		const folders = await this.newFolders();
+		if (folders.length === 0 || (await changedManifests(this.workspace.git, base, tip)).length > 0) return;
+		for (const path of folders) await removeTree(path);
+	}
+
 	/** The next refresh fills it again. */
 	spoil(): void {
 		this.stock.recipe = 'spoiled';
@@ -154,8 +161,7 @@ export class Supplier {
 		}
 		if (isNew) return;
 		// What an earlier task installed without declaring it.
-		for (const path of await this.dependencyFolders())
-			if (!workspace.kept.has(path)) await removeTree(join(this.tree, path));
+		for (const path of await this.newFolders()) await removeTree(path);
 	}
 
 	private async fill(
@@ -308,6 +314,11 @@ export class Supplier {
 		stock.dependencies = [...paths].filter((path) => !this.linked.includes(path) && isPresent(join(this.tree, path)));
 		this.keep();
 		await this.workspace.reset(commit);
+	}
+
+	private async newFolders(): Promise<string[]> {
+		const { kept } = this.workspace;
+		return (await this.dependencyFolders()).filter((path) => !kept.has(path)).map((path) => join(this.tree, path));
 	}
 
 	private dependencyFolders(): Promise<string[]> {
