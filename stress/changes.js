@@ -1,7 +1,9 @@
 // The changes that must be whole or absent. Each sets its scene once, and gives:
 // - `start`, which calls `arm` (with Fuel's process id, if it runs already) and then sets the change off;
 // - `again`, what a user does when it did not happen, and perhaps `settle`, what they run before they look;
-// - perhaps `decline`, all that leads up to the change, and `marker`, the file whose writing shows that it has begun.
+// - perhaps `decline`, all that leads up to the change, and `marker`, the file whose writing shows that it has begun;
+// - perhaps `look`, which gives what else must be whole or absent.
+import Sqlite from 'better-sqlite3';
 import { converse, input, propose, writePlan } from '../harness/planning.js';
 import { add, batch, create, drop, planText, remove } from '../harness/plans.js';
 import { loopModel } from '../harness/loop-model.js';
@@ -72,17 +74,19 @@ async function applyingOperations(repo) {
 }
 
 /** The branch has moved since the task was verified, and the user has work of their own in the checkout. */
-function landing({ isPlanCommitted }) {
+function landing({ isPlanCommitted = false, branch = 'main' }) {
 	return async (repo) => {
 		const files = { 'README.md': '# Changed\n', 'part-1.txt': 'One\n' };
 		await repo.script(loopModel({ do: { files, run: 'seq 30000 > the-last-file.txt', notes: ['A note'] } }));
 		const [{ id }] = await accept(repo, bigPlan(3));
 		if (isPlanCommitted) repo.commit('Plan');
-		const { code, stdout, stderr } = await repo.fuel('go', '--review');
+		const { code, stdout, stderr } = await repo.fuel('go', '--review', ...(branch === 'main' ? [] : ['--branch', branch]));
 		if (code !== 0) throw new Error(stdout + stderr);
+		repo.git('switch', '-q', branch);
 		repo.write({ 'mine.txt': 'Committed\n' });
 		repo.git('add', 'mine.txt');
 		repo.git('commit', '-q', '-m', 'Move the branch');
+		repo.git('switch', '-q', 'main');
 		repo.write({ 'mine.txt': 'Not committed\n', 'untracked.txt': 'Mine\n' });
 		const [run] = await repo.json('runs');
 		return {
@@ -90,6 +94,29 @@ function landing({ isPlanCommitted }) {
 			// It recovers what a dead run left, and then refuses the task, whether that is done or in review.
 			settle: () => repo.fuel('go', id),
 			marker: { folder: `.fuel/runs/${run.id}`, name: /^commit-message/ },
+			look: () => repo.git('log', '--format=%s', '--stat', branch),
+		};
+	};
+}
+
+/** A step has stopped with a proposed check. A yes changes the task and the plan, and words only the database. */
+function telling(answer) {
+	return async (repo) => {
+		const check = { old: 'test -s part-1.txt', new: 'grep One part-1.txt' };
+		await repo.script(loopModel({ do: { question: { text: 'Is this check better?', check } } }));
+		const [{ id }] = await accept(repo, bigPlan(120));
+		const { stdout, stderr } = await repo.fuel('go');
+		if (!(await repo.json('show', id)).question) throw new Error(stdout + stderr);
+		return {
+			...byCommand('tell', id, answer),
+			marker: answer === '--yes' ? undefined : { folder: '.fuel', name: /-wal$/ },
+			look() {
+				const db = new Sqlite(repo.path('.fuel/fuel.db'));
+				const queries = ['status FROM runs', 'entry FROM journal_entries', 'plan_markdown FROM epics', 'spec FROM planned'];
+				const rows = queries.map((query) => db.prepare(`SELECT ${query}`).pluck().all());
+				db.close();
+				return rows;
+			},
 		};
 	};
 }
@@ -99,5 +126,8 @@ export const changes = {
 	'accepting again': acceptingAgain,
 	'applying operations': applyingOperations,
 	'landing with the plan in the commit': landing({ isPlanCommitted: true }),
-	'landing with the plan beside it': landing({ isPlanCommitted: false }),
+	'landing with the plan beside it': landing({}),
+	"landing on the epic's branch": landing({ branch: 'feat/big' }),
+	'telling a task something': telling('Keep the check. '.repeat(1000)),
+	'telling a task yes': telling('--yes'),
 };

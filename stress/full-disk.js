@@ -5,11 +5,11 @@ import { numbers } from './changes.js';
 import { ended, forEachChange } from './scene.js';
 
 const page = 4096;
-const cause = /disk is full|free (some )?space|no space left|file too (large|big)|file size limit/i;
+export const cause = /disk is full|free (some )?space|no space left|file too (large|big)|file size limit/i;
 
 export function fullDisk({ quick }) {
 	return forEachChange(async (scene, random) => {
-		const disk = smallDisk(scene.repo) ?? sizeLimit(scene.repo);
+		const disk = smallDisk(scene.repo, scene.repo.root, scene.repo.path('.git/filler'));
 		const trials = quick ? 4 : 16;
 		for (const trial of numbers(trials)) {
 			// From no room at all to enough, and closer together where little is left.
@@ -24,14 +24,14 @@ export function fullDisk({ quick }) {
 	});
 }
 
-function smallDisk(repo) {
-	if (spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=16m', 'tmpfs', repo.root]).status !== 0) return undefined;
-	repo.defer(() => spawnSync('umount', ['--lazy', repo.root]));
-	const filler = repo.path('.git/filler');
+/** `filler` is where in `folder` a file can take up the room. Call `prepare` before Fuel starts, and then `fill`. */
+export function smallDisk(repo, folder, filler) {
+	if (spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=16m', 'tmpfs', folder]).status !== 0) return sizeLimit(repo);
+	repo.defer(() => spawnSync('umount', ['--lazy', folder]));
 	return {
 		name: 'a tmpfs',
 		fill(pages) {
-			const { bavail, bsize } = statfsSync(repo.root);
+			const { bavail, bsize } = statfsSync(folder);
 			writeFileSync(filler, Buffer.alloc(bavail * bsize - pages * page));
 		},
 		free: () => rmSync(filler),

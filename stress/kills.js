@@ -10,7 +10,7 @@ const journal = { folder: '.fuel/journal', name: /./ };
 
 export function kills({ quick }) {
 	return forEachChange(async (scene, random, name) => {
-		const wanted = (quick ? 6 : 50) / (name.startsWith('landing') ? 2 : 1);
+		const wanted = (quick ? 6 : 50) / (/^(landing|telling)/.test(name) ? 2 : 1);
 		const spans = await measure(scene);
 		let [killed, inside] = [0, 0];
 		while (killed < wanted) {
@@ -72,6 +72,7 @@ async function attempt(scene, { isAimed, delayMs, onWrite }) {
 /** Whether the dead process left something for the next one to settle. */
 function wasInside({ repo, change }) {
 	if (!change.marker) return readdirSync(repo.path(journal.folder)).length > 0;
+	if (change.marker.folder === '.fuel') return repo.exists('.fuel/fuel.db-wal');
 	// A copy, so that Fuel is the first to open what the kill left.
 	const copy = join(repo.top, 'copy.db');
 	for (const suffix of ['', '-wal']) {

@@ -1,4 +1,4 @@
-// npm run stress -- [--seed N] [--quick] [PART…]. See docs/faults.md.
+// npm run stress -- [--seed N] [--quick] [--only TEXT] [PART…]. See docs/faults.md.
 import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { crowd } from './crowd.js';
@@ -9,15 +9,17 @@ import { kills } from './kills.js';
 import { closedPipe } from './pipe.js';
 import { seeded } from './random.js';
 import { readOnly } from './read-only.js';
+import { workspaces } from './workspaces.js';
 
 /** Each part gives its checks by name. A check throws, or says what it saw. */
-const parts = { kills, crowd, 'full-disk': fullDisk, 'read-only': readOnly, pipe: closedPipe, damage, fuzz };
+const parts = { kills, workspaces, crowd, 'full-disk': fullDisk, 'read-only': readOnly, pipe: closedPipe, damage, fuzz };
 
-const { seed, quick, names } = readArguments();
+const { seed, quick, only, names } = readArguments();
 const totals = { passed: 0, failed: 0 };
 console.log(`Seed ${seed}${quick ? ', quick' : ''}`);
 for (const part of names) {
 	for (const [name, check] of Object.entries(parts[part]({ seed, quick }))) {
+		if (!name.includes(only)) continue;
 		const start = Date.now();
 		try {
 			const result = await check(seeded(`${seed} ${part} ${name}`));
@@ -25,24 +27,24 @@ for (const part of names) {
 			totals.passed++;
 		} catch (error) {
 			console.log(`FAIL  ${part}, ${name}: ${error.stack}`);
-			console.log(`      Again: npm run stress -- --seed ${seed}${quick ? ' --quick' : ''} ${part}`);
+			console.log(`      Again: npm run stress -- --seed ${seed}${quick ? ' --quick' : ''} --only "${name}" ${part}`);
 			totals.failed++;
 		}
 	}
 }
 console.log(`${totals.passed} passed, ${totals.failed} failed`);
-process.exitCode = totals.failed > 0 ? 1 : 0;
+process.exitCode = totals.failed > 0 || totals.passed === 0 ? 1 : 0;
 
 function readArguments() {
 	try {
-		const options = { seed: { type: 'string', default: String(randomInt(1e9)) }, quick: { type: 'boolean' } };
+		const options = { seed: { type: 'string', default: String(randomInt(1e9)) }, quick: { type: 'boolean' }, only: { type: 'string', default: '' } };
 		const { values, positionals } = parseArgs({ options, allowPositionals: true });
 		const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
 		if (unknown !== undefined) throw new Error(`There is no part "${unknown}".`);
 		if (!/^\d{1,9}$/.test(values.seed)) throw new Error('The seed is a whole number of up to nine digits.');
 		return { ...values, names: positionals.length > 0 ? positionals : Object.keys(parts) };
 	} catch (error) {
-		console.error(`${error.message}\nUsage: npm run stress -- [--seed N] [--quick] [${Object.keys(parts).join('|')}]…`);
+		console.error(`${error.message}\nUsage: npm run stress -- [--seed N] [--quick] [--only TEXT] [${Object.keys(parts).join('|')}]…`);
 		return process.exit(2);
 	}
 }

@@ -34,10 +34,10 @@ class Scene {
 		const scene = Object.assign(new Scene(), { repo, change, saved: join(repo.top, 'saved') });
 		cpSync(repo.root, scene.saved, { recursive: true, verbatimSymlinks: true });
 		await change.decline?.();
-		scene.before = await observe(repo);
+		scene.before = await observe(repo, change);
 		scene.reset();
 		expectSuccess(await ended(await scene.start()));
-		scene.after = await observe(repo);
+		scene.after = await observe(repo, change);
 		assert.notEqual(scene.after, scene.before, 'The change changed nothing.');
 		return scene;
 	}
@@ -55,7 +55,7 @@ class Scene {
 	async judge(fault) {
 		const { repo, change, before, after } = this;
 		await change.settle?.();
-		const state = await observe(repo);
+		const state = await observe(repo, change);
 		const outcome = state === after ? 'whole' : 'absent';
 		if (outcome === 'absent') {
 			if (state !== before) {
@@ -63,7 +63,7 @@ class Scene {
 				throw new Error(`Neither whole nor absent after ${fault}.\n${report}`);
 			}
 			expectSuccess(await change.again(repo));
-			assert.equal(differences(after, await observe(repo)), '', `Doing it again after ${fault} gave another result.`);
+			assert.equal(differences(after, await observe(repo, change)), '', `Doing it again after ${fault} gave another result.`);
 		}
 		this.outcomes[outcome]++;
 		return outcome;
@@ -84,7 +84,7 @@ class Scene {
 		assert.match(stderr, cause);
 		await this.change.settle();
 		const withoutPlan = (state) => state.replace(/"# Epic: .*/, 'PLAN');
-		assert.equal(differences(withoutPlan(this.after), withoutPlan(await observe(this.repo))), '');
+		assert.equal(differences(withoutPlan(this.after), withoutPlan(await observe(this.repo, this.change))), '');
 		this.outcomes.unticked++;
 	}
 
@@ -123,7 +123,7 @@ export function expectIntact(repo) {
 }
 
 /** All that a user can see of the work, the files and git, with what differs from run to run made stable. */
-async function observe(repo) {
+async function observe(repo, change) {
 	const work = [await repo.json('tasks', '--all'), await repo.json('epics')];
 	expectIntact(repo);
 	const files = repo.tree(/^\.git(\/|$)|^\.fuel\/(?!plans\/|conversations\/[^.])/);
@@ -136,7 +136,7 @@ async function observe(repo) {
 	];
 	const ids = new Map();
 	return JSON.stringify(
-		[work, Object.entries(files).sort(([left], [right]) => left.localeCompare(right)), git],
+		[work, Object.entries(files).sort(([left], [right]) => left.localeCompare(right)), git, change.look?.()],
 		null,
 		1,
 	)

@@ -1,8 +1,8 @@
 // Records a project as this release writes it: npm run build && node test/compatibility/make-fixture.js
 // Run it once for each release that changes a stored format. A released fixture never changes.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { dirname, join } from 'node:path';
+import { hostname, release } from 'node:os';
+import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { addTask, input, plan, proposal, writePlan } from '../session/planning.js';
 import { loopModel } from '../../harness/loop-model.js';
@@ -22,7 +22,10 @@ try {
 	await repo.remove();
 }
 
-/** Leaves a landed task, one in review, one that stopped, a paused self-guided epic, and a draft with two revisions. */
+/**
+ * Leaves a landed task and one in review with their proofs, one that stopped, a paused self-guided epic, a draft with
+ * two revisions and a transcript, and an epic on its own branch whose second task was told something and asks.
+ */
 async function useFuel() {
 	const planner = inOrder(
 		...proposal(),
@@ -32,11 +35,21 @@ async function useFuel() {
 		addTask,
 		'I added the documentation.',
 	);
-	const files = { T1: { 'test/bucket.js': '' }, T2: { 'test/limit.js': '' } };
+	const codeFor = (name) => ({
+		[`src/${name}.js`]: 'exports.size = () => {\n\treturn 10;\n};\n',
+		[`test/${name}.js`]: `require('assert').equal(require('../src/${name}.js').size(), 10);\n`,
+	});
+	const check = { old: 'test -s faq.text', new: 'test -s faq.md' };
+	const doing = {
+		'Add a token bucket': { files: codeFor('bucket'), notes: ['Time is injected'] },
+		'Apply it in the middleware': { files: codeFor('limit') },
+		'Buy a certificate': { stop: 'dependency_blocked' },
+		'Write the guide': { files: { 'guide.md': 'A guide\n' } },
+		'Write the answers': { files: { 'faq.md': 'Answers\n' }, question: { text: 'The check has a typo.', check } },
+	};
 	await repo.script(
 		loopModel({
-			plan: ({ task }) => (task.title === 'Buy a certificate' ? { stop: 'dependency_blocked' } : {}),
-			do: ({ task }) => ({ files: task.title.includes('bucket') ? files.T1 : files.T2, notes: ['Time is injected'] }),
+			do: ({ task }) => doing[task.title],
 			otherwise: planner,
 		}),
 	);
@@ -49,6 +62,12 @@ async function useFuel() {
 	await fuel(1, 'go', stopped.id);
 	const last = await repo.json('add', 'Announce it: 日本語 🙂', '--description', 'Two\nlines');
 	await repo.json('dep:add', last.id, stopped.id);
+	const tasks = `- [ ] T1 Write the guide\n  - verify: \`test -s guide.md\`\n- [ ] T2 Write the answers\n  - after: T1\n  - verify: \`${check.old}\`\n`;
+	repo.write({ '.fuel/plans/draft-manual.md': `# Epic: Manual\n\nBranch: docs/manual\n\n## Tasks\n\n${tasks}` });
+	await fuel(0, 'accept-plan', 'draft-manual.md');
+	const { id, epic_id } = (await repo.json('tasks')).find(({ title }) => title === 'Write the answers');
+	await fuel(0, 'tell', id, 'Keep each answer short');
+	await fuel(1, 'consume', '--epic', epic_id);
 	await fuel(0, 'plan', input('Give each customer a quota', 'Document it too'));
 }
 
@@ -66,15 +85,19 @@ async function record() {
 	repo.git('bundle', 'create', '-q', join(fixture, 'repository.bundle'), '--branches');
 
 	// Not under the name .fuel, and without its .gitignore, so that git and Fuel take it for plain files.
-	for (const [name, content] of Object.entries(repo.tree(/^(?!\.fuel\/)|\.gitignore$/))) {
+	// The steps' logs are Claude Code's, and most of the bytes.
+	for (const [name, content] of Object.entries(repo.tree(/^(?!\.fuel\/)|\.gitignore$|\/logs\//))) {
 		if (content === 'not a file') continue;
-		const portable = name.endsWith('.db') ? content : content.replaceAll(repo.top, '/sandbox');
+		// A process's mark holds the machine's boot id. In the database only text of the same length can replace it.
+		const portable = name.endsWith('.db')
+			? content.replace(/(?<=\d:)[0-9a-f]{8}(?=-\d)/g, '00000000')
+			: content.replaceAll(repo.top, '/sandbox').replaceAll(release(), '0');
 		save(name.slice(1), Buffer.from(portable, 'latin1'));
 	}
 }
 
 function save(name, content) {
-	const trace = [repo.top, checkout, hostname()].find((text) => content.includes(text));
+	const trace = [basename(repo.top), checkout, hostname(), release()].find((text) => content.includes(text));
 	if (trace) throw new Error(`${name} names this machine: ${trace}`);
 	mkdirSync(dirname(join(fixture, name)), { recursive: true });
 	writeFileSync(join(fixture, name), content);
