@@ -1,5 +1,6 @@
 // Records a project as this release writes it: npm run build && node test/compatibility/make-fixture.js
 // Run it once for each release that changes a stored format. A released fixture never changes.
+import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { hostname, release } from 'node:os';
 import { basename, dirname, join } from 'node:path';
@@ -86,13 +87,17 @@ async function record() {
 
 	// Not under the name .fuel, and without its .gitignore, so that git and Fuel take it for plain files.
 	// The steps' logs are Claude Code's, and most of the bytes.
-	for (const [name, content] of Object.entries(repo.tree(/^(?!\.fuel\/)|\.gitignore$|\/logs\//))) {
+	const files = repo.tree(/^(?!\.fuel\/)|\.gitignore$|\/logs\//);
+	const portable = (text) => text.replaceAll(repo.top, '/sandbox').replaceAll(release(), '0');
+	const hashOf = (text) => createHash('sha256').update(text, 'latin1').digest('hex');
+	for (const [name, content] of Object.entries(files)) {
 		if (content === 'not a file') continue;
 		// A process's mark holds the machine's boot id. In the database only text of the same length can replace it.
-		const portable = name.endsWith('.db')
-			? content.replace(/(?<=\d:)[0-9a-f]{8}(?=-\d)/g, '00000000')
-			: content.replaceAll(repo.top, '/sandbox').replaceAll(release(), '0');
-		save(name.slice(1), Buffer.from(portable, 'latin1'));
+		let text = name.endsWith('.db') ? content.replace(/(?<=\d:)[0-9a-f]{8}(?=-\d)/g, '00000000') : portable(content);
+		// A conversation knows its transcript by a hash.
+		const transcript = files[`${name}l`];
+		if (transcript) text = text.replace(hashOf(transcript), hashOf(portable(transcript)));
+		save(name.slice(1), Buffer.from(text, 'latin1'));
 	}
 }
 

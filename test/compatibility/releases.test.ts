@@ -33,9 +33,10 @@ describe.each(readdirSync(fixtures).filter((name) => /^\d/.test(name)))('a proje
 
 	test('lands the task that waited in review', async () => {
 		const repo = open();
-		const { id } = taskThatIs('review');
+		const { id, proof } = taskThatIs('review');
 		expect((await repo.fuel('land', id)).stdout).toContain('Landed on main');
 		expect(await repo.json('show', id)).toMatchObject({ verified: true, commit: repo.git('rev-parse', 'HEAD') });
+		if (proof) expect(await repo.json('show', id)).toMatchObject({ proof });
 	});
 
 	test('retries the task that stopped, with its journal', async () => {
@@ -45,7 +46,21 @@ describe.each(readdirSync(fixtures).filter((name) => /^\d/.test(name)))('a proje
 		const { id } = taskThatIs('failed');
 		await repo.json('retry', id);
 		expect((await repo.fuel('go', id)).stdout).toContain('Landed on main');
-		expect(JSON.stringify(model.steps[0].journal)).toContain('Planned: Buy a certificate');
+		const said = version === '0.1.0' ? 'Planned' : 'Did';
+		expect(JSON.stringify(model.steps[0].journal)).toContain(`${said}: Buy a certificate`);
+	});
+
+	test.skipIf(version === '0.1.0')("answers the question, and lands what was told on the epic's branch", async () => {
+		const repo = open();
+		const model = loopModel({ do: { run: 'true' } });
+		await repo.script(model);
+		const { id, question } = outputs['tasks --all'].find((task) => task.question);
+		await repo.json('tell', id, '--yes');
+		expect((await repo.fuel('go', id)).stdout).toContain('Landed on docs/manual');
+		expect(model.steps[0].user_advice[0]).toBe('Keep each answer short');
+		expect(await repo.json('show', id)).toMatchObject({ verified: true, verify: [question.check.new] });
+		expect(repo.git('show', 'docs/manual:guide.md', 'docs/manual:faq.md')).toBe('A guide\nAnswers');
+		expect(await repo.json('runs')).toHaveLength(outputs.runs.length);
 	});
 
 	test('resumes the conversation, with what was said and its revisions', async () => {
@@ -55,6 +70,8 @@ describe.each(readdirSync(fixtures).filter((name) => /^\d/.test(name)))('a proje
 		expect(repo.read(draft)).toContain('Document the limit');
 		await repo.fuel('plan', draft, input('/undo', 'Where were we?'));
 		expect(api.requests[0].all).toMatch(/Give each customer a quota[^]*I added the documentation/);
+		// Only a transcript holds the planner's tool calls.
+		expect(JSON.stringify(api.requests[0].body.messages).includes('"type":"tool_use"')).toBe(version !== '0.1.0');
 		expect(repo.read(draft)).not.toContain('Document the limit');
 	});
 });
