@@ -80,7 +80,11 @@ function landing({ isPlanCommitted = false, branch = 'main' }) {
 		await repo.script(loopModel({ do: { files, run: 'seq 30000 > the-last-file.txt', notes: ['A note'] } }));
 		const [{ id }] = await accept(repo, bigPlan(3));
 		if (isPlanCommitted) repo.commit('Plan');
-		const { code, stdout, stderr } = await repo.fuel('go', '--review', ...(branch === 'main' ? [] : ['--branch', branch]));
+		const { code, stdout, stderr } = await repo.fuel(
+			'go',
+			'--review',
+			...(branch === 'main' ? [] : ['--branch', branch]),
+		);
 		if (code !== 0) throw new Error(stdout + stderr);
 		repo.git('switch', '-q', branch);
 		repo.write({ 'mine.txt': 'Committed\n' });
@@ -112,7 +116,12 @@ function telling(answer) {
 			marker: answer === '--yes' ? undefined : { folder: '.fuel', name: /-wal$/ },
 			look() {
 				const db = new Sqlite(repo.path('.fuel/fuel.db'));
-				const queries = ['status FROM runs', 'entry FROM journal_entries', 'plan_markdown FROM epics', 'spec FROM planned'];
+				const queries = [
+					'status FROM runs',
+					'entry FROM journal_entries',
+					'plan_markdown FROM epics',
+					'spec FROM planned',
+				];
 				const rows = queries.map((query) => db.prepare(`SELECT ${query}`).pluck().all());
 				db.close();
 				return rows;

@@ -12,7 +12,16 @@ import { readOnly } from './read-only.js';
 import { workspaces } from './workspaces.js';
 
 /** Each part gives its checks by name. A check throws, or says what it saw. */
-const parts = { kills, workspaces, crowd, 'full-disk': fullDisk, 'read-only': readOnly, pipe: closedPipe, damage, fuzz };
+const parts = {
+	kills,
+	workspaces,
+	crowd,
+	'full-disk': fullDisk,
+	'read-only': readOnly,
+	pipe: closedPipe,
+	damage,
+	fuzz,
+};
 
 const { seed, quick, only, names } = readArguments();
 const totals = { passed: 0, failed: 0 };
@@ -37,14 +46,20 @@ process.exitCode = totals.failed > 0 || totals.passed === 0 ? 1 : 0;
 
 function readArguments() {
 	try {
-		const options = { seed: { type: 'string', default: String(randomInt(1e9)) }, quick: { type: 'boolean' }, only: { type: 'string', default: '' } };
+		const options = {
+			seed: { type: 'string', default: String(randomInt(1e9)) },
+			quick: { type: 'boolean' },
+			only: { type: 'string', default: '' },
+		};
 		const { values, positionals } = parseArgs({ options, allowPositionals: true });
 		const unknown = positionals.find((name) => !Object.hasOwn(parts, name));
 		if (unknown !== undefined) throw new Error(`There is no part "${unknown}".`);
 		if (!/^\d{1,9}$/.test(values.seed)) throw new Error('The seed is a whole number of up to nine digits.');
 		return { ...values, names: positionals.length > 0 ? positionals : Object.keys(parts) };
 	} catch (error) {
-		console.error(`${error.message}\nUsage: npm run stress -- [--seed N] [--quick] [--only TEXT] [${Object.keys(parts).join('|')}]…`);
+		console.error(
+			`${error.message}\nUsage: npm run stress -- [--seed N] [--quick] [--only TEXT] [${Object.keys(parts).join('|')}]…`,
+		);
 		return process.exit(2);
 	}
 }

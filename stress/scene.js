@@ -63,7 +63,11 @@ class Scene {
 				throw new Error(`Neither whole nor absent after ${fault}.\n${report}`);
 			}
 			expectSuccess(await change.again(repo));
-			assert.equal(differences(after, await observe(repo, change)), '', `Doing it again after ${fault} gave another result.`);
+			assert.equal(
+				differences(after, await observe(repo, change)),
+				'',
+				`Doing it again after ${fault} gave another result.`,
+			);
 		}
 		this.outcomes[outcome]++;
 		return outcome;

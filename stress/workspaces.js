@@ -56,7 +56,7 @@ async function starved(project, shares) {
 	let stopped = 0;
 	for (const share of shares) {
 		// A warm workspace needs only a few pages more.
-		const pages = Math.floor(share ** 2 * (isWarm ? 6 : packages * 1.4));
+		const pages = Math.floor(share ** 2 * (isWarm ? 4 : packages * 1.4));
 		await project.next();
 		disk.prepare?.(pages);
 		disk.fill?.(pages);
@@ -67,7 +67,9 @@ async function starved(project, shares) {
 			assert.match(result.stdout + result.stderr, cause);
 			stopped++;
 		}
-		await project.finish(`a disk with ${pages * 4} KB free, where Fuel said:\n${result.stdout.slice(-900)}${result.stderr}`);
+		await project.finish(
+			`a disk with ${pages * 4} KB free, where Fuel said:\n${result.stdout.slice(-900)}${result.stderr}`,
+		);
 	}
 	return `${shares.length} times on ${disk.name}, ${stopped} runs stopped; each followed by the right work`;
 }

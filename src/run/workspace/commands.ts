@@ -5,6 +5,7 @@ import { count } from '../../system/words.ts';
 import type { Redact } from '../../agents/keys.ts';
 import type { Config } from '../../project/config/schema.ts';
 import type { TaskEvent } from '../events.ts';
+import { blameFullDisk } from './disk.ts';
 import { launchOf } from './shell.ts';
 import type { Supplier } from './dependencies/supplier.ts';
 import type { Workspace } from './workspace.ts';
@@ -37,7 +38,7 @@ const keptCharacters = 400_000;
 // What sh and cmd.exe exit with for a program that is missing or cannot be executed.
 const cannotRun = [126, 127, 9009];
 
-/** Without `args`, `command` is for the shell. Aborting ends it, and throws the signal's reason. */
+/** Without `args`, `command` is for the shell. Aborting ends it, and throws the signal's reason. A full disk throws too. */
 export async function runCommand(
 	site: Site,
 	command: string,
@@ -60,6 +61,7 @@ export async function runCommand(
 		onOutput: (text) => (output = clip(output + text, keptCharacters)),
 	});
 	signal.throwIfAborted();
+	if (exit.exitCode !== 0) blameFullDisk(output, [root, site.workspace.repository.commonDir]);
 
 	const exitCode = exit.timedOut ? null : (exit.exitCode ?? null);
 	const runnable = exit.startError === undefined && !cannotRun.includes(exitCode ?? 0);
