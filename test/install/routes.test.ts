@@ -23,7 +23,10 @@ function projectUsing(bin) {
 /** From a conversation, through the review page, to a landed task. */
 async function expectWholeFlow(bin) {
 	const repo = projectUsing(bin);
-	const files = { 'test/bucket.js': '' };
+	const files = {
+		'src/bucket.js': 'exports.size = () => {\n\treturn 10;\n};\n',
+		'test/bucket.js': "require('node:assert').equal(require('../src/bucket.js').size(), 10);\n",
+	};
 	const model = await repo.script(loopModel({ do: { files }, otherwise: inOrder(...proposal()) }));
 	const planned = await repo.fuel('plan', input('Rate limit the API', '', 'yes', 'yes'));
 	expect(planned.stdout, planned.stderr).toContain('Planning complete!');
