@@ -31,18 +31,21 @@ export class StagedFiles {
 }
 
 /** Contents are in base64; one that is left out stands for no file. */
-interface HistoryEntry {
+interface JournalEntry {
 	/** Stored from the journal's folder, so that a project which was moved or copied mends its own files. */
 	path: string;
 	before?: string;
 	after?: string;
 }
 
-/** Runs `work` under the database's write lock, which thereby guards the files too. */
+/**
+ * Runs `work` under the database's write lock, which thereby guards the files too.
+ * @internal The published declarations must not need the types of better-sqlite3.
+ */
 export function transact<T>(db: Database, journalDir: string, work: (files: StagedFiles) => T): T {
 	const id = `${journalPrefix(db)}${Date.now()}-${randomHex()}.json`;
 	const journal = join(journalDir, id);
-	let entries: HistoryEntry[] = [];
+	let entries: JournalEntry[] = [];
 	let result: T;
 	db.exec('BEGIN IMMEDIATE');
 	try {
@@ -94,7 +97,7 @@ function recover(db: Database, journalDir: string): void {
 		const bytes = readIfPresent(join(journalDir, id));
 		const isCommitted = db.prepare('SELECT 1 FROM committed_journals WHERE id = ?').get(id) !== undefined;
 		if (bytes && !isCommitted && id.startsWith(journalPrefix(db))) {
-			const stored: HistoryEntry[] = JSON.parse(bytes.toString());
+			const stored: JournalEntry[] = JSON.parse(bytes.toString());
 			const entries = stored.map((entry) => ({ ...entry, path: resolve(journalDir, entry.path) }));
 			undo(entries);
 			for (const folder of new Set(entries.map(({ path }) => dirname(realPath(path))))) removeAbandonedWrites(folder);
@@ -104,7 +107,7 @@ function recover(db: Database, journalDir: string): void {
 	db.exec('DELETE FROM committed_journals WHERE true');
 }
 
-function undo(entries: HistoryEntry[]): void {
+function undo(entries: JournalEntry[]): void {
 	for (const { path, before, after } of entries.toReversed()) {
 		// A file that holds anything else was either not reached, or has been edited since.
 		if (sameBytes(readIfPresent(path), after === undefined ? undefined : Buffer.from(after, 'base64')))
