@@ -6,7 +6,7 @@ import { readIfPresent } from '../system/files.ts';
 
 export interface ProjectCommands {
 	verify: string;
-	/** What a fresh checkout needs before it can. */
+	/** What a workspace needs before it can. Not given where a copy of the installed packages serves. */
 	setup?: string;
 }
 
@@ -56,7 +56,9 @@ export function detectCommands(root: string): ProjectCommands | undefined {
 		/"scripts"\s*:\s*\{(?:\s*"[^"]*"\s*:\s*"(?:[^"\\]|\\.)*"\s*,)*?\s*"test"\s*:\s*"(?!echo \\"Error|")/.test(manifest)
 	) {
 		const setup = /"(dev)?dependencies"/i.test(manifest) ? 'npm install --no-package-lock' : undefined;
-		return packageManagers.find(([file]) => existsSync(join(root, file)))?.[1] ?? { verify: 'npm test', setup };
+		const has = (name: string): boolean => existsSync(join(root, name));
+		const commands = packageManagers.find(([file]) => has(file))?.[1] ?? { verify: 'npm test', setup };
+		return has('node_modules') || has('.pnp.cjs') ? { verify: commands.verify } : commands;
 	}
 	return rules.find(([file, content]) => {
 		const text = read(file);

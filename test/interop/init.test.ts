@@ -26,6 +26,15 @@ test('init writes a configuration that loads and points at a committed schema, a
 	]);
 });
 
+test.each([
+	['npm', { 'package-lock.json': '{}', 'node_modules/a/index.js': '' }],
+	['yarn', { 'yarn.lock': '', '.pnp.cjs': '' }],
+])('init leaves workspaces their copy of what %s has installed', async (manager, files) => {
+	const repo = project({ 'package.json': manifest('vitest'), ...files });
+	await repo.fuel('init');
+	expect(loadConfig(findProject(repo.root))).toMatchObject({ verify: [`${manager} test`], workspace: { setup: [] } });
+});
+
 test("running it again keeps the user's files and work, and refreshes only a schema that Fuel generated", async () => {
 	const repo = project({ '.fuel/config.yaml': 'verify: mine\n', '.fuel/config.schema.json': '{}' });
 	await repo.json('add', 'Task');
