@@ -21,7 +21,7 @@ import { restoreHint } from '../tracker/db/damage.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { findDrift } from '../tracker/plans/drift.ts';
 import { listPlanRows, viewPlan } from '../tracker/plans/views.ts';
-import { requireTitle } from '../tracker/work/add.ts';
+import { requireTitle } from '../tracker/changes/add.ts';
 import { type Epic, getEpic } from '../tracker/work/epics.ts';
 import { command } from './cli/command.ts';
 import { aboutPlan } from './options.ts';

@@ -15,7 +15,7 @@ import { cleanLine, reveal } from '../terminal/text.ts';
 import { heading } from '../terminal/work.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { addFix } from '../tracker/plans/fix.ts';
-import { idOf } from '../tracker/work/by-ids.ts';
+import { idOf } from '../tracker/changes/by-ids.ts';
 import { findEpic, findWork } from '../tracker/work/ids.ts';
 import { listTasks } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';

@@ -5,7 +5,7 @@ import { errorMessage, explainError } from '../system/errors.ts';
 import { refuseInsideRun } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';
 import { claimTask } from '../tracker/work/readiness.ts';
-import { finishForAgent } from '../tracker/work/finish-for-agent.ts';
+import { finishForAgent } from '../tracker/changes/finish-for-agent.ts';
 import { findTask } from '../tracker/work/ids.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { Tracker, type TrackerOptions } from '../tracker/tracker.ts';

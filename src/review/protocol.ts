@@ -1,4 +1,5 @@
 // What the server and the page say to each other. Types only: both sides import this file.
+import type { TrialOutcome } from '../run/proof/trial.ts';
 import type { Question } from '../session/events.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { EpicStatus, TaskStatus } from '../tracker/work/statuses.ts';
@@ -51,6 +52,8 @@ export interface Approval {
 	revision: number;
 	token: string;
 	summary: AcceptanceSummary;
+	/** For each of the summary's commands: null, or how /try found it. */
+	tried: (TrialOutcome | null)[];
 	/** What the user wrote and the planner has not seen, saved or not. */
 	unsent: Comment[];
 }

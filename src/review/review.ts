@@ -129,7 +129,8 @@ export class Review {
 		const preview = this.session.preview(mode);
 		if (!preview) throw new FuelError('no_plan', 'There is no plan to approve yet.');
 		const revision = this.session.state().plan?.revisions.at(-1)?.number ?? 1;
-		return { revision, token: preview.token, summary: withRevealedCommands(preview.summary), unsent: this.unseen };
+		const { token, summary, tried } = preview;
+		return { revision, token, summary: withRevealedCommands(summary), tried, unsent: this.unseen };
 	}
 
 	/** The user's yes to the preview with this token. Throws if that is not what would be created. */

@@ -5,7 +5,7 @@ import { previewAcceptance } from './accept/preview.ts';
 import { type Board, readBoard } from './views/board.ts';
 import type { Epic } from './work/epics.ts';
 import type { Task } from './work/tasks.ts';
-import { type TaskEdit, updateTask } from './work/update.ts';
+import { type TaskEdit, updateTask } from './changes/update.ts';
 import { Tracker as WorkTracker } from './tracker.ts';
 
 /** A project's epics and tasks, and the plans that they come from. */

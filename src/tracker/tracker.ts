@@ -4,11 +4,11 @@ import { findProject, type Project, refuseInsideRun } from '../project/project.t
 import { pendingJournals } from '../system/journal.ts';
 import type { Database } from './db/database.ts';
 import { openDatabase } from './db/open.ts';
-import { addTask, requireTitle, type TaskRequest } from './work/add.ts';
-import type { Result } from './work/by-ids.ts';
+import { addTask, requireTitle, type TaskRequest } from './changes/add.ts';
+import type { Result } from './changes/by-ids.ts';
 import { type Criterion, criteriaOf, type Epic, listEpics } from './work/epics.ts';
 import { findEpic, findTask, readFilter, type TaskQuery } from './work/ids.ts';
-import { pauseWork, unpauseWork } from './work/pause.ts';
+import { pauseWork, unpauseWork } from './changes/pause.ts';
 import { listTasks, readyTasks, type Task, type TaskQuestion } from './work/tasks.ts';
 
 export type { Criterion, Epic, Result, Task, TaskQuery, TaskQuestion, TaskRequest };

@@ -7,17 +7,17 @@ import { expect, test } from 'vitest';
 import { readPlanFiles } from '../../src/plan/store.ts';
 import { applyAcceptance } from '../../src/tracker/accept/apply.ts';
 import { hasChanges, previewAcceptance } from '../../src/tracker/accept/preview.ts';
-import { addTask } from '../../src/tracker/work/add.ts';
-import { addEpic } from '../../src/tracker/work/add-epic.ts';
+import { addTask } from '../../src/tracker/changes/add.ts';
+import { addEpic } from '../../src/tracker/changes/add-epic.ts';
 import { claimTask } from '../../src/tracker/work/readiness.ts';
-import { addBlockers, removeBlockers } from '../../src/tracker/work/dependencies.ts';
+import { addBlockers, removeBlockers } from '../../src/tracker/changes/dependencies.ts';
 import { findDrift } from '../../src/tracker/plans/drift.ts';
-import { cancelWork, finishTasks, reopenWork } from '../../src/tracker/work/finish.ts';
+import { cancelWork, finishTasks, reopenWork } from '../../src/tracker/changes/finish.ts';
 import { Tracker } from '../../src/tracker/tracker.ts';
-import { pauseWork, unpauseWork } from '../../src/tracker/work/pause.ts';
-import { removeWork } from '../../src/tracker/work/remove.ts';
+import { pauseWork, unpauseWork } from '../../src/tracker/changes/pause.ts';
+import { removeWork } from '../../src/tracker/changes/remove.ts';
 import { listTasks, readyTasks } from '../../src/tracker/work/tasks.ts';
-import { updateTask } from '../../src/tracker/work/update.ts';
+import { updateTask } from '../../src/tracker/changes/update.ts';
 
 const isFinished = ({ status }) => status === 'done' || status === 'cancelled';
 

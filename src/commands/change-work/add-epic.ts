@@ -2,8 +2,8 @@
 import { note, print, printJson } from '../../terminal/output.ts';
 import { cleanLine } from '../../terminal/text.ts';
 import { heading } from '../../terminal/work.ts';
-import { addEpic } from '../../tracker/work/add-epic.ts';
-import { requireTitle } from '../../tracker/work/add.ts';
+import { addEpic } from '../../tracker/changes/add-epic.ts';
+import { requireTitle } from '../../tracker/changes/add.ts';
 import { command } from '../cli/command.ts';
 
 export const group = 'Change the work';

@@ -3,7 +3,7 @@ import { listSome } from '../../system/words.ts';
 import { note, print, printJson } from '../../terminal/output.ts';
 import { heading } from '../../terminal/work.ts';
 import { claimTask } from '../../tracker/work/readiness.ts';
-import { addBlockers, removeBlockers } from '../../tracker/work/dependencies.ts';
+import { addBlockers, removeBlockers } from '../../tracker/changes/dependencies.ts';
 import { findTask } from '../../tracker/work/ids.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import { command } from '../cli/command.ts';

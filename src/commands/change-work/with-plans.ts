@@ -2,9 +2,9 @@
 import { usageError } from '../../system/errors.ts';
 import { note } from '../../terminal/output.ts';
 import { cleanLine } from '../../terminal/text.ts';
-import { cancelWork, finishTasks, reopenWork } from '../../tracker/work/finish.ts';
-import { removeWork } from '../../tracker/work/remove.ts';
-import { updateTask } from '../../tracker/work/update.ts';
+import { cancelWork, finishTasks, reopenWork } from '../../tracker/changes/finish.ts';
+import { removeWork } from '../../tracker/changes/remove.ts';
+import { updateTask } from '../../tracker/changes/update.ts';
 import { taskStatuses } from '../../tracker/work/statuses.ts';
 import { command } from '../cli/command.ts';
 import { labels, splitList } from '../options.ts';

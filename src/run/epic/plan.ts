@@ -12,7 +12,7 @@ import { listFolder, readIfPresent, writeFileAtomic } from '../../system/files.t
 import { literalPath } from '../../system/git.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import { planWithNotes } from '../../tracker/plans/notes.ts';
-import { withTicks } from '../../tracker/work/close.ts';
+import { withTicks } from '../../tracker/changes/close.ts';
 import { criteriaOf, getEpic } from '../../tracker/work/epics.ts';
 import { listTasks } from '../../tracker/work/tasks.ts';
 import type { Repository } from '../workspace/repository.ts';

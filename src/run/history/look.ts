@@ -6,7 +6,7 @@ import { listSome } from '../../system/words.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import { runsWithStatus } from '../../tracker/runs/rows.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
-import { closeTasks, setCriteriaMet } from '../../tracker/work/close.ts';
+import { closeTasks, setCriteriaMet } from '../../tracker/changes/close.ts';
 import { acceptedPlan, criteriaOf, getEpic, listEpics } from '../../tracker/work/epics.ts';
 import { foundCommits, type Sought, soughtWork, writeFoundCommits } from '../../tracker/work/found.ts';
 import { getTask, type Task } from '../../tracker/work/tasks.ts';

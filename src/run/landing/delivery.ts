@@ -3,7 +3,7 @@ import { appendNotes } from '../../plan/write/edit.ts';
 import { noteSections } from '../../plan/model.ts';
 import { errorMessage, explainError } from '../../system/errors.ts';
 import { listSome, oneLine } from '../../system/words.ts';
-import { editEpicPlan, setCriteriaMet, withTicks } from '../../tracker/work/close.ts';
+import { editEpicPlan, setCriteriaMet, withTicks } from '../../tracker/changes/close.ts';
 import { addDiscoveries, writeRunCommit } from '../../tracker/runs/rows.ts';
 import { addLandedCommit } from '../../tracker/work/epic-branch.ts';
 import { criteriaOf } from '../../tracker/work/epics.ts';

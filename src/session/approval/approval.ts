@@ -6,7 +6,7 @@ import { errorsIn, type Mode } from '../../plan/model.ts';
 import { errorCode, FuelError } from '../../system/errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
-import { suggestedCheck } from '../../run/proof/trial.ts';
+import { suggestedCheck, type TrialOutcome } from '../../run/proof/trial.ts';
 import { count } from '../../system/words.ts';
 import { applyAcceptance, requireAcceptable } from '../../tracker/accept/apply.ts';
 import { type Acceptance, previewAcceptance } from '../../tracker/accept/preview.ts';
@@ -23,6 +23,8 @@ export interface Preview {
 	summary: AcceptanceSummary;
 	/** Names this text and this result. */
 	token: string;
+	/** For each of the summary's commands: null, or how /try found it. */
+	tried: (TrialOutcome | null)[];
 }
 
 const modeChoices = [
@@ -41,7 +43,7 @@ export function refreshEpic(conversation: Conversation): Epic | undefined {
 
 /** Undefined while there is no plan. */
 export function previewDocument(
-	{ project, tracker, document, stored }: Conversation,
+	{ project, tracker, document, stored, tried }: Conversation,
 	mode?: Mode,
 ): Preview | undefined {
 	const { file, id, hasPlan } = document;
@@ -56,6 +58,7 @@ export function previewDocument(
 		acceptance,
 		summary,
 		token: createHash('sha256').update(file.bytes).update(JSON.stringify(summary)).digest('hex'),
+		tried: summary.verify.map(({ command }) => tried.get(command) ?? null),
 	};
 }
 
@@ -99,13 +102,12 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 			throw new FuelError('no_plan', 'There is no plan to approve yet.', {
 				hint: 'Describe what you would like to build.',
 			});
-		const { summary, token } = preview;
+		const { summary, token, tried } = preview;
 		if (firstError(summary.findings)) return sendBack(conversation, summary);
 		if (!summary.changed) return askTransition(conversation);
 		requireAtRest(preview.acceptance.epic);
 
 		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
-		const tried = summary.verify.map(({ command }) => conversation.tried.get(command) ?? null);
 		const suggested_verify = suggestedCheck(project.root, loadConfig(project));
 		dialogue.emit({ type: 'preview', preview: summary, tried, suggested_verify });
 		const answer = await dialogue.ask(firstQuestion(summary));

@@ -9,8 +9,8 @@ import { findEpicPlan } from '../../plan/store.ts';
 import { FuelError } from '../../system/errors.ts';
 import { usedKeys } from '../accept/preview.ts';
 import type { Database } from '../db/database.ts';
-import { addTask, requireTitle } from '../work/add.ts';
-import { editEpicPlan } from '../work/close.ts';
+import { addTask, requireTitle } from '../changes/add.ts';
+import { editEpicPlan } from '../changes/close.ts';
 import { acceptedPlan, criteriaOf, type Epic } from '../work/epics.ts';
 import { getTask, listTasks, type Task } from '../work/tasks.ts';
 

@@ -6,7 +6,7 @@ import { type ImportNote, noteOfAll, type SourcePlan, type SourceTask } from '..
 import { writeFileAtomic } from '../../system/files.ts';
 import { applyAcceptances } from '../accept/apply.ts';
 import { type Acceptance, hasChanges, previewAcceptance, resolveReference } from '../accept/preview.ts';
-import { addBlockers } from '../work/dependencies.ts';
+import { addBlockers } from '../changes/dependencies.ts';
 import { acceptedPlan, type Epic, lookUpEpic, setEpicPaused } from '../work/epics.ts';
 import { writeStatus } from '../work/task-rows.ts';
 import type { Database } from '../db/database.ts';

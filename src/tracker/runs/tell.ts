@@ -3,7 +3,7 @@ import { replaceVerify } from '../../plan/write/edit.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
 import { FuelError, usageError } from '../../system/errors.ts';
 import type { Database } from '../db/database.ts';
-import { editEpicPlan } from '../work/close.ts';
+import { editEpicPlan } from '../changes/close.ts';
 import { acceptedPlan, criteriaOf } from '../work/epics.ts';
 import { isFinished } from '../work/statuses.ts';
 import { writeFields, writeStatus } from '../work/task-rows.ts';

@@ -1,7 +1,6 @@
 // The dialog in which the user says yes. What it shows is fixed while it is open, and only that can be approved.
 import { type Mode, modes } from '../../../plan/model.ts';
 import { count, listSome } from '../../../system/words.ts';
-import type { AcceptanceSummary } from '../../../tracker/accept/summary.ts';
 import type { Approval, Comment } from '../../protocol.ts';
 import { button, type Child, fill, h } from '../dom.ts';
 import { go } from '../navigation.ts';
@@ -62,7 +61,7 @@ export function approvalDialog(): { element: HTMLDialogElement; open: () => Prom
 				body,
 				unsentWords(approval.unsent),
 				summary.kind === 'create' && modeChoice(summary.mode, load),
-				agreement(summary),
+				agreement(approval),
 			);
 			if (mode) body.querySelector<HTMLElement>(':checked')?.focus();
 			confirm.disabled = summary.findings.some(({ severity }) => severity === 'error');
@@ -119,7 +118,7 @@ function modeChoice(current: Mode, choose: (mode: Mode) => Promise<void>): HTMLE
 }
 
 /** The same facts as the terminal's preview. The commands lead, so that no long list hides them. */
-function agreement(summary: AcceptanceSummary): Child {
+function agreement({ summary, tried }: Approval): Child {
 	const { kind, mode, waves, criteria, verify, findings, changes, removed_criteria } = summary;
 	const row = (label: string, key: string | null, text: string, detail = ''): HTMLElement =>
 		h(
@@ -136,15 +135,21 @@ function agreement(summary: AcceptanceSummary): Child {
 		findings.length > 0 && [h('h3', {}, 'The check found'), findings.map(findingNote)],
 		section(
 			'Fuel will run these commands to verify the work',
-			verify.map((entry) =>
+			verify.map((entry, index) =>
 				h(
 					'li',
 					{},
 					h('span', { class: 'grow' }, command(entry.command)),
-					h('span', { class: 'muted' }, listSome(entry.keys, 4)),
+					h(
+						'span',
+						{ class: 'muted' },
+						`${listSome(entry.keys, 4)} · ${tried[index]?.replaceAll('_', ' ') ?? 'not tried'}`,
+					),
 				),
 			),
 		),
+		tried.includes(null) &&
+			h('p', { class: 'muted' }, command('/try'), ' in the terminal runs them on the present commit.'),
 		h(
 			'p',
 			{},

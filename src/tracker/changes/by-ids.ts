@@ -1,4 +1,4 @@
-import { findWork, type Work } from './ids.ts';
+import { findWork, type Work } from '../work/ids.ts';
 import type { Database } from '../db/database.ts';
 
 /** A task or an epic as it is afterwards. `changed` is false when it was so already. */

@@ -1,11 +1,11 @@
 import { FuelError } from '../../system/errors.ts';
-import { requireReady } from './readiness.ts';
+import { requireReady } from '../work/readiness.ts';
 import { closeTasks } from './close.ts';
-import { getEpic } from './epics.ts';
+import { getEpic } from '../work/epics.ts';
 import { listRuns } from '../runs/runs.ts';
-import { needsHuman } from './statuses.ts';
-import type { StatusFacts } from './task-rows.ts';
-import { getTask, type Task } from './tasks.ts';
+import { needsHuman } from '../work/statuses.ts';
+import type { StatusFacts } from '../work/task-rows.ts';
+import { getTask, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** An outside agent may close, as unverified, only what it has claimed or could claim. */

@@ -1,7 +1,7 @@
 import { usageError } from '../../system/errors.ts';
-import { findEpic, findTask } from './ids.ts';
-import { insertDependency, insertTask, type TaskFields } from './task-rows.ts';
-import { getTask, type Task } from './tasks.ts';
+import { findEpic, findTask } from '../work/ids.ts';
+import { insertDependency, insertTask, type TaskFields } from '../work/task-rows.ts';
+import { getTask, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** Tasks and epics are named as a user types them. */

@@ -2,11 +2,11 @@
 import { FuelError } from '../../system/errors.ts';
 import { closeTasks, reopenTasks } from './close.ts';
 import { changeEach, type Result } from './by-ids.ts';
-import type { Epic } from './epics.ts';
-import { hasLanded, overruleHistory } from './found.ts';
-import { leftThePlan, unfinishedStatuses } from './statuses.ts';
-import { type StatusFacts, writeStatus } from './task-rows.ts';
-import { getTask, listTasks, type Task } from './tasks.ts';
+import type { Epic } from '../work/epics.ts';
+import { hasLanded, overruleHistory } from '../work/found.ts';
+import { leftThePlan, unfinishedStatuses } from '../work/statuses.ts';
+import { type StatusFacts, writeStatus } from '../work/task-rows.ts';
+import { getTask, listTasks, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** Closes tasks as unverified. One that is done already keeps its record. */

@@ -1,13 +1,13 @@
 import { FuelError } from '../../system/errors.ts';
 import { requireTitle, tidyLists } from './add.ts';
-import { claimTask } from './readiness.ts';
+import { claimTask } from '../work/readiness.ts';
 import { reopenTasks } from './close.ts';
 import { cancelWork, finishTasks } from './finish.ts';
-import { findEpic, findTask } from './ids.ts';
+import { findEpic, findTask } from '../work/ids.ts';
 import { pauseWork } from './pause.ts';
-import type { TaskStatus } from './statuses.ts';
-import { type TaskFields, writeFields, writeStatus } from './task-rows.ts';
-import { getTask, type Task } from './tasks.ts';
+import type { TaskStatus } from '../work/statuses.ts';
+import { type TaskFields, writeFields, writeStatus } from '../work/task-rows.ts';
+import { getTask, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 export interface TaskEdit extends Partial<TaskFields> {

@@ -3,7 +3,7 @@ import { newDraftPath, planFileOf } from '../../plan/store.ts';
 import { applyAcceptance } from '../accept/apply.ts';
 import { previewAcceptance } from '../accept/preview.ts';
 import { requireTitle } from './add.ts';
-import type { Epic } from './epics.ts';
+import type { Epic } from '../work/epics.ts';
 import type { Database } from '../db/database.ts';
 
 export interface EpicRequest {

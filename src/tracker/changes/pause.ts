@@ -1,8 +1,8 @@
 import { FuelError } from '../../system/errors.ts';
 import { changeEach, findEach, idOf, type Result } from './by-ids.ts';
-import { setEpicPaused } from './epics.ts';
-import { isFinished } from './statuses.ts';
-import { writeStatus } from './task-rows.ts';
+import { setEpicPaused } from '../work/epics.ts';
+import { isFinished } from '../work/statuses.ts';
+import { writeStatus } from '../work/task-rows.ts';
 import type { Database } from '../db/database.ts';
 
 /** A run notices that its task was paused, and stops. */

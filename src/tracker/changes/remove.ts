@@ -7,11 +7,11 @@ import { projectPath } from '../../project/project.ts';
 import { count } from '../../system/words.ts';
 import { conversationFiles } from '../accept/plan-file.ts';
 import { findEach, idOf } from './by-ids.ts';
-import type { Epic } from './epics.ts';
-import type { Work } from './ids.ts';
+import type { Epic } from '../work/epics.ts';
+import type { Work } from '../work/ids.ts';
 import { runsWithStatus } from '../runs/rows.ts';
-import { isRunning } from './statuses.ts';
-import { getTask } from './tasks.ts';
+import { isRunning } from '../work/statuses.ts';
+import { getTask } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** Gives what was removed, as it was. An epic's `plan_file` is where its plan now lies. */

@@ -4,9 +4,9 @@ import { goalKey } from '../../plan/model.ts';
 import { findEpicPlan, planFileOf } from '../../plan/store.ts';
 import { setTicksUnparsed } from '../../plan/write/unparsed.ts';
 import { renumberTicks } from '../accept/renumber.ts';
-import { acceptedPlan, criteriaOf } from './epics.ts';
-import { type StatusFacts, writeStatus } from './task-rows.ts';
-import { getTask, type Task } from './tasks.ts';
+import { acceptedPlan, criteriaOf } from '../work/epics.ts';
+import { type StatusFacts, writeStatus } from '../work/task-rows.ts';
+import { getTask, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** Marks tasks done and ticks their boxes. Only a run that checked the work passes `verified`. */

@@ -1,8 +1,8 @@
 import { describeCycle, findCycle } from '../../plan/graph.ts';
 import { FuelError } from '../../system/errors.ts';
-import { findTask } from './ids.ts';
-import { blockerIds, deleteDependency, insertDependency, writeFields } from './task-rows.ts';
-import { getTask, type Task } from './tasks.ts';
+import { findTask } from '../work/ids.ts';
+import { blockerIds, deleteDependency, insertDependency, writeFields } from '../work/task-rows.ts';
+import { getTask, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** Makes a task wait for others. One that would close a cycle is refused with its path. */
