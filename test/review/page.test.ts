@@ -82,6 +82,28 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		expect(await repo.json('epics')).toMatchObject([{ status: 'paused', self_guided: true }]);
 	});
 
+	test('the approval says how /try found each command, and offers it until then', async () => {
+		const plan = '# Limit\n\n## Tasks\n\n- [ ] T1 Add it\n  - verify: `test -f limit`\n  - verify: `test -f kept`\n';
+		const repo = project({ kept: '', '.fuel/plans/draft-limit.md': plan });
+		await repo.script(inOrder());
+		const fuel = repo.start('plan', '.fuel/plans/draft-limit.md');
+		fuel.type('/review');
+		const page = await visit(await until(() => addressIn(fuel.stdout)));
+		const dialog = page.getByRole('dialog');
+		await press(page, 'Approve…');
+		await see(dialog, 'T1 · not tried');
+		await see(dialog, '/try in the terminal');
+		await page.keyboard.press('Escape');
+
+		fuel.type('/try');
+		fuel.type('yes');
+		await fuel.waitFor('already passes');
+		await press(page, 'Approve…');
+		await see(dialog, 'T1 · fails as it should');
+		await see(dialog, 'T1 · already passes');
+		expect(await dialog.innerText()).not.toContain('/try');
+	});
+
 	test('a stale page cannot approve, whether or not it has heard of the change', async () => {
 		const repo = project(rateLimitFiles);
 		const { page, url } = await review(repo);

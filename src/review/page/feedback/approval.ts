@@ -148,8 +148,7 @@ function agreement({ summary, tried }: Approval): Child {
 				),
 			),
 		),
-		tried.includes(null) &&
-			h('p', { class: 'muted' }, command('/try'), ' in the terminal runs them on the present commit.'),
+		tried.includes(null) && h('p', { class: 'muted' }, '/try in the terminal runs them on the present commit.'),
 		h(
 			'p',
 			{},
