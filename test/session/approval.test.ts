@@ -154,7 +154,8 @@ test('findings go back in the same turn, and a plan with errors cannot be propos
 		writePlan(cyclic),
 		propose,
 		editPlan('nowhere', 'x'),
-		editPlan('T1', 'x'),
+		// Not a key: the header's time of day can hold one.
+		editPlan('- [ ] ', 'x'),
 		'I give up.',
 	]);
 	const { stdout } = await repo.fuel('plan', input('Rate limit'));
