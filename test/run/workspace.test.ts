@@ -129,7 +129,7 @@ test('source code in a folder named venv lands, as do the files of a staged repo
 			},
 		},
 	});
-	await repo.add('Make', 'python3 src/venv/make.py && test -f venv/lib/a.py -a -f made/file');
+	await repo.add('Make', 'python3 src/venv/make.py && test ! -e venv -a -f made/file');
 
 	expect((await repo.fuel('go')).code).toBe(0);
 
