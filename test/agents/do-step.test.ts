@@ -76,12 +76,15 @@ test('a message arrives with the next result, or gets an answer of its own when 
 
 test('the cost is known in mid-turn, and a later question keeps to its own limit', async () => {
 	const repo = project();
-	const replies = [answer()];
-	await repo.script(() => replies.shift() ?? bash('true'));
+	const replies = [answer(), bash('true')];
+	const costs = [];
+	// The cost is asked for beside the next request, whose reply would count too if it came first.
+	await repo.script(() => replies.shift() ?? until(() => costs.length > 0).then(() => bash('true')));
 	const context = open(repo, agentOf(), write);
 	const { costUsd } = (await context.ask({ maxCostUsd: 10 })).result.usage;
-	const { result, events } = await context.ask({ maxCostUsd: costUsd * 1.5 });
-	expect(events.find(({ type }) => type === 'usage').usage.costUsd).toBeCloseTo(costUsd, 4);
+	const onEvent = ({ usage }) => usage?.costUsd > costUsd / 2 && costs.push(usage.costUsd);
+	const { result } = await context.ask({ maxCostUsd: costUsd * 1.5, onEvent });
+	expect(costs[0]).toBeCloseTo(costUsd, 4);
 	expect(result.failure.kind).toBe('budget');
 	expect(result.usage.costUsd).toBeLessThan(1);
 });
