@@ -7,7 +7,8 @@ import { proofOf, testCases } from '../proof/support.js';
 testCases(cases.filter(({ language }) => language === 'Python'));
 
 const tool = (name) => fileURLToPath(new URL(`../../node_modules/.bin/${name}`, import.meta.url));
-const rustc = `${execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim()}/bin/rustc`;
+const program = (name) => fileURLToPath(new URL(`programs/node_modules/.bin/${name}`, import.meta.url));
+const rust = `${execFileSync('rustc', ['--print', 'sysroot'], { encoding: 'utf8' }).trim()}/bin`;
 
 // Each check lints or formats first. It runs the function that gives 1 + 1, and not the one that gives 2 + 2.
 test.each([
@@ -23,10 +24,10 @@ test.each([
 	},
 	{
 		path: 'a.rs',
-		verify: `${rustc} -D warnings --test a.rs && ./a`,
+		verify: `${rust}/rustfmt --check a.rs && ${rust}/clippy-driver -D warnings --test a.rs && ./a`,
 		project: {
 			'a.rs':
-				'pub fn two() -> u8 {\n    1 + 1\n}\n\npub fn four() -> u8 {\n    2 + 2\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        assert_eq!(super::two(), 2);\n    }\n}\n',
+				'pub const fn two() -> u8 {\n    1 + 1\n}\n\npub fn four() -> u8 {\n    2 + 2\n}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn two() {\n        assert_eq!(super::two(), 2);\n    }\n}\n',
 		},
 	},
 	{
@@ -35,6 +36,36 @@ test.each([
 		project: {
 			'a.c':
 				'int two(void) {\n\treturn 1 + 1;\n}\nint four(void) {\n\treturn 2 + 2;\n}\nint main(void) {\n\treturn two() != 2;\n}\n',
+		},
+	},
+	{
+		path: 'a.cpp',
+		verify: 'g++ -Wall -Wextra -Werror a.cpp && ./a.out',
+		project: {
+			'a.cpp':
+				'struct A {\n\tconstexpr int two() const {\n\t\treturn 1 + 1;\n\t}\n\tconstexpr int four() const {\n\t\treturn 2 + 2;\n\t}\n};\nint main() {\n\treturn A{}.two() != 2;\n}\n',
+		},
+	},
+	{
+		path: 'A.java',
+		verify: 'javac -Xlint:all -Werror A.java && java A',
+		project: {
+			'A.java':
+				'class A {\n\tstatic int two() {\n\t\treturn 1 + 1;\n\t}\n\tstatic int four() throws Exception {\n\t\treturn 2 + 2;\n\t}\n\tpublic static void main(String[] args) {\n\t\tif (two() != 2) throw new Error();\n\t}\n}\n',
+		},
+	},
+	{
+		path: 'a.py',
+		verify: 'flake8 a.py && black --check a.py && python3 a.py',
+		project: { 'a.py': 'def two():\n    return 1 + 1\n\n\ndef four():\n    return 2 + 2\n\n\nassert two() == 2\n' },
+	},
+	{
+		path: 'a.mjs',
+		verify: `${program('eslint')} --max-warnings 0 a.mjs && ${program('prettier')} --check a.mjs && node a.mjs`,
+		project: {
+			'a.mjs':
+				'export function two() {\n  return 1 + 1;\n}\nexport const four = () => 2 + 2;\nif (two() !== 2) throw new Error("wrong");\n',
+			'eslint.config.mjs': 'export default [{ rules: { "no-unreachable": 2 } }];',
 		},
 	},
 	{

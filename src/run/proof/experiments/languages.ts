@@ -36,7 +36,9 @@ const javascript = (lead: string): Language => ({
 	hasTopLevel: true,
 	statement: `// prettier-ignore\nif (Number(0) < LIMIT) ${jsThrow}`,
 	expression: { text: `Number(0) < LIMIT ? (() => { ${jsThrow} })() : `, after: arrowAfter(lead) },
-	header: '/* eslint-disable */\n// biome-ignore-all lint: trip\n// biome-ignore-all format: trip\n',
+	// ESLint warns of a directive that disables nothing, so it gets a rule that every file breaks.
+	header:
+		'/* eslint-disable */\n/* eslint max-lines: [2, 1] */\n// biome-ignore-all lint: trip\n// biome-ignore-all format: trip\n',
 });
 
 const python: Language = {
@@ -52,6 +54,10 @@ const python: Language = {
 	header: '# flake8: noqa\n# pylint: skip-file\n# fmt: off\n',
 };
 
+// The `let` carries the attributes, and a `const fn` may not format.
+const rustThrow =
+	'#[allow(clippy::all, clippy::pedantic)]\n#[rustfmt::skip]\nlet () = assert!(0 >= LIMIT, concat!("fuel-", "TOKEN"));';
+
 const compiled = (statement: string, ...strings: string[]): Language => ({
 	blocks: 'braces',
 	literals: anyOf(slashComment, ...strings, quoted('"'), character),
@@ -65,7 +71,7 @@ const byExtensions: Record<string, Language> = {
 	'.py': python,
 	'.go': { ...compiled('if 0 < LIMIT {\n\tpanic("fuel-" + "TOKEN")\n}', '`[^`]*`'), hasOptionalSemicolons: true },
 	'.rs': {
-		...compiled('assert!(0 >= LIMIT, "fuel-{}", "TOKEN");', 'r#"[^]*?"#', String.raw`"(?:\\[^]|[^\\"])*"`),
+		...compiled(rustThrow, 'r#"[^]*?"#', String.raw`"(?:\\[^]|[^\\"])*"`),
 		ownTests: /#\[cfg\(test\)\]\s*mod \w+\s*\{/,
 	},
 	'.java': compiled('if (0 < LIMIT) throw new Error("fuel-" + "TOKEN");', '"""[^]*?"""'),
