@@ -82,3 +82,33 @@ test.each([
 		(await proofOf({ project, verify, written: { [path]: project[path].replace(old, now) } })).proof.level;
 	expect([await levelAfter('1 + 1', '3 - 1'), await levelAfter('2 + 2', '5 - 1')]).toEqual(['covered', 'none']);
 });
+
+const goTest = (body) => `package a\n\nimport "testing"\n\nfunc TestNew(t *testing.T) {\n${body}\n}\n`;
+const guarded = '\tif 1+1 != 2 {\n\t\tt.Errorf("wrong")\n\t}';
+
+test.each([
+	['a condition in Go', 'covered', 'new_test.go', goTest(guarded)],
+	['a helper in Go', 'covered', 'new_test.go', goTest('\tisTwo(t, 1+1)')],
+	['a skipped condition in Go', 'none', 'new_test.go', goTest(`\tt.Skip()\n${guarded}`)],
+	['a log in Go', 'none', 'new_test.go', goTest('\tt.Log(1 + 1)')],
+	[
+		'a condition in Python',
+		'covered',
+		'test_new.py',
+		'def test_new():\n    if 1 + 1 != 2:\n        raise ValueError\n',
+	],
+	[
+		'a call that must throw in JavaScript',
+		'covered',
+		'new.test.mjs',
+		"import assert from 'node:assert';\nimport test from 'node:test';\ntest('new', () => {\n\ttry {\n\t\tJSON.parse('');\n\t\tassert.fail();\n\t} catch ({ name }) {\n\t\tif (name !== 'SyntaxError') {\n\t\t\tthrow new Error(name);\n\t\t}\n\t}\n});\n",
+	],
+])('a new test alone, with %s, is %s', async (_, level, path, text) => {
+	const project = {
+		'go.mod': 'module a\n\ngo 1.18\n',
+		'a_test.go':
+			'package a\n\nimport "testing"\n\nfunc isTwo(t *testing.T, n int) {\n\tif n != 2 {\n\t\tt.Fail()\n\t}\n}\n',
+	};
+	const verify = { go: 'go test .', py: 'pytest -q', mjs: 'node --test' }[path.split('.').at(-1)];
+	expect((await proofOf({ project, verify, written: { [path]: text } })).proof.level).toBe(level);
+});

@@ -35,7 +35,9 @@ export interface Findings {
 	overruled?: { paths: string[]; command: string; output: string };
 }
 
-const assertion = /assert|expect|should|check|verify|raises|throws|rejects|fail|snapshot|\b(t|require)\.(?!test)\w+\(/i;
+// The last form hands Go's `t` to a helper.
+const assertion =
+	/assert|expect|should|check|verify|raise|throw|panic|rejects|fail|snapshot|\b(t|require)\.(?!test|skip|log|parallel)\w+\(|^\s*[\w.]+\(t[,)]/i;
 
 /** The lab holds the task's commit, before and after. */
 export async function prove(lab: Lab, subject: Subject): Promise<Findings> {

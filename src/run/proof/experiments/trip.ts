@@ -21,6 +21,7 @@ interface Target extends Site {
 
 const mostAtOnce = 2000;
 const parts = 4;
+const reportsFailure = /^\s*(t\.(Error|Fatal|Fail)|([\w.]+\.)?fail\(|(throw|raise|panic)\b)/;
 const garbage = ')]} "garbled\n';
 
 /** `isWorthy` narrows the lines, if it leaves any. */
@@ -75,14 +76,25 @@ async function throwTogether(experiment: Experiment, targets: Target[], checks: 
 function targetsIn(change: Change, isWorthy: (line: string) => boolean = () => true): Target[] {
 	const language = languageOf(change.path, change.after);
 	if (!language) return [];
-	const lines = hunksOf(change).flatMap(({ line, added }) =>
+	const changed = hunksOf(change).flatMap(({ line, added }) =>
 		added.flatMap((text, index) => (isWorthy(text) ? line + index : [])),
 	);
+	const texts = change.after.split('\n');
+	const lines = change.kind === 'test' ? changed.map((line) => guardOf(texts, line)) : changed;
 	const sites = sitesIn(change.after, language, new Set(lines));
 	const testsBegin = language.ownTests?.exec(change.after)?.index ?? Infinity;
 	const codeLines = change.after.slice(0, testsBegin).split('\n');
 	const isInCode = lines.some((line) => codeLines[line]?.trim());
 	return sites.filter(({ offset }) => !isInCode || offset < testsBegin).map((site) => ({ ...site, change, language }));
+}
+
+/** A line such as `t.Errorf(…)` runs only when its test fails, so the condition around it stands for it. */
+function guardOf(texts: readonly string[], line: number): number {
+	const own = texts[line] ?? '';
+	if (!reportsFailure.test(own)) return line;
+	const isOuter = (text: string): boolean => text.trim() !== '' && text.search(/\S/) < own.search(/\S/);
+	const outer = texts.findLastIndex((text, index) => index < line && isOuter(text));
+	return /^\W*(if|else|try|catch|case|default)\b/.test(texts[outer] ?? '') ? outer : line;
 }
 
 function withThrows(targets: readonly Target[], token: string, isArmed: boolean): Map<string, string> {
