@@ -26,6 +26,13 @@ test.each([
 		'a.rs',
 		"impl<'a> S<'a> {\n    fn f(&'a self) -> Option<u8> {\n        ▸match self.a() {\n            1 => None,§\n        }\n    }\n}",
 	],
+	['a.rs', 'unsafe fn f() -> Result<(), Error> {\n    ▸two()§\n}'],
+	['a.rs', 'fn f<T>(a: T)\nwhere\n    T: Copy,\n{\n    a.each(|b| {\n        ▸two();§\n    });\n}'],
+	[
+		'A.java',
+		'class A {\n  @Old\n  static class B {}\n  int f() throws E, F {\n    @Quiet\n    int a = 1;\n    ▸return a;§\n  }\n}',
+	],
+	['a.ts', 'class A {\n  f(): () => void {\n    ▸return two;§\n  }\n}'],
 	['a.c', '#include <a.h>§\nstatic struct s *f(void)\n{\n\t▸return 0;§\n}'],
 	['A.java', 'class A {\n  A() throws E {\n    super();\n    ▸two();§\n  }\n}'],
 ])('a throw fits in %s: %j', (path, marked) => {

@@ -10,6 +10,8 @@ export interface Language {
 	hasOptionalSemicolons?: boolean;
 	/** Whether statements can stand outside functions. */
 	hasTopLevel?: boolean;
+	/** Tokens, with spaces between, after which a brace opens a function whatever its result type. */
+	functionHead?: RegExp;
 	/** A statement that throws `fuel-TOKEN` if 0 < LIMIT. */
 	statement: string;
 	/** The same before an arrow function's expression, with what precedes such a function. */
@@ -72,9 +74,13 @@ const byExtensions: Record<string, Language> = {
 	'.go': { ...compiled('if 0 < LIMIT {\n\tpanic("fuel-" + "TOKEN")\n}', '`[^`]*`'), hasOptionalSemicolons: true },
 	'.rs': {
 		...compiled(rustThrow, 'r#"[^]*?"#', String.raw`"(?:\\[^]|[^\\"])*"`),
+		functionHead: / fn \w+ [^{]*$|\|$/,
 		ownTests: /#\[cfg\(test\)\]\s*mod \w+\s*\{/,
 	},
-	'.java': compiled('if (0 < LIMIT) throw new Error("fuel-" + "TOKEN");', '"""[^]*?"""'),
+	'.java': {
+		...compiled('if (0 < LIMIT) throw new Error("fuel-" + "TOKEN");', '"""[^]*?"""'),
+		functionHead: /\) throws [\w ,.]+$/,
+	},
 	// It prints nothing, as that would need an include.
 	'.c .h .cc .cpp .cxx .hpp': compiled('if (0 < LIMIT) __builtin_trap();'),
 };

@@ -83,7 +83,7 @@ function* braceSites(code: string, language: Language, isChanged: IsChanged): Ge
 		}
 		const site = frame.site ?? outer.findLast((around) => around.site)?.site;
 		if (site && isTouched && !frame.isWanted && !')]};,'.includes(token)) yield site;
-		const kind = token === '{' && !frame.isType ? braceKind(frame) : 'other';
+		const kind = token === '{' && !frame.isType ? braceKind(frame, language) : 'other';
 		frame.tokens = `${frame.tokens} ${token}`.slice(-300);
 		if (!'([{'.includes(token)) continue;
 		outer.push(frame);
@@ -98,20 +98,24 @@ function* braceSites(code: string, language: Language, isChanged: IsChanged): Ge
 }
 
 function beginsStatement({ first, tokens }: Frame, token: string, { hasOptionalSemicolons }: Language): boolean {
-	if (!/^[\w$@#]/.test(token) || continuation.test(token) || first === '@') return false;
+	if (!/^[\w$@#]/.test(token) || continuation.test(token)) return false;
 	if (first === 'do' && token === 'while') return false;
 	if (/[;}]$/.test(tokens) || (/^(case|default)$/.test(first) && tokens.endsWith(':'))) return true;
+	if (first === '@') return false;
 	const awaitsBody = / ((if|for|while) \( \)|else|do)$/.test(tokens);
 	return hasOptionalSemicolons === true && !awaitsBody && /([\w$)\]"]|\+ \+|- -)$/.test(tokens);
 }
 
-function braceKind({ first, tokens, holdsStatements }: Frame): 'function' | 'block' | 'other' {
-	if (/(=>|- >)$/.test(tokens)) return 'function';
+function braceKind(
+	{ first, tokens, holdsStatements }: Frame,
+	{ functionHead }: Language,
+): 'function' | 'block' | 'other' {
+	if (/(=>|- >)$/.test(tokens) || functionHead?.test(tokens)) return 'function';
 	if (/ (class|match) [^=:]*$|( return| as| satisfies| yield| await| throw|[=,?|&<])$/.test(tokens)) return 'other';
 	if (tokens.endsWith(':')) return /^(case|default)$/.test(first) ? 'block' : 'other';
 	if (holdsStatements && control.test(first) && !/ func(tion)? [^{]*$/.test(tokens)) return 'block';
 	// Parameters, and perhaps a result type.
-	return /\)( [\w:*[-][^=,;?]*)?$/.test(tokens.replace(/<[^()]*>/g, '')) ? 'function' : 'other';
+	return /\)( [\w:*[-][^=,;?]*)?$/.test(tokens.replace(/=>/g, '').replace(/<[^()]*>/g, '')) ? 'function' : 'other';
 }
 
 function* indentedSites(code: string, isChanged: IsChanged): Generator<Site> {
