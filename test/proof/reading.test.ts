@@ -33,6 +33,14 @@ test.each([
 		'class A {\n  @Old\n  static class B {}\n  int f() throws E, F {\n    @Quiet\n    int a = 1;\n    ▸return a;§\n  }\n}',
 	],
 	['a.ts', 'class A {\n  f(): () => void {\n    ▸return two;§\n  }\n}'],
+	['a.rs', 'pub(crate) struct S {§\n    a: u8,§\n}\nfn f() {\n    ▸match a::b() {§\n        None => 2,§\n    }\n}'],
+	['a.rs', 'fn f() {\n    ▸if let S { a } = s {§\n        ▸two(a);\n    }\n}'],
+	['a.go', 'func f() {\n\t▸for _, c := range []struct {§\n\t\ta int§\n\t}{§\n\t\t{1},§\n\t} {\n\t\ttwo(c)\n\t}\n}'],
+	[
+		'A.java',
+		'class A {\n  Task f() {\n    ▸return new Task() {§\n      void run() {\n        ▸two();§\n      }\n    };\n  }\n}',
+	],
+	['a.js', 'function match(a) {\n  ▸two();§\n}'],
 	['a.c', '#include <a.h>§\nstatic struct s *f(void)\n{\n\t▸return 0;§\n}'],
 	['A.java', 'class A {\n  A() throws E {\n    super();\n    ▸two();§\n  }\n}'],
 ])('a throw fits in %s: %j', (path, marked) => {

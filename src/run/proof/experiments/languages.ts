@@ -12,6 +12,8 @@ export interface Language {
 	hasTopLevel?: boolean;
 	/** Tokens, with spaces between, after which a brace opens a function whatever its result type. */
 	functionHead?: RegExp;
+	/** The same for a brace that holds no statements. They end in a space if one stands before the brace. */
+	otherHead?: RegExp;
 	/** A statement that throws `fuel-TOKEN` if 0 < LIMIT. */
 	statement: string;
 	/** The same before an arrow function's expression, with what precedes such a function. */
@@ -71,15 +73,22 @@ const byExtensions: Record<string, Language> = {
 	// After a colon, TypeScript may have a type.
 	'.ts .mts .cts .tsx': javascript('=|default'),
 	'.py': python,
-	'.go': { ...compiled('if 0 < LIMIT {\n\tpanic("fuel-" + "TOKEN")\n}', '`[^`]*`'), hasOptionalSemicolons: true },
+	'.go': {
+		...compiled('if 0 < LIMIT {\n\tpanic("fuel-" + "TOKEN")\n}', '`[^`]*`'),
+		hasOptionalSemicolons: true,
+		// gofmt leaves no space before a literal's brace.
+		otherHead: /[\w}]$| (struct|interface) $/,
+	},
 	'.rs': {
 		...compiled(rustThrow, 'r#"[^]*?"#', String.raw`"(?:\\[^]|[^\\"])*"`),
 		functionHead: / fn \w+ [^{]*$|\|$/,
+		otherHead: / (match|struct|enum|impl|trait|mod) [^{]*$| let [^=]*$/,
 		ownTests: /#\[cfg\(test\)\]\s*mod \w+\s*\{/,
 	},
 	'.java': {
 		...compiled('if (0 < LIMIT) throw new Error("fuel-" + "TOKEN");', '"""[^]*?"""'),
 		functionHead: /\) throws [\w ,.]+$/,
+		otherHead: / new [^{(]+ \( \) ?$| (interface|enum|record) \w[^{]*$/,
 	},
 	// It prints nothing, as that would need an include.
 	'.c .h .cc .cpp .cxx .hpp': compiled('if (0 < LIMIT) __builtin_trap();'),

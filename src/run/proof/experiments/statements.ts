@@ -63,6 +63,7 @@ function* braceSites(code: string, language: Language, isChanged: IsChanged): Ge
 	let end = 0;
 	for (const { 0: token, index: offset } of code.matchAll(/[\w$]+|"_*|=>|\S/g)) {
 		const isNewLine = code.slice(end, offset).includes('\n');
+		const isSpaced = offset > end;
 		const isTouched = isChanged(offset, token.length);
 		end = offset + token.length;
 		if (')]}'.includes(token)) {
@@ -83,7 +84,7 @@ function* braceSites(code: string, language: Language, isChanged: IsChanged): Ge
 		}
 		const site = frame.site ?? outer.findLast((around) => around.site)?.site;
 		if (site && isTouched && !frame.isWanted && !')]};,'.includes(token)) yield site;
-		const kind = token === '{' && !frame.isType ? braceKind(frame, language) : 'other';
+		const kind = token === '{' && !frame.isType ? braceKind(frame, language, isSpaced) : 'other';
 		frame.tokens = `${frame.tokens} ${token}`.slice(-300);
 		if (!'([{'.includes(token)) continue;
 		outer.push(frame);
@@ -108,10 +109,12 @@ function beginsStatement({ first, tokens }: Frame, token: string, { hasOptionalS
 
 function braceKind(
 	{ first, tokens, holdsStatements }: Frame,
-	{ functionHead }: Language,
+	{ functionHead, otherHead }: Language,
+	isSpaced: boolean,
 ): 'function' | 'block' | 'other' {
 	if (/(=>|- >)$/.test(tokens) || functionHead?.test(tokens)) return 'function';
-	if (/ (class|match) [^=:]*$|( return| as| satisfies| yield| await| throw|[=,?|&<])$/.test(tokens)) return 'other';
+	if (otherHead?.test(isSpaced ? `${tokens} ` : tokens)) return 'other';
+	if (/ class [^=:]*$|( return| as| satisfies| yield| await| throw|[=,?|&<])$/.test(tokens)) return 'other';
 	if (tokens.endsWith(':')) return /^(case|default)$/.test(first) ? 'block' : 'other';
 	if (holdsStatements && control.test(first) && !/ func(tion)? [^{]*$/.test(tokens)) return 'block';
 	// Parameters, and perhaps a result type.
