@@ -14,9 +14,10 @@ import { getTask, type Task, type TaskQuestion } from '../tracker/work/tasks.ts'
 import type { Batch } from './batch.ts';
 import { releaseRun } from './claim.ts';
 import { type Ending, endingOf, interrupt } from './ending.ts';
+import { restoreEpicBranch } from './epic/branch.ts';
 import { finishedEpic, reportOn } from './epic/report.ts';
 import type { TaskEvent } from './events.ts';
-import { findTarget, TaskBranch } from './landing/branch.ts';
+import { findTarget, type Target, TaskBranch } from './landing/branch.ts';
 import { finishHeld, holdForReview, land, landedDelivery } from './landing/landing.ts';
 import { advance, type Happened } from './loop.ts';
 import { requireBlockersIn } from './preflight.ts';
@@ -90,7 +91,7 @@ class Driver {
 
 	private async open(): Promise<Site> {
 		const { db, repository, config, redact, signal } = this.batch;
-		const target = await findTarget(repository, this.progress.target);
+		const target = await this.findTarget(this.progress.target);
 		await requireBlockersIn(db, repository, this.task.id, target);
 		await this.record(await this.branch.adopt(this.progress.work, target));
 		const onSpawn = (pid: number): void => recordChild(db, pid);
@@ -121,14 +122,14 @@ class Driver {
 	}
 
 	private async beginIteration({ workspace }: Site): Promise<void> {
-		const { db, repository } = this.batch;
+		const { db } = this.batch;
 		const criterion = isSelfGuided(this.task) ? (unmetCriteria(db, this.task)[0]?.key ?? null) : null;
 		this.guard.requireBudget({ ...this.progress, criterion }, 'exhaustedForIteration');
 		// Counted before anything is awaited, so that parallel runs cannot share the command's last iteration.
 		this.batch.budget.spent.iterations++;
 		// Read before the branch, so that no criterion is due whose work the base lacks.
 		const deferred = undueCriteria(db, this.task);
-		const target = await findTarget(repository, this.progress.target);
+		const target = await this.findTarget(this.progress.target);
 		await this.record(await this.branch.catchUp(workspace, this.progress.work, target));
 		this.guard.budget.spent.iterations++;
 		await this.record({ type: 'iteration_began', criterion, deferred });
@@ -187,6 +188,7 @@ class Driver {
 				signal,
 				requireClaim: () => this.requireClaim(),
 				record: (between) => this.record(between),
+				findTarget: (name) => this.findTarget(name),
 				warn: (message) => emit({ type: 'warning', message }),
 				lendTerminal: options.lendTerminal,
 			},
@@ -239,6 +241,10 @@ class Driver {
 			storeProgress(db, this.id, this.progress, this.guard.budget.spent);
 			saveBudget();
 		});
+	}
+
+	private findTarget(name: string): Promise<Target> {
+		return findTarget(this.batch.repository, name, () => restoreEpicBranch(this.batch, this.task.id));
 	}
 
 	private requireClaim(): Task {

@@ -179,6 +179,19 @@ test('a self-guided epic follows its renamed branch, keeps its plan after a look
 	for (const { commit } of ending.commits) expect(repo.api.requests.at(-1).all).toContain(commit.slice(0, 12));
 });
 
+test("an epic's branch that is deleted in mid-run is made again with its work, and main is left alone", async () => {
+	const check = ({ task }) => {
+		if (task.plan_key === 'T2') repo.git('branch', '-D', 'feat/limit');
+	};
+	const repo = await teamRepository({ model: { check } });
+	await repo.load(limits);
+	expect((await repo.fuel('consume')).code).toBe(0);
+	expect([repo.subjects(), repo.subjects('feat/limit')]).toEqual([
+		['Start'],
+		[expect.stringContaining('Limit calls'), expect.stringContaining('Count calls'), 'Start'],
+	]);
+});
+
 test('the Branch line takes effect only through an acceptance that shows it', async () => {
 	const repo = await teamRepository();
 	const id = await repo.load(limits);

@@ -62,7 +62,7 @@ export async function openEpicBranch(batch: Batch, epicId: string | null): Promi
 	return name;
 }
 
-/** For held work whose epic's branch may have been deleted meanwhile. It must not land on the user's own instead. */
+/** For work whose epic's branch may have been deleted meanwhile. It must not land on the user's own instead. */
 export async function restoreEpicBranch(batch: Batch, taskId: string): Promise<void> {
 	const { db } = batch;
 	const { epic_id } = getTask(db, taskId);

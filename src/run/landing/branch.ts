@@ -22,11 +22,12 @@ export interface Target {
 	findings: Finding[];
 }
 
-/** It follows a renamed branch. If the branch is gone, the run lands on the one that the user is on. */
-export async function findTarget(repository: Repository, name: string): Promise<Target> {
+/** It follows a renamed branch. If the branch is gone, and `restore` does not make it again, the run lands where the user is. */
+export async function findTarget(repository: Repository, name: string, restore?: () => Promise<void>): Promise<Target> {
 	const found = await repository.git.branch(name);
 	if (found) return { name, ...found, findings: [] };
 	const renamed = await renamedTo(repository, name);
+	if (renamed === undefined && restore) return restore().then(() => findTarget(repository, name));
 	const other = await findTarget(repository, renamed ?? (await currentBranch(repository)));
 	const summary = `The branch ${name} ${renamed ? 'was renamed' : 'is gone'}, so the work will land on ${other.name}.`;
 	return { ...other, findings: [{ summary }] };

@@ -18,7 +18,7 @@ import { unjudged } from '../proof/unjudged.ts';
 import { clip, describeFailure, type Site } from '../workspace/commands.ts';
 import { taskBranch } from '../workspace/repository.ts';
 import { advanceTarget } from './advance.ts';
-import { findTarget, type Target, type TaskBranch } from './branch.ts';
+import type { Target, TaskBranch } from './branch.ts';
 import { contentsOf, inBrief, recordDelivery, standingOf } from './delivery.ts';
 import { makeFinalCommit, makeHeldCommit, planToCommit, signInTerminal } from './final-commit.ts';
 
@@ -32,6 +32,7 @@ export interface Landing {
 	requireClaim: () => Task;
 	/** Stores what must outlast a kill in the middle of the landing, and gives the progress that follows. */
 	record: (happened: Happened) => Promise<Progress>;
+	findTarget: (name: string) => Promise<Target>;
 	warn: (message: string) => void;
 	lendTerminal: RunOptions['lendTerminal'];
 }
@@ -85,7 +86,7 @@ async function attempt(landing: Landing, earlier: Progress, triesLeft: number): 
 	const { db, site, branch, record } = landing;
 	const { repository } = site.workspace;
 	const task = landing.requireClaim();
-	const target = await findTarget(repository, earlier.target);
+	const target = await landing.findTarget(earlier.target);
 	const combined = await branch.catchUp(site.workspace, earlier.work, target);
 	if (combined.conflicts.length > 0) return combined;
 	const rebased = await record(combined);
@@ -103,7 +104,7 @@ async function attempt(landing: Landing, earlier: Progress, triesLeft: number): 
 		return conclude(landing, task, progress, delivery);
 
 	// The branch may have moved, or the plan file been edited, while the commit was being made.
-	const now = await findTarget(repository, target.name);
+	const now = await landing.findTarget(target.name);
 	const isOutdated =
 		now.commit !== target.commit ||
 		now.name !== target.name ||
