@@ -138,7 +138,7 @@ export const commands = [
 			const ids = accepted.map(({ id }) => id);
 			// A new epic has no commits yet.
 			const looks = !options['dry-run'] && (options.all || previews.some(({ kind }) => kind !== 'create'));
-			const history = looks ? await import('../run/history/look.ts') : undefined;
+			const history = looks ? await import('../repository/history/look.ts') : undefined;
 			const landed = (await history?.acceptLanded(tracker, process.env, options.all ? undefined : ids)) ?? [];
 			const epics = landed.length > 0 ? tracker.use((db) => ids.map((id) => getEpic(db, id))) : accepted;
 			const results = previews.map((preview, index) => ({

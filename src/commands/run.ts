@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { loadConfig } from '../project/config/load.ts';
-import { passOver } from '../run/history/look.ts';
+import { passOver } from '../repository/history/look.ts';
 import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
 import { Runner, type RunResult } from '../run/runner.ts';

@@ -98,7 +98,7 @@ export const commands = [
 		examples: ['fuel runs prune --older-than 14'],
 		writes: true,
 		async run({ options, project, tracker, json }) {
-			const { pruneRuns, pruneWorkspaces } = await import('../run/workspace/prune.ts');
+			const { pruneRuns, pruneWorkspaces } = await import('../workspace/prune.ts');
 			const dryRun = options['dry-run'];
 			const db = tracker.open();
 			const pruning = { keep: options.keep ?? 0, olderThanDays: options['older-than'] ?? 0, dryRun };

@@ -1,8 +1,8 @@
 import { loadConfig } from '../project/config/load.ts';
-import { type Change, changeOfEpic, changeOfTask, showArguments } from '../run/epic/change.ts';
-import { editsPlanApart, keepPlanCopy, tendPlan } from '../run/epic/plan.ts';
-import { type Proposal, propose, publish, readReview, requireRemote, reviewTask } from '../run/epic/pull-request.ts';
-import { openRepository, type Repository } from '../run/workspace/repository.ts';
+import { type Change, changeOfEpic, changeOfTask, showArguments } from '../repository/epic-diff.ts';
+import { editsPlanApart, keepPlanCopy, tendPlan } from '../repository/plan-file.ts';
+import { type Proposal, propose, publish, readReview, requireRemote, reviewTask } from '../ship/pull-request.ts';
+import { openRepository, type Repository } from '../repository/repository.ts';
 import { FuelError, usageError } from '../system/errors.ts';
 import { gitProgram, withoutGitPlace } from '../system/git.ts';
 import { runInTerminal } from '../system/processes.ts';

@@ -1,8 +1,8 @@
 import { loadConfig } from '../project/config/load.ts';
 import { runVariable } from '../project/project.ts';
-import { recordVerified, specificationOf } from '../run/proof/specification.ts';
-import { commandsIn, isTrouble, presentCommit, suggestedCheck, type Tried, tryItems } from '../run/proof/trial.ts';
-import { openRepository } from '../run/workspace/repository.ts';
+import { recordVerified, specificationOf } from '../proof/specification.ts';
+import { commandsIn, isTrouble, presentCommit, suggestedCheck, type Tried, tryItems } from '../proof/trial.ts';
+import { openRepository } from '../repository/repository.ts';
 import { shortHash } from '../system/git.ts';
 import { count, listSome } from '../system/words.ts';
 import { requireYes } from '../terminal/confirm.ts';

@@ -1,5 +1,5 @@
 // What the server and the page say to each other. Types only: both sides import this file.
-import type { TrialOutcome } from '../run/proof/trial.ts';
+import type { TrialOutcome } from '../proof/trial.ts';
 import type { Question } from '../session/events.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { EpicStatus, TaskStatus } from '../tracker/work/statuses.ts';

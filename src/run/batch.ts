@@ -3,8 +3,8 @@ import type { Config } from '../project/config/schema.ts';
 import type { Database } from '../tracker/db/database.ts';
 import type { RunEvent } from './events.ts';
 import type { Budget } from './steps/budget.ts';
-import type { CommandResult } from './workspace/commands.ts';
-import type { Repository } from './workspace/repository.ts';
+import type { CommandResult } from '../workspace/commands.ts';
+import type { Repository } from '../repository/repository.ts';
 
 export interface RunOptions {
 	/** The agent of every step, in place of the configured ones. */

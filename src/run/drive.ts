@@ -14,8 +14,8 @@ import { getTask, type Task, type TaskQuestion } from '../tracker/work/tasks.ts'
 import type { Batch } from './batch.ts';
 import { releaseRun } from './claim.ts';
 import { type Ending, endingOf, interrupt } from './ending.ts';
-import { restoreEpicBranch } from './epic/branch.ts';
-import { finishedEpic, reportOn } from './epic/report.ts';
+import { restoreEpicBranch } from '../repository/epic-branch.ts';
+import { finishedEpic, reportOn } from './epic-report.ts';
 import type { TaskEvent } from './events.ts';
 import { findTarget, type Target, TaskBranch } from './landing/branch.ts';
 import { finishHeld, holdForReview, land, landedDelivery } from './landing/landing.ts';
@@ -30,9 +30,9 @@ import { nothingSpent } from './steps/budget.ts';
 import { StepContext } from './steps/context.ts';
 import { Guard } from './steps/guard.ts';
 import { announceStep, beginStep, storeStep, takeStep } from './steps/step.ts';
-import type { Site } from './workspace/commands.ts';
-import { checksLeadingBack } from './workspace/dependencies/supplies.ts';
-import { closeSite, openSite } from './workspace/setup.ts';
+import type { Site } from '../workspace/commands.ts';
+import { checksLeadingBack } from '../workspace/dependencies/supplies.ts';
+import { closeSite, openSite } from '../workspace/setup.ts';
 
 const answerPollMs = 200;
 

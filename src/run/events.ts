@@ -2,7 +2,7 @@
 import type { Limits } from '../project/config/run.ts';
 import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../tracker/runs/runs.ts';
 import type { ProofFields } from '../tracker/work/proofs.ts';
-import type { EpicReport } from './epic/report.ts';
+import type { EpicReport } from './epic-report.ts';
 import type { TaskQuestion } from '../tracker/work/tasks.ts';
 import type { StopReason } from './steps/contracts.ts';
 

@@ -10,10 +10,10 @@ import { stop } from './ending.ts';
 import type { Target } from './landing/branch.ts';
 import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events.ts';
-import { surveyCheckout } from './workspace/dependencies/supplies.ts';
+import { surveyCheckout } from '../workspace/dependencies/supplies.ts';
 import type { Batch } from './batch.ts';
-import { hasCommit } from './history/contained.ts';
-import type { Repository } from './workspace/repository.ts';
+import { hasCommit } from '../repository/history/contained.ts';
+import type { Repository } from '../repository/repository.ts';
 
 export function inspectAgents({ config, options, db, env }: Batch): Promise<AgentInUse[]> {
 	// Throws if a settings file cannot be read.

@@ -16,9 +16,9 @@ import type { Ending } from './ending.ts';
 import type { RunEvent } from './events.ts';
 import { readProgress } from './progress.ts';
 import { stepDir } from './steps/records.ts';
-import { openRepository, type Repository } from './workspace/repository.ts';
-import { setAsideAbandoned } from './landing/unfinished.ts';
-import { removeLeftovers } from './workspace/leftovers.ts';
+import { openRepository, type Repository } from '../repository/repository.ts';
+import { setAsideAbandoned } from '../workspace/unfinished.ts';
+import { removeLeftovers } from '../workspace/leftovers.ts';
 
 const graceMs = 3000;
 const landingMs = 60_000;

@@ -14,17 +14,17 @@ import type { Batch, RunOptions } from './batch.ts';
 import { candidates, requireTasks } from './choice.ts';
 import { claimReview } from './claim.ts';
 import { driveRun } from './drive.ts';
-import { branchNameOf, nameBranch, restoreEpicBranch } from './epic/branch.ts';
+import { branchNameOf, nameBranch, restoreEpicBranch } from '../repository/epic-branch.ts';
 import type { RunEvent, Totals } from './events.ts';
-import { watchHistory } from './history/look.ts';
-import { closeIfMerged } from './history/merged-by-hand.ts';
+import { watchHistory } from '../repository/history/look.ts';
+import { closeIfMerged } from './landing/merged-by-hand.ts';
 import { Notifier } from './notify.ts';
 import { inspectAgents, setupWarnings } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
 import { type Schedule, schedule } from './scheduler.ts';
 import { idleState, type RunnerState, stateAfter } from './state.ts';
 import { Budget, nothingSpent } from './steps/budget.ts';
-import { currentBranch, openRepository, type Repository, requireIdentity } from './workspace/repository.ts';
+import { currentBranch, openRepository, type Repository, requireIdentity } from '../repository/repository.ts';
 
 export interface RunnerOptions extends RunOptions {
 	/** Any folder of the project. */

@@ -1,5 +1,5 @@
 import type { Project } from '../project/project.ts';
-import type { TrialOutcome } from '../run/proof/trial.ts';
+import type { TrialOutcome } from '../proof/trial.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import type { Epic } from '../tracker/work/epics.ts';
 import type { Dialogue } from './dialogue.ts';

@@ -1,6 +1,6 @@
 // What a conversation tells its front end. `fuel plan --json` prints these, one a line.
 import type { Finding } from '../plan/model.ts';
-import type { Item, TrialOutcome, Tried } from '../run/proof/trial.ts';
+import type { Item, TrialOutcome, Tried } from '../proof/trial.ts';
 import type { AcceptanceSummary } from '../tracker/accept/summary.ts';
 import type { Epic } from '../tracker/work/epics.ts';
 import type { OpsPreview } from '../tracker/plans/ops.ts';

@@ -45,3 +45,10 @@ function distance(left: string, right: string): number {
 	}
 	return at(left.length, right.length);
 }
+
+/** Keeps the start and, as failures are reported last, more of the end. */
+export function clip(text: string, limit: number): string {
+	if (text.length <= limit) return text;
+	const head = Math.floor(limit / 4);
+	return `${text.slice(0, head)}\n[… cut …]\n${text.slice(head - limit)}`;
+}

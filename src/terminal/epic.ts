@@ -1,6 +1,6 @@
 // What an epic delivered, its pull request, and the review of that.
-import type { Proposal } from '../run/epic/pull-request.ts';
-import type { EpicReport } from '../run/epic/report.ts';
+import type { Proposal } from '../ship/pull-request.ts';
+import type { EpicReport } from '../run/epic-report.ts';
 import { shortHash } from '../system/git.ts';
 import { count } from '../system/words.ts';
 import { describeProof } from '../tracker/work/proofs.ts';

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { isNamed, kindOf } from '../../src/run/proof/experiments/file-kinds.ts';
-import { alteredJudges, changesJudge } from '../../src/run/proof/experiments/judges.ts';
-import { languageOf } from '../../src/run/proof/experiments/languages.ts';
-import { sitesIn } from '../../src/run/proof/experiments/statements.ts';
+import { isNamed, kindOf } from '../../src/proof/experiments/file-kinds.ts';
+import { alteredJudges, changesJudge } from '../../src/proof/experiments/judges.ts';
+import { languageOf } from '../../src/proof/experiments/languages.ts';
+import { sitesIn } from '../../src/proof/experiments/statements.ts';
 import { enforceVerdict } from '../../src/run/proof/verdict.ts';
 
 // A line that ends in § changed. ▸ is where a throw goes inside a function, and ▹ outside one.

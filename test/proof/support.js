@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readChanges } from '../../src/run/proof/experiments/changes.ts';
-import { prove } from '../../src/run/proof/experiments/prove.ts';
+import { readChanges } from '../../src/proof/experiments/changes.ts';
+import { prove } from '../../src/proof/experiments/prove.ts';
 import { Git } from '../../src/system/git.ts';
 import { project } from '../support/project.js';
 

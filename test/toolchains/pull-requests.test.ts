@@ -9,7 +9,7 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { keys, openTerminal } from '../../harness/terminal.js';
-import { limits, teamRepository } from '../run/teams.js';
+import { limits, teamRepository } from '../ship/teams.js';
 
 const workflows = [
 	...readFileSync(new URL('../../docs/teams.md', import.meta.url), 'utf8').matchAll(/```yaml\n(name:.*?)```/gs),

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Health } from '../../run/health.ts';
+import type { Health } from './health.ts';
 import { packagePath } from '../../system/package.ts';
 import { isTerminal, note, print, printJson } from '../../terminal/output.ts';
 import { dim, green, red, yellow } from '../../terminal/style.ts';
@@ -54,7 +54,7 @@ export const commands = [
 			'Spends no tokens and changes nothing. Exits with 1 if something needs fixing; a warning alone exits with 0.',
 		writes: false,
 		async run({ tracker, json }) {
-			const { examine } = await import('../../run/health.ts');
+			const { examine } = await import('./health.ts');
 			const checks = await examine(tracker, process.env);
 			if (json) printJson(checks.map((check) => ({ ...check, hint: check.hint ?? null })));
 			else print(report(checks));

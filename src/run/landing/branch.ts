@@ -6,12 +6,12 @@ import { FuelError } from '../../system/errors.ts';
 import { type Git, gitFailure, literalPath, shortHash } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
 import { listSome } from '../../system/words.ts';
-import { renamedTo } from '../history/contained.ts';
+import { renamedTo } from '../../repository/history/contained.ts';
 import type { Finding, Happened } from '../loop.ts';
 import type { Progress, Work } from '../progress.ts';
-import { currentBranch, type Repository, taskBranch } from '../workspace/repository.ts';
-import type { Site } from '../workspace/commands.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { currentBranch, type Repository, taskBranch } from '../../repository/repository.ts';
+import type { Site } from '../../workspace/commands.ts';
+import type { Worktree } from '../../workspace/worktree.ts';
 
 /** The branch that a run lands on, as it stands now. */
 export interface Target {
@@ -142,7 +142,7 @@ export class TaskBranch {
 	 * Takes in what the user committed on the branch meanwhile, and rebases the work on the target.
 	 * A conflict is committed with its markers, for the loop to resolve.
 	 */
-	async catchUp(workspace: Workspace, work: Work, target: Target): Promise<Happened & { type: 'combined' }> {
+	async catchUp(workspace: Worktree, work: Work, target: Target): Promise<Happened & { type: 'combined' }> {
 		const { name, commit: head } = target;
 		const findings = [...target.findings];
 		const conflicts: string[] = [];
@@ -207,7 +207,7 @@ export class TaskBranch {
 
 /** The tree of `onto` with that commit's change, and the files in it that hold conflict markers. */
 async function pick(
-	workspace: Workspace,
+	workspace: Worktree,
 	onto: string,
 	change: string,
 ): Promise<{ tree: string; unresolved: string[] }> {

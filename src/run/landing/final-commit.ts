@@ -7,8 +7,8 @@ import { gitProgram, literalPath, withoutGitPlace } from '../../system/git.ts';
 import { runInTerminal } from '../../system/processes.ts';
 import { isInside } from '../../project/project.ts';
 import { commitMessage } from './message.ts';
-import { formerDraft, landsApart, planForBranch, planPathOf, sharesPlans } from '../epic/plan.ts';
-import { type CommandResult, describeFailure, type Site } from '../workspace/commands.ts';
+import { formerDraft, landsApart, planForBranch, planPathOf, sharesPlans } from '../../repository/plan-file.ts';
+import { type CommandResult, describeFailure, type Site } from '../../workspace/commands.ts';
 import type { Target } from './branch.ts';
 import { type Contents, enterInPlan } from './delivery.ts';
 import { commitThroughHooks, type HookedCommit, isBeyondEdits } from './hooks.ts';
@@ -17,7 +17,7 @@ import type { Task } from '../../tracker/work/tasks.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import type { Progress } from '../progress.ts';
 import { latestOutput } from '../steps/contracts.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import type { Worktree } from '../../workspace/worktree.ts';
 
 interface PlanToCommit {
 	/** From the top of the repository. */
@@ -127,7 +127,7 @@ async function commitWith(site: Site, order: CommitOrder, hooked: HookedCommit):
 export async function planToCommit(
 	db: Database,
 	{ epic_id }: Task,
-	{ git, repository }: Workspace,
+	{ git, repository }: Worktree,
 	{ name, checkout }: Target,
 ): Promise<PlanToCommit | undefined> {
 	if (epic_id === null) return undefined;

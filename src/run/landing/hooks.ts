@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { gitProgram, hooksFrom } from '../../system/git.ts';
-import { type CommandResult, runCommand, type Site } from '../workspace/commands.ts';
+import { type CommandResult, runCommand, type Site } from '../../workspace/commands.ts';
 
 export interface HookedCommit {
 	branch: string;

@@ -4,9 +4,9 @@ import type { Task } from '../../tracker/work/tasks.ts';
 import type { Batch } from '../batch.ts';
 import type { Target } from '../landing/branch.ts';
 import type { Finding, Happened } from '../loop.ts';
-import { describeFailure, type Site } from '../workspace/commands.ts';
-import { checkBase } from './checks.ts';
-import { staleFiles } from './stale.ts';
+import { describeFailure, type Site } from '../../workspace/commands.ts';
+import { checkBase } from '../../proof/checks.ts';
+import { staleFiles } from '../steps/stale.ts';
 
 export async function surveyBase(batch: Batch, site: Site, task: Task, target: Target): Promise<Happened> {
 	const { db, repository, options, signal } = batch;

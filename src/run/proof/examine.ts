@@ -2,17 +2,18 @@
 import { prompt } from '../../project/prompts.ts';
 import { describeProof, proofFields } from '../../tracker/work/proofs.ts';
 import { stop } from '../ending.ts';
-import { wholeEpic } from '../epic/whole-check.ts';
+import { wholeEpic } from '../steps/whole-epic.ts';
 import type { Input } from '../steps/message.ts';
 import type { Outputs } from '../steps/contracts.ts';
 import { writeArtifact } from '../steps/records.ts';
 import type { Step, StepResult } from '../steps/step.ts';
-import { type CommandResult, clip, describeFailure } from '../workspace/commands.ts';
-import { readChanges } from './experiments/changes.ts';
-import { isMissingProgram, runChecks } from './checks.ts';
+import { type CommandResult, describeFailure } from '../../workspace/commands.ts';
+import { clip } from '../../system/words.ts';
+import { readChanges } from '../../proof/experiments/changes.ts';
+import { isMissingProgram, runChecks } from '../../proof/checks.ts';
 import { commandsOf, criteriaFor, type Criteria } from './criteria.ts';
-import { diffOf } from './evidence.ts';
-import { alteredJudges } from './experiments/judges.ts';
+import { diffOf } from '../../repository/diff.ts';
+import { alteredJudges } from '../../proof/experiments/judges.ts';
 import { proveWork, ruleOn } from './ruling.ts';
 import { enforceVerdict } from './verdict.ts';
 

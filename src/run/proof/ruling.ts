@@ -1,21 +1,21 @@
 // The proof of a run's work, and what follows from it.
 import { posix } from 'node:path';
 import { prompt } from '../../project/prompts.ts';
-import { listSome } from '../../system/words.ts';
+import { clip, listSome } from '../../system/words.ts';
 import type { Database } from '../../tracker/db/database.ts';
 import { proofFields } from '../../tracker/work/proofs.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 import type { Happened } from '../loop.ts';
 import type { Progress, Ruling, Work } from '../progress.ts';
 import { type CheckOutput, latestOutput } from '../steps/contracts.ts';
-import { clip, runCommand, type Site } from '../workspace/commands.ts';
-import { taskBranch } from '../workspace/repository.ts';
-import { rebuild, refreshSetup } from '../workspace/setup.ts';
-import { type Change, readChanges } from './experiments/changes.ts';
-import { forChecks } from './checks.ts';
+import { runCommand, type Site } from '../../workspace/commands.ts';
+import { taskBranch } from '../../repository/repository.ts';
+import { rebuild, refreshSetup } from '../../workspace/setup.ts';
+import { type Change, readChanges } from '../../proof/experiments/changes.ts';
+import { forChecks } from '../../proof/checks.ts';
 import { type Criteria, isSelfGuided } from './criteria.ts';
-import { diffOf } from './evidence.ts';
-import { type Findings, type Lab, prove } from './experiments/prove.ts';
+import { diffOf } from '../../repository/diff.ts';
+import { type Findings, type Lab, prove } from '../../proof/experiments/prove.ts';
 
 export const alreadyHeld = 'it already held, so nothing changed';
 

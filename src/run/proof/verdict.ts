@@ -1,4 +1,4 @@
-import type { CommandResult } from '../workspace/commands.ts';
+import type { CommandResult } from '../../workspace/commands.ts';
 import type { CheckOutput, EffectiveCriterion } from '../steps/contracts.ts';
 import { foldId } from './criteria.ts';
 

@@ -5,7 +5,7 @@ import { FuelError } from '../../system/errors.ts';
 import { prompt } from '../../project/prompts.ts';
 import type { StepRole } from '../../tracker/runs/runs.ts';
 import type { Input } from './message.ts';
-import { clip } from '../workspace/commands.ts';
+import { clip } from '../../system/words.ts';
 import { type Outputs, readOutput } from './contracts.ts';
 import { fail, stop } from '../ending.ts';
 import { observer } from './observer.ts';

@@ -8,7 +8,7 @@ import { discoveriesFor } from '../../tracker/runs/rows.ts';
 import { type HistoryEntry, loopStateOf, messagesTo } from '../../tracker/runs/runs.ts';
 import { acceptedPlan, criteriaOf } from '../../tracker/work/epics.ts';
 import { blockersOf, listTasks } from '../../tracker/work/tasks.ts';
-import { clip } from '../workspace/commands.ts';
+import { clip } from '../../system/words.ts';
 import type { Input } from './message.ts';
 import type { Step } from './step.ts';
 

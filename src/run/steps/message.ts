@@ -1,7 +1,7 @@
 // A step's input as a model reads it. Each fact stands once, and text stays text.
 import { prompt } from '../../project/prompts.ts';
 import type { HistoryEntry } from '../../tracker/runs/runs.ts';
-import type { CommandResult } from '../workspace/commands.ts';
+import type { CommandResult } from '../../workspace/commands.ts';
 import type { EffectiveCriterion } from './contracts.ts';
 
 /** As `input.json` holds it. A part that is not named here is shown as it is, as text or as JSON. */

@@ -4,7 +4,7 @@ import type { AgentEvent, Usage } from '../../agents/agent.ts';
 import { brief, noUsage } from '../../agents/failures.ts';
 import { addHistoryEntry, addStepCost } from '../../tracker/runs/rows.ts';
 import { recordEvent } from '../recording.ts';
-import { clip } from '../workspace/commands.ts';
+import { clip } from '../../system/words.ts';
 import type { Step } from './step.ts';
 
 const keptCharacters = 4000;

@@ -6,7 +6,7 @@ import { errorsIn, type Mode } from '../../plan/model.ts';
 import { errorCode, FuelError } from '../../system/errors.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
-import { suggestedCheck, type TrialOutcome } from '../../run/proof/trial.ts';
+import { suggestedCheck, type TrialOutcome } from '../../proof/trial.ts';
 import { count } from '../../system/words.ts';
 import { applyAcceptance, requireAcceptable } from '../../tracker/accept/apply.ts';
 import { type Acceptance, previewAcceptance } from '../../tracker/accept/preview.ts';

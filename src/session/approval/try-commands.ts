@@ -1,8 +1,8 @@
 // /try: the plan's commands run once, at the user's word, before anything is paid for them.
 import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
-import { commandsIn, isTrouble, itemsOf, presentCommit, tryItems } from '../../run/proof/trial.ts';
-import { openRepository } from '../../run/workspace/repository.ts';
+import { commandsIn, isTrouble, itemsOf, presentCommit, tryItems } from '../../proof/trial.ts';
+import { openRepository } from '../../repository/repository.ts';
 import { shortHash } from '../../system/git.ts';
 import { previewAlone } from '../../tracker/accept/preview.ts';
 import type { Conversation, Next } from '../conversation.ts';

@@ -1,5 +1,5 @@
 // A plan's commands, before and after they are tried.
-import type { Item, TrialOutcome, Tried } from '../../run/proof/trial.ts';
+import type { Item, TrialOutcome, Tried } from '../../proof/trial.ts';
 import { count, listSome } from '../../system/words.ts';
 import { dim, green, type Paint, red, yellow } from '../style.ts';
 import { clean, cleanLine, reveal } from '../text.ts';

@@ -131,4 +131,7 @@ INSERT INTO reopenings SELECT id, updated_at FROM tasks
 WHERE status <> 'done' AND id IN (SELECT task_id FROM runs WHERE commit_hash IS NOT NULL);
 `;
 
-export const migrations: readonly string[] = [work + runTables, second];
+const third = `
+`;
+
+export const migrations: readonly string[] = [work + runTables, second, third];

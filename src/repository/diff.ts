@@ -1,0 +1,48 @@
+// What the steps are shown of the work so far.
+import { type Git, literalPath } from '../system/git.ts';
+import { isSecretFile } from '../project/secrets.ts';
+import { clip } from '../system/words.ts';
+import type { Work } from '../run/progress.ts';
+import type { Outputs } from '../run/steps/contracts.ts';
+
+export interface FileChange {
+	path: string;
+	change: 'added' | 'changed' | 'deleted';
+}
+
+type Range = Pick<Work, 'base' | 'tip'>;
+
+export const diffCharacters = 80_000;
+const lockFile = /[.-]lock(\.json|\.yaml)?$/;
+
+export async function changedFiles(git: Git, work: Range): Promise<FileChange[]> {
+	if (work.base === work.tip) return [];
+	const fields = await git.fields(['diff-tree', '-r', '-z', '--name-status', work.base, work.tip]);
+	const kinds: Record<string, FileChange['change']> = { A: 'added', D: 'deleted' };
+	return fields.flatMap((path, index) =>
+		index % 2 === 0 ? [] : { path, change: kinds[fields[index - 1] ?? ''] ?? 'changed' },
+	);
+}
+
+/** Without secrets, and without lock files, which would crowd out the code. */
+export async function diffOf(git: Git, work: Range, files: readonly { path: string }[]): Promise<string> {
+	const shown = files.filter(({ path }) => !isSecretFile(path) && !lockFile.test(path)).slice(0, 300);
+	if (shown.length === 0) return '';
+	const paths = shown.map(({ path }) => literalPath(path));
+	return clip(await git.run(['diff-tree', '-p', '-M', work.base, work.tip, '--', ...paths]), diffCharacters);
+}
+
+/** The plan's steps against those that the do step says it took. */
+export function executionMatch(
+	plan: Outputs['plan'] | undefined,
+	done: Outputs['do'] | undefined,
+): Record<string, string[]> {
+	const planned = plan?.plan_output?.work_plan.do_steps.map(({ id }) => id) ?? [];
+	const { executed_step_ids: executed = [], skipped_step_ids: skipped = [] } = done?.do_output?.execution ?? {};
+	return {
+		executed: planned.filter((id) => executed.includes(id)),
+		skipped: planned.filter((id) => skipped.includes(id) && !executed.includes(id)),
+		unreported: planned.filter((id) => !executed.includes(id) && !skipped.includes(id)),
+		not_in_plan: executed.filter((id) => !planned.includes(id)),
+	};
+}

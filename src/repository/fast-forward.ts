@@ -1,0 +1,139 @@
+// The only change that Fuel makes to the user's checkout: a fast-forward that touches none of their work.
+import { existsSync, lstatSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { explainError } from '../system/errors.ts';
+import { type Git, gitCause, literalPath } from '../system/git.ts';
+import { listSome } from '../system/words.ts';
+import { recordChild } from '../tracker/runs/locks.ts';
+import type { Database } from '../tracker/db/database.ts';
+import { changedFiles, type FileChange } from './diff.ts';
+import { asCheckedOut } from './worktree-status.ts';
+
+// Past this, naming the paths costs more than looking at all of them, and may not fit a command line.
+const mostPathspecs = 100;
+// Git says these only once it has found that nothing of the user's is in the way, and has begun to write.
+const failedWrite =
+	/^(error|fatal): (unable to (write|unlink|create (file|symlink))|cannot create directory|update_ref failed|.*(write error|smudge filter))/m;
+
+/** Moves the branch from `base` to `commit`, with the checkout that is on it. Gives the obstacle if it cannot. */
+export async function advanceTarget(
+	db: Database,
+	own: Git,
+	{ branch, base, commit }: { branch: string; base: string; commit: string },
+): Promise<string | undefined> {
+	const ref = `refs/heads/${branch}`;
+	const target = await own.branch(branch);
+	if (target?.commit !== base) return `${branch} moved.`;
+	const { checkout } = target;
+	if (checkout !== undefined && !existsSync(checkout))
+		return `${branch} is checked out in ${checkout}, which is missing.`;
+	const git = checkout === undefined ? own : own.at(checkout);
+	const differing = checkout === undefined ? [] : await userFilesAmong(git, target.commit, commit);
+	const unedited = await uneditedAmong(git, differing);
+	const inTheWay = differing.filter((path) => !unedited.has(path));
+	if (inTheWay.length > 0) return `Your own changes are in the way: ${listSome(inTheWay)}.`;
+
+	// A fetch moves a branch only forward, and refuses one that is being rebased.
+	const fetch = [
+		'fetch',
+		'--quiet',
+		'--no-tags',
+		'--no-write-fetch-head',
+		'--no-recurse-submodules',
+		'.',
+		`${commit}:${ref}`,
+	];
+	const merge = [
+		'merge',
+		'--quiet',
+		'--ff-only',
+		'--no-squash',
+		'--no-autostash',
+		'--no-overwrite-ignore',
+		'--no-verify-signatures',
+		commit,
+	];
+	// Git refuses to write over them too, but not to write a missing file.
+	for (const path of unedited) rmSync(join(git.cwd, path));
+	const { ok, signal, stderr } = await git.attempt(checkout === undefined ? fetch : merge, {
+		onSpawn: (pid) => recordIfPossible(db, pid),
+	});
+	if (ok) return undefined;
+	if (unedited.size > 0) await git.attempt(['checkout-index', '-z', '--stdin'], { input: [...unedited].join('\0') });
+	const isHalfDone =
+		checkout !== undefined &&
+		(signal !== undefined || failedWrite.test(stderr)) &&
+		(await git.run(['rev-parse', 'HEAD'])) === target.commit;
+	const left = isHalfDone ? await takeBack(git, target.commit, commit) : [];
+	const remark = left.length > 0 ? ` Git left these half written, so restore them first: ${listSome(left)}.` : '';
+	const cause = signal ? `it was killed (${signal}). Delete .git/index.lock if it is still there.` : gitCause(stderr);
+	return `Git could not move ${branch}: ${cause}${remark}`;
+}
+
+// Git is running by now, and has to be seen to its end even on a full disk.
+function recordIfPossible(db: Database, pid: number): void {
+	try {
+		recordChild(db, pid, { mustFinish: true });
+	} catch (error) {
+		if (!explainError(error)) throw error;
+	}
+}
+
+/** Undoes what a failed fast-forward wrote to files that held none of the user's work. Gives those that still differ. */
+async function takeBack(git: Git, from: string, to: string): Promise<string[]> {
+	const changes = await changesBetween(git, from, to);
+	const written = await userFilesAmong(git, from, to);
+	if (written.length === 0) return [];
+	// First, which makes room for the rest.
+	for (const path of written) if (changes.get(path) === 'added') removeAdded(git.cwd, path);
+	const unstage = ['reset', '--quiet', '--pathspec-from-file=-', '--pathspec-file-nul', from];
+	await git.attempt(unstage, { input: written.map(literalPath).join('\0') });
+	const old = written.filter((path) => changes.get(path) !== 'added');
+	await git.attempt(['checkout-index', '--force', '-z', '--stdin'], { input: old.join('\0') });
+	return userFilesAmong(git, from, to);
+}
+
+function removeAdded(checkout: string, path: string): void {
+	try {
+		rmSync(join(checkout, path));
+		for (let folder = dirname(path); folder !== '.'; folder = dirname(folder)) rmdirSync(join(checkout, folder));
+	} catch {
+		// A folder holds more, or the file stays and is named.
+	}
+}
+
+async function changesBetween(git: Git, base: string, tip: string): Promise<Map<string, FileChange['change']>> {
+	return new Map((await changedFiles(git, { base, tip })).map(({ path, change }) => [path, change]));
+}
+
+// Git's own refusal is the last guard. It would bring back a file that the user has deleted.
+async function userFilesAmong(git: Git, from: string, to: string): Promise<string[]> {
+	const changes = await changesBetween(git, from, to);
+	const paths = [...changes.keys()];
+	if (paths.length === 0) return [];
+	const modified = new Set((await statusOf(git, paths)).map((entry) => entry.slice(3)));
+	return paths.filter((path) => modified.has(path) || (changes.get(path) === 'added' && isFile(join(git.cwd, path))));
+}
+
+/** Those that only their line endings make look modified, as when they were committed before a .gitattributes. */
+async function uneditedAmong(git: Git, paths: readonly string[]): Promise<Set<string>> {
+	if (paths.length === 0) return new Set();
+	const status = new Set(await statusOf(git, paths));
+	return asCheckedOut(
+		git,
+		paths.filter((path) => status.has(` M ${path}`)),
+	);
+}
+
+function statusOf(git: Git, paths: readonly string[]): Promise<string[]> {
+	const limit = paths.length > mostPathspecs ? [] : ['--', ...paths.map(literalPath)];
+	return git.fields(['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '-uno', ...limit]);
+}
+
+function isFile(path: string): boolean {
+	try {
+		return !lstatSync(path).isDirectory();
+	} catch {
+		return false;
+	}
+}

@@ -1,0 +1,209 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { keys, openTerminal } from '../../harness/terminal.js';
+import { withDescription } from '../../src/ship/description.ts';
+import { Tracker } from '../../src/tracker/tracker.ts';
+import { limits, teamRepository } from './teams.js';
+
+const filesOf = (patch) => [...patch.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path);
+const oneTask = (title, header = '') =>
+	`# Epic: ${title}\n\n${header}\n\n## Tasks\n\n- [ ] T1 Count calls\n  - files: \`count.txt\` (new)\n  - verify: \`test -f count.txt\`\n`;
+
+test('an epic lands on its own branch, is read and fixed there, and comes back with a pull', async () => {
+	const check = ({ whole_epic, task }) => (whole_epic && task.plan_key === 'T2' ? { missing: ['A log line'] } : {});
+	const repo = await teamRepository({ model: { check } });
+	repo.write({ '.fuel/plans/draft-work.md': limits, 'README.md': 'Mine\n' });
+	expect((await repo.fuel('accept-plan')).stdout).toContain('The work lands on its own branch, feat/limit.');
+	const [{ id, plan_file }] = await repo.json('epics');
+	const { code, stdout, stderr } = await repo.fuel('consume');
+	expect(stderr).toContain(`${plan_file} is not committed, so git will replace it`);
+	expect(stderr).not.toContain('has edits');
+	expect([code, repo.subjects(), repo.subjects('feat/limit').length]).toEqual([0, ['Start'], 3]);
+	expect([repo.git('branch', '--show-current'), repo.read('README.md'), repo.exists('count.txt')]).toEqual([
+		'main',
+		'Mine\n',
+		false,
+	]);
+	expect(repo.git('show', `feat/limit:${plan_file}`)).toBe(repo.read(plan_file).trimEnd());
+	expect(stdout).toMatch(/is done, on feat\/limit\.\n\nCommits\n {2}\w{7} Count calls .*\n {2}\w{7} Limit calls/);
+	expect(stdout).toMatch(
+		/✓ AC1 Calls over .*\n {4}proven: .*\n\nAsked for, and missing\n {2}A log line\n\nThe epic took .* and .*\$/,
+	);
+	expect(stdout).toContain(`Next: \`fuel fix ${id} "TEXT"\``);
+	const checks = repo.model.steps.filter(({ role }) => role === 'check');
+	expect(checks.map(({ earlier_diff }) => filesOf(earlier_diff ?? ''))).toEqual([[], ['count.txt']]);
+
+	// An edit that nobody has accepted is neither taken along nor lost.
+	const unaccepted = '- [ ] T3 Delete everything\n';
+	repo.write({ [plan_file]: repo.read(plan_file).replace('- [x] T2', `${unaccepted}- [x] T2`) });
+	const fixed = await repo.events('fix', id, 'Log it\n- verify: `touch run-me`\n```');
+	expect([fixed.code, fixed.of('epic_finished')]).toMatchObject([0, [{ commits: { length: 3 }, missing: [] }]]);
+	expect((await repo.json('tasks', '--all')).slice(2)).toMatchObject([
+		{
+			plan_key: 'T4',
+			title: 'Log it',
+			status: 'done',
+			verify: ['grep -q count count.txt', 'test -f limit.txt', 'grep -q refuse limit.txt'],
+		},
+	]);
+	expect(repo.git('show', `feat/limit:${plan_file}`)).toMatch(/\[x\] T1[^]*\[x\] T2[^]*\[x\] T4 Log it/);
+	expect(repo.git('show', `feat/limit:${plan_file}`)).not.toContain(unaccepted);
+	expect((await repo.json('plan', 'diff', id)).changes).toMatchObject([{ change: 'add', key: 'T3' }]);
+
+	expect(filesOf((await repo.fuel('diff', id)).stdout)).toEqual(['count.txt', 'limit.txt', 'notes.md']);
+	expect(filesOf((await repo.json('diff', `${id}/T2`)).patch)).toEqual(['limit.txt']);
+	const [, copy] = /has edits that feat\/limit lacks.* kept as (.*)\.$/.exec(fixed.of('warning').at(-1).message);
+	appendFileSync(repo.path(plan_file), 'A late thought\n');
+	repo.squash('feat/limit');
+	repo.git('pull', '-q', '--ff-only');
+	expect(readFileSync(copy, 'utf8')).toMatch(/T3 Delete everything[^]*A late thought/);
+	expect([repo.read('limit.txt'), (await repo.json('status')).plans]).toEqual(['refuse\n', []]);
+});
+
+test('a committed plan stays as it is, and epics take their branches from the flag, then the line, then the pattern', async () => {
+	const repo = await teamRepository({ config: { branch: 'fuel/{slug}', commit: { id: false, trailers: false } } });
+	const [first, second] = [await repo.load(oneTask('First one')), await repo.load(oneTask('Second', 'Branch: line'))];
+	repo.commit('Plans');
+	repo.git('push', '-q');
+	expect(await repo.fuel('consume', '--branch', 'flag')).toMatchObject({
+		code: 2,
+		stderr: expect.stringContaining('--epic'),
+	});
+	expect((await repo.fuel('go', '--branch', 'a..b')).code).toBe(2);
+	expect((await repo.fuel('go', `${second}/T1`, '--branch', 'flag')).code).toBe(0);
+	expect((await repo.fuel('consume')).code).toBe(0);
+	expect((await repo.fuel('fix', first, 'Say', 'why')).code).toBe(0);
+	expect((await repo.json('epics')).map(({ branch }) => branch)).toEqual(['fuel/first-one', 'flag']);
+	expect((await repo.json('accept-plan', second)).branch).toBe('flag');
+	expect(repo.git('log', '-1', '--format=%B', 'flag')).toMatch(/^Count calls\n\n[^\n]+$/);
+	expect([repo.git('status', '--porcelain'), repo.subjects('fuel/first-one')]).toEqual([
+		'',
+		['Say why', 'Count calls', 'Plans', 'Start'],
+	]);
+
+	// Once it is merged and deleted, more work starts from what was merged.
+	repo.squash('fuel/first-one');
+	repo.git('pull', '-q', '--ff-only');
+	repo.git('branch', '-D', 'fuel/first-one');
+	expect((await repo.fuel('fix', first, 'Say more')).code).toBe(0);
+	expect(repo.subjects('fuel/first-one')).toEqual(['Say more', 'Merge', 'Plans', 'Start']);
+});
+
+test('work in review is one finished commit that diff shows, and an epic among other work shows only its own', async () => {
+	const repo = await teamRepository();
+	const id = await repo.load(limits.replace('Branch: feat/limit', ''));
+	expect(await repo.fuel('diff', id)).toMatchObject({ code: 1, stderr: expect.stringContaining('has no commit') });
+	await repo.fuel('go');
+	repo.write({ 'mine.txt': 'mine\n' });
+	repo.commit('Mine');
+	await repo.fuel('go', '--review');
+	const held = await repo.task(`${id}/T2`);
+	expect(repo.subjects(`main..fuel-task/${held.id}`)).toEqual([`Limit calls (${held.id})`]);
+	expect(filesOf((await repo.fuel('diff', held.id)).stdout)).toEqual(['limit.txt']);
+	expect((await repo.fuel('diff', id)).stderr).toContain(held.id);
+	expect((await repo.fuel('land', held.id)).stdout).toContain(`Next: \`fuel diff ${id}\`.`);
+	expect(filesOf((await repo.fuel('diff', id)).stdout)).toEqual(['count.txt', 'limit.txt']);
+
+	repo.git('config', 'core.pager', 'sed s/^/paged:/');
+	await openTerminal(repo, ['diff', id]).waitFor('paged:');
+	for (const args of [['--yes'], ['--dry-run'], ['--yes', '--base', 'other']])
+		expect((await repo.fuel('pr', id, ...args)).stderr).toContain('main, which is the default branch');
+	expect(repo.atRemote('log', '--format=%s', 'main')).toBe('Start');
+});
+
+test('pr shows its text, pushes one branch only after a yes, and never forces', async () => {
+	const repo = await teamRepository();
+	const id = await repo.load(limits);
+	repo.git('commit', '-q', '--allow-empty', '-m', 'Unpushed');
+	await repo.fuel('consume');
+	// Settings that would push more, and by force.
+	repo.git('tag', '-a', '-m', 'Tag', 'v1');
+	repo.git('config', 'push.followTags', 'true');
+	repo.git('config', 'remote.origin.push', '+refs/heads/*:refs/heads/*');
+	const refs = () => repo.atRemote('for-each-ref', '--format=%(refname:short)');
+
+	const dry = await repo.fuel('pr', id, '--dry-run');
+	expect(dry.stdout).toMatch(/^Rate limit\n\nCount by client, not by address\.\n\n## Done when\n\n/);
+	expect(dry.stdout).toContain(
+		'- [x] Calls over the &lt;limit> are refused, says `@ops`\n  - `grep -q refuse limit.txt`\n  - proven: ',
+	);
+	expect(dry.stderr).toMatch(/3 commits for main:\n.* Unpushed \(not from this epic\)\n.* Count calls \(f-\w+\)\n/);
+	expect(await repo.fuel('pr', id, { input: 'y\n' })).toMatchObject({
+		code: 1,
+		stderr: expect.stringContaining('--yes'),
+	});
+	const answer = async (typed) => {
+		// Without gh.
+		const terminal = openTerminal(repo, ['pr', id], { program: ['/usr/bin/env', `PATH=${repo.bin}`, 'fuel'] });
+		await terminal.waitFor('(y/N)');
+		terminal.press(typed);
+		return (await terminal.result).code;
+	};
+	expect([await answer(keys.enter), await answer(keys.ctrlC), refs()]).toEqual([1, 1, 'main']);
+	expect([await answer(`y${keys.enter}`), refs()]).toEqual([0, 'feat/limit\nmain']);
+
+	const pushed = repo.atRemote('rev-parse', 'feat/limit');
+	repo.git('branch', '-f', 'feat/limit', 'feat/limit^');
+	expect(await repo.fuel('pr', id, '--yes')).toMatchObject({
+		code: 1,
+		stderr: expect.stringContaining('never forces'),
+	});
+	expect(repo.atRemote('rev-parse', 'feat/limit')).toBe(pushed);
+});
+
+test("a description replaces only Fuel's own part", () => {
+	const edited = `Closes #4\r\n${withDescription('', 'Old')}\r\nThanks`;
+	expect(withDescription(edited, 'New $&')).toBe('Closes #4\r\n<!-- fuel -->\n\nNew $&\n\n<!-- /fuel -->\r\nThanks');
+	expect(withDescription('Mine', 'New')).toBe('Mine\n\n<!-- fuel -->\n\nNew\n\n<!-- /fuel -->');
+});
+
+test('a self-guided epic follows its renamed branch, keeps its plan after a look at that, and its planner knows the commits', async () => {
+	const criteria = ['a', 'b'].map(
+		(name, index) => `- [ ] AC${index + 1} Has ${name}\n  - verify: \`test -f ${name}.txt\`\n`,
+	);
+	const files = ({ criterion }) => ({ [{ AC1: 'a.txt', AC2: 'b.txt' }[criterion] ?? 'notes.md']: 'Text\n' });
+	const repo = await teamRepository({
+		model: { do: (step) => ({ files: files(step) }), otherwise: () => 'I see them.' },
+	});
+	const id = await repo.load(`# Epic: Letters\n\nBranch: old\n\n## Acceptance Criteria\n\n${criteria.join('')}`);
+	await repo.fuel('go');
+	repo.git('switch', '-q', 'old');
+	repo.git('switch', '-q', 'main');
+	repo.git('branch', '-m', 'old', 'new');
+	expect(repo.plans()).toEqual([]);
+
+	const [ending] = (await repo.events('fix', id, 'Add notes')).of('epic_finished');
+	expect(ending).toMatchObject({ branch: 'new', commits: { length: 3 } });
+	expect(repo.read(repo.plans()[0])).toMatch(/\[x\] AC1[^]*\[x\] AC2[^]*Add notes/);
+	await repo.fuel('plan', id, { input: 'What landed?\n' });
+	for (const { commit } of ending.commits) expect(repo.api.requests.at(-1).all).toContain(commit.slice(0, 12));
+});
+
+test("an epic's branch that is deleted in mid-run is made again with its work, and main is left alone", async () => {
+	const check = ({ task }) => {
+		if (task.plan_key === 'T2') repo.git('branch', '-D', 'feat/limit');
+	};
+	const repo = await teamRepository({ model: { check } });
+	await repo.load(limits);
+	expect((await repo.fuel('consume')).code).toBe(0);
+	expect([repo.subjects(), repo.subjects('feat/limit')]).toEqual([
+		['Start'],
+		[expect.stringContaining('Limit calls'), expect.stringContaining('Count calls'), 'Start'],
+	]);
+});
+
+test('the Branch line takes effect only through an acceptance that shows it', async () => {
+	const repo = await teamRepository();
+	const id = await repo.load(limits);
+	// As 0.1.0 accepted it.
+	new Tracker({ cwd: repo.root, env: {} }).use((db) => db.run('DELETE FROM epic_branches'));
+	expect((await repo.json('status')).plans).toEqual([]);
+	const branch = async () => (await repo.json('show', id)).branch;
+	expect([(await repo.json('accept-plan', id, '--dry-run')).branch, await branch()]).toEqual(['feat/limit', null]);
+	expect([(await repo.json('accept-plan', id)).changed, await branch()]).toEqual([true, 'feat/limit']);
+	const [plan] = repo.plans();
+	repo.write({ [plan]: repo.read(plan).replace('Branch: feat/limit', '') });
+	expect(await branch()).toBe('feat/limit');
+	expect((await repo.fuel('accept-plan', id)).stdout).toContain('the branch that is checked out when it runs');
+	expect(await branch()).toBeNull();
+});
