@@ -290,8 +290,20 @@ class Driver {
 			output_tokens = 0,
 			proof = null,
 			proof_note = null,
+			proof_gaps = [],
+			changed_tests = [],
 		} = record ?? {};
-		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens, proof, proof_note };
+		const spent = {
+			iterations,
+			seconds,
+			cost_usd,
+			input_tokens,
+			output_tokens,
+			proof,
+			proof_note,
+			proof_gaps,
+			changed_tests,
+		};
 		this.emit({ type: 'run_finished', title: task.title, status, stop_reason, message, hint, question, ...spent });
 	}
 }

@@ -2,7 +2,7 @@
 import { proseOf } from '../plan/prose.ts';
 import { plainLine } from '../plan/write/render.ts';
 import { codeSpan } from '../plan/syntax/inline.ts';
-import { describeProof, type ProofFields } from '../tracker/work/proofs.ts';
+import { describeProof, type ProofSummary } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import type { EpicReport } from '../run/epic-report.ts';
 
@@ -14,7 +14,7 @@ const sectionCharacters = 15_000;
 export function describeEpic(plan: string, tasks: readonly Task[], { criteria, missing }: EpicReport): string {
 	const item = (isDone: boolean, text: string, below: string[]): string =>
 		[`- [${isDone ? 'x' : ' '}] ${inline(text)}`, ...below.filter(Boolean).map((line) => `  - ${line}`)].join('\n');
-	const proof = (proven: ProofFields): string => inline(describeProof(proven));
+	const proof = (proven: ProofSummary): string => inline(describeProof(proven));
 	const commands = (verify: string[]): string => verify.map((command) => codeSpan(plainLine(command))).join(', ');
 	const criterionItems = criteria.map((criterion) =>
 		item(criterion.met, criterion.text, [commands(criterion.verify), proof(criterion)]),

@@ -1,7 +1,7 @@
 // Runs and their steps, as lists and one at a time.
 import { count } from '../system/words.ts';
 import type { Cost, HistoryEntry, RunRecord, RunStatus, StepRecord } from '../tracker/runs/runs.ts';
-import { describeProof } from '../tracker/work/proofs.ts';
+import { describePlace, describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { table } from './table.ts';
@@ -60,6 +60,8 @@ export function runDetails(
 		Task: [`${run.task_id} ${run.title}`],
 		Status: [describeStatus(run), run.message ?? ''],
 		Proof: [describeProof(run)],
+		Gaps: run.proof_gaps.map(describePlace),
+		Tests: run.changed_tests.map(describePlace),
 		Branch: [run.target],
 		Commit: [run.commit ?? ''],
 		Spent: [`${count(run.iterations, 'iteration')}, ${describeTime(run.seconds)}, ${describeCost(run)}`],

@@ -2,7 +2,7 @@
 import type { PlanStanding } from '../tracker/plans/drift.ts';
 import type { Criterion, Epic } from '../tracker/work/epics.ts';
 import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/work/statuses.ts';
-import { describeProof } from '../tracker/work/proofs.ts';
+import { describePlace, describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { adviceFor } from '../tracker/work/readiness.ts';
@@ -74,6 +74,8 @@ export function taskDetails(task: Task, epic: Epic | undefined, blockers: Task[]
 		Files: task.files,
 		Verify: task.verify.flatMap((command) => reveal(command).split('\n')),
 		Proof: [describeProof(task)],
+		Gaps: task.proof_gaps.map(describePlace),
+		Tests: task.changed_tests.map(describePlace),
 		Reason: [task.close_reason ?? ''],
 		Commit: [task.commit ?? ''],
 		Created: [task.created_at],

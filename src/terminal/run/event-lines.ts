@@ -4,7 +4,7 @@ import type { Limits } from '../../project/config/run.ts';
 import { count } from '../../system/words.ts';
 import type { RunEvent, TaskEvent } from '../../run/events.ts';
 import type { Recorded } from '../../run/recording.ts';
-import { describeProof } from '../../tracker/work/proofs.ts';
+import { describePlace, describeProof } from '../../tracker/work/proofs.ts';
 import { epicEnding } from '../epic.ts';
 import { note, print } from '../output.ts';
 import { questionLines } from '../questions.ts';
@@ -58,7 +58,11 @@ export function showTaskEvent(id: string, event: TaskEvent & { run_id: string },
 				`${event.passed ? green('✓') : red('✗')} ${cleanLine(event.command)}${event.passed ? '' : ` (${event.result})`}`,
 			);
 		case 'proof':
-			return line((event.proof === 'none' ? yellow : green)(`proof ${cleanLine(describeProof(event))}`));
+			line((event.proof === 'none' ? yellow : green)(`proof ${cleanLine(describeProof(event))}`));
+			// The events of older runs have neither.
+			for (const place of [...(event.proof_gaps ?? []), ...(event.changed_tests ?? [])])
+				line(`      ${yellow(cleanLine(describePlace(place)))}`);
+			return undefined;
 		case 'step_finished': {
 			const { text, paint } = describeStep(event);
 			const summary = event.status === 'ok' ? ` ${truncate(cleanLine(event.summary ?? ''), 200)}` : '';

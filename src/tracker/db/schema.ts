@@ -132,6 +132,10 @@ WHERE status <> 'done' AND id IN (SELECT task_id FROM runs WHERE commit_hash IS 
 `;
 
 const third = `
+ALTER TABLE tasks ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE tasks ADD COLUMN changed_tests TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE runs ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE runs ADD COLUMN changed_tests TEXT NOT NULL DEFAULT '[]';
 `;
 
 export const migrations: readonly string[] = [work + runTables, second, third];

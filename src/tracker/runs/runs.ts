@@ -84,7 +84,8 @@ const runCost = overSteps('iif(count(*) = count(cost_usd), round(total(cost_usd)
 const select = `SELECT r.id, task_id, title, r.status, r.stop_reason, message, target, r.commit_hash AS "commit",
 	${overSteps('coalesce(max(iteration), 0)')} AS iterations, ${overSteps(`round(total(${seconds}), 3)`)} AS seconds,
 	${runCost} AS cost_usd, ${overSteps('total(input_tokens)')} AS input_tokens,
-	${overSteps('total(output_tokens)')} AS output_tokens, r.proof, r.proof_note, started_at, ended_at, owner,
+	${overSteps('total(output_tokens)')} AS output_tokens, r.proof, r.proof_note, r.proof_gaps, r.changed_tests,
+	started_at, ended_at, owner,
 	${overSteps("max(iif(status = 'running', started_at, NULL))")} AS step_began
 	FROM runs r JOIN tasks t ON t.id = task_id`;
 
@@ -166,13 +167,14 @@ export function messagesTo(db: Database, taskId: string): { text: string; questi
 }
 
 function selectRuns(db: Database, clause: string, ...values: unknown[]): RunRecord[] {
-	return db
-		.all<RunRecord & { owner: string; step_began: string | null }>(`${select} ${clause}`, ...values)
-		.map(({ owner, step_began, ...run }) => {
-			if (run.status !== 'running') return run;
-			if (!isAlive(owner)) return { ...run, status: 'interrupted' };
-			return step_began === null ? run : { ...run, seconds: plusTimeSince(run.seconds, step_began) };
-		});
+	type Lists = 'proof_gaps' | 'changed_tests';
+	type Row = Omit<RunRecord, Lists> & Record<Lists | 'owner', string> & { step_began: string | null };
+	return db.all<Row>(`${select} ${clause}`, ...values).map(({ owner, step_began, ...row }) => {
+		const run = { ...row, proof_gaps: JSON.parse(row.proof_gaps), changed_tests: JSON.parse(row.changed_tests) };
+		if (run.status !== 'running') return run;
+		if (!isAlive(owner)) return { ...run, status: 'interrupted' };
+		return step_began === null ? run : { ...run, seconds: plusTimeSince(run.seconds, step_began) };
+	});
 }
 
 function plusTimeSince(earlier: number, start: string): number {

@@ -1,5 +1,5 @@
 import { FuelError } from '../../system/errors.ts';
-import type { ProofFields } from './proofs.ts';
+import type { ProofSummary } from './proofs.ts';
 import type { EpicStatus } from './statuses.ts';
 import type { Database } from '../db/database.ts';
 
@@ -22,7 +22,7 @@ export interface Epic {
 }
 
 /** Its proof is that of the landing which met it. */
-export interface Criterion extends ProofFields {
+export interface Criterion extends ProofSummary {
 	key: string;
 	text: string;
 	description: string;

@@ -75,7 +75,8 @@ export function writeFields(db: Database, id: string, fields: Partial<TaskFields
 
 export function writeStatus(db: Database, id: string, status: TaskStatus, facts: StatusFacts = {}): void {
 	db.run(
-		'UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, question = ?, proof = NULL, proof_note = NULL, updated_at = ? WHERE id = ?',
+		`UPDATE tasks SET status = ?, verified = ?, close_reason = ?, commit_hash = ?, stop_reason = ?, question = ?,
+		proof = NULL, proof_note = NULL, proof_gaps = '[]', changed_tests = '[]', updated_at = ? WHERE id = ?`,
 		status,
 		Number(facts.verified ?? false),
 		facts.reason ?? null,

@@ -82,7 +82,7 @@ const select = `SELECT json_object(
 	'paused_by', CASE WHEN t.status = 'paused' THEN 'task' WHEN ${isHeld} THEN 'epic' END,
 	'verify', json(t.verify), 'files', json(t.files), 'covers', json(t.covers),
 	'verified', json(iif(t.verified, 'true', 'false')), 'close_reason', t.close_reason, 'commit', t.commit_hash,
-	'proof', t.proof, 'proof_note', t.proof_note,
+	'proof', t.proof, 'proof_note', t.proof_note, 'proof_gaps', json(t.proof_gaps), 'changed_tests', json(t.changed_tests),
 	'stop_reason', t.stop_reason, 'question', json(t.question), 'created_at', t.created_at, 'updated_at', t.updated_at
 ) FROM ${from}`;
 
