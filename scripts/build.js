@@ -29,7 +29,7 @@ const groups = [
 	{ name: 'cli/merge-plan', isQuick: true },
 ].map(({ name, isQuick = false }) => ({ source: `src/commands/${name}.ts`, isQuick }));
 // All that a quick group may import.
-const lightPackages = ['@exodus/bytes/encoding-lite.js', 'better-sqlite3', 'get-east-asian-width', 'markdown-it'];
+const lightPackages = ['@exodus/bytes/encoding-lite.js', 'get-east-asian-width', 'markdown-it'];
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const common = {
@@ -44,7 +44,7 @@ const common = {
 	metafile: true,
 	// Its main file is UMD, which cannot be bundled.
 	alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-	external: ['bindings', 'koffi', 'openai', '@anthropic-ai/sdk'],
+	external: ['koffi'],
 };
 
 const heavy = new Set(['src/index.ts', ...groups.filter(({ isQuick }) => !isQuick).map(({ source }) => source)]);

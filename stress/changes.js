@@ -3,7 +3,7 @@
 // - `again`, what a user does when it did not happen, and perhaps `settle`, what they run before they look;
 // - perhaps `decline`, all that leads up to the change, and `marker`, the file whose writing shows that it has begun;
 // - perhaps `look`, which gives what else must be whole or absent.
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '../harness/sqlite.js';
 import { converse, input, propose, writePlan } from '../harness/planning.js';
 import { add, batch, create, drop, planText, remove } from '../harness/plans.js';
 import { loopModel } from '../harness/loop-model.js';

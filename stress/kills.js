@@ -2,7 +2,7 @@
 import { copyFileSync, mkdirSync, readdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '../harness/sqlite.js';
 import { descendantsOf, isAlive, until } from '../harness/sandbox.js';
 import { ended, expectSuccess, forEachChange } from './scene.js';
 

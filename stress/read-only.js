@@ -5,13 +5,14 @@ import { chmodSync, copyFileSync, cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { claudeBin } from '../harness/sandbox.js';
+import { sqlitePackage } from '../harness/sqlite.js';
 import { accept, bigPlan } from './changes.js';
 import { ended, expectSuccess, forEachChange, inSandbox } from './scene.js';
 
 const cause = /permission denied|read-only|writable/i;
 const isRoot = process.getuid() === 0;
 const nobody = 65_534;
-const shipped = ['dist', 'prompts', 'package.json', 'node_modules/better-sqlite3/build/Release/better_sqlite3.node'];
+const shipped = ['dist', 'prompts', 'package.json', `node_modules/${sqlitePackage}`];
 
 export function readOnly() {
 	return {

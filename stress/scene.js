@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '../harness/sqlite.js';
 import { diffLines } from 'diff';
 import { Sandbox } from '../harness/sandbox.js';
 import { changes } from './changes.js';

@@ -17,7 +17,7 @@ export interface Repository {
 	prefix: string;
 }
 
-const oldestGit = '2.30';
+const oldestGit = '2.31';
 
 export async function openRepository({ root, gitRoot }: Project, env: NodeJS.ProcessEnv): Promise<Repository> {
 	if (gitRoot === undefined) {

@@ -1,4 +1,4 @@
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '../../harness/sqlite.js';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
 import { imported, lines } from './support.js';

@@ -135,7 +135,7 @@ test('a git that is too old is refused before a model is called, and doctor says
 
 	expect([code, stderr, repo.api.requests]).toEqual([
 		1,
-		expect.stringContaining('2.25.1 is too old: Fuel needs 2.30'),
+		expect.stringContaining('2.25.1 is too old: Fuel needs 2.31'),
 		[],
 	]);
 	expect((await repo.fuel('doctor')).stdout).toContain(

@@ -1,4 +1,4 @@
-import Sqlite from 'better-sqlite3';
+import { Sqlite } from '../../harness/sqlite.js';
 import { project } from '../support/project.js';
 
 export const plan = (tasks, title = 'Shop') => `# Epic: ${title}\n\n## Tasks\n\n${tasks}\n`;

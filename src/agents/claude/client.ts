@@ -1,5 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import type { ContentBlockParam } from '@anthropic-ai/sdk/resources/messages';
 import { errorMessage } from '../../system/errors.ts';
 import { type Child, findProgram, startProcess } from '../../system/processes.ts';
 import type { Failure } from '../agent.ts';
@@ -13,6 +12,7 @@ import { type ControlRequest, type Message, parseMessage } from './messages.ts';
 import { ModelLock } from './model.ts';
 import type { Transcript } from './transcript.ts';
 import { type ClaudeEvent, type Guards, Turn, type TurnResult } from './turn.ts';
+import type { ContentBlock } from './content.ts';
 
 export interface ClaudeOptions extends Handlers, Guards {
 	/** In place of FUEL_CLAUDE_BIN or `claude`. */
@@ -118,7 +118,7 @@ export class ClaudeClient {
 	}
 
 	/** Resolves when the turn ends. One at a time. */
-	send(content: string | ContentBlockParam[], onEvent: (event: ClaudeEvent) => void): Promise<TurnResult> {
+	send(content: string | ContentBlock[], onEvent: (event: ClaudeEvent) => void): Promise<TurnResult> {
 		return new Promise((resolve) => {
 			this.current = { turn: new Turn(this.options, this.totalCost, onEvent), resolve };
 			if (this.ended) return this.end(this.ended);
@@ -224,7 +224,7 @@ export class ClaudeClient {
 		[this.onStart, this.current] = [undefined, undefined];
 	}
 
-	private say(content: string | ContentBlockParam[]): string {
+	private say(content: string | ContentBlock[]): string {
 		const uuid = randomUUID();
 		this.write({ type: 'user', uuid, client_composed: this.options.isVerbatim, message: { role: 'user', content } });
 		return uuid;

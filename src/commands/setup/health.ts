@@ -29,7 +29,7 @@ export interface Health {
 
 type Verdict = Omit<Health, 'name'>;
 
-const oldestNode = 20;
+const oldestNode = '20.19';
 const ok = (message: string): Verdict => ({ status: 'ok', message });
 const warning = (message: string, hint?: string): Verdict => ({ status: 'warning', message, hint });
 const error = (message: string, hint?: string): Verdict => ({ status: 'error', message, hint });
@@ -88,7 +88,7 @@ async function check(name: string, judge: () => Verdict | Promise<Verdict>): Pro
 
 function checkNode(): Verdict {
 	const version = process.versions.node;
-	if (Number.parseInt(version, 10) >= oldestNode) return ok(`Node ${version}`);
+	if (version.localeCompare(oldestNode, 'en', { numeric: true }) >= 0) return ok(`Node ${version}`);
 	return error(`Node ${version} is too old.`, `Install Node ${oldestNode} or later.`);
 }
 

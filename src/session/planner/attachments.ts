@@ -1,6 +1,6 @@
 // Files that the user names in a message: `@path` for a file of the project, and any image by its path.
 import { readFileSync, statSync } from 'node:fs';
-import type { Base64ImageSource, ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { ImageBlock } from '../../agents/claude/content.ts';
 import { decodeText } from '../../system/encoding.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { type Reach, reachOf } from '../../agents/paths.ts';
@@ -9,7 +9,7 @@ import type { Rules } from '../../agents/rules/rules.ts';
 export interface Attachments {
 	/** Each in a `<file>` element. */
 	files: string[];
-	images: ImageBlockParam[];
+	images: ImageBlock[];
 	/** What was attached, and what was not and why. */
 	reports: string[];
 }
@@ -19,7 +19,7 @@ const limits = { files: 20, textBytes: 100_000, imageBytes: 3_750_000 };
 const imageName = /\.(png|jpe?g|gif|webp)$/i;
 // Quoted, or with its spaces escaped, as terminals write a file that is dropped on them.
 const word = /(?<=^|[\s(])(@?)(?:"([^"\n]{1,400})"|'([^'\n]{1,400})'|`([^`\n]{1,400})`|((?:\\ |\S){1,400}))/g;
-const signatures: [RegExp, Base64ImageSource['media_type']][] = [
+const signatures: [RegExp, string][] = [
 	[/^\x89PNG/, 'image/png'],
 	[/^\xff\xd8\xff/, 'image/jpeg'],
 	[/^GIF8/, 'image/gif'],

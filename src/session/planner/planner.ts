@@ -1,4 +1,4 @@
-import type { ImageBlockParam } from '@anthropic-ai/sdk/resources/messages';
+import type { ImageBlock } from '../../agents/claude/content.ts';
 import type { Failure, Usage } from '../../agents/agent.ts';
 import { ClaudeClient, type ClaudeOptions, type Start } from '../../agents/claude/client.ts';
 import { toolPrefix } from '../../agents/claude/control.ts';
@@ -15,7 +15,7 @@ import { fullStrength, type PlannerSettings } from './settings.ts';
 
 export interface Message {
 	text: string;
-	images: ImageBlockParam[];
+	images: ImageBlock[];
 }
 
 export type PlannerEvent =

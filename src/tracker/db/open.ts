@@ -1,16 +1,12 @@
 import { existsSync, linkSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
-import Sqlite, { type Database as Connection, type Options } from 'better-sqlite3';
-import { errorCode, errorMessage, FuelError } from '../../system/errors.ts';
+import type { Database as Connection } from 'better-sqlite3';
+import { errorCode, FuelError } from '../../system/errors.ts';
 import { randomHex } from '../../system/files.ts';
-import { packagePath } from '../../system/package.ts';
 import { ensureSharedDir, type Project, projectPath } from '../../project/project.ts';
 import { damaged, keepOrphanedLog } from './damage.ts';
 import { migrations } from './schema.ts';
 import { Database } from './database.ts';
-
-const busyTimeoutMs = 60_000;
+import { connect } from './sqlite.ts';
 
 /** Only `Tracker` calls this. With no database and without `mayCreate`, it gives an empty one in memory. */
 export function openDatabase(project: Project, mayCreate: boolean): Database {
@@ -114,27 +110,4 @@ function migrate(sqlite: Connection): void {
 
 function versionOf(sqlite: Connection): number {
 	return Number(sqlite.pragma('user_version', { simple: true }));
-}
-
-function connect(source: string | Buffer, options?: Options): Connection {
-	try {
-		return new Sqlite(source, { nativeBinding: bindingPath(), timeout: busyTimeoutMs, ...options });
-	} catch (error) {
-		if (!['ERR_DLOPEN_FAILED', 'MODULE_NOT_FOUND'].includes(errorCode(error) ?? '')) throw error;
-		const cause = errorMessage(error).includes('NODE_MODULE_VERSION')
-			? 'was built for another version of Node'
-			: 'is not built for this system';
-		throw new FuelError('native_module', `Fuel's SQLite module ${cause} (this is Node ${process.versions.node}).`, {
-			hint: `Run \`npm rebuild better-sqlite3\` in ${packagePath()}, or install Fuel again.`,
-			cause: error,
-		});
-	}
-}
-
-// Naming the file spares better-sqlite3's search for it, and lets its JavaScript be bundled.
-function bindingPath(): string {
-	const binding = join('build', 'Release', 'better_sqlite3.node');
-	const nested = packagePath('node_modules', 'better-sqlite3', binding);
-	if (existsSync(nested)) return nested;
-	return join(dirname(createRequire(packagePath('package.json')).resolve('better-sqlite3/package.json')), binding);
 }
