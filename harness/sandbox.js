@@ -1,5 +1,5 @@
 // A temporary repository and home, with an environment built from nothing. Shared by tests, the demo and benchmarks.
-import { execFileSync, spawn } from 'node:child_process';
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import {
 	existsSync,
 	mkdirSync,
@@ -25,6 +25,10 @@ export const claudeBin = join(dirname(claudeManifest), JSON.parse(readFileSync(c
 
 export class Sandbox {
 	#cleanups = [];
+	#hasRemote = false;
+	#trustedConfig;
+	/** Tests of trust itself turn this off. */
+	trustsConfig = true;
 	/** How Fuel is started, and as whom. */
 	command = [process.execPath, fuelBin];
 	user = {};
@@ -105,7 +109,18 @@ export class Sandbox {
 	}
 
 	git(...args) {
-		return execFileSync('git', args, { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' }).trimEnd();
+		const output = execFileSync('git', args, { cwd: this.root, env: this.env, encoding: 'utf8', stdio: 'pipe' });
+		if (args[0] === 'remote' && args[1] === 'add') this.#hasRemote = true;
+		if (['remote', 'commit', 'pull', 'checkout'].includes(args[0])) this.#trustOwnConfig();
+		return output.trimEnd();
+	}
+
+	/** Answers Fuel's question about committed settings, as the user who wrote them would. */
+	#trustOwnConfig() {
+		const config = this.trustsConfig && this.exists('.fuel/config.yaml') ? this.read('.fuel/config.yaml') : '';
+		if (!config || config === this.#trustedConfig || !(this.#hasRemote || config.includes('trailers'))) return;
+		this.#trustedConfig = config;
+		spawnSync(process.execPath, [fuelBin, 'trust', '--yes'], { cwd: this.root, env: this.env });
 	}
 
 	commit(message) {

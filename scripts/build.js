@@ -23,6 +23,7 @@ const groups = [
 	{ name: 'change-work/with-plans', isQuick: true },
 	{ name: 'change-work/add-epic', isQuick: true },
 	{ name: 'setup/init', isQuick: true },
+	{ name: 'setup/trust' },
 	{ name: 'setup/interop' },
 	{ name: 'setup/connect', isQuick: true },
 	{ name: 'cli/complete', isQuick: true },

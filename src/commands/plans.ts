@@ -162,9 +162,9 @@ export const commands = [
 
 async function branchPattern(project: Project): Promise<string | undefined> {
 	if (!existsSync(project.configFile)) return undefined;
-	const { loadConfig } = await import('../project/config/load.ts');
+	const { loadUntrustedConfig } = await import('../project/config/load.ts');
 	try {
-		return loadConfig(project).branch;
+		return loadUntrustedConfig(project).branch;
 	} catch {
 		// A faulty configuration stops the run, and is no reason to refuse a plan.
 		return undefined;

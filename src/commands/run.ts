@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import { loadConfig } from '../project/config/load.ts';
+import { loadUntrustedConfig } from '../project/config/load.ts';
 import { passOver } from '../repository/history/look.ts';
 import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../run/claim.ts';
@@ -19,6 +19,7 @@ import { findEpic, findTask } from '../tracker/work/ids.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
 import { printResults, printTask } from './results.ts';
+import { requireTrust } from './setup/trust.ts';
 import { verify } from './verify.ts';
 
 export const running = {
@@ -161,6 +162,7 @@ export async function withRunner(
 	work: (runner: Runner) => Promise<RunResult>,
 	isByHand = false,
 ): Promise<number> {
+	await requireTrust(project, { json });
 	const runner: Runner = new Runner({
 		cwd,
 		env: process.env,
@@ -204,7 +206,7 @@ async function showForecast(
 	epic: string | undefined,
 	choose: (db: Database, epicId: string | undefined) => Task[][],
 ): Promise<void> {
-	const config = loadConfig(project);
+	const config = loadUntrustedConfig(project);
 	const landed = await passOver(tracker, process.env);
 	if (!json && landed.length > 0) note(landed);
 	tracker.use((db) => {

@@ -1,4 +1,3 @@
-import { loadConfig } from '../project/config/load.ts';
 import { type Change, changeOfEpic, changeOfTask, showArguments } from '../repository/epic-diff.ts';
 import { editsPlanApart, keepPlanCopy, tendPlan } from '../repository/plan-file.ts';
 import { type Proposal, propose, publish, readReview, requireRemote, reviewTask } from '../ship/pull-request.ts';
@@ -20,6 +19,7 @@ import { findEpic, findWork } from '../tracker/work/ids.ts';
 import { listTasks } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
 import { running, withRunner } from './run.ts';
+import { requireTrust } from './setup/trust.ts';
 
 const { 'dry-run': _dryRun, branch: _branch, ...limits } = running;
 
@@ -78,8 +78,8 @@ export const commands = [
 			const { args, options, project, json } = invocation;
 			if (options['from-pr'] === args.text.length > 0)
 				throw usageError('Say what to fix, or give --from-pr.', 'See `fuel fix --help`.');
-			// A fault in it should stop the command before a task is added.
-			loadConfig(project);
+			// A faulty or untrusted configuration should stop the command before a task is added.
+			await requireTrust(project, { json });
 			const task = await inRepository(invocation, async (db, repository) => {
 				const epic = findEpic(db, args.epic);
 				if (epic.paused)

@@ -11,6 +11,7 @@ import { suggestionLines, toTryLines, triedLines } from '../terminal/plans/trial
 import { dim, red } from '../terminal/style.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { command } from './cli/command.ts';
+import { requireTrust } from './setup/trust.ts';
 
 export const verify = command({
 	name: 'verify',
@@ -23,7 +24,8 @@ export const verify = command({
 	writes: false,
 	async run({ args, options, tracker, project, cwd, json }) {
 		const { env } = process;
-		const config = loadConfig(project);
+		await requireTrust(project, { json });
+		const config = loadConfig(project, env);
 		const repository = await openRepository(project, env);
 		const request = { reference: args.plan, cwd, head: await presentCommit(repository), projectChecks: config.verify };
 		const db = tracker.open();

@@ -144,7 +144,7 @@ export class Runner {
 		this.current = { ...idleState, status: 'running' };
 		this.halt = new AbortController();
 		try {
-			const config = withLimits(loadConfig(db.project), this.options);
+			const config = withLimits(loadConfig(db.project, env), this.options);
 			const warn = (message: string): void =>
 				this.emit({ type: 'warning', message: keyRedactor(config, env)(message) });
 			this.notifier = new Notifier(config.notify, { cwd: db.project.root, env }, warn);

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { agentsInUse, chooseAgent } from '../../src/agents/routing.ts';
-import { loadConfig } from '../../src/project/config/load.ts';
+import { loadUntrustedConfig } from '../../src/project/config/load.ts';
 import { findProject } from '../../src/project/project.ts';
 import { project } from '../support/project.js';
 
 function configOf(text) {
-	return loadConfig(findProject(project({ '.fuel/config.yaml': text }, { git: false }).root));
+	return loadUntrustedConfig(findProject(project({ '.fuel/config.yaml': text }, { git: false }).root));
 }
 
 const names = (agents) => agents.map(({ name }) => name);

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { loadConfig } from '../../src/project/config/load.ts';
+import { loadUntrustedConfig } from '../../src/project/config/load.ts';
 import { configSchema } from '../../src/project/config/schema.ts';
 import { starterConfig } from '../../src/project/config/starter.ts';
 import { detectCommands } from '../../src/project/detect-commands.ts';
@@ -15,7 +15,10 @@ test('init writes a configuration that loads and points at a committed schema, a
 	const repo = project({ 'package.json': manifest('vitest'), 'package-lock.json': '{}', 'src/a.js': '' });
 	const { stdout } = await repo.fuel('init', { cwd: repo.path('src') });
 	expect(stdout).toContain('`npm test` passes');
-	expect(loadConfig(findProject(repo.root))).toMatchObject({ verify: ['npm test'], workspace: { setup: ['npm ci'] } });
+	expect(loadUntrustedConfig(findProject(repo.root))).toMatchObject({
+		verify: ['npm test'],
+		workspace: { setup: ['npm ci'] },
+	});
 	expect(repo.read('.fuel/config.yaml')).toMatch(/^# yaml-language-server: \$schema=\.\/config\.schema\.json\n/);
 	expect(repo.exists('.fuel/fuel.db')).toBe(true);
 	repo.commit('Set up');
@@ -32,7 +35,10 @@ test.each([
 ])('init leaves workspaces their copy of what %s has installed', async (manager, files) => {
 	const repo = project({ 'package.json': manifest('vitest'), ...files });
 	await repo.fuel('init');
-	expect(loadConfig(findProject(repo.root))).toMatchObject({ verify: [`${manager} test`], workspace: { setup: [] } });
+	expect(loadUntrustedConfig(findProject(repo.root))).toMatchObject({
+		verify: [`${manager} test`],
+		workspace: { setup: [] },
+	});
 });
 
 test("running it again keeps the user's files and work, and refreshes only a schema that Fuel generated", async () => {

@@ -38,7 +38,7 @@ export async function examine(tracker: Tracker, env: NodeJS.ProcessEnv): Promise
 	const { project } = tracker;
 	let config = configSchema.parse({});
 	const configuration = await check('configuration', () => {
-		config = loadConfig(project);
+		config = loadConfig(project, env);
 		readRules({ cwd: project.root, env });
 		return ok(
 			existsSync(project.configFile) ? projectPath(project, project.configFile) : 'No file: the defaults hold.',

@@ -1,44 +1,47 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar } from 'yaml';
 import * as z from 'zod';
-import { decodeText } from '../../system/encoding.ts';
-import { errorMessage, FuelError } from '../../system/errors.ts';
+import { FuelError } from '../../system/errors.ts';
 import { readIfPresent } from '../../system/files.ts';
 import { type Project, projectPath } from '../project.ts';
 import { closest } from '../../system/words.ts';
+import type { Setting } from '../trust/settings.ts';
+import { untrustedError, untrustedSettings } from '../trust/trust.ts';
 import { checkRoutes } from './agents.ts';
 import { type Config, configSchema } from './schema.ts';
+import { mostConfigBytes, parseYaml } from './yaml.ts';
 
 type Path = readonly PropertyKey[];
 
-const mostBytes = 2 ** 20;
+/** The project's configuration with its defaults filled in. Throws if a setting needs the user's trust and lacks it. */
+export function loadConfig(project: Project, env: NodeJS.ProcessEnv): Config {
+	const { config, data } = readConfig(project);
+	const untrusted = untrustedSettings(project, env, data);
+	if (untrusted.length > 0) throw untrustedError(project, untrusted);
+	return config;
+}
 
-/** The project's configuration with its defaults filled in. The file is optional. */
-export function loadConfig(project: Project): Config {
+/** For a caller that starts no agent and no command. It runs no git, and needs no trust. */
+export function loadUntrustedConfig(project: Project): Config {
+	return readConfig(project).config;
+}
+
+export function findUntrusted(project: Project, env: NodeJS.ProcessEnv): Setting[] {
+	return untrustedSettings(project, env, readConfig(project).data);
+}
+
+// The file is optional.
+function readConfig(project: Project): { config: Config; data: unknown } {
 	const name = projectPath(project, project.configFile);
-	if (existsSync(project.configFile) && statSync(project.configFile).size > mostBytes) {
-		throw new FuelError('bad_config', `${name} may have at most ${mostBytes / 2 ** 20} MB.`, {
+	if (existsSync(project.configFile) && statSync(project.configFile).size > mostConfigBytes) {
+		throw new FuelError('bad_config', `${name} may have at most ${mostConfigBytes / 2 ** 20} MB.`, {
 			hint: 'It holds settings only. Take out what was written there by mistake.',
 		});
 	}
-	const bytes = readIfPresent(project.configFile);
-	const lineCounter = new LineCounter();
-	const text = bytes ? decodeText(bytes).replace(/\r\n?/g, '\n') : '';
-	const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
-	const failure = (offset: number, problem: string, hint = 'Fix the file and try again.'): FuelError =>
-		new FuelError('bad_config', `${name}:${lineCounter.linePos(offset).line}: ${problem}`, { hint });
-
-	const [syntax] = document.errors;
-	if (syntax) throw failure(syntax.pos[0], syntax.message);
-	let data: unknown;
-	try {
-		data = dropEmpty(document.toJS() ?? {});
-	} catch (error) {
-		throw failure(0, errorMessage(error));
-	}
+	const { document, data, failure } = parseYaml(readIfPresent(project.configFile), name);
 	const result = configSchema.superRefine(checkRoutes).safeParse(data, { reportInput: true });
-	if (result.success) return withProgramsFrom(project.root, result.data);
+	if (result.success) return { config: withProgramsFrom(project.root, result.data), data };
 
 	// A misspelt key explains a missing one.
 	const issues = result.error.issues.flatMap(withinUnion);
@@ -60,7 +63,7 @@ export function loadConfig(project: Project): Config {
 // A relative path means the same from every folder of the project.
 function withProgramsFrom(root: string, config: Config): Config {
 	for (const agent of Object.values(config.agents)) {
-		if ('program' in agent && agent.program && /[/\\]/.test(agent.program))
+		if ('program' in agent && agent.program && agent.program.includes('/'))
 			agent.program = resolve(root, agent.program);
 	}
 	return config;
@@ -82,13 +85,6 @@ function describe(issue: z.core.$ZodIssue | undefined): string {
 	if (issue?.code === 'invalid_union' && 'options' in issue && issue.options)
 		return oneOf(issue.options, Object(issue.input)[issue.discriminator ?? '']);
 	return issue?.message ?? 'not valid';
-}
-
-// A key whose lines are all commented out reads as null, and means the default.
-function dropEmpty(value: unknown): unknown {
-	if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
-	const entries = Object.entries(value).filter(([, child]) => child !== null);
-	return Object.fromEntries(entries.map(([key, child]) => [key, dropEmpty(child)]));
 }
 
 /** Where the deepest part of the path that the file has begins. */

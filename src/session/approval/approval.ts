@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { firstError } from '../../plan/check.ts';
 import { errorsIn, type Mode } from '../../plan/model.ts';
 import { errorCode, FuelError } from '../../system/errors.ts';
-import { loadConfig } from '../../project/config/load.ts';
+import { loadUntrustedConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
 import { suggestedCheck, type TrialOutcome } from '../../proof/trial.ts';
 import { count } from '../../system/words.ts';
@@ -50,7 +50,7 @@ export function previewDocument(
 	if (!file || !hasPlan) return undefined;
 	const options = {
 		mode: mode ?? (id === undefined ? stored.mode : undefined),
-		landing: { pattern: loadConfig(project).branch },
+		landing: { pattern: loadUntrustedConfig(project).branch },
 	};
 	const acceptance = tracker.use((db) => previewAcceptance(db, file, options));
 	const summary = summarize(project, acceptance);
@@ -108,7 +108,7 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 		requireAtRest(preview.acceptance.epic);
 
 		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
-		const suggested_verify = suggestedCheck(project.root, loadConfig(project));
+		const suggested_verify = suggestedCheck(project.root, loadUntrustedConfig(project));
 		dialogue.emit({ type: 'preview', preview: summary, tried, suggested_verify });
 		const answer = await dialogue.ask(firstQuestion(summary));
 		if (!isYes(answer))

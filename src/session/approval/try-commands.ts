@@ -14,7 +14,7 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 	const { file } = document;
 	const items = file ? itemsOf(tracker.use((db) => previewAlone(db, file).plan)) : [];
 	if (commandsIn(items).length === 0) return dialogue.notice('The plan has no `verify` command to try.');
-	const config = loadConfig(project);
+	const config = loadConfig(project, env);
 	const repository = await openRepository(project, env);
 	const commit = await presentCommit(repository);
 	dialogue.emit({

@@ -2,7 +2,7 @@
 import { unifiedDiff } from '../../plan/diff.ts';
 import type { Finding } from '../../plan/model.ts';
 import { projectTemplate } from '../../plan/template.ts';
-import { loadConfig } from '../../project/config/load.ts';
+import { loadUntrustedConfig } from '../../project/config/load.ts';
 import { projectPath } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { realPath } from '../../system/files.ts';
@@ -20,7 +20,7 @@ const limits = { planCharacters: 200_000, afterCompaction: 35_000, tasks: 200, f
 export function systemPrompt({ project, purpose }: Conversation): string {
 	if (purpose === 'discuss') return prompt('discuss');
 	const template = projectTemplate(project);
-	const { workspace } = loadConfig(project);
+	const { workspace } = loadUntrustedConfig(project);
 	const settings = workspace.setup.length + workspace.link.length > 0 && JSON.stringify(workspace);
 	return [
 		prompt('planner'),

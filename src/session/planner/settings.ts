@@ -1,5 +1,5 @@
 import { normalizeModel } from '../../agents/claude/model.ts';
-import { loadConfig } from '../../project/config/load.ts';
+import { loadUntrustedConfig } from '../../project/config/load.ts';
 import { defaultModel } from '../../project/config/planner.ts';
 import type { Project } from '../../project/project.ts';
 
@@ -18,7 +18,7 @@ export function plannerSettings(
 	project: Project,
 	{ model, env, cwd }: { model: string | undefined; env: NodeJS.ProcessEnv; cwd: string },
 ): PlannerSettings {
-	const { planner } = loadConfig(project);
+	const { planner } = loadUntrustedConfig(project);
 	const chosen = model || planner.model;
 	return {
 		model: normalizeModel(chosen ?? defaultModel),
