@@ -7,6 +7,7 @@ export const model = {
 	help: 'A full model id, or an alias such as opus (default: planner.model, else Opus 4.5)',
 } as const;
 export const web = { help: 'Let Claude search and read the web without asking' } as const;
+export const issue = { value: 'NUMBER|URL', help: 'Start from a GitHub issue, which the pull request closes' } as const;
 export const message = { short: 'm', value: 'TEXT', help: 'The first message' } as const;
 
 export const aboutPlan = 'PLAN is a title, a number from `fuel plan list`, an epic id or a file.';

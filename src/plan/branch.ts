@@ -6,7 +6,7 @@ import { isCheckboxItem } from './syntax/item.ts';
 
 /** Gives what stands before the field, its label, and the name without the marks around it. */
 export const branchField = /(^|\s)([*_]{0,2}Branch[*_]{0,2}\s?[:：][*_]{0,2}\s*)[`*]*([^\s`*]*)[`*]*/i;
-const startsWithField = /^\s*[*_]{0,2}(Mode|Created|Branch)[*_]{0,2}\s?[:：]/i;
+const startsWithField = /^\s*[*_]{0,2}(Mode|Created|Branch|Issue)[*_]{0,2}\s?[:：]/i;
 
 /** Git's own rules, and none of the names that Fuel or git would read as something else. */
 export function isBranchName(name: string): boolean {

@@ -85,6 +85,8 @@ export interface Plan {
 	branch: string | undefined;
 	/** The paragraph with the `Branch:` line, if there is one. */
 	branchAt: LineRange | undefined;
+	/** The issue that its pull request closes. */
+	issue: string | undefined;
 	tasks: PlanTask[];
 	criteria: PlanCriterion[];
 	sections: Section[];

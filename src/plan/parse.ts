@@ -1,4 +1,5 @@
 import { readBranch } from './branch.ts';
+import { issueIn } from './issue.ts';
 import { type Block, flatten, parseBlocks } from './syntax/blocks.ts';
 import { essence, unescapeText, unwrap } from './syntax/inline.ts';
 import { isCheckboxItem, readItem } from './syntax/item.ts';
@@ -21,6 +22,7 @@ export function parsePlan(text: string): Plan {
 		created: undefined,
 		branch: undefined,
 		branchAt: undefined,
+		issue: undefined,
 		tasks: [],
 		criteria: [],
 		sections: [],
@@ -91,6 +93,7 @@ function readHeader(plan: Plan, blocks: Block[], title: Block | undefined): Mode
 		if (top !== title) readBranch(plan, top);
 		for (const block of flatten(top)) {
 			if (block === title || !['paragraph', 'heading'].includes(block.type)) continue;
+			plan.issue ??= issueIn(block.text);
 			const created = createdPattern.exec(block.text)?.[1];
 			if (created && !Number.isNaN(Date.parse(created))) plan.created ??= created;
 			const match = modePattern.exec(block.text);

@@ -16,5 +16,5 @@ export function proseOf(text: string): string[] {
 				.join('\n')
 				.trimEnd(),
 		)
-		.filter((block) => !/^(#+ Plan$|\W*Created\W*:|<!--)/i.test(block));
+		.filter((block) => !/^(#+ Plan$|\W*(Created|Issue)\W*:|<!--)/i.test(block));
 }

@@ -30,6 +30,8 @@ export interface HostOptions {
 	asksToPause?: boolean;
 	/** False when a program reads the output, so that the planner's calls are limited as if nobody attended. */
 	isWatched?: boolean;
+	/** The address of the issue that the plan's pull request will close. */
+	issue?: string;
 	/** Shown first. */
 	notices?: string[];
 	/** Leaves Claude Code unstarted until the first message. */

@@ -59,6 +59,7 @@ export class PlanSession {
 		const settings = plannerSettings(project, { model, env, cwd });
 		const stored = new StoredConversation(project, dialogue);
 		const document = new PlanDocument(tracker, dialogue, stored, file);
+		document.issue = host.issue;
 		this.opening = { mode, startsLazily, asksToPause, notices: [...notices, ...stored.notices] };
 		this.conversation = {
 			project,

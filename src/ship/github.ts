@@ -1,23 +1,33 @@
-// Pull requests, through the user's own `gh`. Its `api` command works alike in old and new versions; `pr edit` does not.
+// A branch's pull request on GitHub: its text, its review and its checks.
 import * as z from 'zod';
-import { FuelError } from '../system/errors.ts';
-import { findProgram, runProcess } from '../system/processes.ts';
-import { oneLine } from '../system/words.ts';
+import type { Remotes } from '../repository/remotes.ts';
+import type { Git } from '../system/git.ts';
+import { findProgram } from '../system/processes.ts';
+import { addressOf, baseAddress, Gh } from './gh.ts';
 
-const pulls = 'repos/{owner}/{repo}/pulls';
 const pullRequest = z.object({
 	number: z.int(),
 	node_id: z.string(),
 	html_url: z.string(),
 	body: z.string().nullable(),
+	state: z.enum(['open', 'closed']),
+	draft: z.boolean().default(false),
+	merged_at: z.string().nullable(),
+	/** Null while GitHub works it out, and absent from lists. */
+	mergeable: z.boolean().nullish(),
+	head: z.object({ sha: z.string() }),
+	base: z.object({ ref: z.string() }),
 });
+/** A deleted account is null. */
+export const author = z
+	.object({ login: z.string() })
+	.nullable()
+	.transform((user) => user?.login ?? 'ghost');
 const thread = z.object({
 	isResolved: z.boolean(),
 	path: z.string(),
 	line: z.int().nullable(),
-	comments: z.object({
-		nodes: z.array(z.object({ author: z.object({ login: z.string() }).nullable(), body: z.string() })),
-	}),
+	comments: z.object({ nodes: z.array(z.object({ author, body: z.string() })) }),
 });
 const threadPage = z.object({
 	data: z.object({
@@ -35,6 +45,24 @@ const threadQuery = `query($id: ID!, $after: String) { node(id: $id) { ... on Pu
 		nodes { isResolved path line comments(first: 100) { nodes { author { login } body } } }
 		pageInfo { hasNextPage endCursor }
 	} } } }`;
+const review = z.object({ user: author, state: z.string(), body: z.string().nullable(), html_url: z.string() });
+const checkRun = z.object({
+	id: z.int(),
+	name: z.string(),
+	conclusion: z.string().nullable(),
+	app: z.object({ slug: z.string().optional() }).nullable(),
+	output: z.object({ title: z.string().nullable(), summary: z.string().nullable(), text: z.string().nullish() }),
+});
+const status = z.object({ context: z.string(), state: z.string(), description: z.string().nullable() });
+const checkStates: Record<string, Check['state']> = {
+	pending: 'pending',
+	success: 'passed',
+	neutral: 'passed',
+	skipped: 'passed',
+	failure: 'failed',
+	error: 'failed',
+	timed_out: 'failed',
+};
 
 export type PullRequest = z.output<typeof pullRequest>;
 
@@ -44,65 +72,118 @@ export interface ReviewThread {
 	comments: { author: string; body: string }[];
 }
 
-/** A branch, and the address that it is pushed to. */
-export interface Head {
-	branch: string;
+export interface Review {
+	author: string;
+	body: string;
 	url: string;
 }
 
-export class GitHub {
-	private readonly program: string;
-	private readonly place: { cwd: string; env: NodeJS.ProcessEnv };
+export interface Check {
+	name: string;
+	/** One that is `held` was cancelled, or waits for a person. */
+	state: 'pending' | 'passed' | 'failed' | 'held';
+	/** What it reported. */
+	summary: string;
+	/** Set for a job of GitHub Actions, which has a log. */
+	job?: number;
+}
 
-	private constructor(program: string, cwd: string, env: NodeJS.ProcessEnv) {
-		this.program = program;
-		this.place = { cwd, env: { ...env, NO_COLOR: '1', CLICOLOR_FORCE: '0', GH_FORCE_TTY: undefined } };
+export class GitHub {
+	private readonly gh: Gh;
+	private readonly pulls: string;
+	/** The account that branches are pushed to, which in a fork is not the repository's. */
+	private readonly pusher: string | undefined;
+
+	private constructor(gh: Gh, pusher: string | undefined) {
+		this.gh = gh;
+		this.pulls = `${gh.repository}/pulls`;
+		this.pusher = pusher;
 	}
 
 	/** Undefined without `gh`. */
-	static find(cwd: string, env: NodeJS.ProcessEnv): GitHub | undefined {
+	static async find(git: Git, { push, base }: Remotes, env: NodeJS.ProcessEnv): Promise<GitHub | undefined> {
 		const program = findProgram('gh', env);
-		return program === undefined ? undefined : new GitHub(program, cwd, env);
+		if (program === undefined) return undefined;
+		const [address, pushed] = await Promise.all([baseAddress(git, base, env), addressOf(git, push, env)]);
+		return new GitHub(new Gh(program, address, git.cwd, env), (pushed ?? address)?.owner);
 	}
 
-	async openFor({ branch, url }: Head): Promise<PullRequest | undefined> {
-		const query = `state=open&head=${ownerOf(url) ?? '{owner}'}:${encodeURIComponent(branch)}`;
-		return (await this.call(z.array(pullRequest), 'GET', `${pulls}?${query}`))[0];
+	/** Newest first, the closed and merged ones too. */
+	pullsOf(branch: string): Promise<PullRequest[]> {
+		const query = `state=all&head=${this.pusher ?? '{owner}'}:${encodeURIComponent(branch)}`;
+		return this.gh.call(z.array(pullRequest), 'GET', `${this.pulls}?${query}`);
 	}
 
-	create({ branch, url }: Head, fields: { base: string; title: string; body: string }): Promise<PullRequest> {
-		return this.call(pullRequest, 'POST', pulls, { ...fields, head: [ownerOf(url) ?? [], branch].flat().join(':') });
+	async openFor(branch: string): Promise<PullRequest | undefined> {
+		return (await this.pullsOf(branch)).find(({ state }) => state === 'open');
 	}
 
-	describe({ number }: PullRequest, body: string): Promise<PullRequest> {
-		return this.call(pullRequest, 'PATCH', `${pulls}/${number}`, { body });
+	read(number: number): Promise<PullRequest> {
+		return this.gh.call(pullRequest, 'GET', `${this.pulls}/${number}`);
+	}
+
+	create(branch: string, fields: { base: string; title: string; body: string; draft: boolean }): Promise<PullRequest> {
+		const head = this.pusher ? `${this.pusher}:${branch}` : branch;
+		return this.gh.call(pullRequest, 'POST', this.pulls, { ...fields, head });
+	}
+
+	update({ number }: PullRequest, fields: { body?: string; base?: string }): Promise<PullRequest> {
+		return this.gh.call(pullRequest, 'PATCH', `${this.pulls}/${number}`, fields);
+	}
+
+	async setDraft({ node_id }: PullRequest, isDraft: boolean): Promise<void> {
+		const change = isDraft ? 'convertPullRequestToDraft' : 'markPullRequestReadyForReview';
+		const query = `mutation($id: ID!) { ${change}(input: {pullRequestId: $id}) { clientMutationId } }`;
+		await this.gh.call(z.object({}), 'POST', 'graphql', { query, variables: { id: node_id } });
 	}
 
 	async openThreads(pull: PullRequest, after: string | null = null): Promise<ReviewThread[]> {
 		const request = { query: threadQuery, variables: { id: pull.node_id, after } };
-		const { nodes, pageInfo } = (await this.call(threadPage, 'POST', 'graphql', request)).data.node.reviewThreads;
+		const { nodes, pageInfo } = (await this.gh.call(threadPage, 'POST', 'graphql', request)).data.node.reviewThreads;
 		const open = nodes
 			.filter(({ isResolved }) => !isResolved)
-			.map(({ path, line, comments }) => ({
-				path,
-				line,
-				comments: comments.nodes.map(({ author, body }) => ({ author: author?.login ?? 'ghost', body })),
-			}));
+			.map(({ path, line, comments }) => ({ path, line, comments: comments.nodes }));
 		return pageInfo.hasNextPage ? [...open, ...(await this.openThreads(pull, pageInfo.endCursor))] : open;
 	}
 
-	private async call<Answer>(schema: z.ZodType<Answer>, method: string, path: string, body?: object): Promise<Answer> {
-		const args = ['api', '--method', method, path, ...(body ? ['--input', '-'] : [])];
-		const options = { ...this.place, input: JSON.stringify(body), timeoutMs: 120_000 };
-		const { exitCode, stdout, stderr, timedOut } = await runProcess(this.program, args, options);
-		const answer = exitCode === 0 ? schema.safeParse(JSON.parse(stdout)) : undefined;
-		if (answer?.success) return answer.data;
-		const cause = timedOut ? 'no answer came in two minutes' : oneLine(`${stderr} ${stdout}`).slice(0, 600);
-		throw new FuelError('gh', `gh failed: ${cause}`, { hint: 'See `gh auth status`, and run the command again.' });
+	/** What reviewers wrote about the whole change, unless they have approved it since. */
+	async openReviews({ number }: PullRequest): Promise<Review[]> {
+		const all = await this.gh.list(z.array(review), `${this.pulls}/${number}/reviews`);
+		const approvedAt = (user: string): number =>
+			all.findLastIndex((other) => other.user === user && other.state === 'APPROVED');
+		return all.flatMap(({ user, state, body, html_url }, index) =>
+			body?.trim() && ['COMMENTED', 'CHANGES_REQUESTED'].includes(state) && index > approvedAt(user)
+				? { author: user, body, url: html_url }
+				: [],
+		);
 	}
-}
 
-/** The account in an address such as git@github.com:acme/app.git, which differs from the repository's in a fork. */
-function ownerOf(url: string): string | undefined {
-	return /^(?:(?:https?|ssh|git):\/\/[^/]+\/|[^/]{2,}:)([\w.-]+)\/[^/]+\/?$/.exec(url)?.[1];
+	async checksOf(commit: string): Promise<Check[]> {
+		const path = `${this.gh.repository}/commits/${commit}`;
+		const runPage = z.object({ check_runs: z.array(checkRun) }).transform((page) => page.check_runs);
+		const statusPage = z.object({ statuses: z.array(status) }).transform((page) => page.statuses);
+		const [runs, statuses] = await Promise.all([
+			this.gh.list(runPage, `${path}/check-runs`),
+			this.gh.list(statusPage, `${path}/status`),
+		]);
+		return [
+			...runs.map(({ id, name, conclusion, app, output }) => ({
+				name,
+				state: checkStates[conclusion ?? 'pending'] ?? 'held',
+				summary: [output.title, output.summary, output.text].filter(Boolean).join('\n'),
+				job: app?.slug === 'github-actions' ? id : undefined,
+			})),
+			...statuses.map(({ context, state, description }) => ({
+				name: context,
+				state: checkStates[state] ?? 'held',
+				summary: description ?? '',
+			})),
+		];
+	}
+
+	logOf({ job, summary }: Check): Promise<string> {
+		return job === undefined
+			? Promise.resolve(summary)
+			: this.gh.text(`${this.gh.repository}/actions/jobs/${job}/logs`);
+	}
 }

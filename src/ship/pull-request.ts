@@ -12,8 +12,11 @@ import { currentBranch, type Repository } from '../repository/repository.ts';
 import { log } from '../repository/epic-diff.ts';
 import { describeEpic, withDescription } from './description.ts';
 import { GitHub, type ReviewThread } from './github.ts';
-import { findRemote, push, type Remote, surveyRemote } from './remote.ts';
+import { branchesOf, fetchBranch, type RemoteBranches, type Remotes, remotesOf } from '../repository/remotes.ts';
+import { push } from './remote.ts';
 import { reportOn } from '../run/epic-report.ts';
+
+type Remote = Remotes & RemoteBranches & { name: string };
 
 export interface Proposal {
 	title: string;
@@ -29,8 +32,8 @@ export interface Proposal {
 export async function propose(db: Database, repository: Repository, epic: Epic, askedBase?: string): Promise<Proposal> {
 	const { git } = repository;
 	const branch = await branchWithWork(db, repository, epic);
-	const found = await findRemote(git, branch);
-	const remote = found && (await surveyRemote(git, found));
+	const found = await remotesOf(git, branch);
+	const remote = found && { ...found, name: found.push.name, ...(await branchesOf(git, found.base)) };
 	const started = branchOf(db, epic.id).base;
 	const inherited = started && started !== branch && (remote?.branches.includes(started) ?? true) ? started : undefined;
 	const base = askedBase ?? inherited ?? remote?.defaultBranch ?? 'main';
@@ -53,7 +56,9 @@ export async function propose(db: Database, repository: Repository, epic: Epic, 
 		});
 	return {
 		title: epic.title,
-		body: describeEpic(acceptedPlan(db, epic.id), listTasks(db, { epicId: epic.id }), report),
+		body:
+			describeEpic(acceptedPlan(db, epic.id), listTasks(db, { epicId: epic.id }), report) +
+			(epic.issue ? `\n\nCloses ${epic.issue}` : ''),
 		branch,
 		base,
 		remote,
@@ -81,16 +86,16 @@ export async function publish(
 	env: NodeJS.ProcessEnv,
 ): Promise<{ url: string | null; created: boolean }> {
 	const { title, body, branch, base } = proposal;
-	const { name, url } = requireRemote(proposal);
-	await push(git, name, branch, env);
-	const github = GitHub.find(git.cwd, env);
+	const remote = requireRemote(proposal);
+	await push(git, remote.name, branch, env);
+	const github = await GitHub.find(git, remote, env);
 	if (!github) return { url: null, created: false };
 	try {
-		const open = await github.openFor({ branch, url });
+		const open = await github.openFor(branch);
 		const whole = withDescription(open?.body ?? '', body);
 		const pull = await (open
-			? github.describe(open, whole)
-			: github.create({ branch, url }, { base, title, body: whole }));
+			? github.update(open, { body: whole })
+			: github.create(branch, { base, title, body: whole, draft: false }));
 		return { url: pull.html_url, created: !open };
 	} catch (cause) {
 		throw new FuelError('gh', `${branch} was pushed, but ${errorMessage(cause)}`, {
@@ -107,16 +112,16 @@ export async function readReview(
 	epic: Epic,
 	env: NodeJS.ProcessEnv,
 ): Promise<{ number: number; threads: ReviewThread[] }> {
-	const github = GitHub.find(repository.git.cwd, env);
+	const branch = await branchWithWork(db, repository, epic);
+	const remote = await remotesOf(repository.git, branch);
+	if (!remote) throw noRemote(branch);
+	const github = await GitHub.find(repository.git, remote, env);
 	if (!github) {
 		throw new FuelError('no_gh', 'Reading a pull request needs `gh`, which was not found on PATH.', {
 			hint: `Install it, or give the comment yourself: \`fuel fix ${epic.id} TEXT\`.`,
 		});
 	}
-	const branch = await branchWithWork(db, repository, epic);
-	const remote = await findRemote(repository.git, branch);
-	if (!remote) throw noRemote(branch);
-	const pull = await github.openFor({ branch, url: remote.url });
+	const pull = await github.openFor(branch);
 	if (pull) return { number: pull.number, threads: await github.openThreads(pull) };
 	throw new FuelError('not_found', `${branch} has no open pull request.`, {
 		hint: `Open one with \`fuel pr ${epic.id}\`.`,
@@ -150,9 +155,7 @@ async function branchWithWork(db: Database, repository: Repository, { id, branch
 
 // The remote's base comes first: commits that only the local one has are pushed with the branch.
 async function without(git: Git, remote: Remote | undefined, base: string): Promise<string[]> {
-	const commit =
-		(remote && (await git.commitOf(`refs/remotes/${remote.name}/${base}`))) ??
-		(await git.commitOf(`refs/heads/${base}`));
+	const commit = (remote && (await fetchBranch(git, remote.base, base))) ?? (await git.commitOf(`refs/heads/${base}`));
 	return commit ? [`^${commit}`] : [];
 }
 

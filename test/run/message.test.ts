@@ -28,6 +28,17 @@ test.each([
 	expect(lines.join('').replaceAll(' ', '')).toBe(summary.replaceAll(' ', ''));
 });
 
+test.each([
+	['Fixes #12, and closes: acme/app#3', 'Fixes the issue #12, and closes: the issue acme/app#3'],
+	['**Resolved**\nGH-4, fixes issue #5', '**Resolved** the issue GH-4, fixes the issue #5'],
+	['`fix https://github.com/acme/app/issues/7`', '`fix the issue https://github.com/acme/app/issues/7`'],
+	['Fi\0xes #1, cc @ops, _@acme/team and `@Test`', 'Fixes the issue #1, cc `@ops`, _`@acme/team` and `@Test`'],
+	['See #12 and its prefixes #3, or ask a@b.example', 'See #12 and its prefixes #3, or ask a@b.example'],
+])('%j closes nothing and notifies nobody', (said, written) => {
+	const message = commitMessage({ ...facts, proposed: said, summary: said }, { id: false, trailers: false });
+	expect(message).toBe(`${written}\n\n${written}\n`);
+});
+
 test('words and links stay whole', () => {
 	const link = `https://example.com/${'a'.repeat(70)}`;
 	expect(bodyOf(`${'word '.repeat(14)}src/a.ts ${link} too`)).toEqual([

@@ -8,6 +8,7 @@ import { prompt } from '../../project/prompts.ts';
 import { reachOf } from '../../agents/paths.ts';
 import { readRules } from '../../agents/rules/rules.ts';
 import { draftNotices, findResumable } from '../../session/draft/resume.ts';
+import { readIssue } from '../../ship/issue.ts';
 import { openingQuestion } from '../../terminal/chat/opening.ts';
 import { isTerminal } from '../../terminal/output.ts';
 import type { Invocation } from '../cli/command.ts';
@@ -17,13 +18,23 @@ const maxDocumentCharacters = 200_000;
 
 interface Planning extends Invocation {
 	args: { plan?: string };
-	options: { message?: string; from?: string; model?: string; web: boolean; selfguided: boolean; preplanned: boolean };
+	options: {
+		message?: string;
+		from?: string;
+		issue?: string;
+		model?: string;
+		web: boolean;
+		selfguided: boolean;
+		preplanned: boolean;
+	};
 }
 
-export function openPlanning({ args, options, tracker, project, cwd, json }: Planning): Promise<number> {
-	const preamble = options.from === undefined ? undefined : documentPreamble(project, resolve(cwd, options.from));
+export async function openPlanning({ args, options, tracker, project, cwd, json }: Planning): Promise<number> {
+	const issue = options.issue === undefined ? undefined : await readIssue(project, options.issue, process.env);
+	const preamble = options.from === undefined ? issue?.preamble : documentPreamble(project, resolve(cwd, options.from));
 	const text =
-		options.message ?? (options.from === undefined ? undefined : prompt('planner-notes#from', { name: options.from }));
+		options.message ??
+		(options.from === undefined ? issue?.text : prompt('planner-notes#from', { name: options.from }));
 	const { file, notices, asksToPause } =
 		args.plan === undefined
 			? { file: undefined, notices: draftNotices(project), asksToPause: false }
@@ -35,6 +46,7 @@ export function openPlanning({ args, options, tracker, project, cwd, json }: Pla
 		file,
 		notices,
 		asksToPause,
+		issue: issue?.url,
 		model: options.model,
 		web: options.web,
 		mode: options.selfguided ? 'self-guided' : options.preplanned ? 'pre-planned' : undefined,

@@ -1,7 +1,7 @@
 import { usageError } from '../../system/errors.ts';
 import { askAtOnce, canChat, withdrawQuestion } from '../../terminal/chat/opening.ts';
 import { command } from '../cli/command.ts';
-import { message, model, web } from '../options.ts';
+import { issue, message, model, web } from '../options.ts';
 
 export const group = 'Plan';
 
@@ -15,6 +15,7 @@ export const commands = [
 		options: {
 			message,
 			from: { value: 'FILE', complete: 'file', help: 'Start from a document' },
+			issue,
 			selfguided: { help: 'One task that meets one criterion at a time' },
 			preplanned: { help: "Run the plan's tasks in dependency order" },
 			model,
@@ -31,8 +32,11 @@ export const commands = [
 			const { args, options, json } = invocation;
 			if (options.selfguided && options.preplanned) throw usageError('Choose one of --selfguided and --preplanned.');
 			if (options.message?.trim() === '') throw usageError('--message needs some text.');
+			if (options.from !== undefined && options.issue !== undefined)
+				throw usageError('Choose one of --from and --issue.');
 			const asksAtOnce =
-				canChat(json) && args.plan === undefined && options.message === undefined && options.from === undefined;
+				canChat(json) &&
+				[args.plan, options.message, options.from, options.issue].every((given) => given === undefined);
 			if (asksAtOnce) askAtOnce();
 			try {
 				return await (await import('./open.ts')).openPlanning(invocation);

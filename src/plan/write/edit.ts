@@ -1,6 +1,7 @@
 // Fuel's own changes to a plan's text. Each touches only the lines that it must.
 import { oneLine } from '../../system/words.ts';
 import { branchField } from '../branch.ts';
+import { issueField } from '../issue.ts';
 import { codeSpan } from '../syntax/inline.ts';
 import { LineEditor } from '../syntax/lines.ts';
 import type { ItemPosition, LineRange, Mode, NoteSection, Plan, PlanCriterion } from '../model.ts';
@@ -51,6 +52,19 @@ export function stampPlan(text: string, plan: Plan, { id, created, mode, branch,
 		...(branch && !plan.branchAt ? [`Branch: ${codeSpan(branch)}`] : []),
 	];
 	if (header.length > 0) insertHeader(editor, plan, header);
+	return editor.toString();
+}
+
+/** The text with this issue in its header, or with none. */
+export function setIssue(text: string, issue: string | undefined): string {
+	const plan = parsePlan(text);
+	if (plan.issue === issue) return text;
+	if (plan.issue !== undefined) {
+		const cleared = text.replace(new RegExp(`${issueField.source}[ \\t]*(?:\\r?\\n)?`, 'i'), '');
+		if (cleared !== text) return setIssue(cleared, issue);
+	}
+	const editor = new LineEditor(text);
+	if (issue !== undefined) insertHeader(editor, plan, [`Issue: ${issue}`]);
 	return editor.toString();
 }
 
@@ -148,7 +162,7 @@ function replaceMode(editor: LineEditor, firstLine: number, endLine: number, mod
 function replaceBranch(editor: LineEditor, { line, endLine }: LineRange, branch: string | null): void {
 	const lines = Array.from({ length: endLine - line + 1 }, (_, offset) => editor.get(line + offset));
 	// With any words after the name, up to the next field.
-	const field = new RegExp(`${branchField.source}.*?(?=\\s+(?:[|·]|\\W*(?:Mode|Created)\\W*:)|$)`, 'im');
+	const field = new RegExp(`${branchField.source}.*?(?=\\s+(?:[|·]|\\W*(?:Mode|Created|Issue)\\W*:)|$)`, 'im');
 	const text = lines
 		.join('\n')
 		.replace(field, (_, space: string, label: string) => (branch ? `${space}${label.trim()} ${codeSpan(branch)}` : ''));

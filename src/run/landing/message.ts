@@ -1,6 +1,7 @@
 // The message of the commit that a task lands as.
 import { eastAsianWidth } from 'get-east-asian-width';
 import type { Config } from '../../project/config/schema.ts';
+import { inert } from '../../system/mentions.ts';
 import { oneLine } from '../../system/words.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
 
@@ -17,20 +18,21 @@ const columns = 72;
 
 export function commitMessage({ task, runId, criterion, proposed, summary }: Facts, style: Config['commit']): string {
 	const { id, title, epic_id, plan_key } = task;
-	const subject =
-		oneLine(proposed ?? '').slice(0, 200) || oneLine(criterion === null ? title : `${title}: ${criterion}`);
+	const said = oneLine(printable(proposed ?? '')).slice(0, 200);
+	const subject = inert(said || oneLine(printable(criterion === null ? title : `${title}: ${criterion}`)));
 	const trailers = Object.entries({ Task: id, Epic: epic_id, Key: plan_key, Criterion: criterion, Run: runId })
 		.filter(([, value]) => style.trailers && value !== null)
 		.map(([name, value]) => `Fuel-${name}: ${value}`);
 	const parts = [
 		style.id && !subject.includes(id) ? `${subject} (${id})` : subject,
-		wrap(summary),
+		wrap(inert(printable(summary))),
 		trailers.join('\n'),
 	];
-	return `${parts
-		.filter(Boolean)
-		.join('\n\n')
-		.replace(/[\0-\x09\x0b-\x1f\x7f-\x9f]/g, '')}\n`;
+	return `${parts.filter(Boolean).join('\n\n')}\n`;
+}
+
+function printable(text: string): string {
+	return text.replace(/[\t\r]/g, ' ').replace(/[\0-\x09\x0b-\x1f\x7f-\x9f]/g, '');
 }
 
 /** Breaks at spaces, and within a run that is longer than a line between its words, as Japanese and Thai need. */

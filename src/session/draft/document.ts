@@ -3,6 +3,7 @@ import { describeRevision } from '../../plan/diff.ts';
 import type { Finding, Mode } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import { epicIdOf, type PlanFile, planFileOf, readPlanFile } from '../../plan/store.ts';
+import { setIssue } from '../../plan/write/edit.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { listFolder, restoreFile, sameBytes, writeFileAtomic } from '../../system/files.ts';
 import { checkPlanFile } from '../../tracker/accept/preview.ts';
@@ -20,6 +21,8 @@ export class PlanDocument {
 	file: PlanFile | undefined;
 	/** Set once the plan is an epic's, here or in a teammate's database. */
 	id: string | undefined;
+	/** One that the user named, until the plan has its line. */
+	issue: string | undefined;
 	private readonly tracker: Tracker;
 	private readonly project: Project;
 	private readonly dialogue: Dialogue;
@@ -106,7 +109,10 @@ export class PlanDocument {
 		const mode = this.id === undefined ? this.stored.mode : undefined;
 		const endings = before.includes('\r\n') && !markdown.includes('\r') ? markdown.replaceAll('\n', '\r\n') : markdown;
 		const branch = author === 'planner' ? this.file?.plan.branch : undefined;
-		const text = conform(endings, before, { id: this.id, created, mode, branch });
+		const conformed = conform(endings, before, { id: this.id, created, mode, branch });
+		// Only the user says which issue is closed.
+		const text = author === 'planner' ? setIssue(conformed, this.issue ?? this.file?.plan.issue) : conformed;
+		if (this.issue && parsePlan(text).issue === this.issue) this.issue = undefined;
 		return text === before ? this.check() : this.replace(text, author, summary ?? describeRevision(before, text));
 	}
 

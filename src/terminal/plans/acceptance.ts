@@ -26,6 +26,7 @@ export function acceptanceLines(summary: AcceptanceSummary): string[] {
 		kind === 'update' ? section('Changes:', changeLines(summary)) : notOpenLines(summary),
 		[
 			`The work lands on ${branch ? `its own branch, ${cyan(reveal(branch))}` : 'the branch that is checked out when it runs'}.`,
+			...(summary.issue ? [`Its pull request closes ${summary.issue}.`] : []),
 		],
 		findingLines(summary.plan_file, summary.findings),
 		section('Fuel will run these commands to verify the work:', commandLines(summary)),

@@ -115,7 +115,12 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	);
 	if (acceptance.changesBranch) writeBranch(db, id, { name: plan.branch ?? null, line: plan.branch ?? null });
 	if (userWords) db.run('UPDATE epics SET user_words = ? WHERE id = ?', userWords, id);
-	db.run('UPDATE epics SET approved_commit = ? WHERE id = ?', headCommit(project) ?? null, id);
+	db.run(
+		'UPDATE epics SET approved_commit = ?, issue = ? WHERE id = ?',
+		headCommit(project) ?? null,
+		plan.issue ?? null,
+		id,
+	);
 	db.run('DELETE FROM criteria WHERE epic_id = ?', id);
 	for (const [position, { key, text: words, description, verify, met, proof, proof_note }] of criteria.all.entries()) {
 		db.run(

@@ -28,6 +28,8 @@ export interface AcceptanceSummary {
 	mode: Mode;
 	/** Where the work will land. Null stands for the branch that is checked out when it runs. */
 	branch: string | null;
+	/** The issue that its pull request closes. */
+	issue: string | null;
 	changed: boolean;
 	reworded: boolean;
 	/** The tasks that are still to do, each wave needing only those before it. */
@@ -66,6 +68,7 @@ export function summarize(project: Project, acceptance: Acceptance, epic?: Epic)
 		plan_file: epic && isInside(project.plansDir, file.path) ? epic.plan_file : projectPath(project, file.path),
 		mode: plan.mode,
 		branch: landingBranch(acceptance, epic?.id),
+		issue: plan.issue ?? null,
 		changed: hasChanges(acceptance),
 		reworded: acceptance.isReworded,
 		waves: waves.map((wave) => wave.map(({ key, title, after }) => ({ key, title, after }))),

@@ -132,6 +132,8 @@ WHERE status <> 'done' AND id IN (SELECT task_id FROM runs WHERE commit_hash IS 
 `;
 
 const third = `
+ALTER TABLE epics ADD COLUMN issue TEXT;
+CREATE TABLE passed_checks (tree TEXT NOT NULL, commands TEXT NOT NULL, PRIMARY KEY (tree, commands)) WITHOUT ROWID;
 ALTER TABLE tasks ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE tasks ADD COLUMN changed_tests TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';

@@ -15,6 +15,8 @@ export interface Epic {
 	plan_file: string;
 	/** Its own branch. Without one, it lands on the branch that is checked out. */
 	branch: string | null;
+	/** The issue that its pull request closes. */
+	issue: string | null;
 	tasks_done: number;
 	/** Without the cancelled ones. */
 	tasks_total: number;
@@ -38,7 +40,7 @@ interface EpicRow extends Omit<Epic, 'status' | 'paused' | 'self_guided'> {
 }
 
 const counted = (test: string): string => `(SELECT count(*) FROM tasks WHERE epic_id = e.id AND status ${test})`;
-const select = `SELECT id, title, paused, self_guided, plan_file, ${counted("= 'done'")} AS tasks_done,
+const select = `SELECT id, title, paused, self_guided, plan_file, issue, ${counted("= 'done'")} AS tasks_done,
 	${counted("<> 'cancelled'")} AS tasks_total, ${counted("IN ('in_progress', 'review')")} AS running,
 	${counted("= 'cancelled'")} AS cancelled, created_at,
 	(SELECT name FROM epic_branches WHERE epic_id = e.id) AS branch FROM epics e`;
@@ -86,7 +88,7 @@ export function setEpicPaused(db: Database, id: string, isPaused: boolean): Epic
 }
 
 function toEpic(row: EpicRow): Epic {
-	const { id, title, plan_file, branch, tasks_done, tasks_total, created_at } = row;
+	const { id, title, plan_file, branch, issue, tasks_done, tasks_total, created_at } = row;
 	return {
 		id,
 		title,
@@ -95,6 +97,7 @@ function toEpic(row: EpicRow): Epic {
 		self_guided: row.self_guided === 1,
 		plan_file,
 		branch,
+		issue,
 		tasks_done,
 		tasks_total,
 		created_at,

@@ -1,0 +1,59 @@
+// Where a branch is pushed, and where its pull request goes. In a fork these are two repositories.
+import type { Git } from '../system/git.ts';
+
+export interface Remote {
+	name: string;
+	url: string;
+}
+
+export interface Remotes {
+	push: Remote;
+	base: Remote;
+}
+
+export interface RemoteBranches {
+	branches: string[];
+	defaultBranch: string | undefined;
+}
+
+/** As `git push` and `gh` choose them. Undefined if there is no remote, or no way to choose. */
+export async function remotesOf(git: Git, branch: string): Promise<Remotes | undefined> {
+	const all = (await git.run(['remote'])).split('\n').filter(Boolean);
+	const setting = async (key: string): Promise<string> => (await git.attempt(['config', '--get', key])).stdout;
+	const first = (names: (string | undefined)[]): string | undefined => names.find((name) => all.includes(name ?? ''));
+	const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
+	const push = first([...(await Promise.all(keys.map(setting))), 'origin', ...(all.length === 1 ? all : [])]);
+	if (push === undefined) return undefined;
+	// `gh repo set-default` writes this.
+	const chosen = await git.attempt(['config', '--get-regexp', String.raw`^remote\..*\.gh-resolved$`]);
+	const base = first([/^remote\.(.*)\.gh-resolved /.exec(chosen.stdout)?.[1], 'upstream', 'origin']) ?? push;
+	return {
+		push: { name: push, url: await git.run(['remote', 'get-url', '--push', '--', push]) },
+		base: { name: base, url: await git.run(['remote', 'get-url', '--', base]) },
+	};
+}
+
+/** Asks the remote itself. One that will not answer without a passphrase is taken as it was last fetched. */
+export async function branchesOf(git: Git, { name, url }: Remote): Promise<RemoteBranches> {
+	const asked = await git.attempt(['ls-remote', '--symref', '--', url, 'HEAD', 'refs/heads/*']);
+	const tracking = `refs/remotes/${name}/`;
+	const listing = asked.ok
+		? asked.stdout
+		: (await git.run(['for-each-ref', '--format=ref: %(symref)\t%(refname)', tracking])).replaceAll(
+				tracking,
+				'refs/heads/',
+			);
+	const branches = [...listing.matchAll(/\trefs\/heads\/(.+)/g)].flatMap(([, branch]) => branch ?? []);
+	const named = /^ref: refs\/heads\/(.+)\t(refs\/heads\/)?HEAD$/m.exec(listing)?.[1];
+	// A bare repository's HEAD may name a branch that was never pushed.
+	const usual = asked.ok ? ['main', 'master'].find((branch) => branches.includes(branch)) : undefined;
+	return { branches, defaultBranch: named ?? usual };
+}
+
+/** Where a branch of the remote stands now or, if it does not answer, stood at the last fetch. */
+export async function fetchBranch(git: Git, { name }: Remote, branch: string): Promise<string | undefined> {
+	const tracking = `refs/remotes/${name}/${branch}`;
+	const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+	await git.attempt(['fetch', ...options, '--', name, `+refs/heads/${branch}:${tracking}`]);
+	return git.commitOf(tracking);
+}
