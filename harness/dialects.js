@@ -1,4 +1,5 @@
 // The OpenAI and Gemini APIs, for the same scripts that scripted-api.js gives to Claude.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { say } from './scripted-api.js';
 
 let serial = 0;
@@ -17,17 +18,26 @@ export const chatApi = {
 			type: 'function',
 			function: { name, arguments: json },
 		}));
-		const message = { role: 'assistant', content: text || null, ...(calls.length > 0 && { tool_calls }) };
+		const message = { role: 'assistant', content: text || null };
 		if (reply.stopReason === 'refusal') Object.assign(message, { content: null, refusal: text });
 		const finish_reason = reply.stopReason === 'max_tokens' ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
 		const head = { id: `chat_${++serial}`, created: 1, model: body.model };
 		const usage = { prompt_tokens: 1000, completion_tokens: 100, total_tokens: 1100 };
-		if (!body.stream) return sendJson(response, { ...head, choices: [{ index: 0, message, finish_reason }], usage });
-		return sendEvents(response, [
-			{ ...head, choices: [{ index: 0, delta: message }] },
-			{ ...head, choices: [{ index: 0, delta: {}, finish_reason }], usage },
-			'[DONE]',
+		// Each call's arguments come in two pieces, as a real server splits them.
+		const pieces = tool_calls.flatMap(({ index, function: { name, arguments: json }, ...rest }) => [
+			{ index, ...rest, function: { name, arguments: json.slice(0, 3) } },
+			{ index, function: { arguments: json.slice(3) } },
 		]);
+		return sendEvents(
+			response,
+			[
+				{ ...head, choices: [{ index: 0, delta: message }] },
+				...pieces.map((piece) => ({ ...head, choices: [{ index: 0, delta: { tool_calls: [piece] } }] })),
+				{ ...head, choices: [{ index: 0, delta: {}, finish_reason }], usage },
+				'[DONE]',
+			],
+			reply,
+		);
 	},
 };
 
@@ -43,7 +53,7 @@ export const responsesApi = {
 			})),
 		],
 	})),
-	send(response, { body }, reply) {
+	send(response, _, reply) {
 		const { text, calls } = split(reply);
 		const part = reply.stopReason === 'refusal' ? { type: 'refusal', refusal: text } : { type: 'output_text', text };
 		const id = `resp_${++serial}`;
@@ -54,12 +64,18 @@ export const responsesApi = {
 		const usage = { input_tokens: 1000, output_tokens: 100, total_tokens: 1100 };
 		const reasoning = { type: 'reasoning', id: `rs_${serial}`, summary: [], encrypted_content: `sealed-${serial}` };
 		const incomplete_details = reply.stopReason === 'max_tokens' ? { reason: 'max_output_tokens' } : null;
-		if (!body.stream) return sendJson(response, { id, output: [reasoning, ...items], incomplete_details, usage });
-		return sendEvents(response, [
-			{ type: 'response.created', response: { id } },
-			...items.map((item) => ({ type: 'response.output_item.done', item })),
-			{ type: 'response.completed', response: { id, usage } },
-		]);
+		return sendEvents(
+			response,
+			[
+				{ type: 'response.created', response: { id } },
+				...[reasoning, ...items].map((item) => ({ type: 'response.output_item.done', item })),
+				{
+					type: `response.${incomplete_details ? 'incomplete' : 'completed'}`,
+					response: { id, incomplete_details, usage },
+				},
+			],
+			reply,
+		);
 	},
 };
 
@@ -81,7 +97,7 @@ export const geminiApi = {
 			...(text ? [{ text }] : []),
 			...calls.map(({ name, input }) => ({ functionCall: { name, args: input } })),
 		];
-		sendEvents(response, [
+		return sendEvents(response, [
 			{
 				candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }],
 				usageMetadata: { promptTokenCount: 1000, candidatesTokenCount: 100, totalTokenCount: 1100 },
@@ -124,13 +140,12 @@ function split(reply) {
 	};
 }
 
-function sendJson(response, value) {
-	response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(value));
-}
-
-function sendEvents(response, events) {
+// `isDropped` ends the stream after its first event.
+async function sendEvents(response, events, { chunkDelayMs, isDropped } = {}) {
 	response.writeHead(200, { 'content-type': 'text/event-stream' });
-	response.end(
-		events.map((event) => `data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`).join(''),
-	);
+	for (const event of isDropped ? events.slice(0, 1) : events) {
+		response.write(`data: ${typeof event === 'string' ? event : JSON.stringify(event)}\n\n`);
+		if (chunkDelayMs) await sleep(chunkDelayMs);
+	}
+	response.end();
 }

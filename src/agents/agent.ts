@@ -30,8 +30,8 @@ export interface Surroundings {
 }
 
 export interface Setup extends Surroundings {
-	/** `read` may look at the workspace; `write` may edit and run there. */
-	access: 'read' | 'write';
+	/** `read` may look at the workspace, `run` may also run commands there, and `write` also has tools that edit. */
+	access: 'read' | 'run' | 'write';
 	/** The paths that Fuel linked into the workspace (`workspace.link`), from `cwd`. Only these may lead out of it. */
 	links: readonly string[];
 	/** The project's folder in the user's checkout, where the team's rules are read. Without it, that is `cwd`. */

@@ -4,10 +4,13 @@ import type { Failure, Usage } from './agent.ts';
 import type { Ended } from './json-lines.ts';
 
 export const stopped: Failure = { kind: 'aborted', message: 'Stopped.' };
+/** Its words make it an outage. */
+export const unfinished = 'The server disconnected before its reply was complete.';
 export const noUsage: Usage = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
 
 const capWords =
 	/spend(ing)?[ _](limit|cap)|API usage limits|organization_usage_limit|insufficient_quota|credit.balance|^quota exceeded\. check your plan/i;
+const resetWords = /(try again|retry|resets?) (at|in|after) \d/i;
 const outageWords =
 	/overloaded|at capacity|high demand|server_error|unavailable|disconnected|terminated|timed out|fetch failed|connection (error|failed|refused|reset)|(cannot|unable to) connect|\bECONN/i;
 
@@ -25,6 +28,7 @@ export function apiFailure(who: string, status: number | undefined, text: string
 	const said = brief(text);
 	if (status === 401 || /api key not valid|invalid api key|log ?in again|sign in again/i.test(text))
 		return { kind: 'login', message: `${who} is not logged in, or its key was refused: ${said}`, hint: loginHint };
+	if (/limit|quota/i.test(text) && resetWords.test(text)) return usageLimit(said);
 	if (status === 402 || isSpendingCap(text)) return cannotPay(said);
 	if (status === 403 || status === 404 || /model_not_found|ModelNotFound/.test(text)) {
 		return {
@@ -33,14 +37,18 @@ export function apiFailure(who: string, status: number | undefined, text: string
 			hint: "Check the agent's model and base_url in .fuel/config.yaml.",
 		};
 	}
-	if (status === 429 || /usage limit|RESOURCE_EXHAUSTED|exhausted your/i.test(text))
-		return { kind: 'usage_limit', message: `A usage limit was reached: ${said}`, hint: 'Try again later.' };
+	if (status === 429 || /usage limit|RESOURCE_EXHAUSTED|exhausted your/i.test(text)) return usageLimit(said);
 	if (status === 413 || /context.(length|window|size)|prompt is too long/i.test(text))
 		return { kind: 'too_long', message: `The conversation is too long for the model: ${said}` };
 	if (/content.filter|safety reasons|PROHIBITED_CONTENT/i.test(text)) return refused(said);
 	if (/max_output_tokens|MAX_TOKENS/.test(text) && status === undefined) return cutOff(said);
 	const isOutage = status === undefined ? outageWords.test(text) : status >= 500 || status === 408;
 	return requestFailed(said, isOutage);
+}
+
+export function usageLimit(said: string, resetsAt?: number): Failure {
+	const hint = `Try again ${resetsAt ? `after ${new Date(resetsAt).toLocaleString()}` : 'later'}.`;
+	return { kind: 'usage_limit', message: `A usage limit was reached: ${said}`, hint, resetsAt };
 }
 
 /** Unlike a usage limit, it does not lift within hours. */

@@ -24,7 +24,7 @@ export interface Reach {
 export type Use = 'read' | 'write';
 
 export function reachOf({ cwd, links = [], denied }: Area, given: string, use: Use = 'read'): Reach {
-	const named = resolve(cwd, given.replace(/^~(?=$|[/\\])/, homedir()));
+	const named = resolve(cwd, given.replace(/^~(?=$|\/)/, homedir()));
 	const [top, path] = [topOf(cwd), realPath(named)];
 	if (use === 'read' && [named, path].some(isSecretFile)) return { path, place: 'secret' };
 	if ([named, path].some((each) => denied?.deniesPath(each, use))) return { path, place: 'denied' };
@@ -45,7 +45,7 @@ export function reachOfCall(area: Area, tool: string, input: Record<string, unkn
 	// After a wildcard there is no telling where a pattern leads.
 	if (/\.\.|[{,][/~]/.test(pattern.slice(firstWildcard)))
 		return { path: resolve(base.path, pattern), place: 'outside' };
-	const fixedPart = pattern.slice(0, firstWildcard).replace(/[^/\\]*$/, '');
+	const fixedPart = pattern.slice(0, firstWildcard).replace(/[^/]*$/, '');
 	return reachOf(area, isAbsolute(fixedPart) || fixedPart.startsWith('~') ? fixedPart : resolve(base.path, fixedPart));
 }
 

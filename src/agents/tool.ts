@@ -6,6 +6,8 @@ import { prompt } from '../project/prompts.ts';
 export interface ToolReply {
 	text: string;
 	isError?: boolean;
+	/** `data` is base64. */
+	image?: { mimeType: 'image/png' | 'image/jpeg' | 'image/gif' | 'image/webp'; data: string };
 }
 
 export interface ToolSpec {
@@ -20,7 +22,7 @@ export interface Tool extends ToolSpec {
 	call(input: unknown, signal?: AbortSignal): Promise<ToolReply>;
 }
 
-type Answer = string | ToolReply;
+export type Answer = string | ToolReply;
 
 /** `part` is the prompt that describes the tool, such as `tools#read`, and ends in its name. What `run` throws, the model reads. */
 export function defineTool<Schema extends z.ZodType>(
@@ -61,9 +63,13 @@ export function refusal(text: string): ToolReply {
 	return { text, isError: true };
 }
 
-export function toMcp({ text, isError = false }: ToolReply): {
-	content: { type: 'text'; text: string }[];
+export function dataUrl({ mimeType, data }: NonNullable<ToolReply['image']>): string {
+	return `data:${mimeType};base64,${data}`;
+}
+
+export function toMcp({ text, image, isError = false }: ToolReply): {
+	content: ({ type: 'text'; text: string } | { type: 'image'; mimeType: string; data: string })[];
 	isError: boolean;
 } {
-	return { content: [{ type: 'text', text }], isError };
+	return { content: [{ type: 'text', text }, ...(image ? [{ type: 'image' as const, ...image }] : [])], isError };
 }

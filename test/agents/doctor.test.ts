@@ -22,15 +22,6 @@ test('a healthy project passes, without a request to a model or a change to a fi
 	expect([api.requests, repo.tree()]).toEqual([[], before]);
 });
 
-test.each([
-	['the default', {}, /^warning: .*claude-opus-4-5-20251101 is January 22nd, 2027.*goes on with the newest Opus/],
-	['a chosen model', { model: 'us.anthropic.claude-opus-4-5-20251101-v1:0' }, /^warning: .*2027.*Name another/],
-	['no alias', { model: 'opus' }, /^nothing$/],
-])('the retirement of %s is told', async (_, planner, told) => {
-	const { model = 'nothing' } = await doctor(project({ '.fuel/config.yaml': JSON.stringify({ planner }) }));
-	expect(model).toMatch(told);
-});
-
 test('every fault is told with its fix, and none hides another', async () => {
 	const repo = project(
 		{ '.fuel/config.yaml': 'routing:\n  plna: codex', '.fuel/fuel.db': 'not a database' },

@@ -17,6 +17,11 @@ test.each([
 	[400, 'The tool is unavailable', 'api: The request failed'],
 	[400, cap, 'login: The account cannot pay'],
 	[429, 'Limit reached (project_spend_limit_exceeded)', 'login: The account cannot pay'],
+	[
+		undefined,
+		'Usage limit hit, and your spend cap too. Try again at 3:45 PM.',
+		'usage_limit: A usage limit was reached',
+	],
 	[429, 'Slow down', 'usage_limit: A usage limit was reached'],
 	[undefined, 'stream disconnected: Incomplete response returned, reason: content_filter', 'api: The model refused'],
 	[
@@ -38,6 +43,30 @@ test.each([
 	await repo.script(() => reply);
 	expect(meaningOf((await ask(repo, agentOf({ type: 'claude', model }))).result.failure)).toBe(meaning);
 });
+
+test.each([undefined, 'opus'])(
+	'a five-hour limit with capped extra usage lifts at its reset, on model %s',
+	async (model) => {
+		const repo = project();
+		const reset = Math.round(Date.now() / 1000) + 3600;
+		const limit = {
+			status: 'rejected',
+			reset,
+			'representative-claim': 'five_hour',
+			'overage-status': 'rejected',
+			'overage-disabled-reason': 'org_level_disabled_until',
+		};
+		const headers = Object.entries(limit).map(([name, value]) => [`anthropic-ratelimit-unified-${name}`, value]);
+		await repo.script(() => httpError(429, 'rate_limit_error', 'Limit', Object.fromEntries(headers)));
+		const env = { ...repo.env, ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'scripted-login' };
+		const { failure } = (await ask(repo, agentOf({ type: 'claude', model }), { env })).result;
+		expect(failure).toMatchObject({
+			kind: 'usage_limit',
+			message: expect.stringContaining('spend limit'),
+			resetsAt: reset * 1000,
+		});
+	},
+);
 
 test('an overload is an outage, after which Claude Code goes on where it was', async () => {
 	const repo = project();

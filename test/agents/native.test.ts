@@ -25,7 +25,7 @@ test('the tools read, search, list, write, edit and run', async () => {
 		call('edit', { path: 'src/a.js', old: 'one\ntwo', new: '$&\nthree' }),
 		call('write', { path: 'new/b.txt', content: 'aa' }),
 		call('edit', { path: 'new/b.txt', old: 'a', new: 'b' }),
-		call('run', { command: 'cat new/b.txt; exit 3' }),
+		call('run', { command: 'cat <(cat new/b.txt); exit 3' }),
 	]);
 	const twice = expect.stringContaining('more than once');
 	expect(results).toEqual(['a.js', 'src/a.js:2: two', 'two', 'Saved.', 'Saved.', twice, 'Exit code: 3\naa']);
@@ -121,9 +121,9 @@ describe.each(['openai', 'responses', 'anthropic'])('%s', (type) => {
 		expect((await converse(inOrder(busy, 'So: {"word": "done"}'))).result.output).toEqual({ word: 'done' });
 	});
 
-	test('a rate limit says when it lifts', async () => {
+	test('a limit that says when it lifts is waited for, whatever its words', async () => {
 		const headers = { 'retry-after': '3600', 'x-should-retry': 'false' };
-		const { failure } = (await converse(() => httpError(429, 'rate_limit_error', 'Slow down', headers))).result;
+		const { failure } = (await converse(() => httpError(429, 'rate_limit_error', 'Spend limit hit', headers))).result;
 		expect(failure.kind).toBe('usage_limit');
 		expect(failure.resetsAt).toBeGreaterThan(Date.now());
 	});
@@ -131,6 +131,28 @@ describe.each(['openai', 'responses', 'anthropic'])('%s', (type) => {
 	test('an API that says nothing is given up at the idle limit', async () => {
 		const { result } = await converse(() => new Promise(() => {}), { idle_minutes: 0.001 });
 		expect(result.failure.kind).toBe('silent');
+	});
+
+	test('a reply may take longer than the idle limit while it streams', async () => {
+		const content = ['a b c d e f ', ...Array.from({ length: 5 }, () => call('list'))];
+		const { result } = await converse(inOrder({ content, chunkDelayMs: 400 }, answer), { idle_minutes: 2 / 60 });
+		expect(result.output).toEqual({ word: 'done' });
+	});
+
+	test('a model that cannot see an image is told so, and goes on', async () => {
+		const script = inOrder(
+			[call('run', { command: "printf '\\x89PNG' > a.png" }), call('read', { path: 'a.png' })],
+			httpError(400, 'invalid_request_error', 'No images'),
+			answer,
+		);
+		const { api, result } = await converse(script);
+		expect(api.requests.map(({ body }) => JSON.stringify(body).includes('iVBORw=='))).toEqual([false, true, false]);
+		expect([api.requests[2].results.length, result.output]).toEqual([2, { word: 'done' }]);
+	});
+
+	test.skipIf(type === 'anthropic')('a stream that breaks off is an outage, not an answer', async () => {
+		const { result } = await converse(() => ({ content: '{"word": "half"}', isDropped: true }));
+		expect(result.failure.isOutage).toBe(true);
 	});
 
 	test('a server that is down is told before any step', async () => {
@@ -154,7 +176,7 @@ test('Anthropic caches the system prompt and the conversation up to its last blo
 test('a local server needs no key', async () => {
 	const repo = project();
 	const { settings } = await serve(repo, 'openai', inOrder(answer));
-	expect((await ask(repo, agentOf({ ...settings, api_key_env: undefined }))).result.status).toBe('answered');
+	expect((await ask(repo, agentOf({ ...settings, api_key_env: undefined }))).result.failure).toBeUndefined();
 });
 
 test.each([

@@ -10,11 +10,12 @@ import {
 	refused,
 	requestFailed,
 	stopped,
+	usageLimit,
 } from '../failures.ts';
 import type { Ended } from '../json-lines.ts';
 import type { ResultMessage } from './messages.ts';
 
-const oldestVersion = '2.1.98';
+const oldestVersion = '2.1.358';
 const update = `Fuel needs Claude Code ${oldestVersion} or later: run \`claude update\`.`;
 
 /** What earlier lines of the turn said about an error. */
@@ -95,23 +96,14 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 			hint: "Install what it needs, or turn off the agent's sandbox in .fuel/config.yaml.",
 		};
 	if (clues.code === 'authentication_failed' || status === 401) return notLoggedIn(said);
+	if (clues.resetsAt) return usageLimit(said, clues.resetsAt);
 	if (clues.code === 'billing_error' || isSpendingCap(said)) return cannotPay(said);
 	if (result.stop_reason === 'refusal') return refused(said);
 	if (clues.code === 'max_output_tokens') return cutOff(said);
-	// An older Claude Code says it only in words.
-	if (clues.code === 'model_not_found' || status === 404 || said.includes('issue with the selected model'))
-		return notOffered(model);
+	if (clues.code === 'model_not_found' || status === 404) return notOffered(model);
 	if (reason === 'prompt_too_long' || reason === 'blocking_limit' || status === 413)
 		return { kind: 'too_long', message: 'The conversation is too long for the model.' };
-	if (clues.code === 'rate_limit' || status === 429) {
-		const when = clues.resetsAt ? `after ${new Date(clues.resetsAt).toLocaleString()}` : 'later';
-		return {
-			kind: 'usage_limit',
-			message: `A usage limit was reached: ${said}`,
-			hint: `Try again ${when}.`,
-			resetsAt: clues.resetsAt,
-		};
-	}
+	if (clues.code === 'rate_limit' || status === 429) return usageLimit(said);
 	const isOutage = clues.code === 'server_error' || clues.code === 'overloaded' || (status ?? 0) >= 500;
 	return { ...requestFailed(said, isOutage), status };
 }

@@ -21,7 +21,7 @@ export function findServers(
 	const scopes = [
 		user,
 		...folders.map((folder) => read(join(folder, '.mcp.json'))),
-		...folders.map((folder) => user.projects?.[folder.replaceAll('\\', '/')]),
+		...folders.map((folder) => user.projects?.[folder]),
 	];
 	const known = new Map(scopes.flatMap((scope) => Object.entries(scope?.mcpServers ?? {})));
 	const missing = names.find((name) => !known.has(name));

@@ -69,7 +69,7 @@ export class Turn {
 		if (message.type === 'system') return this.readSystem(message);
 		if (message.type === 'rate_limit_event') {
 			const { status, resetsAt } = message.rate_limit_info;
-			if (status === 'rejected' && resetsAt) this.clues.resetsAt = resetsAt * 1000;
+			this.clues.resetsAt = status === 'rejected' && resetsAt ? resetsAt * 1000 : undefined;
 		} else if (message.type === 'stream_event') {
 			const { message: start, content_block: block, delta } = message.event;
 			if (start) this.emit({ type: 'message_start' });

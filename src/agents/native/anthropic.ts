@@ -30,13 +30,20 @@ export function anthropicAgent(settings: Settings): Agent {
 
 function open(client: Anthropic, settings: Settings, system: string, tools: ToolSpec[]): Conversation {
 	const history: Anthropic.MessageParam[] = [];
-	return async ({ results, text }, { signal, log }) => {
-		const blocks: (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[] = results.map((result) => ({
-			type: 'tool_result',
-			tool_use_id: result.id,
-			content: result.text,
-			is_error: result.isError,
-		}));
+	return async ({ results, text }, { signal, log, onProgress }) => {
+		const blocks: (Anthropic.ToolResultBlockParam | Anthropic.TextBlockParam)[] = results.map(
+			({ id, text: said, image, isError }) => ({
+				type: 'tool_result',
+				tool_use_id: id,
+				content: image
+					? [
+							{ type: 'text', text: said },
+							{ type: 'image', source: { type: 'base64', media_type: image.mimeType, data: image.data } },
+						]
+					: said,
+				is_error: isError,
+			}),
+		);
 		if (text) blocks.push({ type: 'text', text });
 		// One mark caches the tools and the system prompt. The other moves with the end of the conversation.
 		const marked = blocks.map((block) => (block === blocks.at(-1) ? { ...block, cache_control } : block));
@@ -52,7 +59,7 @@ function open(client: Anthropic, settings: Settings, system: string, tools: Tool
 			messages: [...history, { role: 'user', content: marked }],
 		} satisfies Anthropic.MessageStreamParams;
 		const stream = warningsTo(log, () => client.messages.stream(request, { signal }));
-		const { content, stop_reason: reason, usage } = await stream.finalMessage();
+		const { content, stop_reason: reason, usage } = await stream.on('streamEvent', onProgress).finalMessage();
 
 		const isTruncated = reason === 'max_tokens' || reason === 'model_context_window_exceeded';
 		const kept = content.filter((block) => (block.type === 'text' ? block.text.trim() : !isTruncated));

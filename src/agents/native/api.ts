@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { errorMessage } from '../../system/errors.ts';
 import { type Agent, type AgentRequest, type AgentResult, type Failure, type Usage, withoutMemory } from '../agent.ts';
-import { apiFailure, missingKey, noUsage, stopped } from '../failures.ts';
+import { apiFailure, brief, missingKey, noUsage, stopped, usageLimit } from '../failures.ts';
 import { runToolLoop } from './tool-loop.ts';
 import type { Api, Connection } from './types.ts';
 
@@ -84,11 +84,9 @@ function explain({ title }: Api, { variable, address }: Endpoint, connection: Co
 	}
 	const { status, code, headers } = sdkError.safeParse(error).data ?? {};
 	const said = code ? `${errorMessage(error)} (${code})` : errorMessage(error);
-	const failure = apiFailure(title, status, said, `Set ${variable} to a valid key.`);
 	const seconds = Number(headers?.get('retry-after'));
-	return failure.kind === 'usage_limit' && seconds > 0
-		? { ...failure, resetsAt: Date.now() + seconds * 1000 }
-		: failure;
+	if (status === 429 && seconds > 0) return usageLimit(brief(said), Date.now() + seconds * 1000);
+	return apiFailure(title, status, said, `Set ${variable} to a valid key.`);
 }
 
 function hostOf(address = ''): string {

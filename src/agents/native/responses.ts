@@ -2,8 +2,9 @@
 import type OpenAI from 'openai';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
+import { unfinished } from '../failures.ts';
 import { parseJson } from '../json-lines.ts';
-import type { ToolSpec } from '../tool.ts';
+import { dataUrl, type ToolSpec } from '../tool.ts';
 import type { Conversation } from './types.ts';
 
 const call = z.object({
@@ -43,18 +44,36 @@ export function openResponses(
 		// OpenAI keeps no copy, so the model's reasoning comes back sealed and is sent again.
 		store: false,
 	};
-	return async ({ results, text }, { signal }) => {
-		for (const { id, text: output } of results) input.push({ type: 'function_call_output', call_id: id, output });
-		if (text) input.push({ role: 'user', content: text });
-		const raw = await client.responses.create({ ...fixed, input }, { signal });
-		const { data } = response.safeParse(raw);
-		if (!data) throw new Error(`The server's reply is not a response: ${JSON.stringify(raw)}`);
+	return async ({ results, text }, { signal, onProgress }) => {
+		const added: OpenAI.Responses.ResponseInputItem[] = results.map(({ id, text: said, image }) => ({
+			type: 'function_call_output',
+			call_id: id,
+			output: image
+				? [
+						{ type: 'input_text', text: said },
+						{ type: 'input_image', image_url: dataUrl(image) },
+					]
+				: said,
+		}));
+		if (text) added.push({ role: 'user', content: text });
+		const stream = await client.responses.create({ ...fixed, input: [...input, ...added], stream: true }, { signal });
+		const output: unknown[] = [];
+		let last: object | undefined;
+		for await (const event of stream) {
+			onProgress();
+			if (event.type === 'error') throw Object.assign(new Error(event.message), { code: event.code });
+			if (event.type === 'response.output_item.done') output.push(event.item);
+			if ('response' in event && /completed|incomplete|failed/.test(event.type)) last = event.response;
+		}
+		if (!last) throw new Error(unfinished);
+		const { data } = response.safeParse({ ...last, output });
+		if (!data) throw new Error(`The server's reply is not a response: ${JSON.stringify(last)}`);
 		if (data.error) throw Object.assign(new Error(data.error.message), { code: data.error.code });
 
 		const reason = data.incomplete_details?.reason;
 		// The API refuses a call without its result, and reasoning without what followed it.
 		const kept = reason ? [] : data.output;
-		input.push(...kept);
+		input.push(...added, ...kept);
 		const parts = data.output.flatMap((item) => message.safeParse(item).data?.content ?? []);
 		const isRefused = reason === 'content_filter' || parts.some(({ refusal }) => refusal);
 		return {

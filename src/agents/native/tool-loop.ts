@@ -1,18 +1,18 @@
 import * as z from 'zod';
 import { prompt } from '../../project/prompts.ts';
-import { callEvent, resultEvent } from '../activity.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';
 import { brief, refused, silent } from '../failures.ts';
 import { finalJson } from '../json-lines.ts';
 import { readRules } from '../rules/rules.ts';
 import { callTool, type Tool } from '../tool.ts';
-import { toolsFor } from './tools.ts';
-import type { Api, Connection, Conversation, ToolCall, ToolResult } from './types.ts';
+import { toolsFor } from '../workspace-tools.ts';
+import type { Api, Connection, Conversation, Reply, ToolCall, ToolResult, Turn } from './types.ts';
 
 type Finish = { status: 'answered'; output: unknown; text: string } | { status: 'failed'; failure: Failure };
 
 const answerTool = 'answer';
 const maxTruncations = 3;
+const rejection = z.object({ status: z.literal([400, 404, 413, 415, 422, 500]) });
 const fields = z.record(z.string(), z.unknown());
 
 /** Lets the model call tools until it answers. `usage` grows as it goes, so that it survives a thrown error. */
@@ -32,16 +32,11 @@ export async function runToolLoop(
 	const record = (event: object): void => request.log('stdout', `${JSON.stringify(event)}\n`);
 	const fail = (failure: Failure): Finish => ({ status: 'failed', failure });
 
-	let next: Parameters<Conversation>[0] = { results: [], text: request.prompt };
+	let next: Turn = { results: [], text: request.prompt };
 	let truncations = 0;
 	const idleMs = Math.ceil(idle_minutes * 60_000);
 	for (let turn = 1; turn <= maxTurns; turn++) {
-		const idle = AbortSignal.timeout(idleMs);
-		const reply = await send(next, { ...request, signal: AbortSignal.any([request.signal, idle]) }).catch(
-			(error: unknown) => {
-				if (!idle.aborted) throw error;
-			},
-		);
+		const reply = await exchange(send, next, request, idleMs);
 		if (!reply) return fail(silent(title, idleMs));
 		record({ type: 'reply', ...reply });
 		usage.inputTokens += reply.inputTokens;
@@ -66,8 +61,8 @@ export async function runToolLoop(
 		const results: ToolResult[] = [];
 		for (const call of calls.filter((other) => other !== answer)) {
 			request.signal.throwIfAborted();
-			const result = await useTool(tools, call, request);
-			record({ type: 'tool_result', ...result });
+			const result = await useTool(tools, call);
+			record({ type: 'tool_result', ...result, image: result.image?.mimeType });
 			results.push(result);
 		}
 		if (answer && results.length === 0) return { status: 'answered', output: answer.input, text };
@@ -78,12 +73,36 @@ export async function runToolLoop(
 	return fail({ kind: 'budget', message, hint: "Raise the agent's max_turns, or split the task." });
 }
 
-async function useTool(tools: Tool[], { id, name, input }: ToolCall, request: AgentRequest): Promise<ToolResult> {
-	const given = fields.safeParse(input).data;
-	if (!given) return { id, text: prompt('tools#not-json'), isError: true };
-	request.onEvent(callEvent(name, given, request.cwd));
-	const { text, isError = false } = await callTool(tools, name, given);
-	const result = resultEvent(name, text, isError);
-	if (result) request.onEvent(result);
-	return { id, text: text || prompt('tools#nothing'), isError };
+/** Undefined if the model said nothing for too long. */
+async function exchange(
+	send: Conversation,
+	turn: Turn,
+	request: AgentRequest,
+	idleMs: number,
+): Promise<Reply | undefined> {
+	const idle = new AbortController();
+	const timer = setTimeout(() => idle.abort(), idleMs);
+	const signal = AbortSignal.any([request.signal, idle.signal]);
+	const watch = { signal, log: request.log, onProgress: () => void timer.refresh() };
+	try {
+		return await send(turn, watch).catch((error: unknown) => {
+			// Not every model sees images, and no server says so beforehand.
+			if (!turn.results.some(({ image }) => image) || !rejection.safeParse(error).success) throw error;
+			const unseen = { image: undefined, text: prompt('tools#image-refused'), isError: true };
+			return send(
+				{ ...turn, results: turn.results.map((each) => (each.image ? { ...each, ...unseen } : each)) },
+				watch,
+			);
+		});
+	} catch (error) {
+		if (idle.signal.aborted) return undefined;
+		throw error;
+	} finally {
+		clearTimeout(timer);
+	}
+}
+
+async function useTool(tools: Tool[], { id, name, input }: ToolCall): Promise<ToolResult> {
+	if (!fields.safeParse(input).success) return { id, text: prompt('tools#not-json'), isError: true };
+	return { id, ...(await callTool(tools, name, input)) };
 }

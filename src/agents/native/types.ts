@@ -21,8 +21,18 @@ export interface Connection {
 	isUnreachable(error: unknown): boolean;
 }
 
-/** Sends the results of the last reply's calls, then the text, and gives the next reply. */
-export type Conversation = (turn: { results: ToolResult[]; text?: string }, request: AgentRequest) => Promise<Reply>;
+/** Sends the results of the last reply's calls, then the text, and gives the next reply. A turn that throws is forgotten. */
+export type Conversation = (turn: Turn, watch: Watch) => Promise<Reply>;
+
+export interface Turn {
+	results: ToolResult[];
+	text?: string;
+}
+
+export interface Watch extends Pick<AgentRequest, 'signal' | 'log'> {
+	/** Called for each piece of the reply. */
+	onProgress: () => void;
+}
 
 export interface ToolCall {
 	id: string;

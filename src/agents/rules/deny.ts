@@ -1,5 +1,5 @@
 // The `permissions.deny` rules of Claude Code's settings. They can only narrow what a model does.
-import { join, parse, relative, sep } from 'node:path';
+import { join, relative } from 'node:path';
 import { isInside } from '../../project/project.ts';
 import { anchored, matcher } from './patterns.ts';
 import type { Layout, Settings } from './settings.ts';
@@ -52,21 +52,15 @@ function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, det
 		return [{ base: join(base, up, '.'), pattern: detail.slice(up.length) }];
 	}
 	if (!/^[/~]\//.test(detail)) return [{ base: detail.startsWith('/') ? anchor : base, pattern: anchored(detail) }];
-	const place = { base: detail.startsWith('~') ? home : parse(top).root, pattern: detail.slice(2) };
+	const place = { base: detail.startsWith('~') ? home : '/', pattern: detail.slice(2) };
 	// A rule that names a file of the checkout in full holds for its copy in a workspace too.
 	const full = join(place.base, place.pattern);
-	return top !== origin && isInside(origin, full)
-		? [place, { base: top, pattern: relative(origin, full).replaceAll(sep, '/') }]
-		: [place];
+	return top !== origin && isInside(origin, full) ? [place, { base: top, pattern: relative(origin, full) }] : [place];
 }
 
-// An older Claude Code ends a rule at the first bracket inside it, so a wildcard stands for that.
 function spell(cwd: string, { base, pattern }: Place): string {
-	const folder = base
-		.replaceAll(sep, '/')
-		.replace(/^(\w):/, '/$1')
-		.replace(/\/$/, '');
-	const start = base === cwd ? '' : `/${folder.replace(/[[\]*?]/g, '\\$&')}`;
+	const start = base === cwd ? '' : `/${base.replace(/\/$/, '').replace(/[[\]*?]/g, '\\$&')}`;
+	// Claude Code splits a list of rules after a closing bracket, so a wildcard stands for one.
 	return `${start}/${pattern}`.replace(/\\?[()]/g, '?');
 }
 

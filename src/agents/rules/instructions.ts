@@ -1,6 +1,6 @@
 // The team's instructions and skills. Claude Code does not load them once a repository's settings are switched off.
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, parse, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { isInside } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { isSecretFile } from '../../project/secrets.ts';
@@ -28,17 +28,16 @@ export class Instructions {
 
 	/** `shown` gives the name by which the model can read a file. */
 	constructor(layout: Layout, shown: (path: string) => string) {
-		const { root } = parse(layout.top);
 		const settings = readSettings(layout);
 		const denied = denyRules(layout, settings);
 		const excludes = settings.flatMap(({ claudeMdExcludes }) =>
-			claudeMdExcludes.map((pattern) => matcher(root, pattern.replace(/^\//, ''))),
+			claudeMdExcludes.map((pattern) => matcher('/', pattern.replace(/^\//, ''))),
 		);
 		this.layout = layout;
 		this.shown = shown;
 		this.isBarred = (path) =>
 			isSecretFile(path) || denied.deniesPath(path, 'read') || excludes.some((fits) => fits(path));
-		this.parents = foldersDownTo(root, layout.top).slice(0, -1);
+		this.parents = foldersDownTo('/', layout.top).slice(0, -1);
 		this.opening = [...this.parents, ...layout.folders].flatMap((folder) => this.ofFolder(folder)).join('\n\n');
 		this.atOpening = new Set(this.given);
 	}

@@ -1,5 +1,5 @@
 // Paths as Claude Code's settings and rules name them, which is much as .gitignore does.
-import { relative, sep } from 'node:path';
+import { relative } from 'node:path';
 import picomatch from 'picomatch';
 import { isInside } from '../../project/project.ts';
 
@@ -13,5 +13,5 @@ export function anchored(pattern: string): string {
 export function matcher(base: string, pattern: string): (path: string) => boolean {
 	const glob = pattern.replace(/\/$/, '').replace(/(?<!\\)[()|]/g, '\\$&') || '**';
 	const fits = picomatch([glob, `${glob}/**`], { dot: true, nocase: true, nonegate: true, noextglob: true });
-	return (path) => isInside(base, path) && fits(relative(base, path).replaceAll(sep, '/'));
+	return (path) => isInside(base, path) && fits(relative(base, path));
 }

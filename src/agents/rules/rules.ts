@@ -1,6 +1,6 @@
 // The team's rules for one context of a model: what it may not do, and what it is told.
 import { existsSync } from 'node:fs';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import { isInside } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
 import { realPath } from '../../system/files.ts';
@@ -31,7 +31,7 @@ export function readRules(site: Site & Pick<Area, 'links'>): Rules {
 	const inCheckout = (path: string): string => join(origin, relative(top, path));
 	const shown = (path: string): string => {
 		const copy = join(top, relative(origin, path));
-		return isInside(origin, path) && existsSync(copy) ? relative(cwd, copy).replaceAll(sep, '/') : path;
+		return isInside(origin, path) && existsSync(copy) ? relative(cwd, copy) : path;
 	};
 	const instructions = new Instructions(layoutOf({ ...site, cwd: inCheckout(cwd) }), shown);
 	// A workspace has no copy of skills that git ignores.

@@ -44,10 +44,7 @@ const schema = z.object({
 	permissions: z.object({ deny: strings, ask: strings }).prefault({}),
 	claudeMdExcludes: strings,
 });
-const managedDirs: Partial<Record<NodeJS.Platform, string>> = {
-	darwin: '/Library/Application Support/ClaudeCode',
-	win32: 'C:\\Program Files\\ClaudeCode',
-};
+const managedDir = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
 export function layoutOf(site: Site): Layout {
 	const cwd = realPath(site.cwd);
@@ -70,7 +67,6 @@ export function foldersDownTo(top: string, folder: string): string[] {
 
 /** The organisation's, the user's and the project's. */
 export function readSettings({ cwd, top, origin, folders, userDir }: Layout): Settings[] {
-	const managedDir = managedDirs[process.platform] ?? '/etc/claude-code';
 	return [
 		{ anchor: cwd, base: cwd, ...readFile(join(managedDir, 'managed-settings.json')) },
 		{ anchor: userDir, base: cwd, ...readFile(join(userDir, 'settings.json')) },

@@ -1,11 +1,8 @@
 // The checks of `fuel doctor`. One that fails never hides the others.
 import { existsSync } from 'node:fs';
-import { normalizeModel } from '../../agents/claude/model.ts';
-import { retirementOf } from '../../agents/claude/retirement.ts';
 import { readRules } from '../../agents/rules/rules.ts';
 import { agentsInUse, type NamedAgent, namedAgent } from '../../agents/routing.ts';
 import { loadConfig } from '../../project/config/load.ts';
-import { defaultModel } from '../../project/config/planner.ts';
 import { type Config, configSchema } from '../../project/config/schema.ts';
 import { errorMessage, explainError, isFuelError } from '../../system/errors.ts';
 import { Git } from '../../system/git.ts';
@@ -51,29 +48,7 @@ export async function examine(tracker: Tracker, env: NodeJS.ProcessEnv): Promise
 	const git = await check('git', () => checkGit(project, env));
 	const workspace = git.status === 'ok' ? [await check('workspace', () => checkWorkspace(project, config, env))] : [];
 	const agents = await Promise.all(checkAgents(project, config, env));
-	return [
-		await check('node', checkNode),
-		git,
-		database,
-		configuration,
-		plans,
-		...agents,
-		...workspace,
-		...checkRetirements(config),
-	];
-}
-
-function checkRetirements({ planner, agents }: Config): Health[] {
-	const models = [planner.model ?? defaultModel, ...Object.values(agents).flatMap(({ model }) => model ?? [])];
-	const chosen = new Set((planner.model ? models : models.slice(1)).map(normalizeModel));
-	return [...new Set(models.map(normalizeModel))].flatMap((model) => {
-		const day = retirementOf(model);
-		if (!day) return [];
-		const hint = chosen.has(model)
-			? 'Fuel never replaces a model that you chose. Name another in .fuel/config.yaml.'
-			: 'Nothing to do: Fuel then goes on with the newest Opus.';
-		return { name: 'model', ...warning(`The last day of ${model} is ${day}.`, hint) };
-	});
+	return [await check('node', checkNode), git, database, configuration, plans, ...agents, ...workspace];
 }
 
 async function check(name: string, judge: () => Verdict | Promise<Verdict>): Promise<Health> {

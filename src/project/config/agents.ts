@@ -10,12 +10,12 @@ const keyVariable = z
 	);
 
 export const defaultTools = ['Read', 'Grep', 'Glob', 'Edit', 'Write', 'NotebookEdit', 'Bash'];
-const tools = [...defaultTools, 'PowerShell', 'WebFetch', 'WebSearch', 'Skill', 'Agent'];
+const tools = [...defaultTools, 'WebFetch', 'WebSearch', 'Skill', 'Agent'];
 // Claude Code ignores a name that it does not know. A rule on a file tool would not narrow it, as Fuel decides on paths.
 const toolRule = z
 	.string()
 	.regex(
-		new RegExp(`^(${tools.join('|')}|(Bash|PowerShell|WebFetch)\\(.+\\))$`),
+		new RegExp(`^(${tools.join('|')}|(Bash|WebFetch)\\(.+\\))$`),
 		`expected one of ${tools.join(', ')}, or a rule such as Bash(npm test:*)`,
 	);
 

@@ -1,6 +1,6 @@
 // The repository's history for a model that may only read. No argument of the model's is ever an option of git.
 import { devNull } from 'node:os';
-import { join, relative, resolve, sep } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import * as z from 'zod';
 import { type Area, isBarred, pathRefusal, reachOf } from '../../agents/paths.ts';
 import { defineTool, type Tool } from '../../agents/tool.ts';
@@ -149,7 +149,7 @@ class History {
 		const path = resolve(this.area.cwd, given);
 		const refusal = pathRefusal(isInside(this.top, path) ? reachOf(this.area, path) : { path, place: 'outside' });
 		if (refusal) throw new Error(refusal);
-		return relative(this.top, path).replaceAll(sep, '/');
+		return relative(this.top, path);
 	}
 
 	private isReadable(name: string): boolean {

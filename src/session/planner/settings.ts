@@ -45,8 +45,6 @@ export function fullStrength(cacheTime: '1h' | '5m'): { env: Record<string, stri
 			CLAUDE_CODE_NO_MODEL_FALLBACK: '1',
 			CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP: '1',
 			CLAUDE_CODE_PROMPT_CACHE_TTL: cacheTime,
-			// An older Claude Code's name for the same.
-			ENABLE_PROMPT_CACHING_1H: cacheTime === '1h' ? '1' : '',
 			// Else a call that takes long, as the scouts' does, goes on behind the turn.
 			CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
 		},

@@ -1,50 +1,88 @@
-// The tools of the agents that have none of their own. A tool fails by throwing words for the model.
+// Fuel's own tools, which every agent but Claude Code works with. A tool fails by throwing words for the model.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
-import { decodeText } from '../../system/encoding.ts';
-import { writeFileAtomic } from '../../system/files.ts';
-import { findProgram, runProcess } from '../../system/processes.ts';
-import { isInside } from '../../project/project.ts';
-import { prompt } from '../../project/prompts.ts';
-import type { AgentRequest } from '../agent.ts';
-import { isBarred, pathRefusal, reachOf, topOf, type Use } from '../paths.ts';
-import type { Rules } from '../rules/rules.ts';
-import { defineTool, type Tool } from '../tool.ts';
+import { decodeText } from '../system/encoding.ts';
+import { writeFileAtomic } from '../system/files.ts';
+import { findProgram, runProcess } from '../system/processes.ts';
+import { isInside } from '../project/project.ts';
+import { prompt } from '../project/prompts.ts';
+import { callEvent, resultEvent } from './activity.ts';
+import type { AgentRequest } from './agent.ts';
+import { isBarred, pathRefusal, reachOf, topOf, type Use } from './paths.ts';
+import type { Rules } from './rules/rules.ts';
+import { type Answer, defineTool, type Tool } from './tool.ts';
 
 type Request = AgentRequest & Rules;
 
+export const maxCommandSeconds = 1800;
 const maxCharacters = 40_000;
 const maxFileBytes = 20 * 2 ** 20;
 const linesPerRead = 500;
+const maxImageBytes = 3_750_000;
 const path = z.string();
+const fields = z.record(z.string(), z.unknown()).catch({});
 
+// By their first bytes, as the APIs refuse an image whose type is misnamed.
+const imageStarts = [
+	['image/png', /^\x89PNG/],
+	['image/jpeg', /^\xff\xd8\xff/],
+	['image/gif', /^GIF8[79]a/],
+	['image/webp', /^RIFF[^]{4}WEBP/],
+] as const;
+
+/** The tools that the step's access gives. Each call is shown to the user. */
 export function toolsFor(request: Request): Tool[] {
 	const tool = <Shape extends z.ZodRawShape>(
 		name: string,
 		shape: Shape,
-		use: (input: z.output<z.ZodObject<Shape>>, request: Request) => string | Promise<string>,
-	): Tool => defineTool(`tools#${name}`, z.object(shape), (input) => use(input, request));
+		use: (input: z.output<z.ZodObject<Shape>>, request: Request) => Answer | Promise<Answer>,
+	): Tool =>
+		watched(
+			request,
+			defineTool(`tools#${name}`, z.object(shape), (input, signal = request.signal) =>
+				use(input, { ...request, signal: AbortSignal.any([signal, request.signal]) }),
+			),
+		);
 	const withInstructions =
-		<Input extends { path: string }>(use: (input: Input, request: Request) => string) =>
-		(input: Input) =>
-			[use(input, request), request.arriving(input.path)].filter(Boolean).join('\n\n');
+		<Input extends { path: string }>(use: (input: Input, request: Request) => Answer) =>
+		(input: Input) => {
+			const answer = use(input, request);
+			return typeof answer === 'string' ? [answer, request.arriving(input.path)].filter(Boolean).join('\n\n') : answer;
+		};
 	const reading = [
 		tool('read', { path, from_line: z.int().positive().default(1) }, withInstructions(read)),
 		tool('search', { pattern: z.string().min(1), path: path.default('.') }, search),
 		tool('list', { path: path.default('.') }, list),
 	];
-	if (request.access === 'read') return reading;
-	return [
-		...reading,
+	const editing = [
 		tool('write', { path, content: z.string() }, withInstructions(write)),
 		tool('edit', { path, old: z.string().min(1), new: z.string() }, withInstructions(edit)),
-		tool('run', { command: z.string().min(1), timeout_seconds: z.number().positive().max(1800).default(300) }, run),
 	];
+	const timeout_seconds = z.number().positive().max(maxCommandSeconds).default(300);
+	const shell = tool('run', { command: z.string().min(1), timeout_seconds }, run);
+	return { read: reading, run: [...reading, shell], write: [...reading, ...editing, shell] }[request.access];
 }
 
-function read(input: { path: string; from_line: number }, request: Request): string {
-	const lines = decodeText(readBytes(confined(request, input.path, 'read'))).split('\n');
+function watched({ onEvent, cwd }: Request, tool: Tool): Tool {
+	return {
+		...tool,
+		async call(input, signal) {
+			onEvent(callEvent(tool.name, fields.parse(input), cwd));
+			const { text, isError = false, image } = await tool.call(input, signal);
+			const result = resultEvent(tool.name, text, isError);
+			if (result) onEvent(result);
+			return { text: text || prompt('tools#nothing'), isError, image };
+		},
+	};
+}
+
+function read(input: { path: string; from_line: number }, request: Request): Answer {
+	const bytes = readBytes(confined(request, input.path, 'read'));
+	const [mimeType] = imageStarts.find(([, start]) => start.test(bytes.toString('latin1', 0, 12))) ?? [];
+	if (mimeType && bytes.length > maxImageBytes) throw new Error(prompt('tools#image-too-large'));
+	if (mimeType) return { text: input.path, image: { mimeType, data: bytes.toString('base64') } };
+	const lines = decodeText(bytes).split('\n');
 	if (lines.some((line) => line.includes('\0'))) throw new Error(prompt('tools#not-text'));
 	const next = input.from_line + linesPerRead;
 	const shown = shorten(lines.slice(input.from_line - 1, next - 1).join('\n'));
@@ -109,9 +147,8 @@ async function run(input: { command: string; timeout_seconds: number }, request:
 	const { command, timeout_seconds: seconds } = input;
 	if (request.denied.deniesCommand(command)) throw new Error(prompt('agents#denied-command'));
 	let text = '';
-	const { exitCode, timedOut } = await runProcess(command, [], {
+	const { exitCode, timedOut } = await runProcess('bash', ['--norc', '-c', '--', command], {
 		...request,
-		shell: true,
 		timeoutMs: seconds * 1000,
 		onOutput: (more) => (text = text.length > 10 * maxCharacters ? shorten(text + more) : text + more),
 	});
