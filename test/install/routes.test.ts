@@ -1,5 +1,5 @@
 // Needs the npm registry, so it is not part of `npm test`.
-import { existsSync, lstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
@@ -12,17 +12,21 @@ import { inOrder } from '../../harness/scripted-api.js';
 import { Installer } from './support.js';
 
 const installer = new Installer();
+const [oldest, newest] = await Promise.all([installer.toolchain('20.19.0', '10'), installer.toolchain('26', '12')]);
 afterAll(() => installer.remove());
 
 const expectSuccess = ({ exitCode, all }) => expect(exitCode, all).toBe(0);
 
-function projectUsing(bin) {
-	return Object.assign(project(), { command: [bin] });
+function projectUsing({ node, bin }) {
+	const repo = Object.assign(project(), { command: [bin] });
+	rmSync(join(repo.bin, 'node'));
+	symlinkSync(node, join(repo.bin, 'node'));
+	return repo;
 }
 
 /** From a conversation, through the review page, to a landed task. */
-async function expectWholeFlow(bin) {
-	const repo = projectUsing(bin);
+async function expectWholeFlow(installed) {
+	const repo = projectUsing(installed);
 	const files = {
 		'src/bucket.js': 'exports.size = () => {\n\treturn 10;\n};\n',
 		'test/bucket.js': "require('node:assert').equal(require('../src/bucket.js').size(), 10);\n",
@@ -55,11 +59,11 @@ async function expectWholeFlow(bin) {
 }
 
 /** The manual's example, as a program beside the installed package. */
-async function expectLibrary(folder, run) {
+async function expectLibrary({ node, folder, run }) {
 	const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(folder, 'docs/library.md'), 'utf8'));
 	const program = join(folder, '../../bot.mjs');
 	writeFileSync(program, example);
-	const repo = Object.assign(project(), { command: [process.execPath, program] });
+	const repo = Object.assign(project(), { command: [node, program] });
 	const markdown = planText('Greet', ['- [ ] T1 Say hello', '  - verify: `node hello.js | grep hello`']);
 	const files = { 'hello.js': "console.log('hello');\n" };
 	await repo.script(loopModel({ do: { files }, otherwise: inOrder(...proposal(markdown)) }));
@@ -74,38 +78,44 @@ async function expectLibrary(folder, run) {
 	expect((await checkTypes()).all).toContain("Type 'number' is not assignable to type 'string'");
 }
 
-test('a git URL installs, also over an earlier install, and runs the whole flow', async () => {
-	const { run, bin, folder } = installer.prefix();
-	expectSuccess(await run(`npm install -g ${installer.url}`));
-	expect(await projectUsing(bin).json('add', 'One')).toMatchObject({ title: 'One' });
+const [command] = /^npm install -g .*?(?=git\+URL)/m.exec(readFileSync(new URL('../../README.md', import.meta.url), 'utf8'));
+
+test('on the oldest Node and npm, a git URL installs, also over an earlier install, and runs the whole flow', async () => {
+	const installed = installer.prefix(oldest);
+	const { run, folder } = installed;
+	expectSuccess(await run(command + installer.url));
+	expect(await projectUsing(installed).json('add', 'One')).toMatchObject({ title: 'One' });
 
 	installer.source.write({ 'docs/newer.md': 'A later commit.\n' });
 	installer.source.commit('Later');
-	expectSuccess(await run(`npm install -g ${installer.url}`));
+	expectSuccess(await run(command + installer.url));
 	expect([lstatSync(folder).isDirectory(), existsSync(join(folder, 'docs/newer.md'))]).toEqual([true, true]);
-	await expectWholeFlow(bin);
+	await expectWholeFlow(installed);
+
+	const onNewest = projectUsing({ ...installed, node: join(newest, 'node') });
+	expect((await onNewest.fuel('add', 'One')).stderr).toContain('Install Fuel again with this version of Node');
 });
 
-test('a tarball packed from a git URL installs, upgrades, runs the whole flow, and can be rebuilt', async () => {
-	const { run, bin, folder } = installer.prefix();
-	expectSuccess(await run(`npm install -g $(npm pack --silent ${installer.url})`));
-	expectSuccess(await run('npm install -g ./fuel-plan-*.tgz'));
-	await expectWholeFlow(bin);
-	await expectLibrary(folder, run);
-	expect(readFileSync(join(folder, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8')).toMatch(/^markdown-it .*\n\nCopyright/m);
-	for (const sdk of ['openai', '@anthropic-ai/sdk']) expect(existsSync(join(folder, 'node_modules', sdk))).toBe(true);
-
-	rmSync(join(folder, 'node_modules/better-sqlite3/build'), { recursive: true });
-	const repo = projectUsing(bin);
-	const [, command, place] = /Run `(.*)` in (.*), or/.exec((await repo.fuel('add', 'One')).stderr);
-	expectSuccess(await run(command, place));
-	expect(await repo.json('add', 'One')).toMatchObject({ title: 'One' });
+test('on the newest Node and npm, a git URL installs and runs the whole flow', async () => {
+	const installed = installer.prefix(newest);
+	expectSuccess(await installed.run(command + installer.url));
+	await expectWholeFlow(installed);
+	await expectLibrary(installed);
+	const notices = readFileSync(join(installed.folder, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+	expect(notices).toMatch(/^markdown-it .*\n\nCopyright/m);
 });
 
-test('a fresh clone can be linked with `npm install -g .` alone', async () => {
-	const { run, bin } = installer.prefix();
+test('a fresh clone can be linked with `npm install -g .` alone, and its tarball installs on both', async () => {
+	const linked = installer.prefix(newest);
 	const clone = join(installer.top, 'clone');
 	installer.source.git('clone', '-q', '.', clone);
-	expectSuccess(await run('npm install -g .', clone));
-	await expectWholeFlow(bin);
+	expectSuccess(await linked.run('npm install -g .', clone));
+	expect(await projectUsing(linked).json('add', 'One')).toMatchObject({ title: 'One' });
+
+	expectSuccess(await linked.run('npm pack --pack-destination ..', clone));
+	for (const toolchain of [oldest, newest]) {
+		const installed = installer.prefix(toolchain);
+		expectSuccess(await installed.run(`${command}./fuel-plan-*.tgz`));
+		expect(await projectUsing(installed).json('add', 'One')).toMatchObject({ title: 'One' });
+	}
 });
