@@ -136,7 +136,7 @@ function keepQuick(lazy) {
 		setup(plugin) {
 			plugin.onResolve({ filter: /^\..*\.ts$/ }, ({ path, kind, resolveDir }) => {
 				if (kind !== 'dynamic-import') return undefined;
-				const module = relative(root, join(resolveDir, path)).replaceAll('\\', '/');
+				const module = relative(root, join(resolveDir, path));
 				lazy.add(module);
 				return { path: `../lib/${outputName(module)}.js`, external: true };
 			});

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { env } = process;
-const isTemporaryClone = /[/\\]_cacache[/\\]tmp[/\\]git-clone/.test(root);
+const isTemporaryClone = root.includes('/_cacache/tmp/git-clone');
 const isGlobal = env.npm_config_global === 'true' || env.npm_config_location === 'global';
 
 if (isTemporaryClone && isGlobal && !env._PACOTE_NO_PREPARE_) unlinkGlobalFolder();
@@ -19,8 +19,7 @@ node(join(root, 'node_modules/typescript/bin/tsc'), '--project', 'scripts/tsconf
 // the temporary clone. The outer npm would unpack Fuel through that link, and then delete the clone. Also needed: an
 // entry under bundleDependencies, which makes npm unpack Fuel before its dependencies instead of racing with them.
 function unlinkGlobalFolder() {
-	const lib = process.platform === 'win32' ? '' : 'lib';
-	const folder = join(env.npm_config_global_prefix, lib, 'node_modules', 'fuel-plan');
+	const folder = join(env.npm_config_global_prefix, 'lib', 'node_modules', 'fuel-plan');
 	if (!existsSync(folder) || realpathSync(folder) !== realpathSync(root)) return;
 	unlinkSync(folder);
 	mkdirSync(folder);

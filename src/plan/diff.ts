@@ -5,7 +5,7 @@ import { type Keyed, withKeys } from './keys.ts';
 import type { Plan, PlanCriterion } from './model.ts';
 import { parsePlan } from './parse.ts';
 import { changedFields, sameWording, specsOf, type TaskSpec } from './specs.ts';
-import { essence } from './syntax/inline.ts';
+import { withoutFormatting } from './syntax/inline.ts';
 import { isNotes } from './syntax/outline.ts';
 
 const context = 3;
@@ -55,7 +55,7 @@ function ownWords(text: string, { titleAt, modeAt, tasks, criteria, sections }: 
 		for (let index = line - 1; index < endLine; index++) if (lines[index]?.startsWith('#')) lines[index] = '';
 	const others = [titleAt ?? [], modeAt ?? [], tasks, criteria, sections.filter(isNotes)].flat();
 	for (const { line, endLine } of others) lines.fill('', line - 1, endLine);
-	return essence(lines.join('\n'));
+	return withoutFormatting(lines.join('\n'));
 }
 
 interface Comparison {

@@ -1,7 +1,7 @@
 import { readBranch } from './branch.ts';
 import { issueIn } from './issue.ts';
 import { type Block, flatten, parseBlocks } from './syntax/blocks.ts';
-import { essence, unescapeText, unwrap } from './syntax/inline.ts';
+import { withoutFormatting, unescapeText, unwrap } from './syntax/inline.ts';
 import { isCheckboxItem, readItem } from './syntax/item.ts';
 import { type Finding, limits, type Mode, modes, type Plan } from './model.ts';
 import { nearMissesIn, nearMissesUnder, notAnItem } from './syntax/near-misses.ts';
@@ -62,7 +62,9 @@ export function parsePlan(text: string): Plan {
 	plan.wording = placed
 		.filter(({ section }) => !isNotes(section))
 		.flatMap(({ block }) => flatten(block))
-		.map((block) => essence(block.type === 'heading' && block !== title ? block.text.toLowerCase() : block.text))
+		.map((block) =>
+			withoutFormatting(block.type === 'heading' && block !== title ? block.text.toLowerCase() : block.text),
+		)
 		.join('');
 	return plan;
 }

@@ -1,5 +1,5 @@
 // The work that a plan asks for, apart from where and how it is written.
-import { codeSpan, essence } from './syntax/inline.ts';
+import { codeSpan, withoutFormatting } from './syntax/inline.ts';
 import type { KeyedPlan } from './keys.ts';
 import { goalKey, type TaskContent, taskDefaults } from './model.ts';
 
@@ -59,11 +59,11 @@ export function changedFields(before: TaskSpec, after: TaskSpec): SpecField[] {
 }
 
 export function sameWording(left: string, right: string): boolean {
-	return left === right || essence(left) === essence(right);
+	return left === right || withoutFormatting(left) === withoutFormatting(right);
 }
 
 function comparable(spec: TaskSpec, field: SpecField): string {
-	if (field === 'description') return essence(spec.description);
+	if (field === 'description') return withoutFormatting(spec.description);
 	if (field === 'title') return spec.title.replaceAll('*', '_');
 	const value = spec[field];
 	return JSON.stringify(Array.isArray(value) && field !== 'verify' ? value.toSorted() : value);

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { FuelError } from '../system/errors.ts';
-import { readIfPresent, writeFileAtomic } from '../system/files.ts';
+import { writeFileAtomic } from '../system/files.ts';
 
 export interface Project {
 	/** The folder that holds, or will hold, `.fuel` in the checkout that the user is in. */
@@ -64,7 +64,7 @@ export function ensureSharedDir(project: Project): void {
 
 /** Throws when called by an agent or a check of a run. The folder counts too, as a variable can be unset. */
 export function refuseInsideRun(command: string, env: NodeJS.ProcessEnv, ...folders: string[]): void {
-	const inWorkspace = folders.some((folder) => workspacePath.test(resolve(folder).replaceAll(sep, '/')));
+	const inWorkspace = folders.some((folder) => workspacePath.test(resolve(folder)));
 	if (!env[runVariable] && !inWorkspace) return;
 	throw new FuelError('inside_run', `\`fuel ${command}\` changes work, and is refused inside a run.`, {
 		hint: 'Only the user approves or closes work. Run it from your own checkout.',
@@ -73,12 +73,12 @@ export function refuseInsideRun(command: string, env: NodeJS.ProcessEnv, ...fold
 
 export function isInside(folder: string, path: string): boolean {
 	const route = relative(folder, path);
-	return route !== '..' && !route.startsWith(`..${sep}`) && !isAbsolute(route);
+	return route !== '..' && !route.startsWith('../');
 }
 
-/** A path as it is stored and shown: from the root with forward slashes, or absolute when it lies elsewhere. */
+/** A path as it is stored and shown: from the root, or absolute when it lies elsewhere. */
 export function projectPath(project: Project, path: string): string {
-	return isInside(project.root, path) ? relative(project.root, path).replaceAll(sep, '/') : path;
+	return isInside(project.root, path) ? relative(project.root, path) : path;
 }
 
 // An empty .git folder, which some sandboxes leave behind, is no repository.
@@ -98,13 +98,7 @@ function findUp(start: string, matches: (folder: string) => boolean): string | u
 	}
 }
 
-/** The checkout's commit by the last line of its reflog, as planning starts no git. Undefined if it keeps none. */
-export function headCommit({ gitRoot }: Project): string | undefined {
-	const log = gitRoot && readIfPresent(join(gitDirOf(gitRoot), 'logs', 'HEAD'));
-	return log ? /^\w+ (\w+)/.exec(log.toString().trimEnd().split('\n').at(-1) ?? '')?.[1] : undefined;
-}
-
-function gitDirOf(gitRoot: string): string {
+export function gitDirOf(gitRoot: string): string {
 	const link = join(gitRoot, '.git');
 	return isFolder(link) ? link : resolve(gitRoot, readFileSync(link, 'utf8').replace('gitdir:', '').trim());
 }

@@ -1,5 +1,3 @@
-import { sep } from 'node:path';
-
 /** Files and folders that no model is shown. `*` stands for any part of a name. */
 export const secretPatterns = [
 	'.env .env.* *.env .envrc .dev.vars .netrc .npmrc .pypirc .pgpass .git-credentials .credentials.json',
@@ -20,11 +18,10 @@ export const templatePatterns = [
 ];
 
 export function isSecretFile(path: string): boolean {
-	const slashed = path.replaceAll(sep, '/');
 	const matches = (pattern: string): boolean =>
 		new RegExp(
 			`(^|/)${pattern.replace(/\.|\*\*?/g, (mark) => ({ '.': '\\.', '*': '[^/]*' })[mark] ?? '.*')}$`,
 			'i',
-		).test(slashed);
+		).test(path);
 	return secretPatterns.some(matches) && !templatePatterns.some(matches);
 }

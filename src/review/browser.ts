@@ -21,7 +21,6 @@ function openers(env: NodeJS.ProcessEnv): string[][] {
 	if (env.BROWSER === 'none') return [];
 	if (env.BROWSER)
 		return env.BROWSER.split(delimiter).map((entry) => (findProgram(entry, env) ? [entry] : splitWords(entry)));
-	if (process.platform === 'win32') return [['rundll32', 'url.dll,FileProtocolHandler']];
 	if (process.platform === 'darwin') return env.SSH_CONNECTION ? [] : [['open']];
 	// With no display, xdg-open would start a text browser.
 	return [...(env.WSL_DISTRO_NAME ? [['wslview']] : []), ...(env.DISPLAY || env.WAYLAND_DISPLAY ? [['xdg-open']] : [])];

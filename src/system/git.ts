@@ -39,9 +39,14 @@ const passingFailure = /\.lock': File exists|worktrees\/[^/]+\/(commondir|locked
 
 const withoutHooks = [...hooksFrom(devNull), ...settingOptions(['rerere.enabled=false'])];
 
-/** The options under which git takes its hooks from that folder, and starts no housekeeping. */
+/** The options under which git takes its hooks from that folder, starts no housekeeping, and waits for a reftable's lock. */
 export function hooksFrom(folder: string): string[] {
-	return settingOptions([`core.hooksPath=${folder}`, 'gc.auto=0', 'maintenance.auto=false']);
+	return settingOptions([
+		`core.hooksPath=${folder}`,
+		'gc.auto=0',
+		'maintenance.auto=false',
+		'reftable.lockTimeout=2000',
+	]);
 }
 
 function settingOptions(settings: string[]): string[] {
@@ -168,9 +173,11 @@ export function gitFailure(command: string | undefined, { stderr }: GitResult): 
 	});
 }
 
-/** Git's complaint in one line. It gives no reason for a write that failed. */
+/** Git's complaint in one line. It gives no reason for a write that failed, and does not name a reftable's lock. */
 export function gitCause(stderr: string): string {
 	const said = oneLine(stderr).slice(0, 600);
+	if (said.includes('cannot lock references'))
+		return `${said} (If no other git is running, delete .git/reftable/tables.list.lock.)`;
 	return /unable to write|couldn't write/i.test(stderr) ? `${said} (Check that the disk has free space.)` : said;
 }
 

@@ -1,6 +1,5 @@
 // A process id alone is reused, so what is stored is a mark: the id with the moment at which the process began.
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { errorCode } from './errors.ts';
 
 let own: string | undefined;
@@ -31,7 +30,6 @@ export function isCertain(mark: string): boolean {
 
 /** Whether this process belongs to the job that has the terminal. */
 export function isInForeground(): boolean {
-	if (process.platform === 'win32') return true;
 	const [group, foreground] =
 		process.platform === 'linux'
 			? procFields(process.pid).filter((_, index) => index === 2 || index === 5)
@@ -45,7 +43,6 @@ function startOf(pid: number): string | undefined {
 	} catch (error) {
 		if (errorCode(error) !== 'EPERM') return undefined;
 	}
-	if (process.platform === 'win32') return '';
 	try {
 		const [state, start] = process.platform === 'linux' ? fromProc(pid) : fromPs(pid);
 		return state.startsWith('Z') ? undefined : start;
@@ -73,7 +70,7 @@ function procFields(pid: number): string[] {
 
 function psFields(pid: number, names: string): string[] {
 	// Not imported: quick commands load this file, and node:child_process would add a tenth to their time.
-	const { execFileSync }: typeof import('node:child_process') = createRequire(process.execPath)('node:child_process');
+	const { execFileSync } = process.getBuiltinModule('node:child_process');
 	const env = { LC_ALL: 'C', TZ: 'UTC' };
 	return execFileSync('/bin/ps', ['-o', names, '-p', String(pid)], { encoding: 'utf8', env })
 		.trim()

@@ -5,7 +5,7 @@ import { isTerminal } from './output.ts';
 
 /** Opens a file in `$VISUAL` or `$EDITOR`, and waits for it to close. */
 export async function openInEditor(path: string): Promise<void> {
-	const command = process.env.VISUAL || process.env.EDITOR || (process.platform === 'win32' ? 'notepad' : 'vi');
+	const command = process.env.VISUAL || process.env.EDITOR || 'vi';
 	// A path with spaces, or a program with arguments such as `code --wait`.
 	const words = findProgram(command, process.env) ? [command] : splitWords(command);
 	const program = findProgram(words[0] ?? '', process.env);

@@ -34,14 +34,13 @@ export function escapeJson(json: string): string {
 }
 
 export function isTerminal(stream: Stream | 'stdin' = 'stdout'): boolean {
-	const mayBeTerminal = process.platform === 'win32' || fstatSync(descriptors[stream]).isCharacterDevice();
-	return mayBeTerminal && process[stream].isTTY === true;
+	return fstatSync(descriptors[stream]).isCharacterDevice() && process[stream].isTTY === true;
 }
 
 /** Node aborts on its way out when it cannot restore a terminal that has gone, which ending by the signal avoids. */
 export function endByHangUp(): void {
 	process.once('exit', (code) => {
-		if (code === 129 && process.platform !== 'win32') process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
+		if (code === 129) process.removeAllListeners('SIGHUP').kill(process.pid, 'SIGHUP');
 	});
 }
 
@@ -52,8 +51,6 @@ export function terminalWidth(): number {
 
 /** When the reader has gone, as after `| head`, the text is dropped and the command still finishes its work. */
 export function write(stream: Stream, text: string): void {
-	// A Windows console needs Node's stream to show anything but ASCII.
-	if (process.platform === 'win32' && isTerminal(stream)) return void process[stream].write(text);
 	const bytes = Buffer.from(text);
 	for (let offset = 0; offset < bytes.length; ) {
 		try {
@@ -61,7 +58,7 @@ export function write(stream: Stream, text: string): void {
 		} catch (error) {
 			const code = errorCode(error);
 			if (code === 'EAGAIN') Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
-			else if (stream === 'stderr' || ['EPIPE', 'EOF', 'EIO', 'ECONNRESET'].includes(code ?? '')) return;
+			else if (stream === 'stderr' || ['EPIPE', 'EIO', 'ECONNRESET'].includes(code ?? '')) return;
 			else throw error;
 		}
 	}

@@ -93,7 +93,7 @@ export class Tracker {
 	 * @internal
 	 */
 	open({ create = false } = {}): Database {
-		return openDatabase(this.project, create);
+		return openDatabase(this.project, this.env, create);
 	}
 
 	/** @internal */

@@ -78,7 +78,9 @@ async function expectLibrary({ node, folder, run }) {
 	expect((await checkTypes()).all).toContain("Type 'number' is not assignable to type 'string'");
 }
 
-const [command] = /^npm install -g .*?(?=git\+URL)/m.exec(readFileSync(new URL('../../README.md', import.meta.url), 'utf8'));
+const [command] = /^npm install -g .*?(?=git\+URL)/m.exec(
+	readFileSync(new URL('../../README.md', import.meta.url), 'utf8'),
+);
 
 test('on the oldest Node and npm, a git URL installs, also over an earlier install, and runs the whole flow', async () => {
 	const installed = installer.prefix(oldest);

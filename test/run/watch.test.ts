@@ -1,5 +1,5 @@
 // Seeing a run, and speaking to it from the terminal.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../../harness/sandbox.js';
@@ -40,10 +40,6 @@ test('watch follows a run from another terminal and replays it, and runs show is
 	expect((await repo.events('watch', id)).of('result')).toMatchObject([
 		{ task_id: id, text: 'sum 42', is_error: false },
 	]);
-
-	// As a run of 0.1.0, which has its steps and no recording.
-	rmSync(repo.path('.fuel/runs', readdirSync(repo.path('.fuel/runs'))[0], 'events.jsonl'));
-	expect((await repo.fuel('watch', id)).stdout).toMatch(/do {4}ok .*Did: Greet\n.* landed /s);
 });
 
 test('watch shows a command of many lines line by line, and cuts it as it does a result', async () => {

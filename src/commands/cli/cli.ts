@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { usageError } from '../../system/errors.ts';
+import { FuelError, usageError } from '../../system/errors.ts';
 import { fuelVersion, packagePath } from '../../system/package.ts';
 import { refuseInsideRun } from '../../project/project.ts';
 import { closest } from '../../system/words.ts';
@@ -15,6 +15,10 @@ import { type CatalogEntry, readCatalog } from './spec.ts';
 export async function runCli(argv: string[]): Promise<number> {
 	let cwd = '.';
 	try {
+		if (process.platform === 'win32')
+			throw new FuelError('unsupported_system', 'Fuel does not run on Windows itself.', {
+				hint: 'Run `wsl --install`, and install Fuel inside WSL.',
+			});
 		const { words, leading } = splitLeadingOptions(argv);
 		if (words[0] === '--version' || words[0] === '-v' || words[0] === '-V') {
 			print(fuelVersion());

@@ -33,7 +33,7 @@ export interface Draft {
 	stated: number;
 }
 
-interface Target {
+interface DraftDestination {
 	plan: SourcePlan;
 	origin: Pick<Origin, 'from' | 'content'>;
 	earlier: PlanFile | undefined;
@@ -46,15 +46,17 @@ export function planDrafts(
 	options: ImportOptions,
 ): { drafts: Draft[]; notes: ImportNote[] } {
 	const { blockersOf, statedBy, notes } = linkTasks(source.plans);
-	const targets = findTargets(project, source.plans, options.path);
-	const homes = new Map(targets.flatMap((target) => target.plan.tasks.map((task) => [task, target])));
+	const destinations = findDestinations(project, source.plans, options.path);
+	const homes = new Map(
+		destinations.flatMap((destination) => destination.plan.tasks.map((task) => [task, destination])),
+	);
 	const paths = new Set<string>();
 	const edited: string[] = [];
-	const drafts = targets.map((target, index): Draft => {
-		const { plan, origin, earlier, keys } = target;
+	const drafts = destinations.map((destination, index): Draft => {
+		const { plan, origin, earlier, keys } = destination;
 		const referenceTo = (task: SourceTask): string => {
 			const home = homes.get(task);
-			return home === target
+			return home === destination
 				? `${keys.get(task)}`
 				: `${home?.plan.id}/${home?.keys.get(task)?.replace(goalKey, 'goal')}`;
 		};
@@ -98,7 +100,7 @@ export function planDrafts(
 }
 
 /** A plan is known again by its epic's id, by where it came from, or by having the very same content. */
-function findTargets(project: Project, plans: readonly SourcePlan[], path: string): Target[] {
+function findDestinations(project: Project, plans: readonly SourcePlan[], path: string): DraftDestination[] {
 	const files = readPlanFiles(project).map((file) => ({ file, origin: readOrigin(file.text) }));
 	const origins = plans.map((plan) => ({ plan, from: digest([path, plan.name]), content: contentOf(plan) }));
 	const byId = new Map(plans.some(({ id }) => id) ? files.map(({ file }) => [epicIdOf(file), file]) : []);

@@ -4,7 +4,7 @@ import { decodeText } from '../../system/encoding.ts';
 import { errorCode } from '../../system/errors.ts';
 import { realPath } from '../../system/files.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
-import { importLimits, type SourceFile, tooMuch } from './source.ts';
+import { importLimits, type SourceFile, importLimitError } from './source.ts';
 
 /** `-` is standard input. `path` is how the file is known again, also in another clone. */
 export function openSourceFile(project: Project, reference: string, cwd: string): SourceFile & { path: string } {
@@ -45,5 +45,5 @@ function readText(descriptor: number): string {
 			Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5);
 		}
 	}
-	throw tooMuch(`${importLimits.bytes / 2 ** 20} MB`);
+	throw importLimitError(`${importLimits.bytes / 2 ** 20} MB`);
 }

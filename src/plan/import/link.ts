@@ -9,7 +9,7 @@ import {
 	noteOfAll,
 	type SourcePlan,
 	type SourceTask,
-	tooMuch,
+	importLimitError,
 } from './source.ts';
 
 /** In a cycle, the weakest gives way. */
@@ -58,7 +58,7 @@ export function linkTasks(plans: readonly SourcePlan[]): Links {
 		}
 		for (const task of tasks) {
 			const ancestors = ancestorsOf(task);
-			if (ancestors.length > limits.nesting) throw tooMuch(`${limits.nesting} levels of subtasks`);
+			if (ancestors.length > limits.nesting) throw importLimitError(`${limits.nesting} levels of subtasks`);
 			const blockers = [...new Set(task.after)].flatMap((id) => {
 				const blocker = byId.get(id) ?? shared.get(id);
 				if (!blocker) note('dangling', task, `depends on ${id}, which is missing or deleted; dropped`);
@@ -132,7 +132,7 @@ function* breakCycles(edges: Edges): Generator<{ cycle: SourceTask[]; task: Sour
 			} else if (closed.has(next)) pending.get(top)?.pop();
 			else if (depth === undefined) depths.set(next, path.push(next) - 1);
 			else {
-				if (++broken > importLimits.cycles) throw tooMuch(`${importLimits.cycles} dependency cycles`);
+				if (++broken > importLimits.cycles) throw importLimitError(`${importLimits.cycles} dependency cycles`);
 				const ring = path.slice(depth);
 				const links = ring.map((task, index) => ({ task, blocker: ring[index + 1] ?? next }));
 				const strengthOf = (link: (typeof links)[number]): number => edges.get(link.task)?.get(link.blocker) ?? 0;

@@ -75,18 +75,18 @@ export function broken(file: SourceFile, line: number, cause: string): FuelError
 	});
 }
 
-export function tooMuch(what: string): FuelError {
+export function importLimitError(what: string): FuelError {
 	return new FuelError('import_limit', `An import may have at most ${what}.`, {
 		hint: 'Nothing was imported. Split the file and import the parts.',
 	});
 }
 
 export function limitTasks(amount: number): void {
-	if (amount > limits.items) throw tooMuch(`${limits.items} tasks`);
+	if (amount > limits.items) throw importLimitError(`${limits.items} tasks`);
 }
 
 export function limitDependencies(amount: number): void {
-	if (amount > importLimits.dependencies) throw tooMuch(`${importLimits.dependencies} dependencies`);
+	if (amount > importLimits.dependencies) throw importLimitError(`${importLimits.dependencies} dependencies`);
 }
 
 /** Reads the status words of any tracker. */

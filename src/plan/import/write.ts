@@ -6,7 +6,7 @@ import { parsePlan } from '../parse.ts';
 import { type ItemDraft, type PlanDraft, renderPlan } from '../write/render.ts';
 import { type Origin, originSlot, stateOf, writeOrigin } from './origin.ts';
 import { fenced, fitProse } from './prose.ts';
-import { tooMuch } from './source.ts';
+import { importLimitError } from './source.ts';
 
 /** `notesFrom` is a plan whose Progress Log and other notes the new one keeps. */
 export function writeDraft(draft: PlanDraft, origin: Pick<Origin, 'from' | 'content'>, notesFrom = ''): string {
@@ -14,26 +14,28 @@ export function writeDraft(draft: PlanDraft, origin: Pick<Origin, 'from' | 'cont
 	const render = (parts: Partial<PlanDraft>): string =>
 		renderPlan({ ...draft, ...parts, body: `${originSlot}\n\n${parts.body ?? body}` });
 	let text = render({});
-	if (Buffer.byteLength(text) > limits.planBytes * 0.99) throw tooMuch(`${limits.planBytes / 2 ** 20} MB in one plan`);
-	if (text.split('\n', limits.lines).length > limits.lines * 0.99) throw tooMuch(`${limits.lines} lines in one plan`);
+	if (Buffer.byteLength(text) > limits.planBytes * 0.99)
+		throw importLimitError(`${limits.planBytes / 2 ** 20} MB in one plan`);
+	if (text.split('\n', limits.lines).length > limits.lines * 0.99)
+		throw importLimitError(`${limits.lines} lines in one plan`);
 	let plan = parsePlan(text);
 	if (!readsBack(plan, draft)) {
 		const probe = { title: 'Probe', tasks: [{ key: 'T1', title: 'Probe' }] };
 		text = render({
 			body: readsBack(parsePlan(renderPlan({ ...probe, body })), probe) ? body : fenced(body),
-			tasks: draft.tasks?.map((task) => defuse(task, 'tasks')),
-			criteria: draft.criteria?.map((criterion) => defuse(criterion, 'criteria')),
+			tasks: draft.tasks?.map((task) => escapeItem(task, 'tasks')),
+			criteria: draft.criteria?.map((criterion) => escapeItem(criterion, 'criteria')),
 		});
 		plan = parsePlan(text);
 	}
 	const error = firstError(checkPlan(plan, { needsWork: false, fileExists: () => true, taskExists: () => true }));
-	if (error?.code === 'unreadable') throw tooMuch(`what one plan can hold (${error.message})`);
+	if (error?.code === 'unreadable') throw importLimitError(`what one plan can hold (${error.message})`);
 	if (error) throw new Error(`the imported plan fails its check on line ${error.line}: ${error.message}`);
 	return writeOrigin(withNotes(text, notesFrom), { ...origin, ...stateOf(plan) });
 }
 
 /** Quotes what would not be read back as text: first the description, then the title too. */
-function defuse(item: ItemDraft, kind: 'tasks' | 'criteria'): ItemDraft {
+function escapeItem(item: ItemDraft, kind: 'tasks' | 'criteria'): ItemDraft {
 	const quoted = { ...item, description: fenced(item.description ?? '') };
 	const title = codeSpan(item.title);
 	const fits = (candidate: ItemDraft): boolean => {

@@ -26,7 +26,7 @@ const label = new RegExp(
 	'gi',
 );
 // Values that mark a field even in the middle of a line, where a formatter may have put it.
-const unmistakable: [name: RegExp, value: RegExp][] = [
+const midLineFields: [name: RegExp, value: RegExp][] = [
 	[/^verify/, /^\s*`/],
 	[/^file/, /^\s*`+(?:,\s`+)*(?:\s\(new\)| (?:verify|after|covers):)/],
 	[/^(after|dep|blocked|covers)/, /^\s*(?:e-[0-9a-f]{6}\/)?(?:T|AC)-?\d[\w.]*\s*(?:$|[\n,;|*-]|and\s|[\w ]{1,12}:)/i],
@@ -67,7 +67,7 @@ export function splitFields(paragraph: string, kind: ItemKind): { lead: string; 
 		const name = written.toLowerCase();
 		const ahead = masked.slice(index + whole.length, index + whole.length + 240);
 		const opensLine = index === lineStart && offset > 0;
-		const isUnmistakable = unmistakable.some(([field, value]) => field.test(name) && value.test(ahead));
+		const isUnmistakable = midLineFields.some(([field, value]) => field.test(name) && value.test(ahead));
 		const isOwnLine =
 			opensLine &&
 			(bullet !== undefined ||

@@ -70,7 +70,7 @@ export function longestBacktickRun(text: string): number {
 }
 
 /** What is left of text when everything that a formatter may change is taken out. */
-export function essence(text: string): string {
+export function withoutFormatting(text: string): string {
 	return text
 		.replace(/^[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t])?/gm, '')
 		.replace(/^[-=_*~`|: \t]{3,}$|^(?:```|~~~)/gm, '')

@@ -10,7 +10,7 @@ import type { Setting } from '../trust/settings.ts';
 import { untrustedError, untrustedSettings } from '../trust/trust.ts';
 import { checkRoutes } from './agents.ts';
 import { type Config, configSchema } from './schema.ts';
-import { mostConfigBytes, parseYaml } from './yaml.ts';
+import { maxConfigBytes, parseYaml } from './yaml.ts';
 
 type Path = readonly PropertyKey[];
 
@@ -34,8 +34,8 @@ export function findUntrusted(project: Project, env: NodeJS.ProcessEnv): Setting
 // The file is optional.
 function readConfig(project: Project): { config: Config; data: unknown } {
 	const name = projectPath(project, project.configFile);
-	if (existsSync(project.configFile) && statSync(project.configFile).size > mostConfigBytes) {
-		throw new FuelError('bad_config', `${name} may have at most ${mostConfigBytes / 2 ** 20} MB.`, {
+	if (existsSync(project.configFile) && statSync(project.configFile).size > maxConfigBytes) {
+		throw new FuelError('bad_config', `${name} may have at most ${maxConfigBytes / 2 ** 20} MB.`, {
 			hint: 'It holds settings only. Take out what was written there by mistake.',
 		});
 	}

@@ -1,4 +1,4 @@
-import { win32 } from 'node:path';
+import { isAbsolute } from 'node:path';
 import * as z from 'zod';
 
 const oneWeek = 7 * 24 * 60;
@@ -16,8 +16,8 @@ const linkPath = z
 	.string()
 	.trim()
 	.refine((path) => {
-		const parts = path.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
-		return !win32.isAbsolute(path) && parts.length > 0 && !parts.some((part) => ['..', '.git', '.fuel'].includes(part));
+		const parts = path.split('/').filter((part) => part !== '' && part !== '.');
+		return !isAbsolute(path) && parts.length > 0 && !parts.some((part) => ['..', '.git', '.fuel'].includes(part));
 	}, 'expected a path inside the project, such as .env, and none in .git or .fuel');
 
 export type Limits = { iterations: number; minutes: number; usd: number };

@@ -2,7 +2,7 @@ import { type Document, LineCounter, parseDocument } from 'yaml';
 import { decodeText } from '../../system/encoding.ts';
 import { errorMessage, FuelError } from '../../system/errors.ts';
 
-export const mostConfigBytes = 2 ** 20;
+export const maxConfigBytes = 2 ** 20;
 
 export interface Yaml {
 	document: Document;

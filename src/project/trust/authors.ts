@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { gitProgram, withoutGitPlace } from '../../system/git.ts';
-import { mostConfigBytes, parseYaml } from '../config/yaml.ts';
+import { maxConfigBytes, parseYaml } from '../config/yaml.ts';
 import type { Project } from '../project.ts';
 import { type Setting, settingsNeedingTrust, settingText, valueAt } from './settings.ts';
 
@@ -29,7 +29,7 @@ function versionsByOthers(cwd: string, path: string, env: NodeJS.ProcessEnv, cur
 			cwd,
 			env: { ...withoutGitPlace(env), GIT_TERMINAL_PROMPT: '0' },
 			stdio: 'pipe',
-			maxBuffer: mostConfigBytes,
+			maxBuffer: maxConfigBytes,
 			timeout: 60_000,
 		});
 	const commits = (...filter: string[]): string[] =>

@@ -11,7 +11,7 @@ export function jsonPrinter({ session, project, exitCode }: FrontEndOptions): (e
 		if (next && next !== stage) printJson({ type: 'state', state: (stage = next) });
 	};
 	moveTo('initial');
-	moveTo(restingStage(session.state()));
+	moveTo(idleStage(session.state()));
 	return (event) => {
 		moveTo(stageAt(event, session.state()));
 		if (event.type === 'ops_preview') printJson({ ...event, preview: opsJson(project, event.preview) });
@@ -27,10 +27,10 @@ function stageAt(event: SessionEvent, state: SessionState): string | undefined {
 	if (kind === 'transition') return 'awaiting_transition';
 	const rests =
 		state.isBusy || event.type === 'waiting' || kind === 'quit' || (event.type === 'end' && event.reason === 'quit');
-	return rests ? restingStage(state) : undefined;
+	return rests ? idleStage(state) : undefined;
 }
 
-function restingStage({ epic, plan, isBusy }: SessionState): string | undefined {
+function idleStage({ epic, plan, isBusy }: SessionState): string | undefined {
 	if (plan) return epic ? 'refining_after_epic' : 'refining';
 	return isBusy ? 'planning' : undefined;
 }

@@ -56,7 +56,6 @@ export class Screen {
 
 	/** Gives the terminal back to the shell until `fg`. A `pid` of 0 stops the whole job, as Ctrl+Z does. */
 	suspend(pid: number): void {
-		if (process.platform === 'win32') return;
 		this.stop();
 		const resume = (): void => {
 			clearTimeout(unstopped);

@@ -40,8 +40,6 @@ export async function watchRun(
 	if (last) await sleep(refreshMs);
 	show(next());
 	footer.erase();
-	// A run of release 0.1.0 has no recording.
-	if (!last) show(run.steps.map((step) => ({ ...step, type: 'step_finished', at: step.ended_at ?? step.started_at })));
 	if (json || last?.type === 'run_finished') return;
 	print(
 		`${run.task_id} ${runPaints[run.status](describeStatus(run))} ${dim(`(${describeTime(run.seconds)}, ${describeCost(run)})`)}`,

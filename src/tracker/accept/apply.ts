@@ -3,7 +3,8 @@ import { describeCycle, findCycle } from '../../plan/graph.ts';
 import { FuelError } from '../../system/errors.ts';
 import { realPath, sameBytes } from '../../system/files.ts';
 import type { StagedFiles } from '../../system/journal.ts';
-import { headCommit, isInside, projectPath } from '../../project/project.ts';
+import { headCommit } from '../../project/head.ts';
+import { isInside, projectPath } from '../../project/project.ts';
 import { writeBranch } from '../work/epic-branch.ts';
 import { type Epic, getEpic } from '../work/epics.ts';
 import { newId } from '../work/ids.ts';
@@ -117,7 +118,7 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	if (userWords) db.run('UPDATE epics SET user_words = ? WHERE id = ?', userWords, id);
 	db.run(
 		'UPDATE epics SET approved_commit = ?, issue = ? WHERE id = ?',
-		headCommit(project) ?? null,
+		headCommit(project, db.env) ?? null,
 		plan.issue ?? null,
 		id,
 	);

@@ -53,7 +53,7 @@ export interface Acceptance extends TaskChanges, Renumbered {
 /** Reads only. */
 export function previewAcceptance(db: Database, file: PlanFile, options: AcceptOptions = {}): Acceptance {
 	return db.snapshot(() => {
-		const epicId = epicIdOf(file) ?? copiedEarlier(db, file);
+		const epicId = epicIdOf(file) ?? epicFromSameFile(db, file);
 		const epic = lookUpEpic(db, epicId);
 		const storedTasks = epic ? listTasks(db, { epicId }) : [];
 		const stored = epic ? criteriaOf(db, epic.id) : [];
@@ -143,7 +143,7 @@ function plannedSpecs(db: Database, epicId: string | undefined): TaskSpec[] {
 }
 
 // A file from elsewhere never gets an id, so it is known again by its path and title.
-function copiedEarlier(db: Database, { path, plan }: PlanFile): string | undefined {
+function epicFromSameFile(db: Database, { path, plan }: PlanFile): string | undefined {
 	if (isInside(db.project.plansDir, path)) return undefined;
 	return db.column<string>(
 		'SELECT id FROM epics WHERE source = ? AND title = ?',

@@ -4,7 +4,7 @@ import { parsePlan } from '../../plan/parse.ts';
 import { changedFields, specsOf, type TaskSpec } from '../../plan/specs.ts';
 import { goalKey, statusLabels } from '../../plan/model.ts';
 import { overruleHistory, tickedInPlan } from '../work/found.ts';
-import { isRunning, leftThePlan } from '../work/statuses.ts';
+import { isRunning, removedFromPlan } from '../work/statuses.ts';
 import {
 	blockerIds,
 	deleteDependency,
@@ -38,7 +38,7 @@ export function writeTasks(db: Database, epicId: string, acceptance: Acceptance)
 	const goal = acceptance.tasks.find(({ plan_key }) => plan_key === goalKey);
 	if (goal && acceptance.criteria.rewritten.length > 0) overruleHistory(db, goal.id);
 	for (const { task, spec } of closed) writeStatus(db, task.id, statusIn(spec), { reason: tickedInPlan });
-	for (const { id } of cancelled) writeStatus(db, id, 'cancelled', { reason: leftThePlan });
+	for (const { id } of cancelled) writeStatus(db, id, 'cancelled', { reason: removedFromPlan });
 	writeBases(db, epicId, acceptance);
 }
 

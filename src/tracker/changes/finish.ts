@@ -4,7 +4,7 @@ import { closeTasks, reopenTasks } from './close.ts';
 import { changeEach, type Result } from './by-ids.ts';
 import type { Epic } from '../work/epics.ts';
 import { hasLanded, overruleHistory } from '../work/found.ts';
-import { leftThePlan, unfinishedStatuses } from '../work/statuses.ts';
+import { removedFromPlan, unfinishedStatuses } from '../work/statuses.ts';
 import { type StatusFacts, writeStatus } from '../work/task-rows.ts';
 import { getTask, listTasks, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
@@ -39,7 +39,7 @@ export function finishTasks(
 export function cancelWork(db: Database, references: readonly string[], reason?: string): Result[] {
 	return changeEach(db, references, (work) => {
 		if (work.kind === 'task' && work.task.status === 'done') throw reopenFirst(work.task);
-		const tasks = work.kind === 'task' ? [work.task] : leftOf(db, work.epic);
+		const tasks = work.kind === 'task' ? [work.task] : unfinishedTasksOf(db, work.epic);
 		const toCancel = tasks.filter(({ status }) => status !== 'cancelled');
 		for (const { id } of toCancel) writeStatus(db, id, 'cancelled', { reason });
 		return toCancel.length > 0;
@@ -59,7 +59,7 @@ export function reopenWork(db: Database, references: readonly string[]): Result[
 	});
 }
 
-function leftOf(db: Database, { id, status }: Epic): Task[] {
+function unfinishedTasksOf(db: Database, { id, status }: Epic): Task[] {
 	const tasks = listTasks(db, { epicId: id, statuses: unfinishedStatuses });
 	if (tasks.length > 0 || status === 'cancelled') return tasks;
 	throw new FuelError('wrong_status', `${id} has no unfinished task to cancel.`, {
@@ -69,7 +69,7 @@ function leftOf(db: Database, { id, status }: Epic): Task[] {
 
 function cancelledOf(db: Database, { id }: Epic): Task[] {
 	const cancelled = listTasks(db, { epicId: id, statuses: ['cancelled'] });
-	const tasks = cancelled.filter(({ close_reason }) => close_reason !== leftThePlan);
+	const tasks = cancelled.filter(({ close_reason }) => close_reason !== removedFromPlan);
 	if (tasks.length > 0) return tasks;
 	throw new FuelError('wrong_status', `${id} has no cancelled task to reopen.`, {
 		hint: `Name the tasks to reopen: see \`fuel show ${id}\`.`,

@@ -7,14 +7,16 @@ import type { Project } from '../../project/project.ts';
 export class Database {
 	private readonly sqlite: Connection;
 	readonly project: Project;
+	readonly env: NodeJS.ProcessEnv;
 	private readonly statements = new Map<string, Statement<unknown[]>>();
 	private readonly file: number | undefined;
 	private staged: StagedFiles | undefined;
 
 	/** @internal The published declarations must not need the types of better-sqlite3. */
-	constructor(sqlite: Connection, project: Project) {
+	constructor(sqlite: Connection, project: Project, env: NodeJS.ProcessEnv) {
 		this.sqlite = sqlite;
 		this.project = project;
+		this.env = env;
 		this.file = sqlite.memory ? undefined : statSync(project.databaseFile).ino;
 	}
 

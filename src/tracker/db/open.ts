@@ -9,15 +9,15 @@ import { Database } from './database.ts';
 import { connect } from './sqlite.ts';
 
 /** Only `Tracker` calls this. With no database and without `mayCreate`, it gives an empty one in memory. */
-export function openDatabase(project: Project, mayCreate: boolean): Database {
+export function openDatabase(project: Project, env: NodeJS.ProcessEnv, mayCreate: boolean): Database {
 	if (mayCreate && !existsSync(project.databaseFile)) create(project);
-	if (existsSync(project.databaseFile)) return openExisting(project);
+	if (existsSync(project.databaseFile)) return openExisting(project, env);
 	const sqlite = connect(':memory:');
 	migrate(sqlite);
-	return new Database(sqlite, project);
+	return new Database(sqlite, project, env);
 }
 
-function openExisting(project: Project): Database {
+function openExisting(project: Project, env: NodeJS.ProcessEnv): Database {
 	// SQLite takes an empty file for a new database, and would delete the log beside it.
 	if (statSync(project.databaseFile).size === 0) throw damaged();
 	const sqlite = connectToFile(project.databaseFile);
@@ -37,7 +37,7 @@ function openExisting(project: Project): Database {
 		if (version < migrations.length) migrate(sqlite);
 		// A commit decides whether journalled files stay, so it has to be on disk before the journal goes.
 		sqlite.pragma('synchronous = FULL');
-		return new Database(sqlite, project);
+		return new Database(sqlite, project, env);
 	} catch (error) {
 		sqlite.close();
 		throw error;
@@ -52,7 +52,7 @@ function connectToFile(file: string): Connection {
 		return sqlite;
 	} catch (error) {
 		sqlite.close();
-		const copy = /^SQLITE_(READONLY|CANTOPEN)/.test(errorCode(error) ?? '') && restingCopy(file);
+		const copy = /^SQLITE_(READONLY|CANTOPEN)/.test(errorCode(error) ?? '') && copyIfComplete(file);
 		if (!copy) throw error;
 		const inMemory = connect(copy);
 		if (versionOf(inMemory) > 0 && versionOf(inMemory) < migrations.length) migrate(inMemory);
@@ -62,7 +62,7 @@ function connectToFile(file: string): Connection {
 }
 
 /** Undefined if the file alone is not the whole database, because it has a log or is being written. */
-function restingCopy(file: string): Buffer | undefined {
+function copyIfComplete(file: string): Buffer | undefined {
 	const { mtimeMs } = statSync(file);
 	const bytes = readFileSync(file);
 	if (existsSync(`${file}-wal`) || statSync(file).mtimeMs !== mtimeMs) return undefined;

@@ -24,13 +24,13 @@ export interface ImportResult {
 
 /** Writes the drafts, and no row. */
 export function importDrafts(db: Database, source: ReadSource, options: ImportOptions): ImportResult {
-	const { drafts, notes } = planDrafts(db.project, withoutOwnWork(db, source), options);
+	const { drafts, notes } = planDrafts(db.project, withoutExistingTasks(db, source), options);
 	for (const { file, outcome } of drafts) if (outcome !== 'unchanged') writeFileAtomic(file.path, file.bytes);
-	const waitsForWorkHere = ({ after }: SourceTask): boolean => after.some((id) => isHere(db, id));
+	const waitsForWorkHere = ({ after }: SourceTask): boolean => after.some((id) => isInDatabase(db, id));
 	const partial = source.plans.flatMap(({ mode, tasks }) =>
 		tasks.filter(
 			(task) =>
-				!isHere(db, task.id) &&
+				!isInDatabase(db, task.id) &&
 				(waitsForWorkHere(task) || (mode === 'self-guided' && (task.after.length > 0 || isHeld(task)))),
 		),
 	);
@@ -53,10 +53,10 @@ export function importAndAccept(db: Database, source: ReadSource, options: Impor
 	return db.change((files) => {
 		const blockersHere = new Map(
 			source.plans.flatMap(({ tasks }) =>
-				tasks.map(({ id, after }) => [id, after.filter((other) => isHere(db, other))]),
+				tasks.map(({ id, after }) => [id, after.filter((other) => isInDatabase(db, other))]),
 			),
 		);
-		const { drafts, notes } = planDrafts(db.project, withoutOwnWork(db, source), options);
+		const { drafts, notes } = planDrafts(db.project, withoutExistingTasks(db, source), options);
 		const together = drafts.map(({ file }) => file);
 		for (const { file, outcome } of drafts) if (outcome !== 'unchanged') files.write(file.path, file.bytes);
 		const plans = drafts.map((draft): ImportedPlan => {
@@ -72,7 +72,7 @@ export function importAndAccept(db: Database, source: ReadSource, options: Impor
 		for (const [index, plan] of changed.entries()) {
 			const id = epics[index]?.id ?? '';
 			const isNew = plan.acceptance?.kind !== 'update';
-			if (isNew) restoreRest(db, id, plan, blockersHere);
+			if (isNew) restoreRemainingTasks(db, id, plan, blockersHere);
 			if (isNew || plan.acceptance?.added.length || plan.acceptance?.updated.length) setEpicPaused(db, id, true);
 			plan.epic = lookUpEpic(db, id);
 		}
@@ -81,7 +81,7 @@ export function importAndAccept(db: Database, source: ReadSource, options: Impor
 }
 
 // A self-guided epic's task has no checkbox, and a task outside the import may have no key to name it by.
-function restoreRest(
+function restoreRemainingTasks(
 	db: Database,
 	epicId: string,
 	{ source, tasks }: Draft,
@@ -99,17 +99,17 @@ function restoreRest(
 }
 
 /** An export that is imported where it was made must not bring its work a second time. */
-function withoutOwnWork(db: Database, source: ReadSource): ReadSource {
+function withoutExistingTasks(db: Database, source: ReadSource): ReadSource {
 	const isOwn = ({ id, tasks }: SourcePlan): boolean =>
 		id !== undefined &&
 		lookUpEpic(db, id) !== undefined &&
-		(!readOrigin(acceptedPlan(db, id)) || tasks.some((task) => isHere(db, task.id)));
+		(!readOrigin(acceptedPlan(db, id)) || tasks.some((task) => isInDatabase(db, task.id)));
 	const own: string[] = [];
 	const plans = source.plans.flatMap((plan) => {
 		if (isOwn(plan)) own.push(plan.id ?? '');
 		if (isOwn(plan) || !plan.id) return plan.id ? [] : [plan];
 		const tasks = plan.tasks.flatMap((task) => {
-			if (!isHere(db, task.id)) return [{ ...task, after: task.after.filter((id) => !isHere(db, id)) }];
+			if (!isInDatabase(db, task.id)) return [{ ...task, after: task.after.filter((id) => !isInDatabase(db, id)) }];
 			own.push(task.id);
 			return [];
 		});
@@ -121,7 +121,7 @@ function withoutOwnWork(db: Database, source: ReadSource): ReadSource {
 	return { ...source, plans, notes: [...source.notes, ...notes] };
 }
 
-function isHere(db: Database, id: string): boolean {
+function isInDatabase(db: Database, id: string): boolean {
 	return id.startsWith('f-') && db.get('SELECT 1 FROM tasks WHERE id = ?', id) !== undefined;
 }
 

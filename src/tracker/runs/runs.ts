@@ -79,14 +79,14 @@ export interface LoopState {
 }
 
 const seconds = 'coalesce(round((julianday(ended_at) - julianday(started_at)) * 86400, 3), 0)';
-const overSteps = (value: string): string => `(SELECT ${value} FROM steps WHERE run_id = r.id)`;
-const runCost = overSteps('iif(count(*) = count(cost_usd), round(total(cost_usd), 6), NULL)');
+const selectFromSteps = (value: string): string => `(SELECT ${value} FROM steps WHERE run_id = r.id)`;
+const runCost = selectFromSteps('iif(count(*) = count(cost_usd), round(total(cost_usd), 6), NULL)');
 const select = `SELECT r.id, task_id, title, r.status, r.stop_reason, message, target, r.commit_hash AS "commit",
-	${overSteps('coalesce(max(iteration), 0)')} AS iterations, ${overSteps(`round(total(${seconds}), 3)`)} AS seconds,
-	${runCost} AS cost_usd, ${overSteps('total(input_tokens)')} AS input_tokens,
-	${overSteps('total(output_tokens)')} AS output_tokens, r.proof, r.proof_note, r.proof_gaps, r.changed_tests,
+	${selectFromSteps('coalesce(max(iteration), 0)')} AS iterations, ${selectFromSteps(`round(total(${seconds}), 3)`)} AS seconds,
+	${runCost} AS cost_usd, ${selectFromSteps('total(input_tokens)')} AS input_tokens,
+	${selectFromSteps('total(output_tokens)')} AS output_tokens, r.proof, r.proof_note, r.proof_gaps, r.changed_tests,
 	started_at, ended_at, owner,
-	${overSteps("max(iif(status = 'running', started_at, NULL))")} AS step_began
+	${selectFromSteps("max(iif(status = 'running', started_at, NULL))")} AS step_began
 	FROM runs r JOIN tasks t ON t.id = task_id`;
 
 export function addCost(left: Cost, right: Cost): Cost {
@@ -103,7 +103,7 @@ export function activeSteps(db: Database): ActiveStep[] {
 	return db
 		.all<ActiveStep & { owner: string }>(
 			`SELECT task_id, run_id, role, iteration, s.started_at, ${runCost} AS cost_usd, owner
-			FROM runs r JOIN steps s ON s.run_id = r.id AND s.number = ${overSteps('max(number)')}
+			FROM runs r JOIN steps s ON s.run_id = r.id AND s.number = ${selectFromSteps('max(number)')}
 			WHERE r.status = 'running' ORDER BY r.seq`,
 		)
 		.flatMap(({ owner, ...step }) => (isAlive(owner) ? [step] : []));

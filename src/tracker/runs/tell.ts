@@ -10,14 +10,14 @@ import { writeFields, writeStatus } from '../work/task-rows.ts';
 import { type CheckChange, getTask, type Task } from '../work/tasks.ts';
 import { addHistoryEntry, latestRun, restingRun } from './rows.ts';
 
-const mostCharacters = 20_000;
+const maxCharacters = 20_000;
 
 /** Every later step of the task gets the text. A task that failed or is in review is reopened. Nothing is unpaused. */
 export function tellTask(db: Database, id: string, text: string): Task {
 	const summary = text.trim();
 	if (summary === '') throw usageError('There is nothing to tell: the text is empty.');
-	if (summary.length > mostCharacters)
-		throw usageError(`A message may have at most ${mostCharacters} characters.`, 'Commit a file, and name it.');
+	if (summary.length > maxCharacters)
+		throw usageError(`A message may have at most ${maxCharacters} characters.`, 'Commit a file, and name it.');
 	return db.change(() => {
 		const { status, question } = getTask(db, id);
 		if (isFinished(status))

@@ -32,13 +32,13 @@ export function readBoard(db: Database): Board {
 			questions: openQuestions(db),
 			plans,
 			next: hasTasks ? '/go' : plans.length > 0 ? '/accept-plan' : '/draft-plan',
-			drift: hasTasks && standings.some((standing) => isNews(standing, epics.at(-1)?.created_at ?? '')),
+			drift: hasTasks && standings.some((standing) => needsAttention(standing, epics.at(-1)?.created_at ?? '')),
 		};
 	});
 }
 
 // A draft that was passed over when the newest epic was accepted is no news until it is touched again.
-function isNews({ state, file }: PlanStanding, acceptedAt: string): boolean {
+function needsAttention({ state, file }: PlanStanding, acceptedAt: string): boolean {
 	if (state !== 'draft') return state !== 'accepted';
 	return (statSync(file.path, { throwIfNoEntry: false })?.ctimeMs ?? 0) > Date.parse(acceptedAt);
 }

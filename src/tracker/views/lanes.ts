@@ -49,7 +49,7 @@ export function laneReports(db: Database, plans: readonly PlanStanding[]): LaneR
 	const counts = countLanes(db);
 	const stuck = [...stuckTasks(db).keys()];
 	const activity = (lane: Lane): Verdict | undefined =>
-		counts[lane].done < counts[lane].total ? (trouble(db, lane, stuck) ?? progress(db, lane)) : undefined;
+		counts[lane].done < counts[lane].total ? (worstProblem(db, lane, stuck) ?? progress(db, lane)) : undefined;
 
 	const workLane = (lane: Lane): LaneReport => {
 		const { total, active, planned, plannedDone, unplanned } = counts[lane];
@@ -96,8 +96,8 @@ function countLanes(db: Database): Record<Lane, LaneCounts> {
 }
 
 /** What needs the user, worst first. */
-function trouble(db: Database, lane: Lane, stuck: readonly string[]): Verdict | undefined {
-	const failed = firstWith(db, lane, 'failed');
+function worstProblem(db: Database, lane: Lane, stuck: readonly string[]): Verdict | undefined {
+	const failed = firstTaskWithStatus(db, lane, 'failed');
 	if (failed) return { health: 'red', message: `${failed.stop_reason ? 'Stopped' : 'Failed'}: ${failed.title}` };
 	const [behind] = db.column<string>(
 		'SELECT t.title FROM json_each(?) s JOIN tasks t ON t.id = s.value WHERE t.lane = ? LIMIT 1',
@@ -105,7 +105,7 @@ function trouble(db: Database, lane: Lane, stuck: readonly string[]): Verdict | 
 		lane,
 	);
 	if (behind !== undefined) return { health: 'red', message: `Stuck behind a failure: ${behind}` };
-	const inReview = firstWith(db, lane, 'review');
+	const inReview = firstTaskWithStatus(db, lane, 'review');
 	if (inReview) return yellow(`To review: ${inReview.title}`);
 	const orphan = runsWithStatus(db, 'running')
 		.filter(({ owner }) => !isAlive(owner))
@@ -121,7 +121,7 @@ function progress(db: Database, lane: Lane): Verdict {
 		const task = getTask(db, task_id);
 		if (task.lane === lane) return green(`[${role} ${iteration}] ${task.title}`);
 	}
-	const active = firstWith(db, lane, 'in_progress');
+	const active = firstTaskWithStatus(db, lane, 'in_progress');
 	if (active) return green(active.title);
 	const [next] = readyTasks(db, { lane, limit: 1 });
 	if (next) return green(`Ready: ${next.title}`);
@@ -129,7 +129,7 @@ function progress(db: Database, lane: Lane): Verdict {
 	return paused ? yellow(`Paused: ${paused.title}`) : green('Waiting its turn');
 }
 
-function firstWith(db: Database, lane: Lane, status: TaskStatus): Task | undefined {
+function firstTaskWithStatus(db: Database, lane: Lane, status: TaskStatus): Task | undefined {
 	const [id] = db.column<string>(
 		'SELECT id FROM tasks WHERE status = ? AND lane = ? ORDER BY seq LIMIT 1',
 		status,

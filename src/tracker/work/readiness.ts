@@ -7,7 +7,7 @@ import { writeStatus } from './task-rows.ts';
 import { askingTasks, blockersOf, getTask, listTasks, type Task, type TaskQuestion } from './tasks.ts';
 import type { Database } from '../db/database.ts';
 
-interface Hindrance {
+interface NotReadyReason {
 	/** Follows "is". */
 	state: string;
 	holds: (task: Task, db: Database) => boolean;
@@ -15,7 +15,7 @@ interface Hindrance {
 }
 
 // What the user can best act on comes first.
-const hindrances: Hindrance[] = [
+const notReadyReasons: NotReadyReason[] = [
 	{ state: 'waiting for an answer', holds: ({ question }) => question !== null, nextStep: adviceFor },
 	{
 		state: 'in the history already',
@@ -51,8 +51,8 @@ const hindrances: Hindrance[] = [
 	},
 ];
 
-function hindranceOf(db: Database, task: Task): Hindrance | undefined {
-	return hindrances.find(({ holds }) => holds(task, db));
+function whyNotReady(db: Database, task: Task): NotReadyReason | undefined {
+	return notReadyReasons.find(({ holds }) => holds(task, db));
 }
 
 /** The one next step for a task that stopped or asks. */
@@ -102,7 +102,7 @@ export function claimTask(db: Database, id: string, { forAgent = false } = {}): 
 
 export function requireReady(db: Database, task: Task, { forAgent = false } = {}): void {
 	if (task.ready && !(forAgent && (task.labels.includes(needsHuman) || hasLanded(db, task.id)))) return;
-	const hint = hindranceOf(db, task)?.nextStep(task) ?? `Reopen it with \`fuel reopen ${task.id}\`.`;
+	const hint = whyNotReady(db, task)?.nextStep(task) ?? `Reopen it with \`fuel reopen ${task.id}\`.`;
 	throw new FuelError('not_ready', `${task.id} ${causeOf(db, task)}.`, { hint });
 }
 
@@ -125,9 +125,9 @@ export function whyIdle(db: Database, epicId?: string): { message: string; hint:
 		const end = has('cancelled') ? 'done or cancelled' : has('done') && 'done';
 		return { message: end ? `All tasks are ${end}.` : 'There are no tasks.', hint: null, isAllDone: true };
 	}
-	const groups = hindrances.flatMap((hindrance) => {
-		const { state, nextStep } = hindrance;
-		const tasks = left.filter((task) => hindranceOf(db, task) === hindrance);
+	const groups = notReadyReasons.flatMap((notReady) => {
+		const { state, nextStep } = notReady;
+		const tasks = left.filter((task) => whyNotReady(db, task) === notReady);
 		const ids = tasks.map(({ id }) => id);
 		const text = `${count(ids.length, 'task is', 'tasks are')} ${state} (${listSome(ids, 3)})`;
 		return tasks[0] ? { text, hint: nextStep(tasks[0]) } : [];

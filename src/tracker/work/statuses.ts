@@ -8,7 +8,7 @@ export type EpicStatus = (typeof epicStatuses)[number];
 export const needsHuman = 'needs-human';
 
 /** The reason recorded for a task that accepting cancels. */
-export const leftThePlan = 'removed from the plan';
+export const removedFromPlan = 'removed from the plan';
 
 /** A finished task blocks nothing. */
 export function isFinished(status: TaskStatus | EpicStatus): boolean {

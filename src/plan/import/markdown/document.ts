@@ -7,7 +7,7 @@ import { type LineRange, limits } from '../../model.ts';
 import { conflictMarkers } from '../../parse.ts';
 import { mendFences } from './fences.ts';
 import { statementsLeft } from './statements.ts';
-import { broken, type ImportNote, type Source, type SourceFile, type SourceTask, tooMuch } from '../source.ts';
+import { broken, type ImportNote, type Source, type SourceFile, type SourceTask, importLimitError } from '../source.ts';
 
 export class SourceDocument {
 	readonly file: SourceFile;
@@ -18,7 +18,7 @@ export class SourceDocument {
 	private readonly read = new Set<number>();
 
 	constructor(file: SourceFile) {
-		if (file.text.length > limits.planBytes) throw tooMuch(`${limits.planBytes / 2 ** 20} MB of Markdown`);
+		if (file.text.length > limits.planBytes) throw importLimitError(`${limits.planBytes / 2 ** 20} MB of Markdown`);
 		const { blocks, lines, excess } = parseBlocks(mendFences(file.text));
 		if (excess) throw broken(file, excess.line, excess.message);
 		const [conflict] = conflictMarkers(blocks, lines);
