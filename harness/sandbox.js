@@ -53,6 +53,8 @@ export class Sandbox {
 			TMPDIR: join(this.top, 'tmp'),
 			LANG: 'C.UTF-8',
 			GIT_CONFIG_NOSYSTEM: '1',
+			// Scripted steps reach out of their workspace to signal a test. A test of the sandbox sets this to `on`.
+			FUEL_SANDBOX: 'off',
 			FUEL_CLAUDE_BIN: claudeBin,
 			ANTHROPIC_API_KEY: 'sk-ant-scripted',
 			// A closed port, until `script` gives a real one.

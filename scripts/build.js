@@ -55,6 +55,7 @@ const quick = await build({
 	entryPoints: [
 		{ in: 'src/main.ts', out: 'fuel' },
 		{ in: 'markdown-it', out: 'markdown-it' },
+		...['keeper', 'client'].map((name) => ({ in: `src/sandbox/programs/${name}.ts`, out: `sandbox-${name}` })),
 		...named(groups.filter(({ isQuick }) => isQuick).map(({ source }) => source)),
 	],
 	outdir: 'dist/bin',

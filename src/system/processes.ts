@@ -38,6 +38,8 @@ interface StartOptions {
 	/** Neither Fuel's exit nor its own ends its group: for git, which must not be cut short. */
 	isLeftAlone?: boolean;
 	onSpawn?: (pid: number) => void;
+	/** Called as it ends, before its output has. */
+	onExit?: () => void;
 }
 
 interface RunOptions extends StartOptions {
@@ -78,7 +80,7 @@ export async function runProcess(program: string, args: readonly string[], optio
 export function startProcess(
 	program: string,
 	args: readonly string[],
-	{ cwd, env, shell = false, isLeftAlone = false, onSpawn }: StartOptions,
+	{ cwd, env, shell = false, isLeftAlone = false, onSpawn, onExit: afterExit }: StartOptions,
 ): Child {
 	const child = execa(program, args, {
 		cwd,
@@ -96,6 +98,7 @@ export function startProcess(
 	stdin.on('error', () => undefined);
 	child.once('exit', () => {
 		if (!isLeftAlone) signalGroup(pid, 'SIGKILL');
+		afterExit?.();
 		// A daemon that left the group may hold the pipes open.
 		setTimeout(() => [stdout, stderr].map((stream) => stream.destroy()), graceMs).unref();
 	});

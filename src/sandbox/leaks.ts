@@ -1,0 +1,58 @@
+// The secrets whose values Fuel knows: to keep them out of what a model sees, and out of what lands.
+import { join, relative } from 'node:path';
+import type { Config } from '../project/config/schema.ts';
+import type { Project } from '../project/project.ts';
+import { isSecretFile } from '../project/secrets.ts';
+import { listFolder } from '../system/files.ts';
+import { placesOf } from './policy/policy.ts';
+import { findRegistries, textOf } from './policy/registries.ts';
+import { holdsSecret } from './policy/variables.ts';
+
+export interface Secret {
+	/** Such as `GITHUB_TOKEN` or `STRIPE_KEY in .env`. */
+	name: string;
+	value: string;
+}
+
+export interface Leak {
+	name: string;
+	file: string;
+}
+
+// A shorter value is a placeholder, and would match ordinary words.
+const shortest = 12;
+
+/** From the user's variables, their registries' settings, and the secret files in the checkout's top or linked. */
+export function knownSecrets(project: Project, config: Config, env: NodeJS.ProcessEnv): Secret[] {
+	const { home, folders } = placesOf(project, env);
+	const keys = Object.values(config.agents).map(({ api_key_env }) => api_key_env);
+	const paths = [
+		...folders.flatMap((folder) => listFolder(folder).map((name) => join(folder, name))),
+		...config.workspace.link.map((link) => join(project.root, link)),
+	].filter(isSecretFile);
+	const files = [
+		...paths.map((path) => [relative(project.root, path), textOf(path)] as const),
+		...Object.entries(findRegistries(home, [], env).files).map(([name, text]) => [`~/${name}`, text] as const),
+	];
+	return [
+		...Object.entries(env).flatMap(([name, value = '']) => secretsIn(keys.includes(name) ? 'KEY' : name, value, name)),
+		...files.flatMap(([file, text]) =>
+			text.startsWith('-----BEGIN')
+				? secretsIn('', text, file)
+				: [...text.matchAll(/([\w-]+)"?[ \t]*(?:=|: |(?<=password) )[ \t]*(?:"(.*)"|'(.*)'|(\S+))/g)].flatMap(
+						([, name = '', ...value]) => secretsIn(name.replace(/^_auth$/, 'auth'), value.join(''), `${name} in ${file}`),
+					),
+		),
+	].sort((left, right) => right.value.length - left.value.length);
+}
+
+function secretsIn(key: string, text: string, name: string): Secret[] {
+	if (!holdsSecret(key, text) || /^([/~]|\$\{)/.test(text)) return [];
+	const password = /:\/\/[^\s/@]*:([^\s/@]+)@/.exec(text)?.[1];
+	const values = password === undefined ? text.split('\n').map((line) => line.trim()) : [password];
+	return values.filter((value) => value.length >= shortest && !value.startsWith('-----')).map((value) => ({ name, value }));
+}
+
+export function redact(text: string, secrets: readonly Secret[]): string {
+	return secrets.reduce((rest, { name, value }) => rest.replaceAll(value, () => `[redacted ${name}]`), text);
+}

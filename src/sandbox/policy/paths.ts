@@ -1,0 +1,77 @@
+// The rules for paths, which the wall and the agents' own file tools both follow.
+import { lstatSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { isInside } from '../../project/project.ts';
+
+/**
+ * `scratch` is an empty folder that takes writes and ends with the step. `closed` is empty and refuses them.
+ * `secret` is closed where a command would otherwise see it, and no setting is offered for it.
+ */
+export type Access = 'read' | 'write' | 'scratch' | 'closed' | 'secret';
+
+export interface Rule {
+	path: string;
+	access: Access;
+	/** The folder that stands in its place. */
+	source?: string;
+}
+
+export interface PathRules {
+	/** With links resolved. Each outranks those before it. */
+	rules: Rule[];
+	/** The links on the way to them, with their targets. */
+	links: Map<string, string>;
+}
+
+/** Leaves out what does not exist. The rule for the deepest path decides, and of two for one path the later. */
+export function settle(given: readonly Rule[]): PathRules {
+	const links = new Map<string, string>();
+	const byPath = new Map<string, Rule>();
+	for (const rule of given) {
+		const isMade = rule.access === 'scratch' || rule.source !== undefined;
+		const found = followLinks(rule.path) ?? (isMade ? { real: rule.path, links: [] } : undefined);
+		if (!found) continue;
+		byPath.set(found.real, { ...rule, path: found.real });
+		if (rule.access !== 'closed' && rule.access !== 'secret') for (const [path, target] of found.links) links.set(path, target);
+	}
+	const rules: Rule[] = [];
+	for (const rule of [...byPath.values()].sort((left, right) => left.path.length - right.path.length)) {
+		const outer = ruleFor(rules, rule.path);
+		const isNeeded = rule.source || outer.source || outer.access !== rule.access;
+		if (rule.access === 'secret' ? isShown(outer) : isNeeded) rules.push(rule);
+	}
+	return { rules, links };
+}
+
+export function ruleFor(rules: readonly Rule[], path: string): Rule {
+	const holds = (rule: Rule): boolean => path.startsWith(rule.path) && isInside(rule.path, path);
+	return rules.findLast(holds) ?? { path: '/', access: 'closed' };
+}
+
+/** Whether a command sees the real file there. */
+export function isShown({ access, source }: Rule): boolean {
+	return source === undefined && (access === 'read' || access === 'write');
+}
+
+/** Undefined for a path that leads nowhere. */
+export function followLinks(path: string): { real: string; links: [path: string, target: string][] } | undefined {
+	const links: [string, string][] = [];
+	const ahead = path.split('/');
+	let real = '/';
+	try {
+		for (let name = ahead.shift(); name !== undefined && links.length < 40; name = ahead.shift()) {
+			const next = join(real, name);
+			const stats = lstatSync(next, { throwIfNoEntry: false });
+			if (!stats) return undefined;
+			if (stats.isSymbolicLink()) {
+				const target = readlinkSync(next);
+				links.push([next, target]);
+				ahead.unshift(...target.split('/'));
+				if (target.startsWith('/')) real = '/';
+			} else real = next;
+		}
+	} catch {
+		return undefined;
+	}
+	return links.length < 40 ? { real, links } : undefined;
+}

@@ -1,0 +1,49 @@
+// Which variables a command does not get.
+
+const secretName =
+	/(^|_)(KEY|PASS|PWD(?<=_PWD)|PAT|AUTH|AUTHORIZATION|CREDENTIALS?|CREDS|DSN|COOKIE|JWT|WEBHOOK|OP_SESSION)(_|$)|(API|ACCESS|PRIVATE)_?KEY|TOKEN(_|$)|SECRET|PASSW(OR)?D|PASSPHRASE/i;
+const secretValue =
+	/:\/\/[^\s/@]*:[^\s/@]+@|-----BEGIN [A-Z ]*PRIVATE KEY|\b(Bearer|Basic) [\w+/=.-]{12}|\b(password|pwd|accountkey)=[^\s;]|^(gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abpr]-|npm_|AKIA|AIza|eyJ)[\w.-]{16,}$/i;
+// They lead to the user's agents, desktop and daemons, none of which is there.
+const outside =
+	/^(SSH_(AUTH_SOCK|AGENT_PID|ASKPASS)|GPG_AGENT_INFO|GIT_ASKPASS|DBUS_\w+|(WAYLAND_)?DISPLAY|XAUTHORITY|XDG_RUNTIME_DIR|TMUX\w*|VSCODE_\w+|(npm_config_)?(https?_|all_|no_?)?proxy)$/i;
+const registryName =
+	/^(NPM_|NODE_AUTH_TOKEN$|YARN_|PNPM_|BUN_|COREPACK_|PIP_|UV_|POETRY_|CARGO_REGISTR|GOPROXY$|BUNDLE_)/i;
+
+export function holdsSecret(name: string, value: string): boolean {
+	// Git fails without one of these names, and they are only the names of settings.
+	return (secretName.test(name) && !name.startsWith('GIT_CONFIG_KEY_')) || secretValue.test(value);
+}
+
+export function isRegistryVariable(name: string): boolean {
+	return registryName.test(name);
+}
+
+export function withoutLogins(text: string): string {
+	return text.replace(/(?<=:\/\/)[^\s/@]+@/g, '');
+}
+
+export interface VariableRules {
+	isAllowed: (name: string) => boolean;
+	/** Secret, whatever their names. */
+	keys: readonly string[];
+	/** Those that a registry's settings refer to. Yarn refuses to start if one is not set. */
+	blanked: readonly string[];
+}
+
+export function filterVariables(
+	env: NodeJS.ProcessEnv,
+	{ isAllowed, keys, blanked }: VariableRules,
+): { env: NodeJS.ProcessEnv; withheld: string[] } {
+	const kept: NodeJS.ProcessEnv = {};
+	const withheld: string[] = [];
+	for (const [name, value] of Object.entries(env)) {
+		if (value === undefined || (outside.test(name) && !isAllowed(name))) continue;
+		const bare = isRegistryVariable(name) ? withoutLogins(value) : value;
+		if (isAllowed(name)) kept[name] = value;
+		else if (!keys.includes(name) && !holdsSecret(name, bare)) kept[name] = bare;
+		else if (blanked.includes(name) || name.startsWith('GIT_CONFIG_VALUE_')) kept[name] = '';
+		else withheld.push(name);
+	}
+	return { env: kept, withheld };
+}

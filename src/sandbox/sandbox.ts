@@ -1,0 +1,146 @@
+// The one place where a task's command starts.
+import { randomUUID } from 'node:crypto';
+import { dirname, join } from 'node:path';
+import { isInside } from '../project/project.ts';
+import { isSecretFile } from '../project/secrets.ts';
+import { realPath } from '../system/files.ts';
+import { findProgram, runProcess } from '../system/processes.ts';
+import { isSandboxOn } from './availability.ts';
+import { type Denial, describeDenials, distinct } from './denials.ts';
+import { type Command, Enclosure, launchFor, ownVariables, type Ran, type RunOptions } from './enclosure.ts';
+import { knownSecrets, redact } from './leaks.ts';
+import { isShown, type Rule, ruleFor, settle } from './policy/paths.ts';
+import { type Extras, grantedRules, type Grants, policyFor, type SandboxOptions } from './policy/policy.ts';
+import { openShell, type Shell } from './shell.ts';
+import { endMarked } from './strays.ts';
+
+export type { Command, Denial, Grants, Ran, RunOptions, SandboxOptions };
+
+export type Use = 'read' | 'write';
+
+export interface StepOptions extends Grants {
+	/** The team's deny rules. */
+	denies?: (path: string, use: Use) => boolean;
+	/** For every command. */
+	env?: NodeJS.ProcessEnv;
+}
+
+/** An agent's step. A server that one command starts answers the next, and everything ends at `close`. */
+export interface SandboxStep {
+	run(command: Command, options?: RunOptions): Promise<Ran>;
+	/** For an agent program. Its commands get the sandbox's variables, never the agent's, and denials on stderr. */
+	shell(): Promise<Omit<Shell, 'close'>>;
+	close(): Promise<void>;
+}
+
+type OneRun = Omit<RunOptions, 'input'> & Grants & { input?: string };
+
+/** The sandbox of one workspace. It starts nothing until a command runs, and reads its options anew for each. */
+export class Sandbox {
+	/** False when the user goes without. Commands then have all the user's rights, and still end with their step. */
+	readonly isOn: boolean;
+	readonly #options: SandboxOptions;
+	#denials: Denial[] = [];
+
+	constructor(options: SandboxOptions) {
+		this.#options = options;
+		this.isOn = isSandboxOn(options.env);
+	}
+
+	/** Runs one command as a step of its own. It rejects only if the sandbox can't start, with the code `no_sandbox`. */
+	run(command: Command, options: OneRun = {}): Promise<Ran> {
+		return this.#runAlone(command, options, false);
+	}
+
+	/** Like `run`, with the registries' tokens, which its output does not show. The command must run no package's scripts. */
+	async install(command: Command, { onOutput, ...options }: OneRun = {}): Promise<Ran> {
+		const { project, config, env } = this.#options;
+		const secrets = knownSecrets(project, config, env);
+		const ran = await this.#runAlone(command, options, true);
+		const [stdout, stderr] = [redact(ran.stdout, secrets), redact(ran.stderr, secrets)];
+		onOutput?.(stdout, 'stdout');
+		onOutput?.(stderr, 'stderr');
+		return { ...ran, stdout, stderr };
+	}
+
+	open({ denies, env, ...grants }: StepOptions = {}): SandboxStep {
+		let enclosure: Promise<Enclosure> | undefined;
+		let shell: Promise<Shell> | undefined;
+		const enclose = async (): Promise<Enclosure> =>
+			this.#enclose({ ...grants, denied: denies && this.isOn ? await this.#deniedPaths(denies) : [] });
+		const run: SandboxStep['run'] = async (command, options) =>
+			this.#note(await (await (enclosure ??= enclose())).run(command, { ...options, env: { ...env, ...options?.env } }));
+		const bash = findProgram('bash', this.#options.env);
+		return {
+			run,
+			shell: () =>
+				(shell ??= openShell(async ({ args, ...options }) => {
+					const ran = await run(bash ? [bash, '--noprofile', '--norc', ...args] : ['/bin/sh', ...args], options);
+					if (ran.denials.length > 0) options.onOutput(`\n${describeDenials(ran.denials)}\n`, 'stderr');
+					return ran;
+				})),
+			async close() {
+				(await shell?.catch(() => undefined))?.close();
+				await (await enclosure?.catch(() => undefined))?.close();
+			},
+		};
+	}
+
+	/** For an agent's own file tools, also with the sandbox off: the workspace, and what `sandbox.read` and `.write` add. */
+	allows(path: string, use: Use): boolean {
+		const rule = ruleFor(settle(grantedRules(this.#options)).rules, realPath(path));
+		return use === 'read' ? isShown(rule) : rule.access === 'write';
+	}
+
+	/** What its commands were denied since the last call, to tell the user. */
+	takeDenials(): Denial[] {
+		return distinct(this.#denials.splice(0));
+	}
+
+	#note(ran: Ran): Ran {
+		this.#denials.push(...ran.denials);
+		return ran;
+	}
+
+	#enclose(extras: Extras): Enclosure {
+		return new Enclosure(this.#options, this.isOn ? policyFor(this.#options, extras) : undefined);
+	}
+
+	async #runAlone(command: Command, { read, write, ...options }: OneRun, isInstaller: boolean): Promise<Ran> {
+		if (!this.isOn) return this.#runBare(command, options);
+		const enclosure = this.#enclose({ read, write, isInstaller });
+		return this.#note(await enclosure.run(command, options).finally(() => enclosure.close()));
+	}
+
+	async #runBare(command: Command, { cwd = this.#options.cwd, ...options }: OneRun): Promise<Ran> {
+		const mark = randomUUID();
+		const env = { ...this.#options.env, ...ownVariables(this.#options, cwd, mark), ...options.env };
+		const { program, args, shell } = await launchFor(command, env);
+		const { onSpawn } = this.#options;
+		const finished = await runProcess(program, args, { ...options, cwd, env, shell, onSpawn, onExit: () => endMarked(mark) });
+		return { ...finished, denials: [] };
+	}
+
+	/** Dependencies and builds are left alone: teams deny `dist` to save tokens, and the tests still need it. */
+	async #deniedPaths(denies: NonNullable<StepOptions['denies']>): Promise<Rule[]> {
+		const list = 'git ls-files -zco --exclude-standard; printf "\\0"; git ls-files -zoi --exclude-standard --directory';
+		const { stdout } = await this.run(['/bin/sh', '-c', `cd "$(git rev-parse --show-toplevel)" && printf '%s\\0' "$PWD" && { ${list}; }`]);
+		const [top = '', ...names] = stdout.split('\0');
+		const ignoredFrom = names.indexOf('');
+		const files = names.filter((name, index) => index < ignoredFrom || isSecretFile(name)).map((name) => join(top, name));
+		const { rules } = policyFor(this.#options);
+		const found = new Map<string, Rule>();
+		for (const file of [...files, ...rules.filter(isShown).map(({ path }) => path)]) {
+			if (!denies(file, 'write')) continue;
+			const use = denies(file, 'read') ? 'read' : 'write';
+			let path = file;
+			// A rule for a whole folder also fits a name that is not there.
+			while (isInside(top, dirname(path)) && dirname(path) !== top && denies(join(dirname(path), '\u0001'), use))
+				path = dirname(path);
+			// A link's target has rules of its own.
+			if (realPath(path) === path && found.get(path)?.access !== 'secret' && (use === 'read' || ruleFor(rules, path).access === 'write'))
+				found.set(path, { path, access: use === 'read' ? 'secret' : 'read' });
+		}
+		return [...found.values()];
+	}
+}
