@@ -7,7 +7,7 @@ export default defineConfig({
 		exclude: ['**/node_modules/**', 'test/agents/programs/**', 'test/install/**', 'test/toolchains/**'],
 		// A test mostly waits for the programs that it starts, so there are more workers than cores.
 		maxWorkers: availableParallelism() + 1,
-		globalSetup: ['test/support/build.js', 'test/support/chromium.js'],
+		globalSetup: ['test/support/build.js', 'test/support/chromium.js', 'test/support/sandbox.js'],
 		// A limit for hangs only: tests start real programs, and never assert on speed.
 		testTimeout: 180_000,
 		hookTimeout: 60_000,

@@ -72,7 +72,8 @@ export async function findObstacle(env: NodeJS.ProcessEnv): Promise<Obstacle | u
 	const args = isMac ? ['-p', '(version 1) (allow default)'] : [...namespaces, '--ro-bind', '/', '/', ...devices];
 	const { exitCode, stderr } = await runProcess(program, [...args, '/bin/sh', '-c', ':'], { cwd: '/', env: {} });
 	if (exitCode === 0) return undefined;
-	if (isMac) return { message: `The sandbox can't start: ${stderr.trim()}`, fix: 'Run Fuel outside any other sandbox.' };
+	if (isMac)
+		return { message: `The sandbox can't start: ${stderr.trim()}`, fix: 'Run Fuel outside any other sandbox.' };
 	return explainObstacle({ program, words: stderr.trim() });
 }
 

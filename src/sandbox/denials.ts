@@ -21,10 +21,15 @@ export interface Evidence {
 	withheld: readonly string[];
 }
 
-const fileComplaint = /no such file|not found|not exist|cannot|can't|could not|unable|denied|not permitted|read-only|\bE(NOENT|ACCES|ROFS|PERM)\b/i;
+const fileComplaint =
+	/no such file|not found|not exist|cannot|can't|could not|unable|denied|not permitted|read-only|\bE(NOENT|ACCES|ROFS|PERM)\b/i;
 const writeComplaint = /read-only file system|\bEROFS\b/i;
 const portComplaint = /refused|connect/i;
-const defaultPorts: [RegExp, number][] = [[/postgres|psql/i, 5432], [/mysql|mariadb/i, 3306], [/redis/i, 6379]];
+const defaultPorts: [RegExp, number][] = [
+	[/postgres|psql/i, 5432],
+	[/mysql|mariadb/i, 3306],
+	[/redis/i, 6379],
+];
 
 /** The kernel tells nobody what it refused. So this takes what the output names, and checks that it is there outside. */
 export function findDenials(policy: Policy, { command, cwd, output, hasFailed, withheld }: Evidence): Denial[] {
@@ -34,7 +39,12 @@ export function findDenials(policy: Policy, { command, cwd, output, hasFailed, w
 		.slice(-100)
 		.flatMap((line) =>
 			(line.match(/(?<=^|[\s=(:[])(\/|~\/)[^\s'"`‘’:,()\]]+|(?<=['"‘])[^'"‘’]+(?=['"’])|(?<=: )[^\s:]+(?=: )/g) ?? [])
-				.map((path) => resolve(cwd, path.replace(/^~/, () => policy.home)))
+				.map((path) =>
+					resolve(
+						cwd,
+						path.replace(/^~/, () => policy.home),
+					),
+				)
 				.flatMap((path) => pathDenial(policy, path, writeComplaint.test(line)) ?? []),
 		);
 	const words = new Set(hasFailed ? `${command} ${output}`.match(/\w+/g) : []);
@@ -60,18 +70,22 @@ function pathDenial(policy: Policy, named: string, isWrite: boolean): Denial | u
 	const real = followLinks(named)?.real;
 	const path = real ?? named;
 	const rule = ruleFor(policy.rules, path);
-	if (/^\/(dev|proc)(\/|$)/.test(path) || rule.access === 'write' || (!isWrite && (!real || isShown(rule)))) return undefined;
+	if (/^\/(dev|proc)(\/|$)/.test(path) || rule.access === 'write' || (!isWrite && (!real || isShown(rule))))
+		return undefined;
 	// It is there inside too, as the way to something that is shown.
 	if (!isWrite && policy.rules.some((inner) => isInside(path, inner.path))) {
 		if (rule.access !== 'secret' || rule.path !== path) return undefined;
 	}
 	const shown = isInside(policy.home, path) ? join('~', relative(policy.home, path)) : path;
 	const isDenied = rule.access === 'secret' || policy.deniedPaths.some((denied) => isInside(denied, path));
-	if (isDenied || policy.secretPaths.some((secret) => isInside(secret, path))) return { setting: undefined, value: shown };
+	if (isDenied || policy.secretPaths.some((secret) => isInside(secret, path)))
+		return { setting: undefined, value: shown };
 	const [root = ''] = policy.folders;
 	if (policy.folders.some((folder) => isInside(folder, path) && !isInside(folder, policy.home))) {
 		const isLinkable = !isWrite && isInside(root, path);
-		return isLinkable ? { setting: 'workspace.link', value: relative(root, path) } : { setting: undefined, value: shown };
+		return isLinkable
+			? { setting: 'workspace.link', value: relative(root, path) }
+			: { setting: undefined, value: shown };
 	}
 	if (real && statSync(real).isSocket()) return { setting: 'sandbox.sockets', value: shown };
 	return { setting: isWrite ? 'sandbox.write' : 'sandbox.read', value: real ? shown : join(shown, '..') };

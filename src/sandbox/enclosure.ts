@@ -138,5 +138,7 @@ export function ownVariables({ job = 1 }: SandboxOptions, cwd: string, mark: str
 }
 
 export async function launchFor(command: Command, env: NodeJS.ProcessEnv): ReturnType<typeof launchOf> {
-	return typeof command === 'string' ? launchOf(command, env) : { program: command[0], args: command.slice(1), shell: false };
+	return typeof command === 'string'
+		? launchOf(command, env)
+		: { program: command[0], args: command.slice(1), shell: false };
 }

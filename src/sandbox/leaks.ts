@@ -4,7 +4,7 @@ import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { isSecretFile } from '../project/secrets.ts';
 import { listFolder } from '../system/files.ts';
-import { placesOf } from './policy/policy.ts';
+import { keyVariables, placesOf } from './policy/policy.ts';
 import { findRegistries, textOf } from './policy/registries.ts';
 import { holdsSecret } from './policy/variables.ts';
 
@@ -25,7 +25,7 @@ const shortest = 12;
 /** From the user's variables, their registries' settings, and the secret files in the checkout's top or linked. */
 export function knownSecrets(project: Project, config: Config, env: NodeJS.ProcessEnv): Secret[] {
 	const { home, folders } = placesOf(project, env);
-	const keys = Object.values(config.agents).map(({ api_key_env }) => api_key_env);
+	const keys = keyVariables(config, findRegistries(home, folders, env));
 	const paths = [
 		...folders.flatMap((folder) => listFolder(folder).map((name) => join(folder, name))),
 		...config.workspace.link.map((link) => join(project.root, link)),
@@ -40,7 +40,8 @@ export function knownSecrets(project: Project, config: Config, env: NodeJS.Proce
 			text.startsWith('-----BEGIN')
 				? secretsIn('', text, file)
 				: [...text.matchAll(/([\w-]+)"?[ \t]*(?:=|: |(?<=password) )[ \t]*(?:"(.*)"|'(.*)'|(\S+))/g)].flatMap(
-						([, name = '', ...value]) => secretsIn(name.replace(/^_auth$/, 'auth'), value.join(''), `${name} in ${file}`),
+						([, name = '', ...value]) =>
+							secretsIn(name.replace(/^_auth$/, 'auth'), value.join(''), `${name} in ${file}`),
 					),
 		),
 	].sort((left, right) => right.value.length - left.value.length);
@@ -50,7 +51,9 @@ function secretsIn(key: string, text: string, name: string): Secret[] {
 	if (!holdsSecret(key, text) || /^([/~]|\$\{)/.test(text)) return [];
 	const password = /:\/\/[^\s/@]*:([^\s/@]+)@/.exec(text)?.[1];
 	const values = password === undefined ? text.split('\n').map((line) => line.trim()) : [password];
-	return values.filter((value) => value.length >= shortest && !value.startsWith('-----')).map((value) => ({ name, value }));
+	return values
+		.filter((value) => value.length >= shortest && !value.startsWith('-----'))
+		.map((value) => ({ name, value }));
 }
 
 export function redact(text: string, secrets: readonly Secret[]): string {

@@ -69,7 +69,9 @@ export class Sandbox {
 		const enclose = async (): Promise<Enclosure> =>
 			this.#enclose({ ...grants, denied: denies && this.isOn ? await this.#deniedPaths(denies) : [] });
 		const run: SandboxStep['run'] = async (command, options) =>
-			this.#note(await (await (enclosure ??= enclose())).run(command, { ...options, env: { ...env, ...options?.env } }));
+			this.#note(
+				await (await (enclosure ??= enclose())).run(command, { ...options, env: { ...env, ...options?.env } }),
+			);
 		const bash = findProgram('bash', this.#options.env);
 		return {
 			run,
@@ -117,17 +119,30 @@ export class Sandbox {
 		const env = { ...this.#options.env, ...ownVariables(this.#options, cwd, mark), ...options.env };
 		const { program, args, shell } = await launchFor(command, env);
 		const { onSpawn } = this.#options;
-		const finished = await runProcess(program, args, { ...options, cwd, env, shell, onSpawn, onExit: () => endMarked(mark) });
+		const finished = await runProcess(program, args, {
+			...options,
+			cwd,
+			env,
+			shell,
+			onSpawn,
+			onExit: () => endMarked(mark),
+		});
 		return { ...finished, denials: [] };
 	}
 
 	/** Dependencies and builds are left alone: teams deny `dist` to save tokens, and the tests still need it. */
 	async #deniedPaths(denies: NonNullable<StepOptions['denies']>): Promise<Rule[]> {
 		const list = 'git ls-files -zco --exclude-standard; printf "\\0"; git ls-files -zoi --exclude-standard --directory';
-		const { stdout } = await this.run(['/bin/sh', '-c', `cd "$(git rev-parse --show-toplevel)" && printf '%s\\0' "$PWD" && { ${list}; }`]);
+		const { stdout } = await this.run([
+			'/bin/sh',
+			'-c',
+			`cd "$(git rev-parse --show-toplevel)" && printf '%s\\0' "$PWD" && { ${list}; }`,
+		]);
 		const [top = '', ...names] = stdout.split('\0');
 		const ignoredFrom = names.indexOf('');
-		const files = names.filter((name, index) => index < ignoredFrom || isSecretFile(name)).map((name) => join(top, name));
+		const files = names
+			.filter((name, index) => index < ignoredFrom || isSecretFile(name))
+			.map((name) => join(top, name));
 		const { rules } = policyFor(this.#options);
 		const found = new Map<string, Rule>();
 		for (const file of [...files, ...rules.filter(isShown).map(({ path }) => path)]) {
@@ -138,7 +153,11 @@ export class Sandbox {
 			while (isInside(top, dirname(path)) && dirname(path) !== top && denies(join(dirname(path), '\u0001'), use))
 				path = dirname(path);
 			// A link's target has rules of its own.
-			if (realPath(path) === path && found.get(path)?.access !== 'secret' && (use === 'read' || ruleFor(rules, path).access === 'write'))
+			if (
+				realPath(path) === path &&
+				found.get(path)?.access !== 'secret' &&
+				(use === 'read' || ruleFor(rules, path).access === 'write')
+			)
 				found.set(path, { path, access: use === 'read' ? 'secret' : 'read' });
 		}
 		return [...found.values()];

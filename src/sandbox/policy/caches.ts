@@ -68,7 +68,8 @@ function copyCrates(cargoHome: string, folders: string[], own: (name: string) =>
 	const wanted = new Set(crates.flatMap(([, name = '', version]) => [name.toLowerCase(), `${name}-${version}.crate`]));
 	const copy = (top: string, part: string, filter: (path: string) => boolean): void => {
 		const from = join(cargoHome, top, part);
-		if (existsSync(from)) cpSync(from, join(own(top), part), { recursive: true, mode: constants.COPYFILE_FICLONE, filter });
+		if (existsSync(from))
+			cpSync(from, join(own(top), part), { recursive: true, mode: constants.COPYFILE_FICLONE, filter });
 	};
 	const isWanted = (path: string): boolean =>
 		wanted.has(basename(path)) || basename(path) === 'config.json' || statSync(path).isDirectory();

@@ -32,7 +32,8 @@ export function settle(given: readonly Rule[]): PathRules {
 		const found = followLinks(rule.path) ?? (isMade ? { real: rule.path, links: [] } : undefined);
 		if (!found) continue;
 		byPath.set(found.real, { ...rule, path: found.real });
-		if (rule.access !== 'closed' && rule.access !== 'secret') for (const [path, target] of found.links) links.set(path, target);
+		if (rule.access !== 'closed' && rule.access !== 'secret')
+			for (const [path, target] of found.links) links.set(path, target);
 	}
 	const rules: Rule[] = [];
 	for (const rule of [...byPath.values()].sort((left, right) => left.path.length - right.path.length)) {

@@ -7,7 +7,7 @@ import { realPath } from '../../system/files.ts';
 import { keeperFile } from '../keeper.ts';
 import { type Places, provideCaches } from './caches.ts';
 import { type Access, type PathRules, type Rule, settle } from './paths.ts';
-import { findRegistries, settingsFiles, withoutTokens } from './registries.ts';
+import { findRegistries, type Registries, settingsFiles, withoutTokens } from './registries.ts';
 import { credentialStores, toolchainPaths } from './toolchains.ts';
 import { filterVariables, isRegistryVariable } from './variables.ts';
 
@@ -58,7 +58,10 @@ export function placesOf({ root, gitRoot = root }: Project, env: NodeJS.ProcessE
 
 /** A path of the configuration. */
 export function expand(path: string, root: string, home: string): string {
-	return resolve(root, path.replace(/^~(?=$|\/)/, () => home));
+	return resolve(
+		root,
+		path.replace(/^~(?=$|\/)/, () => home),
+	);
 }
 
 /** The workspace and what the user added, without the secrets that lie in those. */
@@ -97,8 +100,10 @@ export function policyFor(options: SandboxOptions, extras: Extras = {}): Policy 
 
 	const isAllowed = (name: string): boolean =>
 		config.sandbox.env.includes(name) ||
-		(extras.isInstaller === true && !/proxy$/i.test(name) && (isRegistryVariable(name) || registries.variables.includes(name)));
-	const keys = Object.values(config.agents).flatMap(({ api_key_env }) => api_key_env ?? []);
+		(extras.isInstaller === true &&
+			!/proxy$/i.test(name) &&
+			(isRegistryVariable(name) || registries.tokenVariables.includes(name)));
+	const keys = keyVariables(config, registries);
 	// Each of these files is at its usual place inside.
 	const moved = Object.values(settingsFiles).flatMap((name) => (name ? [name, name.toLowerCase()] : []));
 	const unset = Object.fromEntries([...moved, 'NETRC', 'TMP', 'TEMP'].map((name) => [name, undefined]));
@@ -112,8 +117,13 @@ export function policyFor(options: SandboxOptions, extras: Extras = {}): Policy 
 		secretPaths: secretPaths(project, places),
 		deniedPaths: (extras.denied ?? []).map(({ path }) => path),
 		variables: (more) =>
-			filterVariables({ ...caches.env, ...more, ...unset }, { isAllowed, keys, blanked: registries.variables }),
+			filterVariables({ ...caches.env, ...more, ...unset }, { isAllowed, keys, blanked: registries.tokenVariables }),
 	};
+}
+
+/** The variables that are secret whatever their names. */
+export function keyVariables({ agents }: Config, { tokenVariables }: Registries): string[] {
+	return [...Object.values(agents).flatMap(({ api_key_env }) => api_key_env ?? []), ...tokenVariables];
 }
 
 function secretPaths({ sharedDir }: Project, { home, cache, folders }: Places): string[] {

@@ -11,8 +11,8 @@ export interface Registries {
 	ports: number[];
 	/** The user's settings with their tokens, by their path from the home. */
 	files: Record<string, string>;
-	/** The variables that settings refer to. */
-	variables: string[];
+	/** The variables from which settings take a token. */
+	tokenVariables: string[];
 }
 
 const publicHosts = [
@@ -65,7 +65,9 @@ export function findRegistries(home: string, folders: readonly string[], env: No
 		hosts: [...new Set([...publicHosts, ...urls.filter((url) => !isLocal(url)).map(({ host }) => host)])],
 		ports: urls.filter((url) => isLocal(url) && url.port).map(({ port }) => Number(port)),
 		files: { ...files, ...(netrc && { '.netrc': netrc }) },
-		variables: [...settings.matchAll(/\$\{(\w+)/g)].map(([, name = '']) => name),
+		tokenVariables: [...(settings.match(tokenLine) ?? []), ...(settings.match(/:\/\/[^\s/@]+@/g) ?? [])].flatMap(
+			(part) => part.match(/(?<=\$\{)\w+/g) ?? [],
+		),
 	};
 }
 

@@ -25,10 +25,18 @@ export function macosWall(policy: Policy): Wall {
 	const files = Object.entries(policy.files).map(([name, text]) => [join(home, name), text] as const);
 	const closedPorts = listeningPorts().filter((port) => !policy.ports.includes(port));
 	return {
-		wall: [sandboxExec, '-p', profileOf([...policy.rules, { path: folder, access: 'write' }], policy.sockets, closedPorts)],
+		wall: [
+			sandboxExec,
+			'-p',
+			profileOf([...policy.rules, { path: folder, access: 'write' }], policy.sockets, closedPorts),
+		],
 		ports: [0],
 		files: Object.fromEntries(files.filter(([path]) => realPath(path) === path)),
-		env: { HOME: home, TMPDIR: temporary, XDG_CACHE_HOME: policy.rules.find(({ path }) => path === policy.cache)?.source },
+		env: {
+			HOME: home,
+			TMPDIR: temporary,
+			XDG_CACHE_HOME: policy.rules.find(({ path }) => path === policy.cache)?.source,
+		},
 		remove: () => rmSync(folder, { recursive: true, force: true }),
 	};
 }
@@ -37,9 +45,11 @@ export function macosWall(policy: Policy): Wall {
 function profileOf(rules: readonly Rule[], sockets: readonly string[], closedPorts: readonly number[]): string {
 	const under = (path: string): string => `(subpath ${JSON.stringify(path)})`;
 	const forPath = ({ path, access, source = path }: Rule): string[] => {
-		if (access === 'write')
-			return [`(allow file-read* file-write* network-bind network-outbound ${under(source)})`];
-		return [`(${access === 'read' ? 'allow' : 'deny'} file-read-data ${under(source)})`, `(deny file-write* ${under(source)})`];
+		if (access === 'write') return [`(allow file-read* file-write* network-bind network-outbound ${under(source)})`];
+		return [
+			`(${access === 'read' ? 'allow' : 'deny'} file-read-data ${under(source)})`,
+			`(deny file-write* ${under(source)})`,
+		];
 	};
 	return [
 		'(version 1) (allow default)',
