@@ -5,7 +5,7 @@ import { unifiedDiff } from '../plan/diff.ts';
 import { errorsIn } from '../plan/model.ts';
 import { readOps } from '../plan/ops/read.ts';
 import { opsJsonSchema, opsLimits, type PlanOps } from '../plan/ops/schema.ts';
-import { comparePlans, findPlan, type PlanFile } from '../plan/store.ts';
+import { comparePlans, type PlanFile } from '../plan/store.ts';
 import { errorCode, FuelError } from '../system/errors.ts';
 import { count } from '../system/words.ts';
 import { changeLines } from '../terminal/plans/acceptance.ts';
@@ -20,6 +20,7 @@ import { previewAlone } from '../tracker/accept/preview.ts';
 import { type AcceptanceSummary, summarize } from '../tracker/accept/summary.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { findDrift } from '../tracker/plans/drift.ts';
+import { findKnownPlan } from '../tracker/plans/files.ts';
 import { applyOps, previewOps } from '../tracker/plans/ops.ts';
 import { acceptedPlan } from '../tracker/work/epics.ts';
 import { command } from './cli/command.ts';
@@ -40,10 +41,10 @@ export const commands = [
 		args: { plan: { optional: true, complete: 'plan' } },
 		examples: ['fuel plan diff', 'fuel plan diff e-3fa9c1'],
 		writes: false,
-		run({ args, project, tracker, cwd, json }) {
+		run({ args, tracker, cwd, json }) {
 			const diffs = tracker.use((db) => {
 				const files =
-					args.plan === undefined ? findDrift(db).map(({ file }) => file) : [findPlan(project, args.plan, cwd)];
+					args.plan === undefined ? findDrift(db).map(({ file }) => file) : [findKnownPlan(db, args.plan, cwd)];
 				return files.sort(comparePlans).map((file) => diffOf(db, file));
 			});
 			if (json) printJson(args.plan === undefined ? diffs : diffs[0]);

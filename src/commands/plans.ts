@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import { writeDraft } from '../plan/write/draft.ts';
 import { errorsIn } from '../plan/model.ts';
-import { findPlan, listPlans, type PlanFile } from '../plan/store.ts';
+import { comparePlans, type PlanFile } from '../plan/store.ts';
 import { type Project, projectPath } from '../project/project.ts';
 import { FuelError, usageError } from '../system/errors.ts';
 import { realPath } from '../system/files.ts';
@@ -20,7 +20,8 @@ import { type AcceptanceSummary, summarize } from '../tracker/accept/summary.ts'
 import { restoreHint } from '../tracker/db/damage.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { findDrift } from '../tracker/plans/drift.ts';
-import { listPlanRows, viewPlan } from '../tracker/plans/views.ts';
+import { findKnownPlan, knownPlans } from '../tracker/plans/files.ts';
+import { listPlanRows, upToDate, viewPlan } from '../tracker/plans/views.ts';
 import { requireTitle } from '../tracker/changes/add.ts';
 import { type Epic, getEpic } from '../tracker/work/epics.ts';
 import { command } from './cli/command.ts';
@@ -48,8 +49,8 @@ export const commands = [
 		args: { plan: { complete: 'plan' } },
 		examples: ['fuel plan show 1', 'fuel plan show "rate limit the api"'],
 		writes: false,
-		run({ args, project, tracker, cwd, json }) {
-			const file = findPlan(project, args.plan, cwd);
+		run({ args, tracker, cwd, json }) {
+			const file = tracker.use((db) => upToDate(db, findKnownPlan(db, args.plan, cwd)));
 			const view = tracker.use((db) => viewPlan(db, file));
 			if (json) printJson(view);
 			else print(planDetails(view, file.plan));
@@ -65,15 +66,23 @@ export const commands = [
 		examples: ['fuel plan check', 'fuel plan check docs/search.md --strict'],
 		writes: false,
 		run({ args, options, project, tracker, cwd, json }) {
-			const files = args.plan === undefined ? listPlans(project) : [findPlan(project, args.plan, cwd)];
 			const results = tracker.use((db) =>
-				files.map((file) => {
-					const findings = checkPlanFile(db, file);
-					const errors = errorsIn(findings).length;
-					const warnings = findings.length - errors;
-					const ok = (options.strict ? findings.length : errors) === 0;
-					return { plan_file: projectPath(project, file.path), title: file.plan.title, ok, errors, warnings, findings };
-				}),
+				(args.plan === undefined ? knownPlans(db).sort(comparePlans) : [findKnownPlan(db, args.plan, cwd)]).map(
+					(file) => {
+						const findings = checkPlanFile(db, file);
+						const errors = errorsIn(findings).length;
+						const warnings = findings.length - errors;
+						const ok = (options.strict ? findings.length : errors) === 0;
+						return {
+							plan_file: projectPath(project, file.path),
+							title: file.plan.title,
+							ok,
+							errors,
+							warnings,
+							findings,
+						};
+					},
+				),
 			);
 			const total = (field: 'errors' | 'warnings'): number => results.reduce((sum, result) => sum + result[field], 0);
 			if (json) printJson(args.plan === undefined ? results : results[0]);
@@ -128,7 +137,7 @@ export const commands = [
 			const landing = { pattern: await branchPattern(project) };
 			const previews = tracker.use((db) => {
 				if (options.all) return previewAll(db, { landing }, json);
-				const file = args.plan === undefined ? onlyCandidate(db) : findPlan(project, args.plan, cwd);
+				const file = args.plan === undefined ? onlyCandidate(db) : findKnownPlan(db, args.plan, cwd);
 				return [previewAcceptance(db, file, { landing })];
 			});
 			for (const preview of previews)

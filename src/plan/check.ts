@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { blockersAmong, describeCycle, findCycle, shapeOf, unorderedPairs } from './graph.ts';
 import { withLocalKeys } from './keys.ts';
-import { type Finding, isCrossEpic, itemName, mentionOf, type Plan, type PlanTask } from './model.ts';
+import { type Finding, isCrossEpic, isRetired, itemName, mentionOf, type Plan, type PlanTask } from './model.ts';
 
 /** What the check needs to know from outside the document. */
 export interface PlanFacts {
@@ -106,15 +106,16 @@ function* checkDependencies(plan: Plan, facts: PlanFacts): Generator<Finding> {
 
 function* checkProof(plan: Plan): Generator<Finding> {
 	const { mode, tasks, criteria } = plan;
+	const open = criteria.filter((criterion) => !criterion.done && !isRetired(criterion));
 	if (mode === 'self-guided') {
-		for (const criterion of criteria.filter(({ done, verify }) => !done && verify.length === 0)) {
+		for (const criterion of open.filter(({ verify }) => verify.length === 0)) {
 			yield warning('no_verify', criterion.line, `${itemName(criterion)} has no verify command`);
 		}
 		return;
 	}
 	const byKey = new Map(criteria.map((criterion) => [criterion.key, criterion]));
 	const covered = new Set<string | undefined>(tasks.flatMap(({ covers }) => covers));
-	for (const criterion of criteria.filter(({ key, done }) => !done && !covered.has(key))) {
+	for (const criterion of open.filter(({ key }) => !covered.has(key))) {
 		yield warning('uncovered_criterion', criterion.line, `no task covers ${itemName(criterion)}`);
 	}
 	for (const task of tasks) {

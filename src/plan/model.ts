@@ -107,6 +107,11 @@ export function mentionOf({ line }: LineRange, field: 'after' | 'covers' | 'file
 	return `${line} ${field} ${value}`;
 }
 
+/** A criterion with a `retired: REASON` line stays in its plan, and nothing is held to it. */
+export function isRetired({ description }: Pick<ItemContent, 'description'>): boolean {
+	return /^(?:[-*+] +)?[*_]{0,2}retired[*_]{0,2} ?[:：][*_\s]*[^\s*_]/im.test(description);
+}
+
 export function isCrossEpic(reference: string): boolean {
 	return reference.includes('/');
 }

@@ -1,7 +1,7 @@
 // The work that a plan asks for, apart from where and how it is written.
 import { codeSpan, withoutFormatting } from './syntax/inline.ts';
 import type { KeyedPlan } from './keys.ts';
-import { goalKey, type TaskContent, taskDefaults } from './model.ts';
+import { goalKey, isRetired, type TaskContent, taskDefaults } from './model.ts';
 
 export const specFields = [
 	'title',
@@ -25,14 +25,15 @@ export interface TaskSpec extends Omit<TaskContent, 'key' | 'files'> {
 }
 
 /** A self-guided plan asks for one task, which stands for all its criteria. */
-export function specsOf({ mode, title, tasks, criteria }: KeyedPlan): TaskSpec[] {
+export function specsOf({ mode, title, tasks, criteria: written }: KeyedPlan): TaskSpec[] {
 	if (mode === 'pre-planned') {
 		return tasks.map(({ line: _line, endLine: _endLine, box: _box, ...task }) => ({
 			...task,
 			files: task.files.map(({ path }) => path),
 		}));
 	}
-	if (criteria.length === 0) return [];
+	if (written.length === 0) return [];
+	const criteria = written.filter((criterion) => !isRetired(criterion));
 	const lines = criteria.map((criterion) =>
 		[`- ${criterion.key} ${criterion.title}`, ...criterion.verify.map(codeSpan)].join(' '),
 	);

@@ -17,16 +17,19 @@ export interface PlanFile {
 	readonly plan: Plan;
 	/** Why the file could not be read. Its plan then has this as its one finding. */
 	problem?: string;
+	/** The branch that has this text, where the checkout does not. */
+	branch?: string;
 }
 
 /** A plan file from bytes, whether or not they are on disk. */
-export function planFileOf(path: string, bytes: Buffer): PlanFile {
+export function planFileOf(path: string, bytes: Buffer, branch?: string): PlanFile {
 	const text = decodeText(bytes);
 	let plan: Plan | undefined;
 	return {
 		path,
 		bytes,
 		text,
+		branch,
 		get plan(): Plan {
 			plan ??= parsePlan(text);
 			return plan;
@@ -58,20 +61,23 @@ function readUnless(path: string, isOutside: () => boolean): PlanFile {
 	}
 }
 
-/** By file name, without parsing. */
-export function readPlanFiles(project: Project): PlanFile[] {
+/** By file name, without parsing. Those that are `elsewhere` stand in for the checkout's. */
+export function readPlanFiles(project: Project, elsewhere: readonly PlanFile[] = []): PlanFile[] {
 	const names = listFolder(project.plansDir).filter((name) => /^[^.].*\.md$/i.test(name));
 	// Resolving links is slow, so the folder is resolved once, and a file only if it may lead elsewhere.
 	const isFolderOutside = leadsOutside(project, project.plansDir);
-	return names.sort().map((name) => {
-		const path = join(project.plansDir, name);
-		return readUnless(path, () => (isFolderOutside || lstatSync(path).isSymbolicLink()) && leadsOutside(project, path));
+	const standIns = new Map(elsewhere.map((file) => [file.path, file]));
+	return [...new Set([...names.map((name) => join(project.plansDir, name)), ...standIns.keys()])].sort().map((path) => {
+		return (
+			standIns.get(path) ??
+			readUnless(path, () => (isFolderOutside || lstatSync(path).isSymbolicLink()) && leadsOutside(project, path))
+		);
 	});
 }
 
 /** In the order that `fuel plan list` numbers: oldest first, and those without a date last, by file name. */
-export function listPlans(project: Project): PlanFile[] {
-	return readPlanFiles(project).sort(comparePlans);
+export function listPlans(project: Project, elsewhere?: readonly PlanFile[]): PlanFile[] {
+	return readPlanFiles(project, elsewhere).sort(comparePlans);
 }
 
 export function comparePlans(left: PlanFile, right: PlanFile): number {
@@ -105,13 +111,18 @@ export function findEpicPlan(project: Project, epic: { id: string; planFile: str
 }
 
 /** Takes a path, a file name, a number of `fuel plan list`, a title or an epic's id. */
-export function findPlan(project: Project, reference: string, cwd: string): PlanFile {
-	const file = lookUpPlan(project, reference, cwd);
+export function findPlan(project: Project, reference: string, cwd: string, elsewhere?: readonly PlanFile[]): PlanFile {
+	const file = lookUpPlan(project, reference, cwd, elsewhere);
 	if (file) return file;
 	throw new FuelError('no_plan', `No plan or file matches "${reference}".`, { hint: 'See `fuel plan list`.' });
 }
 
-export function lookUpPlan(project: Project, reference: string, cwd: string): PlanFile | undefined {
+export function lookUpPlan(
+	project: Project,
+	reference: string,
+	cwd: string,
+	elsewhere: readonly PlanFile[] = [],
+): PlanFile | undefined {
 	const paths = [
 		resolve(cwd, reference),
 		// Fuel prints a plan's path from the project's root, whichever folder the user is in.
@@ -119,6 +130,8 @@ export function lookUpPlan(project: Project, reference: string, cwd: string): Pl
 		...[reference, `${reference}.md`, `draft-${reference}.md`].map((name) => join(project.plansDir, name)),
 	];
 	const fileAmong = (candidates: string[]): PlanFile | undefined => {
+		const standIn = elsewhere.find(({ path }) => candidates.includes(path));
+		if (standIn) return standIn;
 		const path = candidates.find((candidate) => existsSync(candidate) && !statSync(candidate).isDirectory());
 		return path === undefined
 			? undefined
@@ -127,7 +140,7 @@ export function lookUpPlan(project: Project, reference: string, cwd: string): Pl
 	const named = /[/\\.]/.test(reference) ? fileAmong(paths) : undefined;
 	if (named) return named;
 
-	const plans = listPlans(project);
+	const plans = listPlans(project, elsewhere);
 	if (/^\d+$/.test(reference) && plans[Number(reference) - 1]) return plans[Number(reference) - 1];
 	const titled = plans.filter(({ plan }) => foldCase(plan.title) === foldCase(reference));
 	// A short number is a position in the list, never the start of an id.

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { keyRedactor } from '../agents/keys.ts';
 import type { KeyedPlan } from '../plan/keys.ts';
+import { isRetired } from '../plan/model.ts';
 import type { Config } from '../project/config/schema.ts';
 import { detectCommands } from '../project/detect-commands.ts';
 import { FuelError } from '../system/errors.ts';
@@ -56,12 +57,14 @@ const misuses: [command: RegExp, output: RegExp, mendedBy?: string][] = [
 
 export function itemsOf({ mode, tasks, criteria }: KeyedPlan): Item[] {
 	const files = tasks.flatMap((task) => task.files.map(({ path }) => path));
-	return [...(mode === 'pre-planned' ? tasks : []), ...criteria].map(({ key, verify, done }) => ({
-		name: key,
-		verify,
-		isDelivered: done,
-		files,
-	}));
+	return [...(mode === 'pre-planned' ? tasks : []), ...criteria.filter((criterion) => !isRetired(criterion))].map(
+		({ key, verify, done }) => ({
+			name: key,
+			verify,
+			isDelivered: done,
+			files,
+		}),
+	);
 }
 
 export function commandsIn(items: readonly Item[]): string[] {

@@ -30,7 +30,8 @@ export async function advanceTarget(
 	const git = checkout === undefined ? own : own.at(checkout);
 	const differing = checkout === undefined ? [] : await userFilesAmong(git, target.commit, commit);
 	const unedited = await uneditedAmong(git, differing);
-	const inTheWay = differing.filter((path) => !unedited.has(path));
+	const arrived = await arrivedAmong(git, differing, commit);
+	const inTheWay = differing.filter((path) => !unedited.has(path) && !arrived.includes(path));
 	if (inTheWay.length > 0) return `Your own changes are in the way: ${listSome(inTheWay)}.`;
 
 	// A fetch moves a branch only forward, and refuses one that is being rebased.
@@ -55,16 +56,19 @@ export async function advanceTarget(
 	];
 	// Git refuses to write over them too, but not to write a missing file.
 	for (const path of unedited) rmSync(join(git.cwd, path));
+	// Git keeps a file that the index has as it will be.
+	if (arrived.length > 0) await git.run(['update-index', '--add', '--remove', '--', ...arrived]);
 	const { ok, signal, stderr } = await git.attempt(checkout === undefined ? fetch : merge, {
 		onSpawn: (pid) => recordIfPossible(db, pid),
 	});
 	if (ok) return undefined;
+	if (arrived.length > 0) await git.attempt(['reset', '--quiet', '--', ...arrived.map(literalPath)]);
 	if (unedited.size > 0) await git.attempt(['checkout-index', '-z', '--stdin'], { input: [...unedited].join('\0') });
 	const isHalfDone =
 		checkout !== undefined &&
 		(signal !== undefined || failedWrite.test(stderr)) &&
 		(await git.run(['rev-parse', 'HEAD'])) === target.commit;
-	const left = isHalfDone ? await takeBack(git, target.commit, commit) : [];
+	const left = isHalfDone ? await takeBack(git, target.commit, commit, arrived) : [];
 	const remark = left.length > 0 ? ` Git left these half written, so restore them first: ${listSome(left)}.` : '';
 	const cause = signal ? `it was killed (${signal}). Delete .git/index.lock if it is still there.` : gitCause(stderr);
 	return `Git could not move ${branch}: ${cause}${remark}`;
@@ -80,9 +84,11 @@ function recordIfPossible(db: Database, pid: number): void {
 }
 
 /** Undoes what a failed fast-forward wrote to files that held none of the user's work. Gives those that still differ. */
-async function takeBack(git: Git, from: string, to: string): Promise<string[]> {
+async function takeBack(git: Git, from: string, to: string, spared: readonly string[]): Promise<string[]> {
 	const changes = await changesBetween(git, from, to);
-	const written = await userFilesAmong(git, from, to);
+	const differing = async (): Promise<string[]> =>
+		(await userFilesAmong(git, from, to)).filter((path) => !spared.includes(path));
+	const written = await differing();
 	if (written.length === 0) return [];
 	// First, which makes room for the rest.
 	for (const path of written) if (changes.get(path) === 'added') removeAdded(git.cwd, path);
@@ -90,7 +96,7 @@ async function takeBack(git: Git, from: string, to: string): Promise<string[]> {
 	await git.attempt(unstage, { input: written.map(literalPath).join('\0') });
 	const old = written.filter((path) => changes.get(path) !== 'added');
 	await git.attempt(['checkout-index', '--force', '-z', '--stdin'], { input: old.join('\0') });
-	return userFilesAmong(git, from, to);
+	return differing();
 }
 
 function removeAdded(checkout: string, path: string): void {
@@ -113,6 +119,18 @@ async function userFilesAmong(git: Git, from: string, to: string): Promise<strin
 	if (paths.length === 0) return [];
 	const modified = new Set((await statusOf(git, paths)).map((entry) => entry.slice(3)));
 	return paths.filter((path) => modified.has(path) || (changes.get(path) === 'added' && isFile(join(git.cwd, path))));
+}
+
+/** The plans among them that are unstaged, and already as the commit has them. */
+async function arrivedAmong(git: Git, paths: readonly string[], commit: string): Promise<string[]> {
+	const arrived: string[] = [];
+	for (const path of paths.filter((each) => /(^|\/)\.fuel\/plans\//.test(each))) {
+		const [status = ' '] = await statusOf(git, [path]);
+		const wanted = await git.attempt(['rev-parse', '-q', '--verify', `${commit}:${path}`]);
+		const present = await git.attempt(['hash-object', '--', path]);
+		if (status.startsWith(' ') && wanted.stdout === present.stdout) arrived.push(path);
+	}
+	return arrived;
 }
 
 /** Those that only their line endings make look modified, as when they were committed before a .gitattributes. */

@@ -70,3 +70,8 @@ export async function requireIdentity({ git }: Repository): Promise<void> {
 export function taskBranch(taskId: string): string {
 	return `fuel-task/${taskId}`;
 }
+
+/** From the top of the repository, and ending in a slash. */
+export function plansFolder({ prefix }: Repository): string {
+	return `${prefix}.fuel/plans/`;
+}

@@ -4,6 +4,7 @@ import type { Database } from '../tracker/db/database.ts';
 import type { RunEvent } from './events.ts';
 import type { Budget } from './steps/budget.ts';
 import type { CommandResult } from '../workspace/commands.ts';
+import type { BranchOptions } from '../repository/epic-branch.ts';
 import type { Repository } from '../repository/repository.ts';
 
 export interface RunOptions {
@@ -36,4 +37,12 @@ export interface Batch {
 	readonly signal: AbortSignal;
 	readonly redact: Redact;
 	readonly emit: (event: RunEvent) => void;
+}
+
+export function branchOptions({ config, options, emit }: Batch): BranchOptions {
+	return {
+		pattern: config.branch,
+		isNamed: options.branch !== undefined,
+		warn: (message) => emit({ type: 'warning', message }),
+	};
 }

@@ -11,7 +11,7 @@ import { writeProof } from '../tracker/work/proofs.ts';
 import { adviceFor } from '../tracker/work/readiness.ts';
 import { writeStatus } from '../tracker/work/task-rows.ts';
 import { getTask, type Task, type TaskQuestion } from '../tracker/work/tasks.ts';
-import type { Batch } from './batch.ts';
+import { type Batch, branchOptions } from './batch.ts';
 import { releaseRun } from './claim.ts';
 import { type Ending, endingOf, interrupt } from './ending.ts';
 import { restoreEpicBranch } from '../repository/epic-branch.ts';
@@ -244,7 +244,9 @@ class Driver {
 	}
 
 	private findTarget(name: string): Promise<Target> {
-		return findTarget(this.batch.repository, name, () => restoreEpicBranch(this.batch, this.task.id));
+		return findTarget(this.batch.repository, name, () =>
+			restoreEpicBranch(this.batch.db, this.batch.repository, this.task.id, branchOptions(this.batch)),
+		);
 	}
 
 	private requireClaim(): Task {

@@ -10,7 +10,7 @@ import { approveCheck, tellTask } from '../tracker/runs/tell.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
 import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
 import type { Task } from '../tracker/work/tasks.ts';
-import type { Batch, RunOptions } from './batch.ts';
+import { type Batch, branchOptions, type RunOptions } from './batch.ts';
 import { candidates, requireTasks } from './choice.ts';
 import { claimReview } from './claim.ts';
 import { driveRun } from './drive.ts';
@@ -97,7 +97,7 @@ export class Runner {
 			const batch = await this.openBatch(db, config, repository, { lendTerminal: this.options.lendTerminal });
 			for (const message of await closeIfMerged(db, repository)) this.emit({ type: 'warning', message });
 			if (wasHeld && findTask(db, id).status !== 'review') return true;
-			if (wasHeld) await restoreEpicBranch(batch, id);
+			if (wasHeld) await restoreEpicBranch(db, repository, id, branchOptions(batch));
 			let hasLanded = false;
 			const unsubscribe = this.subscribe(({ type }) => (hasLanded ||= type === 'landed'));
 			await driveRun(batch, claimReview(db, id)).finally(unsubscribe);

@@ -16,7 +16,7 @@ import { tickWarning } from '../repository/history/look.ts';
 import { missingPlanWarning } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
-import type { Batch } from './batch.ts';
+import { type Batch, branchOptions } from './batch.ts';
 
 export interface Schedule {
 	/** The branch that new runs land on, unless their epic has its own. */
@@ -145,7 +145,7 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 async function claimNext(batch: Batch, { single, epicId, checkedOut }: Schedule): Promise<RunRow | undefined> {
 	const { db } = batch;
 	const claim = async ({ id, epic_id }: Task): Promise<RunRow> => {
-		const own = await openEpicBranch(batch, epic_id);
+		const own = await openEpicBranch(db, batch.repository, epic_id, branchOptions(batch));
 		const row = claimRun(db, id, own ?? (await checkedOut));
 		// A run that was interrupted follows its epic to a new branch.
 		return { ...row, target: own ?? row.target };

@@ -1,7 +1,7 @@
 // The library's Tracker. What needs the plan parser is added here, so that quick commands load none of it.
-import { findPlan } from '../plan/store.ts';
 import { applyAcceptance, requireAcceptable } from './accept/apply.ts';
 import { previewAcceptance } from './accept/preview.ts';
+import { findKnownPlan } from './plans/files.ts';
 import { type Board, readBoard } from './views/board.ts';
 import type { Epic } from './work/epics.ts';
 import type { Task } from './work/tasks.ts';
@@ -21,7 +21,7 @@ export class Tracker extends WorkTracker {
 
 	/** Loads a plan as tasks. It is named as for `fuel accept-plan`: by its file, title or epic. */
 	accept(plan: string, { paused = false } = {}): Epic {
-		const file = findPlan(this.project, plan, this.cwd);
+		const file = this.use((db) => findKnownPlan(db, plan, this.cwd));
 		const preview = this.use((db) => previewAcceptance(db, file, { landing: { pattern: undefined } }));
 		requireAcceptable(preview);
 		return this.change('accept-plan', (db) => applyAcceptance(db, preview, { paused }), true);

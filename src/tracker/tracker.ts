@@ -6,7 +6,7 @@ import type { Database } from './db/database.ts';
 import { openDatabase } from './db/open.ts';
 import { addTask, requireTitle, type TaskRequest } from './changes/add.ts';
 import type { Result } from './changes/by-ids.ts';
-import { type Criterion, criteriaOf, type Epic, listEpics } from './work/epics.ts';
+import { allCriteriaOf, type Criterion, type Epic, listEpics } from './work/epics.ts';
 import { findEpic, findTask, readFilter, type TaskQuery } from './work/ids.ts';
 import { pauseWork, unpauseWork } from './changes/pause.ts';
 import { listTasks, readyTasks, type Task, type TaskQuestion } from './work/tasks.ts';
@@ -53,7 +53,7 @@ export class Tracker {
 	epic(id: string): EpicDetails {
 		return this.use((db) => {
 			const epic = findEpic(db, id);
-			return { ...epic, criteria: criteriaOf(db, epic.id), tasks: listTasks(db, { epicId: epic.id }) };
+			return { ...epic, criteria: allCriteriaOf(db, epic.id), tasks: listTasks(db, { epicId: epic.id }) };
 		});
 	}
 

@@ -1,4 +1,4 @@
-import { epicIdOf, findPlan, type PlanFile } from '../../plan/store.ts';
+import { epicIdOf, type PlanFile } from '../../plan/store.ts';
 import { isInside, projectPath, refuseInsideRun } from '../../project/project.ts';
 import { openBrowser } from '../../review/browser.ts';
 import { planAtHand, requireOwnPlan } from '../../session/draft/resume.ts';
@@ -12,6 +12,7 @@ import { note, print, printJson } from '../../terminal/output.ts';
 import { cleanLine } from '../../terminal/text.ts';
 import { storedUserWords } from '../../tracker/plans/user-words.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';
+import { bringBack, findKnownPlan } from '../../tracker/plans/files.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { command } from '../cli/command.ts';
 import { message, model, web } from '../options.ts';
@@ -28,7 +29,7 @@ export const commands = [
 		examples: ['fuel plan discuss 2', 'fuel plan discuss search -m "What is missing?"'],
 		writes: true,
 		run({ args, options, tracker, project, cwd, json }) {
-			const file = requireOwnPlan(project, findPlan(project, args.plan, cwd));
+			const file = requireOwnPlan(project, bringBack(tracker.use((db) => findKnownPlan(db, args.plan, cwd))));
 			const opening = `What would you like to discuss about "${cleanLine(file.plan.title)}"?`;
 			const firstMessage = options.message?.trim() ? { text: options.message } : undefined;
 			return new ConversationCommand({

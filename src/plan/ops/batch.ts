@@ -6,21 +6,14 @@ import { type Project, projectPath } from '../../project/project.ts';
 import { count, foldCase, listSome } from '../../system/words.ts';
 import { itemName } from '../model.ts';
 import { plainLine, renderPlan } from '../write/render.ts';
-import {
-	comparePlans,
-	createdAt,
-	epicIdOf,
-	freeDraftPaths,
-	listPlans,
-	type PlanFile,
-	planFileOf,
-	slugOf,
-} from '../store.ts';
+import { comparePlans, createdAt, epicIdOf, freeDraftPaths, type PlanFile, planFileOf, slugOf } from '../store.ts';
 import { type Action, actionLabel, type PlanOps, quote, type Selector } from './schema.ts';
 import { WorkingPlan } from './working-plan.ts';
 
 /** What operations need to know about the tracker. */
 export interface OpsFacts {
+	/** In the order of `fuel plan list`. */
+	plans: PlanFile[];
 	/** The titles of the keys that an epic has had. */
 	usedKeys(epicId: string): Map<string, string>;
 	/** How many tasks are unfinished in the epic whose plan this is. Undefined when no known epic has it. */
@@ -70,7 +63,7 @@ class Batch {
 	private label = '';
 
 	constructor(project: Project, facts: OpsFacts, time: number) {
-		const files = listPlans(project);
+		const files = facts.plans;
 		this.project = project;
 		this.facts = facts;
 		this.preview = { files: [], commentary: [], warnings: [], deletedDrafts: [], time };

@@ -4,9 +4,17 @@ import { branchField } from '../branch.ts';
 import { issueField } from '../issue.ts';
 import { codeSpan } from '../syntax/inline.ts';
 import { LineEditor } from '../syntax/lines.ts';
-import type { ItemPosition, LineRange, Mode, NoteSection, Plan, PlanCriterion } from '../model.ts';
+import {
+	type ItemPosition,
+	isRetired,
+	type LineRange,
+	type Mode,
+	type NoteSection,
+	type Plan,
+	type PlanCriterion,
+} from '../model.ts';
 import { modePattern, parsePlan } from '../parse.ts';
-import { renderItem } from './render.ts';
+import { plainLine, renderItem } from './render.ts';
 
 export interface Stamp {
 	/** Written into the title, in place of any other. */
@@ -104,6 +112,16 @@ export function replaceVerify(text: string, keys: readonly string[], change: { o
 		);
 		return anew.toString();
 	}, text);
+}
+
+/** Clears a criterion's box, and says below it why it no longer applies. */
+export function withRetired(text: string, key: string, reason: string): string {
+	const plan = parsePlan(text);
+	const item = plan.criteria.find((criterion) => criterion.key === key);
+	if (!item || isRetired(item)) return text;
+	const editor = new LineEditor(stampPlan(text, plan, { ticks: new Map([[item, false]]) }));
+	editor.insertAfter(item.endLine, [`${' '.repeat(item.box.column)}- retired: ${plainLine(reason)}`]);
+	return editor.toString();
 }
 
 /** The text without these tasks or criteria, for a reader who is told of them in another way. */

@@ -1,17 +1,8 @@
 // Whether a branch has some work, under whatever hash a rebase or a squash gave it.
 import { literalPath } from '../../system/git.ts';
 import type { Database } from '../../tracker/db/database.ts';
-import type { Repository } from '../repository.ts';
-import {
-	type Change,
-	changesIn,
-	logEntry,
-	patchOptions,
-	plansFolder,
-	readLog,
-	revertedBy,
-	revertsOnly,
-} from './log.ts';
+import { plansFolder, type Repository } from '../repository.ts';
+import { changedLines, patchOptions, readLog, revertedBy, revertsOnly } from './log.ts';
 
 export interface WorkToFind {
 	/** The work is the difference from `base` to `tip`. */
@@ -21,9 +12,9 @@ export interface WorkToFind {
 	mark?: string;
 }
 
-const mostSums = 50;
+const mostLaterCommits = 50;
 
-/** The commit of `head` that brought the work: by its hash, its mark, its entry in the Progress Log, or all its lines. */
+/** The commit of `head` that brought the work: by its hash, its mark, or all its lines. */
 export async function findWork(
 	repository: Repository,
 	head: string,
@@ -40,20 +31,14 @@ export async function findWork(
 
 	const paths = await git.fields(['diff', '-z', '--name-only', '--no-renames', base, tip, '--']);
 	if (paths.length === 0) return undefined;
-	const changes = changesIn(await git.run(['diff', ...patchOptions, base, tip, '--']));
+	const changes = changedLines(await git.run(['diff', ...patchOptions, base, tip, '--']));
 	const pathspecs = paths.filter((path) => !path.includes('\n')).map(literalPath);
 	const commits = (await readLog(git, [...patchOptions, '--full-history', since], pathspecs)).filter(stands).reverse();
-	const isInPlan = ({ file }: Change): boolean => file.includes(plansFolder(repository));
-	const entry = changes.filter(
-		(change) => isInPlan(change) && change.line.startsWith('+') && logEntry.test(change.line),
+	const missing = new Set(
+		changes.flatMap(({ file, line }) => (file.includes(plansFolder(repository)) ? [] : file + line)),
 	);
-	const completing = (wanted: Change[]): string | undefined => {
-		const missing = new Set(wanted.map(({ file, line }) => file + line));
-		const completes = (commit: { changes: Change[] }): boolean =>
-			commit.changes.some(({ file, line }) => missing.delete(file + line) && missing.size === 0);
-		return commits.find(completes)?.hash;
-	};
-	return completing(changes.filter((change) => !isInPlan(change))) ?? completing(entry);
+	return commits.find(({ lines }) => lines.some(({ file, line }) => missing.delete(file + line) && missing.size === 0))
+		?.hash;
 }
 
 /**
@@ -67,10 +52,15 @@ export async function hasCommit(
 	{ commit, mark }: { commit: string; mark: string },
 ): Promise<boolean> {
 	const { git } = repository;
+	const reverted = revertedBy(await readLog(git, [...revertsOnly, `${commit}..${head}`]));
+	if (reverted.has(commit)) return false;
 	if (await git.isAncestor(commit, head)) return true;
 	const [parent, fork] = [await git.commitOf(`${commit}^`), (await git.attempt(['merge-base', commit, head])).stdout];
 	if (!parent || !fork) return false;
 	if (await findWork(repository, head, { base: parent, tip: commit, mark })) return true;
+	// It was rebased, and then reverted.
+	const marked = await readLog(git, ['--fixed-strings', `--grep=${mark}`, `${commit}..${head}`]);
+	if (marked.some(({ hash }) => reverted.has(hash))) return false;
 	// The branch may have been deleted since.
 	const known = db.column<string>('SELECT commit_hash FROM runs WHERE commit_hash IS NOT NULL');
 	const descendants = [
@@ -83,7 +73,7 @@ export async function hasCommit(
 		'--stdin',
 	];
 	const later = (await git.run(descendants, { input: known.map((hash) => `${hash}\n`).join('') })).split('\n');
-	for (const tip of [commit, ...later.filter(Boolean)].slice(0, mostSums))
+	for (const tip of [commit, ...later.filter(Boolean)].slice(0, mostLaterCommits))
 		if (await findWork(repository, head, { base: fork, tip })) return true;
 	return false;
 }

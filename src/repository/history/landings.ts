@@ -1,20 +1,24 @@
-// Finds the commits of tasks that another clone landed. Task ids differ between clones; epic ids and plan keys do not.
+// Finds the commits of tasks that another clone landed. They are known by their epic's id and their key.
 import { basename } from 'node:path';
-import { literalPath } from '../../system/git.ts';
+import { type Git, literalPath } from '../../system/git.ts';
 import type { Epic } from '../../tracker/work/epics.ts';
-import type { Repository } from '../repository.ts';
-import { type Commit, logEntry, patchOptions, plansFolder, readLog, revertedBy, revertsOnly } from './log.ts';
+import { plansFolder, type Repository } from '../repository.ts';
+import { landedLine, readLandedLines } from '../upkeep.ts';
+import { type Commit, logEntry, patchOptions, readLog, revertedBy, revertsOnly } from './log.ts';
 
-export interface Landing extends Omit<Commit, 'changes'> {
+export interface Landing extends Omit<Commit, 'lines'> {
 	/** False for a squash of several tasks. */
 	isAlone: boolean;
+	/** The task's id in the clone that landed it. */
+	taskId: string | undefined;
 }
 
 const box = /^([+-])\s*(?:[-*+]|\d+[.)]) *\[([ xX])\][ *_`]*((?:T|AC)[\w.-]*\w)/;
 
 /**
  * The latest commit of each `e-3fa9c1/T2`, or for a self-guided epic `e-3fa9c1/AC2`. A commit says so in its trailers,
- * or by entering the task in the Progress Log along with its work. It stops counting once it is reverted, or its box cleared.
+ * or the plan's commit names it, or it is a squash that enters the task in the Progress Log along with its work.
+ * It stops counting once it is reverted, or its box cleared.
  */
 export async function findLandings(
 	repository: Repository,
@@ -38,6 +42,7 @@ export async function findLandings(
 
 	const reverted = revertedBy(described);
 	const claims = [
+		...(await namedByPlan(git, edits, range)),
 		...described.map((commit) => ({ commit, names: namesInTrailers(commit.message) })),
 		...entries.map(({ commit, logged }) => ({ commit, names: hasWork.has(commit.hash) ? logged : [] })),
 	].filter(({ commit }) => !reverted.has(commit.hash));
@@ -46,10 +51,44 @@ export async function findLandings(
 		for (const name of names.filter((other) => !landings.has(other))) {
 			const clearing = entries.find(({ commit: { hash }, cleared }) => cleared.includes(name) && !reverted.has(hash));
 			if (!clearing || (await git.isAncestor(clearing.commit.hash, commit.hash)))
-				landings.set(name, { ...commit, isAlone: names.length === 1 });
+				landings.set(name, {
+					...commit,
+					isAlone: names.length === 1,
+					taskId: taskIdIn(commit, name, names.length === 1),
+				});
 		}
 	}
 	return landings;
+}
+
+/** The commits that the plan's commits name by their subjects. */
+async function namedByPlan(
+	git: Git,
+	edits: readonly Commit[],
+	range: readonly string[],
+): Promise<{ commit: Commit; names: string[] }[]> {
+	const named = edits.flatMap(({ hash, message }) =>
+		readLandedLines(message)
+			.reverse()
+			.map((line) => ({ ...line, by: hash })),
+	);
+	const all = named.length > 0 ? await readLog(git, ['--no-merges', ...range]) : [];
+	const taken = new Set<Commit>();
+	// From the newest back, as two tasks may have one subject.
+	return named.flatMap(({ name, subject, by }) => {
+		const earlier = all.slice(all.findIndex(({ hash }) => hash === by) + 1);
+		const commit = earlier.find((one) => !taken.has(one) && landedLine(name, subjectOf(one)) === `${name}: ${subject}`);
+		return commit && taken.add(commit) ? { commit, names: [name] } : [];
+	});
+}
+
+function taskIdIn(commit: Commit, name: string, isAlone: boolean): string | undefined {
+	const trailers = commit.message.split(/\n\s*\n/).find((paragraph) => namesInTrailers(paragraph).includes(name));
+	return /\bf-[0-9a-f]{6}\b/.exec(trailers ?? (isAlone ? subjectOf(commit) : ''))?.[0];
+}
+
+function subjectOf({ message }: Commit): string {
+	return message.split('\n', 1)[0] ?? '';
 }
 
 // A squash keeps each commit's trailers, somewhere in its message and perhaps indented.
@@ -64,12 +103,12 @@ function namesInTrailers(message: string): string[] {
 
 /** A line that is both removed and added was only reformatted or moved. */
 function progressIn(
-	{ changes }: Commit,
+	{ lines }: Commit,
 	epicOf: (file: string) => string | undefined,
 ): { logged: string[]; cleared: string[] } {
 	const entries = new Map<string, number>();
 	const boxes = new Set<string>();
-	for (const { file, line } of changes) {
+	for (const { file, line } of lines) {
 		const [, entered] = logEntry.exec(line) ?? [];
 		const [, sign, mark, key] = box.exec(line) ?? [];
 		const name = `${(entered ?? key) && epicOf(file)}/${entered ?? key}`;

@@ -1,16 +1,15 @@
 // Commits with their messages and the lines that they change.
 import type { Git } from '../../system/git.ts';
-import type { Repository } from '../repository.ts';
 
 export interface Commit {
 	hash: string;
 	/** When it was first written, in milliseconds. A rebase keeps this. */
 	writtenAt: number;
 	message: string;
-	changes: Change[];
+	lines: ChangedLine[];
 }
 
-export interface Change {
+export interface ChangedLine {
 	/** The diff's heading, which names the file. */
 	file: string;
 	/** With its `+` or `-`. For a change that has no lines, what the diff says in their place. */
@@ -21,10 +20,6 @@ export const patchOptions = ['--patch', '--unified=0', '--no-renames', '--full-i
 /** A task's entry in the Progress Log, as a line that a diff adds or removes. */
 export const logEntry = /^[+-][-*+] \d{4}-\d\d-\d\d ([\w.-]+):/;
 
-export function plansFolder({ prefix }: Repository): string {
-	return `${prefix}.fuel/plans/`;
-}
-
 /** Newest first. `paths` are pathspecs, and may be many. */
 export async function readLog(git: Git, args: readonly string[], paths: readonly string[] = []): Promise<Commit[]> {
 	const format = ['--no-show-signature', '--topo-order', '--format=%x00%H %at%n%B%x00'];
@@ -33,12 +28,12 @@ export async function readLog(git: Git, args: readonly string[], paths: readonly
 	return output.split(/\0(?=[0-9a-f]{40,64} \d+\n)/).flatMap((entry) => {
 		const [head, hash = '', seconds, message = ''] = /^(\w+) (\d+)\n([^\0]*)\0/.exec(entry) ?? [];
 		return head
-			? { hash, writtenAt: Number(seconds) * 1000, message, changes: changesIn(entry.slice(head.length)) }
+			? { hash, writtenAt: Number(seconds) * 1000, message, lines: changedLines(entry.slice(head.length)) }
 			: [];
 	});
 }
 
-export function changesIn(patch: string): Change[] {
+export function changedLines(patch: string): ChangedLine[] {
 	return patch.split(/^(?=diff --git )/m).flatMap((part) => {
 		const [file = '', ...lines] = part.split('\n');
 		const start = lines.findIndex((line) => line.startsWith('@@'));

@@ -1,13 +1,15 @@
 // Finding the plan that a conversation goes on with.
 import { basename, join } from 'node:path';
-import { epicIdOf, findEpicPlan, findPlan, lookUpPlan, type PlanFile, readPlanFile } from '../../plan/store.ts';
+import { epicIdOf, lookUpPlan, type PlanFile, readPlanFile } from '../../plan/store.ts';
 import { FuelError } from '../../system/errors.ts';
 import { listFolder, writeFileAtomic } from '../../system/files.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
 import { count, listSome } from '../../system/words.ts';
 import { conversationFile } from '../../tracker/accept/plan-file.ts';
 import { planStandings } from '../../tracker/plans/drift.ts';
-import { acceptedPlan, type Epic, lookUpEpic } from '../../tracker/work/epics.ts';
+import { bringBack, findKnownPlan, planOfEpic, plansOnBranches } from '../../tracker/plans/files.ts';
+import { currentPlan } from '../../tracker/plans/progress.ts';
+import { type Epic, lookUpEpic } from '../../tracker/work/epics.ts';
 import { findEpic, matchIds } from '../../tracker/work/ids.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { requireReadable } from './plan-path.ts';
@@ -25,7 +27,7 @@ export function findResumable(tracker: Tracker, reference: string, cwd: string, 
 		const named =
 			/^e-/i.test(reference) && matchIds(db, reference, ['epic']).length > 0
 				? undefined
-				: lookUpPlan(project, reference, cwd);
+				: lookUpPlan(project, reference, cwd, plansOnBranches(db));
 		if (!named && matchIds(db, reference, ['epic', 'task']).length === 0) {
 			throw new FuelError('no_plan', `No epic or draft matches "${reference}".`, {
 				hint: 'See `fuel plan list`. To start a new plan with that as its first message, put -m before it.',
@@ -34,11 +36,15 @@ export function findResumable(tracker: Tracker, reference: string, cwd: string, 
 		const epic = named ? lookUpEpic(db, epicIdOf(named)) : findEpic(db, reference);
 		if (!canAsk) requireAtRest(epic);
 
-		const found = named ?? (epic && findEpicPlan(project, { id: epic.id, planFile: epic.plan_file }));
+		const found = named ?? (epic && planOfEpic(db, epic.id));
 		const notices =
 			found || !epic ? [] : [`${epic.plan_file} was not in this checkout, so it was written again as last accepted.`];
-		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), acceptedPlan(db, epic.id));
-		const file = requireOwnPlan(project, found ?? readPlanFile(project, join(project.root, epic?.plan_file ?? '')));
+		if (found?.branch) notices.push(`${projectPath(project, found.path)} was brought back from ${found.branch}.`);
+		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), currentPlan(db, epic.id));
+		const file = requireOwnPlan(
+			project,
+			found ? bringBack(found) : readPlanFile(project, join(project.root, epic?.plan_file ?? '')),
+		);
 		return { file, notices: [resumingLine(project, file, epic), ...notices], asksToPause: !isAtRest(epic) };
 	});
 }
@@ -46,7 +52,7 @@ export function findResumable(tracker: Tracker, reference: string, cwd: string, 
 /** The plan that is named, or else the one in question: the only draft or changed plan, or the only plan of all. */
 export function planAtHand(tracker: Tracker, reference: string | undefined, cwd: string): PlanFile {
 	const { project } = tracker;
-	const file = reference === undefined ? onlyPlan(tracker) : findPlan(project, reference, cwd);
+	const file = reference === undefined ? onlyPlan(tracker) : tracker.use((db) => findKnownPlan(db, reference, cwd));
 	if (file.text.trim() !== '') return file;
 	throw new FuelError('bad_plan', `${projectPath(project, file.path)} has no plan: ${file.problem ?? 'it is empty'}.`, {
 		hint: 'Fix the plan file and try again.',

@@ -26,7 +26,9 @@ export function planLines(plans: readonly PlanRow[]): string[] {
 
 /** The document with its items numbered, then its waves and findings. `plan` is the parse of its text. */
 export function planDetails(view: PlanView, plan: Plan): string[] {
-	const facts = [view.epic_id, standing(view), view.mode, view.plan_file].filter(Boolean).join(', ');
+	const facts = [view.epic_id, standing(view), view.mode, view.plan_file, view.plan_branch && `on ${view.plan_branch}`]
+		.filter(Boolean)
+		.join(', ');
 	const hasShape = view.mode === 'pre-planned' && view.waves.length > 0 && view.error_count === 0;
 	return paragraphs([
 		[bold(cleanLine(titleOf(view))), dim(cleanLine(facts))],

@@ -1,18 +1,20 @@
 import { firstError } from '../../plan/check.ts';
 import { describeCycle, findCycle } from '../../plan/graph.ts';
+import { isRetired } from '../../plan/model.ts';
 import { FuelError } from '../../system/errors.ts';
 import { realPath, sameBytes } from '../../system/files.ts';
 import type { StagedFiles } from '../../system/journal.ts';
 import { headCommit } from '../../project/head.ts';
 import { isInside, projectPath } from '../../project/project.ts';
 import { writeBranch } from '../work/epic-branch.ts';
-import { type Epic, getEpic } from '../work/epics.ts';
+import { releaseChecks } from '../work/checks.ts';
+import { allCriteriaOf, type Epic, getEpic } from '../work/epics.ts';
 import { newId } from '../work/ids.ts';
 import { blockerIds } from '../work/task-rows.ts';
 import type { Database } from '../db/database.ts';
 import { storedUserWords } from '../plans/user-words.ts';
-import { stagePlanFile } from './plan-file.ts';
-import { type Acceptance, hasChanges, previewAcceptance } from './preview.ts';
+import { isLeftAlone, stagePlanFile } from './plan-file.ts';
+import { type Acceptance, previewAcceptance } from './preview.ts';
 import { writeDependencies, writeTasks } from './write-tasks.ts';
 
 export interface ApplyOptions {
@@ -65,7 +67,8 @@ function confirm(db: Database, files: StagedFiles, preview: Acceptance): Accepta
 	const { file, options } = preview;
 	requireAcceptable(preview);
 	const current = previewAcceptance(db, file, options);
-	if (!sameBytes(files.read(file.path), file.bytes) || summary(current) !== summary(preview)) {
+	const isOutdated = file.branch === undefined && !options.keepsFile && !sameBytes(files.read(file.path), file.bytes);
+	if (isOutdated || summary(current) !== summary(preview)) {
 		throw new FuelError(
 			'stale_preview',
 			`${projectPath(db.project, file.path)} or its tasks changed since the preview.`,
@@ -96,9 +99,7 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	const { plan, file, criteria } = acceptance;
 	const id = acceptance.epicId ?? newId(db, 'epic');
 	const userWords = storedUserWords(project, acceptance.epicId ?? file.path);
-	// An epic's own branch has the ticks. Written here for no other cause, they would stand in the way of the pull.
-	const isLeftAlone = acceptance.epic?.branch && !hasChanges(acceptance) && isInside(project.plansDir, file.path);
-	const { path, text } = isLeftAlone ? file : stagePlanFile(project, files, acceptance, id);
+	const { path, text } = isLeftAlone(project, acceptance, id) ? file : stagePlanFile(project, files, acceptance, id);
 	db.run(
 		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, has_deferred, plan_markdown)
 		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
@@ -115,6 +116,8 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 		text,
 	);
 	if (acceptance.changesBranch) writeBranch(db, id, { name: plan.branch ?? null, line: plan.branch ?? null });
+	if (acceptance.isReworded && file.branch === undefined && !acceptance.options.keepsFile)
+		writeBranch(db, id, { old_copy: null });
 	if (userWords) db.run('UPDATE epics SET user_words = ? WHERE id = ?', userWords, id);
 	db.run(
 		'UPDATE epics SET approved_commit = ?, issue = ? WHERE id = ?',
@@ -122,6 +125,11 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 		plan.issue ?? null,
 		id,
 	);
+	const formerChecks = [
+		...allCriteriaOf(db, id),
+		...acceptance.updated.flatMap(({ base }) => base ?? []),
+		...criteria.all.filter(isRetired),
+	];
 	db.run('DELETE FROM criteria WHERE epic_id = ?', id);
 	for (const [position, { key, text: words, description, verify, met, proof, proof_note }] of criteria.all.entries()) {
 		db.run(
@@ -138,7 +146,18 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 		);
 	}
 	writeTasks(db, id, acceptance);
+	releaseChecks(db, id, droppedChecks(formerChecks, acceptance));
 	return id;
+}
+
+// What a task's own update has kept is not dropped, though that task may be a fix.
+function droppedChecks(former: readonly { verify: string[] }[], { updated, criteria }: Acceptance): string[] {
+	const kept = new Set(
+		[...updated.map(({ spec }) => spec), ...criteria.all.filter((one) => !isRetired(one))].flatMap(
+			({ verify }) => verify,
+		),
+	);
+	return former.flatMap(({ verify }) => verify).filter((command) => !kept.has(command));
 }
 
 function refuseCycle(db: Database, epicIds: string[]): void {

@@ -1,6 +1,6 @@
 // The rules for accepting a plan again: what changed in the file since the last time is applied, and nothing else.
 import type { KeyedPlan } from '../../plan/keys.ts';
-import { goalKey, statusLabels } from '../../plan/model.ts';
+import { goalKey, isRetired, statusLabels } from '../../plan/model.ts';
 import { changedFields, type SpecField, sameWording, specFields, type TaskSpec } from '../../plan/specs.ts';
 import type { Criterion } from '../work/epics.ts';
 import { isFinished, isRunning } from '../work/statuses.ts';
@@ -48,10 +48,8 @@ export function compareCriteria(stored: readonly Criterion[], plan: KeyedPlan): 
 	for (const { key, title, description, verify, done } of plan.criteria) {
 		const old = before.get(key);
 		before.delete(key);
-		const isSame =
-			old &&
-			sameWording(old.text + old.description, title + description) &&
-			old.verify.join('\0') === verify.join('\0');
+		const saysSame = old && sameWording(old.text + old.description, title + description);
+		const isSame = saysSame && old.verify.join('\0') === verify.join('\0');
 		if (!old) changes.added.push(key);
 		else if (!isSame) changes.rewritten.push(key);
 		if (old && done && !old.met) changes.met.push(key);
@@ -62,7 +60,8 @@ export function compareCriteria(stored: readonly Criterion[], plan: KeyedPlan): 
 			text: title,
 			description,
 			verify,
-			met: old?.met ? isSame === true : done,
+			// With a new command it stays delivered, so that `fuel verify` runs that.
+			met: old?.met ? saysSame === true : done,
 			proof,
 			proof_note,
 		});
@@ -81,7 +80,8 @@ export function compareTasks(
 	const byKey = new Map(tasks.map((task) => [task.plan_key, task]));
 	const rewritten = new Set(criteria.rewritten);
 	for (const written of specs) {
-		const spec = written.key === goalKey ? { ...written, done: criteria.all.every(({ met }) => met) } : written;
+		const spec =
+			written.key === goalKey ? { ...written, done: criteria.all.every((one) => one.met || isRetired(one)) } : written;
 		const [task, base] = [byKey.get(spec.key), bases.get(spec.key)];
 		const fields = base ? changedFields(base, spec) : [...specFields];
 		const isKeyReused = task?.status === 'done' && !base && !sameWording(task.title, spec.title);
@@ -93,7 +93,17 @@ export function compareTasks(
 		const reason = reasonToKeep(task, base, spec);
 		if (reason) {
 			const boxDisagrees = reason === (spec.done ? 'running' : 'done');
-			if ((base && fields.length > 0) || boxDisagrees) changes.kept.push({ task, reason });
+			const hasNewCheck = reason === 'done' && base && fields.includes('verify');
+			if (hasNewCheck)
+				changes.updated.push({
+					task,
+					base,
+					spec: { ...base, verify: spec.verify },
+					fields: ['verify'],
+					reopens: false,
+					pauses: false,
+				});
+			if ((base && fields.length > (hasNewCheck ? 1 : 0)) || boxDisagrees) changes.kept.push({ task, reason });
 			continue;
 		}
 		const isRewritten = fields.length > 0 || spec.covers.some((key) => rewritten.has(key));

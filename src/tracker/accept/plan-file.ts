@@ -1,6 +1,7 @@
 // What accepting does to files: the plan gets its id, keys and ticks, and a draft takes its epic's name.
 import { basename, join } from 'node:path';
 import { appendNotes, notesIn, stampPlan } from '../../plan/write/edit.ts';
+import { isSameButForProgress } from '../../plan/write/unparsed.ts';
 import { type ItemPosition, noteSections } from '../../plan/model.ts';
 import { epicIdOf, epicPlanPath, findEpicPlan } from '../../plan/store.ts';
 import { FuelError } from '../../system/errors.ts';
@@ -17,6 +18,19 @@ export function conversationFile(project: Project, epicIdOrPath: string): string
 export function conversationFiles(project: Project, epicIdOrPath: string): [conversation: string, transcript: string] {
 	const path = conversationFile(project, epicIdOrPath);
 	return [path, `${path}l`];
+}
+
+/** Ticks alone are not worth a change to a file that may be committed: it would stand in the way of the next pull. */
+export function isLeftAlone(project: Project, acceptance: Acceptance, id: string): boolean {
+	const { file, epic, isReworded, criteria } = acceptance;
+	if (file.branch !== undefined || acceptance.options.keepsFile) return true;
+	const isHome = epic?.plan_file === projectPath(project, file.path);
+	return (
+		isHome &&
+		!isReworded &&
+		criteria.rewritten.length === 0 &&
+		isSameButForProgress(stampedText(acceptance, id), file.text, () => true)
+	);
 }
 
 export function stagePlanFile(

@@ -10,7 +10,7 @@ import { epicIdOf, findEpicPlan, type PlanFile, planFileOf, readPlanFiles } from
 import { isUntouchedTemplate } from '../../plan/template.ts';
 import { realPath } from '../../system/files.ts';
 import { isInside, projectPath } from '../../project/project.ts';
-import { acceptedPlan, criteriaOf, type Epic, lookUpEpic } from '../work/epics.ts';
+import { acceptedPlan, allCriteriaOf, type Epic, lookUpEpic } from '../work/epics.ts';
 import { branchOf } from '../work/epic-branch.ts';
 import { blockerIds } from '../work/task-rows.ts';
 import { listTasks, type Task, taskIdByKey } from '../work/tasks.ts';
@@ -24,6 +24,8 @@ export interface AcceptOptions {
 	mode?: Mode;
 	/** For a plan that is only being checked, or an epic that starts empty. */
 	mayBeEmpty?: boolean;
+	/** For a change of Fuel's own to the accepted text, which is not the file's. */
+	keepsFile?: boolean;
 	/** Plans accepted in the same transaction, whose tasks this one may come after. */
 	together?: readonly PlanFile[];
 	/** Given by a caller that shows where the work will land. Without it, the `Branch:` line has no effect. */
@@ -56,7 +58,7 @@ export function previewAcceptance(db: Database, file: PlanFile, options: AcceptO
 		const epicId = epicIdOf(file) ?? epicFromSameFile(db, file);
 		const epic = lookUpEpic(db, epicId);
 		const storedTasks = epic ? listTasks(db, { epicId }) : [];
-		const stored = epic ? criteriaOf(db, epic.id) : [];
+		const stored = epic ? allCriteriaOf(db, epic.id) : [];
 		const known = new Map([...usedKeys(db, epic?.id), ...stored.map(({ key, text }) => [key, text] as const)]);
 		const accepted = epic && planFileOf(file.path, Buffer.from(acceptedPlan(db, epic.id)));
 		const isCopied = !isInside(db.project.plansDir, file.path);

@@ -4,6 +4,9 @@ import { withKeys } from '../../plan/keys.ts';
 import { goalKey } from '../../plan/model.ts';
 import { parsePlan } from '../../plan/parse.ts';
 import type { TaskSpec } from '../../plan/specs.ts';
+import { setTicks } from '../../plan/write/edit.ts';
+import { setTicksUnparsed } from '../../plan/write/unparsed.ts';
+import { acceptedPlan } from '../work/epics.ts';
 import type { Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
@@ -42,12 +45,14 @@ export function writeKeys(db: Database, { tasks, moves }: Renumbered): void {
 	for (const { id, plan_key } of moved) db.run('UPDATE tasks SET plan_key = ? WHERE id = ?', plan_key, id);
 }
 
+/** An epic's plan with boxes ticked or cleared, by their keys in the database. */
+export function withTicks(db: Database, epicId: string, text: string, byKey: ReadonlyMap<string, boolean>): string {
+	const accepted = acceptedPlan(db, epicId);
+	return setTicksUnparsed(text, accepted, byKey) ?? setTicks(text, renumberTicks(text, accepted, byKey));
+}
+
 /** Ticks by the keys of the accepted plan, as the keys of a file that may have been renumbered since. */
-export function renumberTicks(
-	text: string,
-	accepted: string,
-	ticks: ReadonlyMap<string, boolean>,
-): Map<string, boolean> {
+function renumberTicks(text: string, accepted: string, ticks: ReadonlyMap<string, boolean>): Map<string, boolean> {
 	const before = withKeys(parsePlan(accepted)).tasks;
 	const now = withKeys(parsePlan(text), new Map(before.map(({ key, title }) => [key, title]))).tasks;
 	const moves = findMoves(before, now);

@@ -1,10 +1,9 @@
 // Closing and reopening tasks, with the ticks in the plan file that record it.
-import { setTicks } from '../../plan/write/edit.ts';
 import { goalKey } from '../../plan/model.ts';
 import { findEpicPlan, planFileOf } from '../../plan/store.ts';
-import { setTicksUnparsed } from '../../plan/write/unparsed.ts';
-import { renumberTicks } from '../accept/renumber.ts';
-import { acceptedPlan, criteriaOf } from '../work/epics.ts';
+import { withTicks } from '../accept/renumber.ts';
+import { criteriaOf } from '../work/epics.ts';
+import { branchOf } from '../work/epic-branch.ts';
 import { type StatusFacts, writeStatus } from '../work/task-rows.ts';
 import { getTask, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
@@ -23,7 +22,7 @@ export function setCriteriaMet(db: Database, epicId: string, keys: readonly stri
 	for (const key of keys) db.run(`UPDATE criteria SET ${set} WHERE epic_id = ? AND key = ?`, epicId, key);
 }
 
-/** Changes an epic's plan file as part of the transaction. A plan that is not in this checkout is skipped. */
+/** Changes an epic's plan file as part of the transaction. One that lives on the epic's branch is skipped. */
 export function editEpicPlan(db: Database, epicId: string, edit: (text: string) => string): void {
 	db.change((files) => {
 		const [planFile = ''] = db.column<string>('SELECT plan_file FROM epics WHERE id = ?', epicId);
@@ -31,15 +30,9 @@ export function editEpicPlan(db: Database, epicId: string, edit: (text: string) 
 		const bytes = found && !found.problem ? files.read(found.path) : undefined;
 		if (!found || !bytes) return;
 		const { text } = planFileOf(found.path, bytes);
-		const edited = edit(text);
+		const edited = text === branchOf(db, epicId).old_copy ? text : edit(text);
 		if (edited !== text) files.write(found.path, Buffer.from(edited));
 	});
-}
-
-/** An epic's plan with boxes ticked or cleared, by their keys in the database. */
-export function withTicks(db: Database, epicId: string, text: string, byKey: ReadonlyMap<string, boolean>): string {
-	const accepted = acceptedPlan(db, epicId);
-	return setTicksUnparsed(text, accepted, byKey) ?? setTicks(text, renumberTicks(text, accepted, byKey));
 }
 
 function setDone(db: Database, ids: readonly string[], write: (id: string) => void, isDone: boolean): Task[] {
@@ -61,3 +54,5 @@ function setDone(db: Database, ids: readonly string[], write: (id: string) => vo
 		return ids.map((id) => getTask(db, id));
 	});
 }
+
+export { withTicks };

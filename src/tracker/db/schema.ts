@@ -138,6 +138,19 @@ ALTER TABLE tasks ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE tasks ADD COLUMN changed_tests TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN changed_tests TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE epic_branches ADD COLUMN start TEXT;
+ALTER TABLE epic_branches ADD COLUMN fork TEXT;
+ALTER TABLE epic_branches ADD COLUMN merged TEXT;
+ALTER TABLE epic_branches ADD COLUMN replaces TEXT;
+ALTER TABLE epic_branches ADD COLUMN old_copy TEXT;
+UPDATE epic_branches SET old_copy = '' WHERE base IS NOT NULL;
+CREATE TABLE upkeep_commits (epic_id TEXT NOT NULL REFERENCES epics (id) ON DELETE CASCADE, commit_hash TEXT NOT NULL);
+CREATE TABLE task_aliases (alias TEXT PRIMARY KEY, task_id TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE);
+CREATE INDEX aliases_by_task ON task_aliases (task_id);
+-- Tells an outdated plan on a branch, which Fuel may replace, from someone's edit, which it may not.
+CREATE TABLE earlier_plans (epic_id TEXT NOT NULL REFERENCES epics (id) ON DELETE CASCADE, markdown TEXT NOT NULL);
+CREATE TRIGGER plan_replaced AFTER UPDATE OF plan_markdown ON epics WHEN old.plan_markdown <> new.plan_markdown
+BEGIN INSERT INTO earlier_plans VALUES (old.id, old.plan_markdown); END;
 `;
 
 export const migrations: readonly string[] = [work + runTables, second, third];

@@ -1,11 +1,12 @@
 // How the plan files stand to the database. Drift is only ever shown: it never blocks, and never changes what runs.
 import { errorsIn, type Finding } from '../../plan/model.ts';
-import { epicIdOf, type PlanFile, readPlanFiles } from '../../plan/store.ts';
+import { epicIdOf, type PlanFile } from '../../plan/store.ts';
 import { isSameButForProgress } from '../../plan/write/unparsed.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { previewAcceptance, stateOf } from '../accept/preview.ts';
 import { restoreHint } from '../db/damage.ts';
 import type { Database } from '../db/database.ts';
+import { knownPlans } from './files.ts';
 
 export interface PlanStanding {
 	file: PlanFile;
@@ -19,7 +20,7 @@ export interface PlanStanding {
 /** Every file in .fuel/plans, by name. One that only Fuel has touched since it was accepted is not parsed. */
 export function planStandings(db: Database): PlanStanding[] {
 	return db.snapshot(() => {
-		const files = readPlanFiles(db.project).map((file) => ({ file, epicId: untouchedEpic(db, file) }));
+		const files = knownPlans(db).map((file) => ({ file, epicId: untouchedEpic(db, file) }));
 		const together = files.filter(({ epicId }) => epicId === undefined).map(({ file }) => file);
 		return files.map(({ file, epicId }): PlanStanding => {
 			if (epicId !== undefined) return { file, state: 'accepted', epicId, errors: [] };

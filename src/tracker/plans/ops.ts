@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
 import { type OpsFacts, type OpsPreview, runOps } from '../../plan/ops/batch.ts';
 import type { PlanOps } from '../../plan/ops/schema.ts';
-import { epicIdOf, findEpicPlan } from '../../plan/store.ts';
+import { comparePlans, epicIdOf } from '../../plan/store.ts';
 import { FuelError, isFuelError } from '../../system/errors.ts';
 import { sameBytes } from '../../system/files.ts';
 import { conversationFiles } from '../accept/plan-file.ts';
 import { usedKeys } from '../accept/preview.ts';
+import { writeBranch } from '../work/epic-branch.ts';
+import { knownPlans, planOfEpic } from './files.ts';
 import { lookUpEpic } from '../work/epics.ts';
 import type { Tracker } from '../tracker.ts';
 import type { Database } from '../db/database.ts';
@@ -34,7 +36,8 @@ export function applyOps(tracker: Tracker, ops: PlanOps, shown?: OpsPreview): Op
 		(db) =>
 			db.change((files) => {
 				const preview = resolveOps(db, ops, shown);
-				for (const { path, after } of preview.files) {
+				for (const { path, after, epicId } of preview.files) {
+					if (epicId && !after) writeBranch(db, epicId, { old_copy: null });
 					if (after) files.write(path, after);
 					else files.remove(path);
 				}
@@ -74,10 +77,11 @@ function sameFiles(left: OpsPreview, right: OpsPreview): boolean {
 
 function factsOf(db: Database): OpsFacts {
 	return {
+		plans: knownPlans(db).sort(comparePlans),
 		usedKeys: (epicId) => usedKeys(db, epicId),
 		unfinishedTasks(file) {
 			const epic = lookUpEpic(db, epicIdOf(file));
-			const home = epic && findEpicPlan(db.project, { id: epic.id, planFile: epic.plan_file });
+			const home = epic && planOfEpic(db, epic.id);
 			return epic && home?.path === file.path ? epic.tasks_total - epic.tasks_done : undefined;
 		},
 	};

@@ -1,10 +1,12 @@
 // Plans as `fuel plan list` and `fuel plan show` give them: the file, and how it stands to the database.
 import { errorsIn, type Finding, type Mode, type PlanCriterion, type PlanTask } from '../../plan/model.ts';
-import { comparePlans, listPlans, type PlanFile } from '../../plan/store.ts';
+import { comparePlans, epicIdOf, type PlanFile, planFileOf } from '../../plan/store.ts';
 import { projectPath } from '../../project/project.ts';
 import { previewAlone, stateOf } from '../accept/preview.ts';
 import { type AcceptanceSummary, summarize } from '../accept/summary.ts';
 import { type PlanStanding, planStandings } from './drift.ts';
+import { knownPlans } from './files.ts';
+import { withProgress } from './progress.ts';
 import { lookUpEpic } from '../work/epics.ts';
 import type { EpicStatus, TaskStatus } from '../work/statuses.ts';
 import type { Database } from '../db/database.ts';
@@ -21,6 +23,8 @@ export interface PlanRow {
 	error_count: number;
 	created: string | null;
 	plan_file: string;
+	/** The branch that has the plan, where this checkout has none or an older one. */
+	plan_branch: string | null;
 }
 
 type Described<Item> = Omit<Item, 'key' | 'box' | 'endLine'> & { key: string };
@@ -39,11 +43,20 @@ export function listPlanRows(db: Database): PlanRow[] {
 		.map((standing, index) => rowOf(db, standing, index + 1));
 }
 
+/** A committed file gets its ticks and notes only with the plan's next commit. */
+export function upToDate(db: Database, file: PlanFile): PlanFile {
+	const epic = lookUpEpic(db, epicIdOf(file));
+	const text = epic ? withProgress(db, epic.id, file.text) : file.text;
+	return text === file.text ? file : planFileOf(file.path, Buffer.from(text), file.branch);
+}
+
 export function viewPlan(db: Database, file: PlanFile): PlanView {
 	const acceptance = previewAlone(db, file);
 	const { plan, tasks, findings, epicId } = acceptance;
 	const errors = errorsIn(findings);
-	const place = listPlans(db.project).findIndex(({ path }) => path === file.path);
+	const place = knownPlans(db)
+		.sort(comparePlans)
+		.findIndex(({ path }) => path === file.path);
 	const { waves, critical_path, parallelism } = summarize(db.project, acceptance);
 	const byKey = new Map(tasks.map((task) => [task.plan_key, task]));
 	return {
@@ -74,5 +87,6 @@ function rowOf(db: Database, { file, state, epicId, errors }: PlanStanding, inde
 		error_count: errors.length,
 		created: created ?? null,
 		plan_file: projectPath(db.project, file.path),
+		plan_branch: file.branch ?? null,
 	};
 }

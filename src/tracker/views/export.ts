@@ -1,5 +1,5 @@
 import { backlogFormat, beadsTitle } from '../../plan/import/formats.ts';
-import { type Criterion, criteriaOf, type Epic, listEpics } from '../work/epics.ts';
+import { type Criterion, allCriteriaOf, type Epic, listEpics } from '../work/epics.ts';
 import { planWithNotes } from '../plans/notes.ts';
 import { type LoopState, listRuns, loopStateOf, type RunRecord, type StepRecord, stepsOf } from '../runs/runs.ts';
 import { isFinished, isRunning } from '../work/statuses.ts';
@@ -23,7 +23,7 @@ export function exportBacklog(db: Database): Backlog {
 		...backlogFormat,
 		epics: listEpics(db).map((epic) => ({
 			...epic,
-			criteria: criteriaOf(db, epic.id),
+			criteria: allCriteriaOf(db, epic.id),
 			plan: planWithNotes(db, epic),
 		})),
 		tasks: listTasks(db).map((task) => ({

@@ -7,18 +7,77 @@ export interface EpicBranch {
 	line: string | null;
 	/** The branch that it was started from: empty if there was none, and null until it is started. */
 	base: string | null;
+	/** Its commit before it had any work. */
+	start: string | null;
+	/** The last commit of the branch that it was stacked on, once that is merged. */
+	fork: string | null;
+	/** Its last commit when it was seen to be merged. */
+	merged: string | null;
+	/** The pushed commit that `fuel sync --rebase` has replaced, and that the next push may overwrite. */
+	replaces: string | null;
+	/** Set once the branch is the plan's home: the committed text that the checkout has, or empty. */
+	old_copy: string | null;
 }
+
+const none: EpicBranch = {
+	name: null,
+	line: null,
+	base: null,
+	start: null,
+	fork: null,
+	merged: null,
+	replaces: null,
+	old_copy: null,
+};
+const columns = Object.keys(none);
 
 export function branchOf(db: Database, epicId: string | undefined): EpicBranch {
-	const row = db.get<EpicBranch>('SELECT name, line, base FROM epic_branches WHERE epic_id = ?', epicId ?? null);
-	return row ?? { name: null, line: null, base: null };
+	return (
+		db.get<EpicBranch>(`SELECT ${columns.join(', ')} FROM epic_branches WHERE epic_id = ?`, epicId ?? null) ?? none
+	);
 }
 
+/** What was known of a branch does not hold for one of another name. */
 export function writeBranch(db: Database, epicId: string, fields: Partial<EpicBranch>): void {
+	const rowFor = (old: EpicBranch): EpicBranch => {
+		const isOther = fields.name !== undefined && fields.name !== old.name;
+		return { ...old, ...(isOther && { start: null, merged: null, replaces: null }), ...fields };
+	};
+	const stored = branchOf(db, epicId);
+	if (JSON.stringify(rowFor(stored)) === JSON.stringify(stored)) return;
 	db.change(() => {
-		const { name, line, base } = { ...branchOf(db, epicId), ...fields };
-		db.run('INSERT OR REPLACE INTO epic_branches VALUES (?, ?, ?, ?)', epicId, name, line, base);
+		const values = columns.map((name) => `:${name}`).join(', ');
+		const row = { ...rowFor(branchOf(db, epicId)), epicId };
+		db.run(`INSERT OR REPLACE INTO epic_branches (epic_id, ${columns.join(', ')}) VALUES (:epicId, ${values})`, row);
 	});
+}
+
+export function epicsWhere(db: Database, column: 'name' | 'base', branch: string): string[] {
+	return db.column(`SELECT epic_id FROM epic_branches WHERE ${column} = ? AND base IS NOT NULL`, branch);
+}
+
+/** The other epics that this one's tasks wait for. */
+export function epicsBelow(db: Database, epicId: string): string[] {
+	return db.column(
+		`SELECT DISTINCT b.epic_id FROM tasks t JOIN dependencies d ON d.task_id = t.id JOIN tasks b ON b.id = d.blocker_id
+		WHERE t.epic_id = @epicId AND b.epic_id <> @epicId ORDER BY b.seq DESC`,
+		{ epicId },
+	);
+}
+
+/** Fuel's commits that are no task's: the plan's, and those of `fuel sync` and `fuel undo`. */
+export function upkeepCommits(db: Database, epicId: string): string[] {
+	return db.column('SELECT commit_hash FROM upkeep_commits WHERE epic_id = ? ORDER BY rowid', epicId);
+}
+
+export function addUpkeepCommit(db: Database, epicId: string, commit: string): void {
+	db.change(() => db.run('INSERT INTO upkeep_commits SELECT id, ? FROM epics WHERE id = ?', commit, epicId));
+}
+
+/** After a rebase. Call inside a transaction. */
+export function replaceCommit(db: Database, old: string, commit: string): void {
+	for (const table of ['tasks', 'landed_commits', 'upkeep_commits'])
+		db.run(`UPDATE OR REPLACE ${table} SET commit_hash = ? WHERE commit_hash = ?`, commit, old);
 }
 
 /** A task keeps only its latest commit, and a self-guided or reopened one has several. */

@@ -1,3 +1,4 @@
+import { isRetired } from '../../plan/model.ts';
 import { FuelError } from '../../system/errors.ts';
 import type { ProofSummary } from './proofs.ts';
 import type { EpicStatus } from './statuses.ts';
@@ -68,8 +69,18 @@ export function acceptedPlan(db: Database, id: string): string {
 	return db.column<string>('SELECT plan_markdown FROM epics WHERE id = ?', id)[0] ?? '';
 }
 
-/** In the plan's order. */
+/** As they were accepted before, the latest first. */
+export function earlierPlans(db: Database, id: string): string[] {
+	return db.column('SELECT markdown FROM earlier_plans WHERE epic_id = ? ORDER BY rowid DESC', id);
+}
+
+/** Those that the epic is held to, in the plan's order. */
 export function criteriaOf(db: Database, epicId: string): Criterion[] {
+	return allCriteriaOf(db, epicId).filter((criterion) => !isRetired(criterion));
+}
+
+/** With the retired ones. */
+export function allCriteriaOf(db: Database, epicId: string): Criterion[] {
 	type Row = Omit<Criterion, 'verify' | 'met'> & { verify: string; met: number };
 	return db
 		.all<Row>(

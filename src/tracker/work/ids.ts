@@ -14,10 +14,13 @@ const homes = {
 	epic: { table: 'epics', letter: 'e', list: 'fuel epics' },
 };
 
-/** The digits are unused by tasks and epics alike, so that an id without its letter is never ambiguous. */
-export function newId(db: Database, kind: Kind): string {
-	for (;;) {
-		const hex = randomHex();
+/**
+ * The digits are unused by tasks and epics alike, so that an id without its letter is never ambiguous.
+ * With a `seed`, every clone comes to the same id.
+ */
+export function newId(db: Database, kind: Kind, seed?: string): string {
+	for (let attempt = 0; ; attempt++) {
+		const hex = seed === undefined || attempt > 20 ? randomHex() : hashOf(`${attempt} ${seed}`);
 		const isTaken = db.get(
 			'SELECT 1 FROM tasks WHERE id = ? UNION ALL SELECT 1 FROM epics WHERE id = ?',
 			`f-${hex}`,
@@ -25,6 +28,18 @@ export function newId(db: Database, kind: Kind): string {
 		);
 		if (!isTaken) return `${homes[kind].letter}-${hex}`;
 	}
+}
+
+// FNV-1a, folded to 24 bits. node:crypto is slow to load.
+function hashOf(text: string): string {
+	let hash = 0x811c9dc5;
+	for (const byte of Buffer.from(text)) hash = Math.imul(hash ^ byte, 0x01000193);
+	return (((hash >>> 24) ^ hash) & 0xffffff).toString(16).padStart(6, '0');
+}
+
+/** The id that a teammate's commit gives the task, which differs if it was retitled since. Call inside a transaction. */
+export function addAlias(db: Database, taskId: string, alias: string): void {
+	if (alias !== taskId) db.run('INSERT OR REPLACE INTO task_aliases VALUES (?, ?)', alias, taskId);
 }
 
 /** Takes any unique prefix of an id, with or without its letter, or `e-3fa9c1/T2`. */
@@ -81,6 +96,8 @@ function resolveId(db: Database, reference: string, kinds: readonly [Kind, ...Ki
 			hint: 'Type more of the id.',
 		});
 	}
+	const [aliased] = db.column<string>('SELECT task_id FROM task_aliases WHERE alias = ?', reference);
+	if (aliased && kinds.includes('task')) return aliased;
 	const [other] = matchIds(db, reference, ['task', 'epic']);
 	const mistake = other ? ` ${other.id} is ${other.id.startsWith('e-') ? 'an epic' : 'a task'}.` : '';
 	throw new FuelError('not_found', `No ${kinds.join(' or ')} matches "${reference}".${mistake}`, {

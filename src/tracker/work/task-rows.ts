@@ -38,7 +38,8 @@ export interface StatusFacts {
 
 /** Gives the new id. */
 export function insertTask(db: Database, task: NewTask): string {
-	const id = newId(db, 'task');
+	// By title, as a plan may be renumbered, and an id must never come to mean another task.
+	const id = newId(db, 'task', task.epicId && `${task.epicId} ${task.title}`);
 	const fallback: Omit<TaskFields, 'title'> = {
 		...taskDefaults,
 		description: '',
