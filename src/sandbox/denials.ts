@@ -39,6 +39,8 @@ export function findDenials(policy: Policy, { command, cwd, output, hasFailed, w
 		.slice(-100)
 		.flatMap((line) =>
 			(line.match(/(?<=^|[\s=(:[])(\/|~\/)[^\s'"`‘’:,()\]]+|(?<=['"‘])[^'"‘’]+(?=['"’])|(?<=: )[^\s:]+(?=: )/g) ?? [])
+				// A shell's complaint begins with its own path.
+				.filter((path) => !line.startsWith(`${path}: `))
 				.map((path) =>
 					resolve(
 						cwd,
@@ -70,7 +72,11 @@ function pathDenial(policy: Policy, named: string, isWrite: boolean): Denial | u
 	const real = followLinks(named)?.real;
 	const path = real ?? named;
 	const rule = ruleFor(policy.rules, path);
-	if (/^\/(dev|proc)(\/|$)/.test(path) || rule.access === 'write' || (!isWrite && (!real || isShown(rule))))
+	if (
+		/^\/(dev|proc)(\/|$)/.test(path) ||
+		(rule.access === 'write' && isShown(rule)) ||
+		(!isWrite && (!real || isShown(rule)))
+	)
 		return undefined;
 	// It is there inside too, as the way to something that is shown.
 	if (!isWrite && policy.rules.some((inner) => isInside(path, inner.path))) {
@@ -87,6 +93,7 @@ function pathDenial(policy: Policy, named: string, isWrite: boolean): Denial | u
 			? { setting: 'workspace.link', value: relative(root, path) }
 			: { setting: undefined, value: shown };
 	}
+	if (rule.source) return undefined;
 	if (real && statSync(real).isSocket()) return { setting: 'sandbox.sockets', value: shown };
 	return { setting: isWrite ? 'sandbox.write' : 'sandbox.read', value: real ? shown : join(shown, '..') };
 }

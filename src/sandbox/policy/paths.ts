@@ -1,5 +1,5 @@
 // The rules for paths, which the wall and the agents' own file tools both follow.
-import { lstatSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isInside } from '../../project/project.ts';
 
@@ -38,6 +38,8 @@ export function settle(given: readonly Rule[]): PathRules {
 	const rules: Rule[] = [];
 	for (const rule of [...byPath.values()].sort((left, right) => left.path.length - right.path.length)) {
 		const outer = ruleFor(rules, rule.path);
+		// Nothing can be mounted where the user has no folder.
+		if (isShown(outer) && !existsSync(rule.path)) continue;
 		const isNeeded = rule.source || outer.source || outer.access !== rule.access;
 		if (rule.access === 'secret' ? isShown(outer) : isNeeded) rules.push(rule);
 	}
