@@ -28,7 +28,9 @@ function unlinkGlobalFolder() {
 // For `npm install -g .` or `npm pack` in a fresh clone.
 function installBuildTools() {
 	const here = ['--prefix', root, '--global=false', '--location=project', '--dry-run=false'];
-	node(env.npm_execpath, 'install', ...here, '--no-save', '--include=dev');
+	// A temporary clone is only built, which takes no install script. They would compile SQLite and build Fuel twice.
+	const scripts = isTemporaryClone ? ['--ignore-scripts'] : [];
+	node(env.npm_execpath, 'install', ...here, ...scripts, '--no-save', '--include=dev');
 }
 
 function node(...args) {
