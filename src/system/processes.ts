@@ -2,14 +2,12 @@ import { spawn } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { execa, execaSync, type Options } from 'execa';
-import { onExit } from 'signal-exit';
+import { execa, type Options } from 'execa';
 
-const isWindows = process.platform === 'win32';
 const graceMs = 3000;
 
 // Past `ulimit -f` a write fails with an error that Fuel can word. Left alone, signal-exit would end it by this signal.
-if (!isWindows) process.on('SIGXFSZ', () => undefined);
+process.on('SIGXFSZ', () => undefined);
 
 export interface Exit {
 	exitCode: number | undefined;
@@ -87,10 +85,9 @@ export function startProcess(
 		env,
 		shell,
 		extendEnv: false,
-		detached: !isWindows,
+		detached: true,
 		buffer: false,
 		reject: false,
-		windowsHide: true,
 	});
 	const { pid, stdin, stdout, stderr } = child;
 	const forget = isLeftAlone || pid === undefined ? undefined : endWithFuel(pid);
@@ -135,7 +132,6 @@ export async function runInTerminal(
 
 /** Ends a group when Fuel ends, also by SIGKILL. Gives the function that calls this off. */
 function endWithFuel(pid: number): () => void {
-	if (isWindows) return onExit(() => signalGroup(pid, 'SIGTERM'));
 	// The system closes this shell's input however Fuel ends.
 	const script = `read -r _ || { kill -TERM -${pid} && sleep ${graceMs / 1000} && kill -KILL -${pid}; }`;
 	const guard = spawn('/bin/sh', ['-c', script], {
@@ -152,8 +148,7 @@ function endWithFuel(pid: number): () => void {
 export function signalGroup(pid: number | undefined, signal: 'SIGTERM' | 'SIGKILL'): void {
 	if (pid === undefined) return;
 	try {
-		if (isWindows) execaSync('taskkill', ['/pid', String(pid), '/t', '/f'], { stdio: 'ignore' });
-		else process.kill(-pid, signal);
+		process.kill(-pid, signal);
 	} catch {
 		// It has ended already.
 	}
@@ -161,10 +156,9 @@ export function signalGroup(pid: number | undefined, signal: 'SIGTERM' | 'SIGKIL
 
 /** The absolute path of a program. Relative entries of PATH are skipped, as they would find one in the repository. */
 export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
-	const folders = (env.PATH ?? env.Path ?? '').split(delimiter).filter(isAbsolute);
-	const places = /[/\\]/.test(name) ? [resolve(name)] : folders.map((folder) => join(folder, name));
-	const endings = isWindows ? [...(env.PATHEXT ?? '.EXE;.CMD').split(';'), ''] : [''];
-	return places.flatMap((place) => endings.map((ending) => place + ending)).find(isProgram);
+	const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
+	const places = name.includes('/') ? [resolve(name)] : folders.map((folder) => join(folder, name));
+	return places.find(isProgram);
 }
 
 function isProgram(path: string): boolean {

@@ -1,5 +1,5 @@
 // Needs the npm registry, so it is not part of `npm test`.
-import { existsSync, lstatSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
@@ -82,24 +82,19 @@ const [command] = /^npm install -g .*?(?=git\+URL)/m.exec(
 	readFileSync(new URL('../../README.md', import.meta.url), 'utf8'),
 );
 
-test('on the oldest Node and npm, a git URL installs, also over an earlier install, and runs the whole flow', async () => {
+test('on the oldest Node and npm, a git URL installs and runs the whole flow', async () => {
 	const installed = installer.prefix(oldest);
-	const { run, folder } = installed;
-	expectSuccess(await run(command + installer.url));
-	expect(await projectUsing(installed).json('add', 'One')).toMatchObject({ title: 'One' });
-
-	installer.source.write({ 'docs/newer.md': 'A later commit.\n' });
-	installer.source.commit('Later');
-	expectSuccess(await run(command + installer.url));
-	expect([lstatSync(folder).isDirectory(), existsSync(join(folder, 'docs/newer.md'))]).toEqual([true, true]);
+	expectSuccess(await installed.run(command + installer.url));
 	await expectWholeFlow(installed);
 
 	const onNewest = projectUsing({ ...installed, node: join(newest, 'node') });
 	expect((await onNewest.fuel('add', 'One')).stderr).toContain('Install Fuel again with this version of Node');
 });
 
-test('on the newest Node and npm, a git URL installs and runs the whole flow', async () => {
+test('on the newest Node and npm, a git URL installs over an earlier install, and runs the whole flow', async () => {
 	const installed = installer.prefix(newest);
+	const earlier = project({ 'package.json': '{"name": "fuel-plan", "version": "0.0.1"}' }, { git: false });
+	expectSuccess(await installed.run(`npm install -g --install-links ${earlier.root}`));
 	expectSuccess(await installed.run(command + installer.url));
 	await expectWholeFlow(installed);
 	await expectLibrary(installed);
