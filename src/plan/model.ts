@@ -90,6 +90,8 @@ export interface Plan {
 	tasks: PlanTask[];
 	criteria: PlanCriterion[];
 	sections: Section[];
+	/** The choices that the plan asks its reader to check. */
+	decisions: string[];
 	/** What was wrong or doubtful while reading. `checkPlan` includes these. */
 	findings: Finding[];
 	/** The line on which a task's field names a key or a file, by `mentionOf`. */

@@ -2,6 +2,7 @@ import { readBranch } from './branch.ts';
 import { issueIn } from './issue.ts';
 import { type Block, flatten, parseBlocks } from './syntax/blocks.ts';
 import { withoutFormatting, unescapeText, unwrap } from './syntax/inline.ts';
+import { readDecisions } from './syntax/decisions.ts';
 import { isCheckboxItem, readItem } from './syntax/item.ts';
 import { type Finding, limits, type Mode, modes, type Plan } from './model.ts';
 import { nearMissesIn, nearMissesUnder, notAnItem } from './syntax/near-misses.ts';
@@ -26,6 +27,7 @@ export function parsePlan(text: string): Plan {
 		tasks: [],
 		criteria: [],
 		sections: [],
+		decisions: [],
 		findings: [],
 		mentions: new Map(),
 		wording: '',
@@ -50,6 +52,7 @@ export function parsePlan(text: string): Plan {
 
 	const { title, sections, placed } = readOutline(blocks);
 	plan.sections = sections;
+	plan.decisions = readDecisions(placed);
 	if (title) readTitle(plan, title);
 	const declaredMode = readHeader(plan, blocks, title);
 	const hasTasksSection = sections.some(({ name }) => name === 'Tasks');

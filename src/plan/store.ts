@@ -9,6 +9,8 @@ import { foldCase, listSome } from '../system/words.ts';
 import { limits, type Plan } from './model.ts';
 import { parsePlan } from './parse.ts';
 
+const longestSlug = 48;
+
 export interface PlanFile {
 	path: string;
 	bytes: Buffer;
@@ -179,7 +181,7 @@ export function branchFrom(pattern: string, { title, id = '{id}' }: { title: str
 	return pattern.replaceAll('{slug}', slugOf(title)).replaceAll('{id}', id);
 }
 
-/** Letters and digits of any script, short enough for every file system. */
+/** Letters and digits of any script, short enough for every file system. It ends at a word, unless the first is too long. */
 export function slugOf(title: string): string {
 	const words =
 		title
@@ -187,7 +189,9 @@ export function slugOf(title: string): string {
 			.normalize('NFKC')
 			.toLowerCase()
 			.match(/[\p{L}\p{N}][\p{L}\p{N}\p{M}]*/gu) ?? [];
-	return Array.from(words.join('-')).slice(0, 48).join('').replace(/-$/, '') || 'plan';
+	const letters = Array.from(words.join('-'));
+	const wordEnd = [...letters, '-'].lastIndexOf('-', longestSlug);
+	return letters.slice(0, wordEnd < 0 ? longestSlug : wordEnd).join('') || 'plan';
 }
 
 // The project's paths are free of links, while the user's may reach the same file through one.

@@ -7,13 +7,17 @@ import type { EpicStatus, TaskStatus } from '../tracker/work/statuses.ts';
 /** `planned` is a task that the tracker does not have yet. */
 export type TaskState = Exclude<TaskStatus, 'open'> | 'planned' | 'ready' | 'waiting';
 
+/** A task as it is in the tracker, or will be once the plan is approved. */
 export interface TaskView {
 	key: string;
 	id: string | null;
 	title: string;
 	line: number;
 	state: TaskState;
-	stopReason: string | null;
+	/** Why it stopped, and what to do next, as Markdown. */
+	stop: string | null;
+	/** The fields in which the plan's text says something else. */
+	differs: ('title' | 'after' | 'verify')[];
 	after: string[];
 	covers: string[];
 	files: string[];
@@ -39,6 +43,10 @@ export interface RevisionView {
 export interface PlanView {
 	revision: number;
 	revisions: RevisionView[];
+	/** The revision that the latest changes are compared with. */
+	since: number;
+	/** What has changed since the user last read the plan, if anything. */
+	unread: string | null;
 	text: string;
 	/** `accepted` stands for the text that was last accepted. */
 	epic: { id: string; status: EpicStatus; accepted: string } | null;
@@ -86,6 +94,10 @@ export interface Talk {
 export interface PageState {
 	plan: PlanView | null;
 	comments: Comment[];
+	/** Text that was typed in any tab and not saved. */
+	typed: Comment[];
+	/** The ids of deleted comments. */
+	deleted: string[];
 	talk: Talk;
 	hasEnded: boolean;
 }

@@ -5,6 +5,7 @@ import { prompt } from '../project/prompts.ts';
 import type { Preview } from '../session/approval/approval.ts';
 import { answerText } from '../session/dialogue.ts';
 import { requireOwnPlan, requireAtRest } from '../session/draft/resume.ts';
+import type { Entry } from '../session/draft/stored-conversation.ts';
 import type { SessionEvent } from '../session/events.ts';
 import type { PlanSession } from '../session/plan-session.ts';
 import { errorMessage, explainError, FuelError } from '../system/errors.ts';
@@ -13,6 +14,7 @@ import { acceptedPlan } from '../tracker/work/epics.ts';
 import { listComments } from './comments.ts';
 import { compare } from './compare.ts';
 import type { Approval, Comment, Comparison, Message, PageState, PlanView } from './protocol.ts';
+import { ReadMark } from './unread.ts';
 import { planView, type Revision, withRevealedCommands } from './view.ts';
 
 export interface ReviewOptions {
@@ -27,10 +29,13 @@ export interface ReviewOptions {
 }
 
 export class Review {
+	readonly mark = new ReadMark();
 	private readonly options: ReviewOptions;
 	private readonly session: PlanSession;
 	private readonly comments = new Map<string, Comment>();
 	private readonly typed = new Map<string, Comment>();
+	/** Whatever a page still sends for one of these is ignored. */
+	private readonly deleted = new Set<string>();
 	/** The comments that each of the page's own messages was made of. */
 	private readonly sent = new Map<string, Comment[]>();
 	private plan: PlanView | null = null;
@@ -64,17 +69,17 @@ export class Review {
 		const waiting = queued.map(
 			(text): Message => ({ author: 'user', comments: this.commentsIn(text), isWaiting: true }),
 		);
-		const messages = [...messagesOf(log), ...waiting, ...messagesOf([status])];
+		const messages = [...earlierMessages(this.session.earlier), ...messagesOf(log), ...waiting, ...messagesOf([status])];
 		const question = status.type === 'question' ? status.question : null;
 		const talk = { messages, isBusy, question, obstacle: this.obstacle, canApprove: this.options.canApprove };
-		return { plan: this.plan, comments: this.unsent, talk };
+		return { plan: this.plan, comments: this.unsent, typed: [...this.typed.values()], deleted: [...this.deleted], talk };
 	}
 
 	/** While the plan cannot be read, the page keeps the last one and says why. */
 	refresh(): void {
 		try {
 			const preview = this.session.preview();
-			this.plan = preview ? planView(preview, this.revisions(preview)) : null;
+			this.plan = preview ? this.viewOf(preview) : null;
 			this.requireOpen(preview);
 			this.obstacle = null;
 		} catch (error) {
@@ -84,17 +89,19 @@ export class Review {
 
 	/** Adds a comment, or replaces the one with its id. */
 	save(comment: Comment): void {
-		this.comments.set(comment.id, comment);
+		if (!this.deleted.has(comment.id)) this.comments.set(comment.id, comment);
 	}
 
 	/** With no text, it is forgotten. */
 	keepTyped(comment: Comment): void {
 		if (comment.text === '') this.typed.delete(comment.id);
-		else this.typed.set(comment.id, comment);
+		else if (!this.deleted.has(comment.id)) this.typed.set(comment.id, comment);
 	}
 
 	remove(id: string): void {
 		this.comments.delete(id);
+		this.typed.delete(id);
+		this.deleted.add(id);
 	}
 
 	/** Comments that did not reach the planner stay unsent. */
@@ -112,7 +119,7 @@ export class Review {
 		} finally {
 			this.isSending = false;
 		}
-		for (const comment of comments) if (this.comments.get(comment.id) === comment) this.remove(comment.id);
+		for (const comment of comments) if (this.comments.get(comment.id) === comment) this.comments.delete(comment.id);
 	}
 
 	answer(id: number, choices: number[], words: string): void {
@@ -150,6 +157,15 @@ export class Review {
 		return compare(textOf(from), textOf(to));
 	}
 
+	private viewOf(preview: Preview): PlanView {
+		const revisions = this.revisions(preview);
+		const view = planView(preview, revisions, this.mark);
+		if (!this.plan || view.summary.changed || view.epic?.accepted === this.plan.epic?.accepted) return view;
+		// It was approved just now, here or in the terminal.
+		this.mark.advance(view.revision);
+		return { ...view, ...this.mark.changesIn(revisions) };
+	}
+
 	/** Throws if the plan can only be read just now. */
 	private requireOpen(preview: Preview | undefined): void {
 		const { tracker, canApprove, file } = this.options;
@@ -181,6 +197,13 @@ export class Review {
 		if (event.type === 'error') return { author: 'fuel', text: `${event.message} ${event.hint ?? ''}` };
 		return event.type === 'end' && event.message ? { author: 'fuel', text: event.message } : undefined;
 	}
+}
+
+function earlierMessages(entries: readonly Entry[]): Message[] {
+	return entries.flatMap(({ role, kind, text }): Message[] => {
+		if (role === 'user') return [{ author: role, comments: [{ quote: '', text }] }];
+		return role === 'planner' && kind !== 'summary' ? [{ author: role, text }] : [];
+	});
 }
 
 export function describeFailure(error: unknown): string {

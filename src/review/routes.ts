@@ -27,6 +27,7 @@ const yesSchema = modeSchema.extend({ token: z.string() });
 const answerSchema = z
 	.object({ question: z.int(), choices: z.array(z.int().nonnegative()), words: z.string().trim().default('') })
 	.refine(({ choices, words }) => choices.length > 0 || words !== '', 'An answer needs a choice or some words.');
+const readSchema = z.object({ revision: z.int() });
 const rangeSchema = z.object({ from: z.coerce.number(), to: z.coerce.number() });
 
 export function reviewApp({ token, review, feed, ended }: Parts): App {
@@ -61,7 +62,7 @@ export function reviewApp({ token, review, feed, ended }: Parts): App {
 		return context.json(review.compare(from, to));
 	});
 
-	// It comes with each key, and changes nothing that a page shows.
+	// It comes with each key, so other pages hear of it only with the feed's next look.
 	app.post(at('typed'), async (context) => {
 		review.keepTyped(parse(typedSchema, await context.req.json().catch(() => undefined)));
 		return context.json({});
@@ -79,6 +80,10 @@ export function reviewApp({ token, review, feed, ended }: Parts): App {
 	app.delete(
 		at('comments/:id'),
 		action((_, { req }) => review.remove(req.param('id') ?? '')),
+	);
+	app.post(
+		at('read'),
+		action((body) => review.mark.advance(parse(readSchema, body).revision)),
 	);
 	app.post(
 		at('send'),

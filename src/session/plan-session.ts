@@ -19,7 +19,7 @@ import { Dialogue, type Job } from './dialogue.ts';
 import { PlanDocument } from './draft/document.ts';
 import { lastExchange } from './draft/excerpts.ts';
 import { findResumable } from './draft/resume.ts';
-import { StoredConversation } from './draft/stored-conversation.ts';
+import { type Entry, StoredConversation } from './draft/stored-conversation.ts';
 import { askToKeep, keepOrDiscard } from './ending.ts';
 import type { Answer, Ending, SessionEvent } from './events.ts';
 import type { HostOptions, PlanSessionOptions } from './options.ts';
@@ -33,6 +33,8 @@ import type { SessionState } from './state.ts';
 export class PlanSession {
 	/** @internal */
 	readonly commands: readonly SlashCommand[];
+	/** @internal What was said before this session began. */
+	readonly earlier: readonly Entry[];
 	private readonly dialogue = new Dialogue();
 	private readonly conversation: Conversation;
 	private readonly exchange: Exchange;
@@ -60,6 +62,7 @@ export class PlanSession {
 		const stored = new StoredConversation(project, dialogue);
 		const document = new PlanDocument(tracker, dialogue, stored, file);
 		document.issue = host.issue;
+		this.earlier = [...stored.entries];
 		this.opening = { mode, startsLazily, asksToPause, notices: [...notices, ...stored.notices] };
 		this.conversation = {
 			project,

@@ -5,7 +5,7 @@ import { compare } from '../../src/review/compare.ts';
 import { chromiumBin } from '../support/chromium.js';
 import { project } from '../support/project.js';
 import { draftPath, rateLimit, rateLimitFiles } from './plans.js';
-import { api, commentOn, open, press, see, startReview, useBrowser } from './reviewing.js';
+import { api, commentOn, open, press, see, send, startReview, useBrowser } from './reviewing.js';
 
 const ask = (...texts) =>
 	call('AskUserQuestion', {
@@ -16,12 +16,6 @@ const ask = (...texts) =>
 			options: ['One', 'Two', 'Three', 'Four'].map((label) => ({ label, description: `Option ${label}. `.repeat(9) })),
 		})),
 	});
-
-async function send(page, text) {
-	await page.keyboard.press('m');
-	await page.getByLabel('Comment on the whole plan').fill(text);
-	await press(page, 'Send 1 comment');
-}
 
 describe.skipIf(!chromiumBin)('what the user says and sees on the review page', () => {
 	const visit = useBrowser();
@@ -146,6 +140,7 @@ describe.skipIf(!chromiumBin)('what the user says and sees on the review page', 
 		await open(page, 'Changes');
 		await page.reload();
 		await see(page.locator('ins'), '600');
+		await press(page, 'Dismiss');
 		expect(page.requested.filter((address) => address.includes('from=&'))).toEqual([]);
 
 		repo.write({ [plan_file]: accepted });

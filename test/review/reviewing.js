@@ -1,6 +1,10 @@
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
 import { until } from '../../harness/sandbox.js';
+import { findPlan } from '../../src/plan/store.ts';
+import { startReviewServer } from '../../src/review/server.ts';
+import { PlanSession } from '../../src/session/plan-session.ts';
+import { trackerOf } from '../support/tracker.js';
 
 export const addressIn = (text) => /http:\/\/127\.0\.0\.1:\d+\/[\w-]{32}\//.exec(text)?.[0];
 
@@ -12,6 +16,22 @@ export async function startReview(sandbox, ...args) {
 		() => `an address in:\n${fuel.stdout}\n${fuel.stderr}`,
 	);
 	return { fuel, url };
+}
+
+/** Serves the project's first plan from this process, for tests that need no terminal. `close` gives the unsent text. */
+export async function serve(repo) {
+	const tracker = trackerOf(repo);
+	const file = findPlan(tracker.project, '1', repo.root);
+	const session = new PlanSession({ cwd: repo.root, env: repo.env, web: false }, { file, startsLazily: true });
+	const server = await startReviewServer({ tracker, session, canApprove: true, file });
+	const ended = session.run();
+	let closed;
+	const close = () => {
+		session.end();
+		return (closed ??= ended.then(() => server.close()));
+	};
+	repo.defer(close);
+	return { url: server.url, session, close };
 }
 
 /** Calls the server as its own page does. */
@@ -79,3 +99,16 @@ export async function commentOn(page, words, text) {
 export const press = (page, name) => page.getByRole('button', { name }).click();
 export const open = (page, name) => page.getByRole('tab', { name }).click();
 export const see = (scope, text) => scope.getByText(text).filter({ visible: true }).first().waitFor();
+
+export async function send(page, text) {
+	await page.keyboard.press('m');
+	await page.getByLabel('Comment on the whole plan').fill(text);
+	await press(page, 'Send 1 comment');
+}
+
+/** Whether the middle of an element is on screen, with nothing over it. */
+export const isInSight = (locator) =>
+	locator.evaluate((element) => {
+		const { x, y, width, height } = element.getBoundingClientRect();
+		return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+	});

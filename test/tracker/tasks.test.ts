@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { accepted, sql, titles } from './support.js';
+import { accepted, plan, sql, titles } from './support.js';
 
 describe('adding and changing', () => {
 	test('add keeps every field, and text stays text', async () => {
@@ -178,6 +178,12 @@ describe('closing', () => {
 		expect((await repo.fuel('remove', ids.T1)).stderr).toContain('--force');
 		await repo.json('remove', ids.T1, '--force');
 		expect(await repo.json('ready')).toMatchObject([{ title: 'Endpoint', blocked_by: [] }]);
+	});
+
+	test('for a done epic, cancel names the command that removes it, and remove does not send you back', async () => {
+		const { repo, epic } = await accepted(plan('- [x] T1 Schema'));
+		expect((await repo.fuel('cancel', epic)).stderr).toContain(`fuel remove ${epic} --force`);
+		expect((await repo.fuel('remove', epic)).stderr).toMatch(/Add --force to remove it anyway\.\n$/);
 	});
 
 	test('a removed epic leaves its plan aside, from where it can be accepted again', async () => {

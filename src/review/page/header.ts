@@ -1,7 +1,10 @@
+import type { PlanView } from '../protocol.ts';
 import { button, type Child, fill, h } from './dom.ts';
 import { go } from './navigation.ts';
-import { statePill } from './parts.ts';
-import { isLive, state, watch } from './store.ts';
+import { stateNames, statePill } from './parts.ts';
+import { isLive, request, state, watch } from './store.ts';
+
+const secondsInYear = 365 * 24 * 60 * 60;
 
 export function header(openApproval: () => unknown, showKeys: () => void): HTMLElement {
 	const names = h('div', { class: 'names grow' });
@@ -17,7 +20,7 @@ export function header(openApproval: () => unknown, showKeys: () => void): HTMLE
 				'div',
 				{ class: 'title' },
 				h('strong', { dir: 'auto' }, title),
-				plan?.epic ? statePill(plan.epic.status) : h('span', { class: 'pill' }, 'Draft'),
+				plan?.epic && isLive() ? statePill(plan.epic.status) : !plan?.epic && h('span', { class: 'pill' }, 'Draft'),
 				plan?.epic &&
 					plan.summary.changed &&
 					h('span', { class: 'pill', 'data-state': 'paused' }, 'Changed since approval'),
@@ -45,64 +48,73 @@ export function header(openApproval: () => unknown, showKeys: () => void): HTMLE
 	);
 }
 
-/** Announces a new revision, an approval, and the end of the review. */
+/** Announces unread changes, an approval, and the end of the review. */
 export function banner(): HTMLElement {
 	const element = h('div', { class: 'banner', role: 'status' });
-	let read: number | undefined;
 	/** Null for a draft, and undefined until the plan has come. */
 	let accepted: string | null | undefined;
-	let news: Child;
-	const dismiss = (): void => {
-		read = state.plan?.revision;
-		news = undefined;
-		fill(element);
-	};
-	watch(['plan', 'hasEnded', 'isConnected'], () => {
-		const { plan } = state;
-		const isApproved = plan ? !plan.summary.changed : undefined;
-		const since = read ?? plan?.revision;
-		const close = button({ class: 'quiet', 'aria-label': 'Dismiss' }, dismiss, '✕');
+	let isJustApproved = false;
+	let shown = '';
+
+	function news({ revision, since, unread, epic }: PlanView): Child {
+		const dismiss = (): void => {
+			isJustApproved = false;
+			render();
+			// This banner says so when Fuel does not answer.
+			request('POST', 'read', { revision }).catch(() => undefined);
+		};
 		const showChanges = (): void => {
 			go({ tab: 'changes', since });
 			dismiss();
 		};
-		read = since;
-		if (plan?.epic && isApproved && accepted !== undefined && accepted !== plan.epic.accepted) {
-			read = plan.revision;
-			news = [
-				h(
-					'span',
-					{ class: 'grow' },
-					h('strong', {}, 'Approved. '),
-					`Epic ${plan.epic.id} is ${plan.epic.status}. Your terminal has the next step.`,
-				),
-				close,
-			];
-		} else if (plan && plan.revision !== since) {
-			const change = h(
-				'span',
-				{ class: 'grow' },
-				h('strong', {}, `Revision ${plan.revision} `),
-				plan.revisions.at(-1)?.summary,
-			);
-			news = [change, button({}, showChanges, 'Read the changes'), close];
-		}
-		if (plan) accepted = plan.epic?.accepted ?? null;
-		const outcome = plan?.epic && isApproved ? `Epic ${plan.epic.id} is ${plan.epic.status.replace('_', ' ')}. ` : '';
+		const line = (lead: string, rest: string, action?: HTMLElement): Child => [
+			h('span', { class: 'grow' }, h('strong', {}, lead), rest),
+			action,
+			button({ class: 'quiet', 'aria-label': 'Dismiss' }, dismiss, '✕'),
+		];
+		if (unread !== null)
+			return line(`Revision ${revision}. `, `Since revision ${since}: ${unread}`, button({}, showChanges, 'Read the changes'));
+		if (!isJustApproved || !epic) return undefined;
+		const next = epic.status === 'paused' ? ' Your terminal has the next step.' : '';
+		return line('Approved. ', `Epic ${epic.id} is ${stateNames[epic.status].toLowerCase()}.${next}`);
+	}
+
+	function render(): void {
+		const { plan } = state;
+		// A button that is replaced between the press and the release takes no click.
+		const source = JSON.stringify([plan?.revision, plan?.unread, plan?.epic, isJustApproved, isLive(), state.hasEnded]);
+		if (source === shown) return;
+		shown = source;
+		// The page hears no more of the epic, so it does not name a status.
+		const outcome = plan?.epic && !plan.summary.changed ? `The plan is approved as ${plan.epic.id}. ` : '';
 		const ending = state.hasEnded ? 'This review has ended. ' : 'Fuel does not answer. ';
 		element.classList.toggle('ended', !isLive());
-		fill(element, isLive() ? news : h('span', {}, h('strong', {}, ending), `${outcome}Carry on in your terminal.`));
+		fill(
+			element,
+			isLive() ? plan && news(plan) : h('span', {}, h('strong', {}, ending), `${outcome}Carry on in your terminal.`),
+		);
+	}
+
+	watch(['plan', 'hasEnded', 'isConnected'], () => {
+		const { plan } = state;
+		if (plan) {
+			const now = plan.epic?.accepted ?? null;
+			isJustApproved = !plan.summary.changed && (isJustApproved || (accepted !== undefined && accepted !== now));
+			accepted = now;
+		}
+		render();
 	});
 	return element;
 }
 
+// A cookie, because each review has a port of its own, and with it a localStorage of its own.
 export function restoreTheme(): void {
-	document.documentElement.style.colorScheme = localStorage.getItem('theme') ?? '';
+	document.documentElement.style.colorScheme = /\bfuel-theme=(light|dark)/.exec(document.cookie)?.[1] ?? '';
 }
 
 function switchTheme(): void {
-	const current =
-		localStorage.getItem('theme') ?? (matchMedia('(prefers-color-scheme: dark)').matches ? 'dark' : 'light');
-	localStorage.setItem('theme', current === 'dark' ? 'light' : 'dark');
-	restoreTheme();
+	const { style } = document.documentElement;
+	const isDark = style.colorScheme ? style.colorScheme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+	style.colorScheme = isDark ? 'light' : 'dark';
+	document.cookie = `fuel-theme=${style.colorScheme}; path=/; max-age=${secondsInYear}; samesite=strict`;
 }

@@ -8,6 +8,8 @@ interface State extends PageState {
 export const state: State = {
 	plan: null,
 	comments: [],
+	typed: [],
+	deleted: [],
 	talk: { messages: [], isBusy: false, question: null, obstacle: null, canApprove: false },
 	hasEnded: false,
 	isConnected: true,

@@ -136,7 +136,10 @@ export async function askTransition(conversation: Conversation): Promise<Next> {
 		kind: 'transition',
 		text: 'Move to execution? This releases the epic to `fuel consume`.',
 	});
-	if (!isYes(answer)) return declined(conversation, answer, `${epic.id} stays paused.`);
+	if (!isYes(answer)) {
+		const fate = refreshEpic(conversation)?.paused === false ? 'has been unpaused elsewhere' : 'stays paused';
+		return declined(conversation, answer, `${epic.id} ${fate}.`);
+	}
 	tracker.use((db) => setEpicPaused(db, epic.id, false));
 	return 'released';
 }

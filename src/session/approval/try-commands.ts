@@ -1,10 +1,11 @@
 // /try: the plan's commands run once, at the user's word, before anything is paid for them.
 import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
-import { commandsIn, isTrouble, itemsOf, presentCommit, tryItems } from '../../proof/trial.ts';
+import { commandsIn, isTrouble, type Item, presentCommit, tryItems } from '../../proof/trial.ts';
 import { openRepository } from '../../repository/repository.ts';
 import { shortHash } from '../../system/git.ts';
-import { previewAlone } from '../../tracker/accept/preview.ts';
+import { verifiableAfter } from '../../tracker/accept/outcome.ts';
+import { type Acceptance, previewAlone } from '../../tracker/accept/preview.ts';
 import type { Conversation, Next } from '../conversation.ts';
 import { isYes } from '../dialogue.ts';
 import type { Exchange } from '../planner/exchange.ts';
@@ -12,7 +13,7 @@ import type { Exchange } from '../planner/exchange.ts';
 export async function tryCommands(conversation: Conversation, exchange: Exchange): Promise<Next | void> {
 	const { project, tracker, env, document, dialogue, notes, tried } = conversation;
 	const { file } = document;
-	const items = file ? itemsOf(tracker.use((db) => previewAlone(db, file).plan)) : [];
+	const items = file ? itemsToTry(tracker.use((db) => previewAlone(db, file))) : [];
 	if (commandsIn(items).length === 0) return dialogue.notice('The plan has no `verify` command to try.');
 	const config = loadConfig(project, env);
 	const repository = await openRepository(project, env);
@@ -51,4 +52,9 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 	if (cannotFail || results.some(isTrouble)) return { from: 'fuel', text: report };
 	notes.push(report);
 	return undefined;
+}
+
+function itemsToTry(acceptance: Acceptance): Item[] {
+	const files = acceptance.plan.tasks.flatMap((task) => task.files.map(({ path }) => path));
+	return verifiableAfter(acceptance).map(({ key, verify, done }) => ({ name: key, verify, isDelivered: done, files }));
 }

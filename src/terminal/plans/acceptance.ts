@@ -1,4 +1,5 @@
 import { count, listSome } from '../../system/words.ts';
+import type { VerifyCommand } from '../../tracker/accept/outcome.ts';
 import type { AcceptanceSummary, TaskChange } from '../../tracker/accept/summary.ts';
 import { findingLines } from './findings.ts';
 import { shapeLine, waveLines } from './shape.ts';
@@ -17,10 +18,11 @@ const paints: Record<TaskChange['change'], Paint> = {
 
 /** All that the user agrees to by accepting: the work, the changes, the warnings and every command. */
 export function acceptanceLines(summary: AcceptanceSummary): string[] {
-	const { kind, title, mode, epic_id, branch, criteria, waves } = summary;
+	const { kind, title, mode, epic_id, branch, decisions, criteria, waves, verify } = summary;
 	const criterionLines = criteria.map(({ key, text, met }) => `  ${key} ${cleanLine(text)}${met ? dim(' (met)') : ''}`);
 	const parts = [
 		[`${bold(cleanLine(title))} ${dim(`(${[epic_id, mode].filter(Boolean).join(', ')})`)}`],
+		section('Decisions to check:', decisions.map((decision) => `  - ${cleanLine(decision)}`)),
 		mode === 'pre-planned' && waves.length > 0 ? [...waveLines(summary), `  ${dim(shapeLine(summary))}`] : [],
 		section(mode === 'self-guided' ? 'One task, which takes these criteria in turn:' : 'Done when:', criterionLines),
 		kind === 'update' ? section('Changes:', changeLines(summary)) : notOpenLines(summary),
@@ -29,7 +31,7 @@ export function acceptanceLines(summary: AcceptanceSummary): string[] {
 			...(summary.issue ? [`Its pull request closes ${summary.issue}.`] : []),
 		],
 		findingLines(summary.plan_file, summary.findings),
-		section('Fuel will run these commands to verify the work:', commandLines(summary)),
+		section('Fuel will run these commands to verify the work:', commandLines(verify, { marksNew: kind === 'update' })),
 	];
 	return paragraphs(parts);
 }
@@ -60,14 +62,15 @@ function notOpenLines({ changes }: AcceptanceSummary): string[] {
 }
 
 // Never cut, and with hidden characters spelled out: these run with the user's rights.
-export function commandLines({ verify }: Pick<AcceptanceSummary, 'verify'>): string[] {
-	return verify.flatMap(({ command, keys }) =>
-		reveal(command)
-			.split('\n')
-			.map((line, index) =>
-				index === 0 ? `  $ ${cyan(line)}  ${dim(`# ${cleanLine(listSome(keys, 4))}`)}` : `    ${cyan(line)}`,
-			),
-	);
+export function commandLines(
+	commands: readonly (Omit<VerifyCommand, 'is_new'> & { is_new?: boolean })[],
+	{ marksNew = false } = {},
+): string[] {
+	return commands.flatMap(({ command, keys, is_new }) => {
+		const [first = '', ...rest] = reveal(command).split('\n');
+		const owners = dim(`# ${cleanLine(listSome(keys, 4))}`) + (marksNew && is_new ? yellow(' (new)') : '');
+		return [`  $ ${cyan(first)}  ${owners}`, ...rest.map((line) => `    ${cyan(line)}`)];
+	});
 }
 
 function section(heading: string, lines: string[]): string[] {

@@ -20,7 +20,7 @@ export function toTryLines(setup: readonly string[], items: readonly Pick<Item, 
 		command,
 		keys: all.filter((item) => item.verify.includes(command)).map(({ name }) => name),
 	}));
-	return commandLines({ verify });
+	return commandLines(verify);
 }
 
 export function triedLines(results: readonly Tried[]): string[] {

@@ -33,6 +33,7 @@ export interface TaskChanges {
 }
 
 export interface CriteriaChanges {
+	before: readonly Criterion[];
 	/** As they will be stored. */
 	all: Criterion[];
 	added: string[];
@@ -44,7 +45,7 @@ export interface CriteriaChanges {
 
 export function compareCriteria(stored: readonly Criterion[], plan: KeyedPlan): CriteriaChanges {
 	const before = new Map(stored.map((criterion) => [criterion.key, criterion]));
-	const changes: CriteriaChanges = { all: [], added: [], rewritten: [], removed: [], met: [] };
+	const changes: CriteriaChanges = { before: stored, all: [], added: [], rewritten: [], removed: [], met: [] };
 	for (const { key, title, description, verify, done } of plan.criteria) {
 		const old = before.get(key);
 		before.delete(key);

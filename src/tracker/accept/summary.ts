@@ -1,12 +1,12 @@
 import { blockersAmong, shapeOf } from '../../plan/graph.ts';
 import type { Finding, Mode } from '../../plan/model.ts';
 import { branchFrom } from '../../plan/store.ts';
-import { type VerifyCommand, verifyCommands } from '../../plan/verify-commands.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
 import type { Epic } from '../work/epics.ts';
 import { isFinished } from '../work/statuses.ts';
 import type { Task } from '../work/tasks.ts';
 import { statusIn } from './changes.ts';
+import { commandsAfter, tasksAfter, type VerifyCommand } from './outcome.ts';
 import { type Acceptance, hasChanges } from './preview.ts';
 
 export interface TaskChange {
@@ -32,6 +32,7 @@ export interface AcceptanceSummary {
 	issue: string | null;
 	changed: boolean;
 	reworded: boolean;
+	decisions: string[];
 	/** The tasks that are still to do, each wave needing only those before it. */
 	waves: { key: string; title: string; after: string[] }[][];
 	critical_path: string[];
@@ -45,11 +46,11 @@ export interface AcceptanceSummary {
 
 /** `epic` is the result, once it is applied. */
 export function summarize(project: Project, acceptance: Acceptance, epic?: Epic): AcceptanceSummary {
-	const { kind, file, plan, specs, tasks, bases, criteria } = acceptance;
+	const { kind, file, plan, tasks, bases, criteria } = acceptance;
 	const added = new Set(acceptance.added.map(({ key }) => key));
 	const reopened = new Set(acceptance.updated.filter(({ reopens }) => reopens).map(({ spec }) => spec.key));
 	const statuses = new Map(tasks.map(({ plan_key, status }) => [plan_key, status]));
-	const toDo = specs.filter(({ key, done }) => {
+	const toDo = tasksAfter(acceptance).filter(({ key, done }) => {
 		const status = added.has(key) ? 'open' : statuses.get(key);
 		// With no status it was removed by hand, unless errors kept the plan's changes from being worked out.
 		return reopened.has(key) || (!done && (status ? !isFinished(status) : !bases.has(key)));
@@ -71,13 +72,14 @@ export function summarize(project: Project, acceptance: Acceptance, epic?: Epic)
 		issue: plan.issue ?? null,
 		changed: hasChanges(acceptance),
 		reworded: acceptance.isReworded,
+		decisions: plan.decisions,
 		waves: waves.map((wave) => wave.map(({ key, title, after }) => ({ key, title, after }))),
 		critical_path: criticalPath.map(({ key }) => key),
 		parallelism,
 		changes: taskChanges(acceptance),
 		criteria: criteria.all.map(({ key, text, met }) => ({ key, text, met, change: criterionChanges.get(key) ?? null })),
 		removed_criteria: criteria.removed,
-		verify: verifyCommands(plan),
+		verify: commandsAfter(acceptance),
 		findings: acceptance.findings,
 	};
 }
@@ -115,7 +117,8 @@ function taskChanges({ specs, tasks, moves, added, updated, closed, cancelled, k
 		...renumbered.map((task) => of('update', task, `was ${oldKeys.get(task.plan_key)}`)),
 		...updated.map(({ task, base, spec, fields, reopens, pauses }) => {
 			const detail = [...(base ? fields : ['back in the plan']), ...(pauses ? ['now paused'] : [])].join(', ');
-			return of(reopens ? 'reopen' : 'update', { ...task, title: spec.title }, detail);
+			const { title } = fields.includes('title') ? spec : task;
+			return of(reopens ? 'reopen' : 'update', { ...task, title }, detail);
 		}),
 		...closed.map(({ task, spec }) => of(statusIn(spec) === 'done' ? 'close' : 'cancel', task, 'ticked in the plan')),
 		...cancelled.map((task) => of('cancel', task, 'no longer in the plan')),

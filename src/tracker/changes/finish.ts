@@ -63,7 +63,7 @@ function unfinishedTasksOf(db: Database, { id, status }: Epic): Task[] {
 	const tasks = listTasks(db, { epicId: id, statuses: unfinishedStatuses });
 	if (tasks.length > 0 || status === 'cancelled') return tasks;
 	throw new FuelError('wrong_status', `${id} has no unfinished task to cancel.`, {
-		hint: `To be rid of the epic, run \`fuel remove ${id}\`.`,
+		hint: `To delete the epic and its tasks, run \`fuel remove ${id} --force\`.`,
 	});
 }
 

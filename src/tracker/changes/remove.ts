@@ -10,8 +10,8 @@ import { findEach, idOf } from './by-ids.ts';
 import type { Epic } from '../work/epics.ts';
 import type { Work } from '../work/ids.ts';
 import { runsWithStatus } from '../runs/rows.ts';
-import { isRunning } from '../work/statuses.ts';
-import { getTask } from '../work/tasks.ts';
+import { isFinished, isRunning } from '../work/statuses.ts';
+import { getTask, type Task } from '../work/tasks.ts';
 import type { Database } from '../db/database.ts';
 
 /** Gives what was removed, as it was. An epic's `plan_file` is where its plan now lies. */
@@ -20,7 +20,7 @@ export function removeWork(db: Database, references: readonly string[], { force 
 		findEach(db, references).map((work) => {
 			refuseLiveRun(db, idOf(work));
 			if (work.kind === 'epic') return { ...work, epic: removeEpic(db, files, work.epic, force) };
-			if (isRunning(work.task.status) && !force) throw needsForce(work.task.id, 'is under way');
+			if (isRunning(work.task.status) && !force) throw needsForce(work.task, 'is in progress');
 			db.run('DELETE FROM tasks WHERE id = ?', work.task.id);
 			return work;
 		}),
@@ -30,7 +30,7 @@ export function removeWork(db: Database, references: readonly string[], { force 
 function removeEpic(db: Database, files: StagedFiles, epic: Epic, force: boolean): Epic {
 	const { project } = db;
 	const tasks = db.run('DELETE FROM tasks WHERE epic_id = ?', epic.id);
-	if (tasks > 0 && !force) throw needsForce(epic.id, `has ${count(tasks, 'task')}`);
+	if (tasks > 0 && !force) throw needsForce(epic, `has ${count(tasks, 'task')}`);
 	db.run('DELETE FROM epics WHERE id = ?', epic.id);
 	for (const path of conversationFiles(project, epic.id)) files.remove(path);
 	const plan = findEpicPlan(project, { id: epic.id, planFile: epic.plan_file });
@@ -53,8 +53,9 @@ function refuseLiveRun(db: Database, id: string): void {
 	});
 }
 
-function needsForce(id: string, cause: string): FuelError {
+function needsForce({ id, status }: Epic | Task, cause: string): FuelError {
+	const instead = isFinished(status) ? '' : `, or keep the record with \`fuel cancel ${id}\``;
 	return new FuelError('needs_force', `${id} ${cause}, so nothing was removed.`, {
-		hint: `Add --force to remove it anyway, or keep the record with \`fuel cancel ${id}\`.`,
+		hint: `Add --force to remove it anyway${instead}.`,
 	});
 }

@@ -3,6 +3,7 @@ import { type Mode, modes } from '../../../plan/model.ts';
 import { count, listSome } from '../../../system/words.ts';
 import type { Approval, Comment } from '../../protocol.ts';
 import { button, type Child, fill, h } from '../dom.ts';
+import { renderInline } from '../markdown.ts';
 import { go } from '../navigation.ts';
 import { command, findingNote, problemBox, shapeText } from '../parts.ts';
 import { request, state, watch } from '../store.ts';
@@ -117,9 +118,9 @@ function modeChoice(current: Mode, choose: (mode: Mode) => Promise<void>): HTMLE
 	return h('div', { class: 'modes', role: 'radiogroup', 'aria-label': 'Mode' }, choices);
 }
 
-/** The same facts as the terminal's preview. The commands lead, so that no long list hides them. */
+/** The same facts as the terminal's preview. What is new leads, so that no long list hides it. */
 function agreement({ summary, tried }: Approval): Child {
-	const { kind, mode, waves, criteria, verify, findings, changes, removed_criteria } = summary;
+	const { kind, mode, waves, decisions, criteria, verify, findings, changes, removed_criteria } = summary;
 	const row = (label: string, key: string | null, text: string, detail = ''): HTMLElement =>
 		h(
 			'li',
@@ -131,8 +132,25 @@ function agreement({ summary, tried }: Approval): Child {
 		);
 	const section = (heading: string, rows: HTMLElement[]): Child =>
 		rows.length > 0 && [h('h3', {}, heading), h('ul', { class: 'rows' }, rows)];
+	const decisionList = section(
+		'Decisions to check',
+		decisions.map((decision) => h('li', {}, h('span', { dir: 'auto' }, renderInline(decision)))),
+	);
+	const taskRows = (isKept: boolean): HTMLElement[] =>
+		changes
+			.filter(({ change }) => (change === 'keep') === isKept)
+			.map(({ change, id, key, title, detail }) => row(change, key ?? id, title, detail));
+	const changeList = section('Changes', [
+		...taskRows(false),
+		...criteria.flatMap(({ key, text, change }) => (change ? [row(change, key, text)] : [])),
+		...removed_criteria.map((key) => row('cancel', key, '', 'no longer in the plan')),
+		...(summary.reworded ? [row('update', null, 'The plan’s text')] : []),
+		...taskRows(true),
+	]);
 	return [
+		kind === 'update' && changeList,
 		findings.length > 0 && [h('h3', {}, 'The check found'), findings.map(findingNote)],
+		kind !== 'update' && decisionList,
 		section(
 			'Fuel will run these commands to verify the work',
 			verify.map((entry, index) =>
@@ -140,6 +158,7 @@ function agreement({ summary, tried }: Approval): Child {
 					'li',
 					{},
 					h('span', { class: 'grow' }, command(entry.command)),
+					kind === 'update' && entry.is_new && h('span', { class: 'pill critical' }, 'New'),
 					h(
 						'span',
 						{ class: 'muted' },
@@ -148,7 +167,7 @@ function agreement({ summary, tried }: Approval): Child {
 				),
 			),
 		),
-		tried.includes(null) && h('p', { class: 'muted' }, '/try in the terminal runs them on the present commit.'),
+		tried.includes(null) && h('p', { class: 'muted' }, '/try in the terminal runs them on the current commit.'),
 		h(
 			'p',
 			{},
@@ -157,12 +176,7 @@ function agreement({ summary, tried }: Approval): Child {
 			'.',
 		),
 		kind === 'update'
-			? section('Changes', [
-					...(summary.reworded ? [row('update', null, 'The plan’s text')] : []),
-					...changes.map(({ change, id, key, title, detail }) => row(change, key ?? id, title, detail)),
-					...criteria.flatMap(({ key, text, change }) => (change ? [row(change, key, text)] : [])),
-					...removed_criteria.map((key) => row('cancel', key, '', 'no longer in the plan')),
-				])
+			? decisionList
 			: section(
 					'Not created as open',
 					changes.filter(({ detail }) => detail !== '').map(({ key, title, detail }) => row('', key, title, detail)),

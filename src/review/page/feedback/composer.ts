@@ -4,7 +4,7 @@ import { button, fill, h, isComposing } from '../dom.ts';
 import { onSubmitKey, problemBox } from '../parts.ts';
 import { highlight, type Passage } from './quotes.ts';
 import { keepTyped } from './typed.ts';
-import { request } from '../store.ts';
+import { request, state, watch } from '../store.ts';
 
 const storageKey = `comment ${location.pathname}`;
 const quotation = h('blockquote', { dir: 'auto' });
@@ -39,6 +39,7 @@ field.addEventListener('input', () => {
 	sessionStorage.setItem(storageKey, JSON.stringify(typed));
 	keepTyped(typed);
 });
+watch(['deleted'], () => draft && state.deleted.includes(draft.id) && close());
 onSubmitKey(field, saveComment);
 composer.addEventListener('keydown', (event) => event.key === 'Escape' && !isComposing(event) && close());
 
@@ -77,7 +78,10 @@ export async function saveComment(): Promise<boolean> {
 /** Brings back the comment that was being written when the page was reloaded. */
 export function restoreComment(): void {
 	const stored = sessionStorage.getItem(storageKey);
-	if (stored) void editComment(JSON.parse(stored));
+	if (!stored) return;
+	const comment: Comment = JSON.parse(stored);
+	keepTyped(comment);
+	void editComment(comment);
 }
 
 function close(): void {

@@ -6,6 +6,18 @@ import { problemBox } from '../parts.ts';
 import { isLive, request, state, watch } from '../store.ts';
 import { keepTyped, onWholePlan } from './typed.ts';
 
+/** An answer as far as it has been given. It outlasts a reload. */
+interface Draft {
+	question: number;
+	typedId: string;
+	words: string;
+	ticked: boolean[];
+	/** The choices that the user has ticked or cleared. */
+	touched: number[];
+}
+
+const storageKey = `answer ${location.pathname}`;
+
 export function openQuestion(): Question | null {
 	return isLive() ? state.talk.question : null;
 }
@@ -16,7 +28,8 @@ export function questionBox(onShown: () => void, onLeft: (words: string) => void
 	const element = h('div', { class: 'question', role: 'status', tabindex: -1 });
 	let shown: { id: number; takeWords?: () => string } | undefined;
 	watch(['talk', 'hasEnded', 'isConnected'], () => {
-		const question = openQuestion();
+		// Some browsers cut the connection before a reload, which must not take the answer away.
+		const question = state.talk.question?.kind === 'planner' && !state.hasEnded ? state.talk.question : openQuestion();
 		if (question?.id === shown?.id) return;
 		const hadFocus = element.contains(document.activeElement);
 		const left = shown?.takeWords?.();
@@ -41,8 +54,14 @@ function answerForm({ id, text, options, multiple, recommended }: Question): {
 	takeWords: () => string;
 } {
 	const problem = problemBox();
+	const stored: Draft | null = JSON.parse(sessionStorage.getItem(storageKey) ?? 'null');
+	const draft = stored?.question === id ? stored : undefined;
 	const inputs = options.map((_, index) =>
-		h('input', { type: multiple ? 'checkbox' : 'radio', name: 'choice', checked: index === recommended }),
+		h('input', {
+			type: multiple ? 'checkbox' : 'radio',
+			name: 'choice',
+			checked: draft?.ticked[index] ?? index === recommended,
+		}),
 	);
 	const label = 'In your own words';
 	const words = h('input', { type: 'text', class: 'grow', dir: 'auto', 'aria-label': label, placeholder: label });
@@ -56,8 +75,21 @@ function answerForm({ id, text, options, multiple, recommended }: Question): {
 		),
 		h('div', { class: 'answer' }, problem.element, h('div', { class: 'actions' }, words, submit)),
 	);
-	const typedId = crypto.randomUUID();
-	let [isChosen, isSent] = [false, false];
+	const typedId = draft?.typedId ?? crypto.randomUUID();
+	const touched = new Set(draft?.touched);
+	let isSent = false;
+
+	function remember(): void {
+		const ticked = inputs.map(({ checked }) => checked);
+		const now: Draft = { question: id, typedId, words: words.value, ticked, touched: [...touched] };
+		sessionStorage.setItem(storageKey, JSON.stringify(now));
+		keepTyped(onWholePlan(typedId, words.value));
+	}
+
+	// The recommendation is no part of an answer that the user gives in another way.
+	function dropRecommendation(): void {
+		if (touched.size === 0) for (const input of inputs) input.checked = false;
+	}
 
 	async function answer(): Promise<void> {
 		const choices = inputs.flatMap(({ checked }, index) => (checked ? [index] : []));
@@ -65,18 +97,23 @@ function answerForm({ id, text, options, multiple, recommended }: Question): {
 		await request('POST', 'answer', { question: id, choices, words: words.value });
 	}
 
-	for (const input of inputs) input.addEventListener('click', () => (isChosen = true));
-	words.addEventListener('input', () => {
-		// The recommendation is no part of an answer in the user's own words.
-		if (!isChosen) for (const input of inputs) input.checked = false;
-		keepTyped(onWholePlan(typedId, words.value));
-	});
+	words.value = draft?.words ?? '';
+	if (draft) remember();
+	for (const [index, input] of inputs.entries()) input.addEventListener('click', () => touched.add(index));
+	words.addEventListener('input', dropRecommendation);
+	form.addEventListener('input', remember);
 	// The second click of a double click, or a key that is held, would answer the next question unseen.
 	submit.addEventListener('click', (event) => event.detail > 1 && event.preventDefault());
 	form.addEventListener('keydown', (event) => {
 		if (event.key !== 'Enter' || isComposing(event)) return;
 		event.preventDefault();
-		if (!event.repeat) form.requestSubmit();
+		if (event.repeat) return;
+		const focused = inputs.find((input, index) => input === event.target && !touched.has(index));
+		if (focused) {
+			dropRecommendation();
+			focused.checked = true;
+		}
+		form.requestSubmit();
 	});
 	form.addEventListener('submit', (event) => {
 		event.preventDefault();

@@ -6,7 +6,7 @@ import { button, type Child, fill, h } from '../dom.ts';
 import { renderInline, renderMarkdown } from '../markdown.ts';
 import { go } from '../navigation.ts';
 import { emptyState, onSubmitKey, problemBox } from '../parts.ts';
-import { keepTyped, onWholePlan } from './typed.ts';
+import { keepTyped, onWholePlan, typedElsewhere } from './typed.ts';
 import { openQuestion, questionBox } from './question.ts';
 import { highlight, lineAt, quoteFinder } from './quotes.ts';
 import { isLive, request, state, watch } from '../store.ts';
@@ -19,6 +19,7 @@ export function sidebar(show: () => void): HTMLElement {
 	const messages = h('div', { class: 'messages' });
 	const status = h('div', { role: 'status' });
 	const unsent = h('div', { class: 'unsent' });
+	const unsaved = h('div', { class: 'unsent' });
 	const advice = emptyState('No comments yet', [
 		'Select text in the plan and press ',
 		h('kbd', {}, 'c'),
@@ -29,7 +30,7 @@ export function sidebar(show: () => void): HTMLElement {
 		isAtEnd = true;
 	};
 	const question = questionBox(showQuestion, (words) => setNote([note.value, words].filter(Boolean).join('\n')));
-	const thread = h('div', { class: 'thread' }, messages, status, unsent, question, advice);
+	const thread = h('div', { class: 'thread' }, messages, status, unsent, unsaved, question, advice);
 	const note = h('textarea', {
 		class: 'note',
 		rows: 2,
@@ -41,6 +42,7 @@ export function sidebar(show: () => void): HTMLElement {
 	const stored: Comment =
 		JSON.parse(sessionStorage.getItem(storageKey) ?? 'null') ?? onWholePlan(crypto.randomUUID(), '');
 	let isSending = false;
+	let shownUnsaved = '';
 	let isAtEnd = true;
 	thread.addEventListener('scroll', () => {
 		isAtEnd = thread.scrollHeight - thread.scrollTop - thread.clientHeight < 40;
@@ -76,10 +78,16 @@ export function sidebar(show: () => void): HTMLElement {
 		showButton();
 	}
 
-	note.value = stored.text;
+	if (stored.text !== '') setNote(stored.text);
 	note.addEventListener('input', () => setNote(note.value));
 	onSubmitKey(note, send);
 	watch(['plan', 'comments'], () => fill(unsent, unsentComments()));
+	watch(['typed'], () => {
+		const texts = typedElsewhere();
+		if (JSON.stringify(texts) === shownUnsaved) return;
+		shownUnsaved = JSON.stringify(texts);
+		fill(unsaved, texts.length > 0 && [h('h3', {}, 'Typed in another tab, and not saved'), texts.map(unsavedCard)]);
+	});
 	watch(['talk', 'hasEnded', 'isConnected'], () => {
 		const { isBusy, obstacle } = state.talk;
 		fill(messages, state.talk.messages.map(message));
@@ -95,8 +103,9 @@ export function sidebar(show: () => void): HTMLElement {
 		else if (isAtEnd) thread.scrollTop = thread.scrollHeight;
 	});
 	watch(['comments'], () => unsent.lastElementChild?.scrollIntoView({ block: 'nearest' }));
-	watch(['comments', 'talk', 'hasEnded', 'isConnected'], () => {
-		advice.hidden = state.comments.length + state.talk.messages.length > 0 || state.talk.obstacle !== null;
+	watch(['comments', 'typed', 'talk', 'hasEnded', 'isConnected'], () => {
+		const { comments, talk } = state;
+		advice.hidden = comments.length + typedElsewhere().length + talk.messages.length > 0 || talk.obstacle !== null;
 		showButton();
 	});
 	return h(
@@ -142,6 +151,26 @@ function unsentComments(): Child {
 			h('h3', {}, 'Not sent yet'),
 			state.comments.map((comment, index) => commentCard(comment, ranges[index])),
 		]
+	);
+}
+
+function unsavedCard(typed: Comment): HTMLElement {
+	const discard = (): Promise<unknown> => request('POST', 'typed', { ...typed, text: '' });
+	// Under an id of its own, unless it is an edit of a saved comment: the other tab may go on typing.
+	const id = state.comments.some((comment) => comment.id === typed.id) ? typed.id : crypto.randomUUID();
+	const save = (): Promise<unknown> => request('POST', 'comments', { ...typed, id }).then(discard);
+	return h(
+		'div',
+		{ class: 'comment' },
+		typed.quote !== '' && h('blockquote', { dir: 'auto' }, typed.quote),
+		h('p', { dir: 'auto' }, typed.text),
+		h(
+			'div',
+			{ class: 'actions' },
+			h('span', { class: 'grow' }),
+			button({ class: 'quiet' }, () => problem.attempt(save), 'Save as a comment'),
+			button({ class: 'quiet' }, () => problem.attempt(discard), 'Discard'),
+		),
 	);
 }
 

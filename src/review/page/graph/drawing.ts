@@ -77,6 +77,7 @@ export function taskDetails(graph: TaskGraph, task: TaskView, select: (key: stri
 				linked ? button({ class: 'key' }, () => select(other), other) : h('span', { class: 'key' }, other),
 				' ',
 				h('span', { dir: 'auto' }, renderInline(name ?? '')),
+				linked && linked.state !== 'planned' && [' ', statePill(linked.state)],
 			);
 		});
 	const row = (name: string, values: Child[]): Child =>
@@ -100,7 +101,7 @@ export function taskDetails(graph: TaskGraph, task: TaskView, select: (key: stri
 		h(
 			'dl',
 			{},
-			row('Stopped', task.stopReason ? [task.stopReason] : []),
+			row('Stopped', task.stop ? [h('span', {}, renderInline(task.stop))] : []),
 			row('After', links(task.after)),
 			row('Blocks', links(graph.after(key))),
 			row('Covers', links(task.covers)),

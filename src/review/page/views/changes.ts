@@ -39,7 +39,7 @@ export function changesView(): View {
 		const isFollowing =
 			to.value === String(newest) ||
 			[from, to].some(({ value }) => !revisions.some(({ number }) => String(number) === value));
-		const picked = isFollowing ? [revisions.at(-2)?.number, revisions.at(-1)?.number] : [from.value, to.value];
+		const picked = isFollowing ? [state.plan?.since, state.plan?.revision] : [from.value, to.value];
 		newest = state.plan?.revision ?? 0;
 		for (const [index, select] of [from, to].entries())
 			fill(select, revisions.map(option)).value = String(picked[index]);

@@ -1,9 +1,10 @@
 import { errorsIn } from '../../../plan/model.ts';
 import { count } from '../../../system/words.ts';
-import type { PlanView } from '../../protocol.ts';
+import type { PlanView, TaskView } from '../../protocol.ts';
 import { button, type Child, fill, h } from '../dom.ts';
+import { renderInline } from '../markdown.ts';
 import { go, type View } from '../navigation.ts';
-import { emptyState, statePill } from '../parts.ts';
+import { command, emptyState, statePill } from '../parts.ts';
 import { passageAt, passagesIn, renderPlan } from './plan-document.ts';
 import { state, watch } from '../store.ts';
 
@@ -36,7 +37,7 @@ export function planView(): View {
 		show({ line }) {
 			const passage = line === undefined ? undefined : passageAt(passagesIn(sheet), line);
 			passage?.focus({ preventScroll: true });
-			passage?.scrollIntoView({ block: passage.matches('h2, h3') ? 'start' : 'center' });
+			passage?.scrollIntoView({ block: 'start' });
 		},
 	};
 }
@@ -79,11 +80,33 @@ function showBadges(sheet: HTMLElement, { tasks, criteria, summary }: PlanView):
 		const toGraph = (): void => go({ tab: 'graph', task: task.key });
 		badges.set(task.key, [
 			critical.has(task.key) && button({ class: 'pill critical', tabindex: -1 }, toGraph, 'Critical path'),
-			task.state !== 'planned' && statePill(task.state),
+			task.state === 'done' && task.differs.includes('title')
+				? h('span', { class: 'pill' }, 'Done under its old title')
+				: task.state !== 'planned' && statePill(task.state),
 		]);
 	}
+	const differing = new Map<string | undefined, TaskView>(
+		tasks.filter(({ differs }) => differs.length > 0).map((task) => [task.key, task]),
+	);
+	for (const note of sheet.querySelectorAll('.differences')) note.remove();
 	for (const item of sheet.querySelectorAll<HTMLElement>('.item')) {
+		const task = differing.get(item.dataset.key);
+		if (task) item.firstElementChild?.after(differences(task));
 		const place = item.querySelector('.badges');
 		if (place) fill(place, badges.get(item.dataset.key));
 	}
+}
+
+function differences({ differs, title, after, verify }: TaskView): HTMLElement {
+	const values = {
+		title: renderInline(title),
+		after: after.join(', ') || 'nothing',
+		verify: verify.length > 0 ? verify.map(command) : 'nothing',
+	};
+	return h(
+		'div',
+		{ class: 'differences callout aside' },
+		h('strong', {}, 'The tracker has this instead, and approving will not change it'),
+		differs.map((field) => h('div', {}, h('span', { class: 'field-name' }, `${field}: `), values[field])),
+	);
 }
