@@ -69,10 +69,21 @@ export class Review {
 		const waiting = queued.map(
 			(text): Message => ({ author: 'user', comments: this.commentsIn(text), isWaiting: true }),
 		);
-		const messages = [...earlierMessages(this.session.earlier), ...messagesOf(log), ...waiting, ...messagesOf([status])];
+		const messages = [
+			...earlierMessages(this.session.earlier),
+			...messagesOf(log),
+			...waiting,
+			...messagesOf([status]),
+		];
 		const question = status.type === 'question' ? status.question : null;
 		const talk = { messages, isBusy, question, obstacle: this.obstacle, canApprove: this.options.canApprove };
-		return { plan: this.plan, comments: this.unsent, typed: [...this.typed.values()], deleted: [...this.deleted], talk };
+		return {
+			plan: this.plan,
+			comments: this.unsent,
+			typed: [...this.typed.values()],
+			deleted: [...this.deleted],
+			talk,
+		};
 	}
 
 	/** While the plan cannot be read, the page keeps the last one and says why. */

@@ -35,15 +35,18 @@ describe.skipIf(!chromiumBin)('the review page keeps up with the tracker, the pl
 
 		await press(page, 'Approve…');
 		await see(page.getByRole('dialog'), 'npm test -- limit');
-		expect(await page.locator('.approval .command').allInnerTexts())
-			.toEqual(['npm test -- bucket', 'make quota', 'npm test -- dashboard', 'npm test -- limit']);
+		expect(await page.locator('.approval .command').allInnerTexts()).toEqual([
+			'npm test -- bucket',
+			'make quota',
+			'npm test -- dashboard',
+			'npm test -- limit',
+		]);
 		await press(page, 'Cancel');
 		const card = (key) => page.locator(`.item[data-key=${key}]`).innerText();
 		expect(await card('T1')).toMatch(/Done under its old title.*Add a token bucket/s);
 		expect(await card('T3')).toContain('make quota');
 		await open(page, 'Graph');
-		expect(await page.locator('.node[data-state=done] .node-title').innerText())
-			.toBe('Add a token bucket');
+		expect(await page.locator('.node[data-state=done] .node-title').innerText()).toBe('Add a token bucket');
 	});
 
 	test("the approval of a draft shows the plan's decisions", async () => {
@@ -54,7 +57,9 @@ describe.skipIf(!chromiumBin)('the review page keeps up with the tracker, the pl
 	});
 
 	test('the approval leads with the changes and marks a new command, and its banner follows the epic', async () => {
-		const { repo, tracker, id, change } = pausedEpic(largePlan(15).replace(/`npm test`/g, (_, at) => `\`check ${at}\``));
+		const { repo, tracker, id, change } = pausedEpic(
+			largePlan(15).replace(/`npm test`/g, (_, at) => `\`check ${at}\``),
+		);
 		change(/- \[ \] T7 .*\n.*\n.*\n/, '');
 		change(/$/, '- [ ] T16 Archive\n  - verify: `check archive`\n');
 		const page = await visit((await serve(repo)).url, { viewport: { width: 1200, height: 600 } });
@@ -63,7 +68,7 @@ describe.skipIf(!chromiumBin)('the review page keeps up with the tracker, the pl
 		const row = (text) => page.locator('.approval li', { hasText: text });
 		expect(await isInSight(row('no longer in the plan'))).toBe(true);
 		expect(await isInSight(row('check archive'))).toBe(true);
-		expect(await row(/\bNew/).locator('.command').allInnerTexts()).toEqual(['check archive']);
+		expect(await row(/New/).locator('.command').allInnerTexts()).toEqual(['check archive']);
 		await press(page, 'Apply the changes');
 		await see(page.locator('.banner'), `${id} is paused`);
 		tracker.unpause([id]);

@@ -73,7 +73,11 @@ export function banner(): HTMLElement {
 			button({ class: 'quiet', 'aria-label': 'Dismiss' }, dismiss, '✕'),
 		];
 		if (unread !== null)
-			return line(`Revision ${revision}. `, `Since revision ${since}: ${unread}`, button({}, showChanges, 'Read the changes'));
+			return line(
+				`Revision ${revision}. `,
+				`Since revision ${since}: ${unread}`,
+				button({}, showChanges, 'Read the changes'),
+			);
 		if (!isJustApproved || !epic) return undefined;
 		const next = epic.status === 'paused' ? ' Your terminal has the next step.' : '';
 		return line('Approved. ', `Epic ${epic.id} is ${stateNames[epic.status].toLowerCase()}.${next}`);

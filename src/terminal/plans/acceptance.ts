@@ -22,7 +22,10 @@ export function acceptanceLines(summary: AcceptanceSummary): string[] {
 	const criterionLines = criteria.map(({ key, text, met }) => `  ${key} ${cleanLine(text)}${met ? dim(' (met)') : ''}`);
 	const parts = [
 		[`${bold(cleanLine(title))} ${dim(`(${[epic_id, mode].filter(Boolean).join(', ')})`)}`],
-		section('Decisions to check:', decisions.map((decision) => `  - ${cleanLine(decision)}`)),
+		section(
+			'Decisions to check:',
+			decisions.map((decision) => `  - ${cleanLine(decision)}`),
+		),
 		mode === 'pre-planned' && waves.length > 0 ? [...waveLines(summary), `  ${dim(shapeLine(summary))}`] : [],
 		section(mode === 'self-guided' ? 'One task, which takes these criteria in turn:' : 'Done when:', criterionLines),
 		kind === 'update' ? section('Changes:', changeLines(summary)) : notOpenLines(summary),

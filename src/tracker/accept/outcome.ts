@@ -59,7 +59,9 @@ export function verifiableAfter(acceptance: Acceptance): Verifiable[] {
 	const hasErrors = firstError(findings) !== undefined;
 	const planned = tasksAfter(acceptance).filter(({ key }) => hasErrors || staying.has(key));
 	const [plannedKeys, leaving] = [new Set<string | null>(planned.map(({ key }) => key)), new Set(cancelled)];
-	const others = live.filter((task) => !plannedKeys.has(task.plan_key) && !isFinished(task.status) && !leaving.has(task));
+	const others = live.filter(
+		(task) => !plannedKeys.has(task.plan_key) && !isFinished(task.status) && !leaving.has(task),
+	);
 	return [
 		...planned,
 		...others.map(({ id, plan_key, verify }) => ({ key: plan_key ?? id, verify, done: false })),
