@@ -41,8 +41,8 @@ test.each([
 
 	const stored = epic.tracker.tasks().filter(({ status }) => status !== 'cancelled');
 	const keyOf = (id) => epic.tracker.task(id).plan_key;
-	expect(verify.map(({ command, keys }) => `${keys} ${command}`).sort()).toEqual(
-		stored.map((task) => `${task.plan_key ?? task.id} ${task.verify}`).sort(),
+	expect(verify.map(({ command, keys }) => `${keys.join()} ${command}`).sort()).toEqual(
+		stored.map((task) => `${task.plan_key ?? task.id} ${task.verify.join()}`).sort(),
 	);
 	expect(waves.flat().toSorted((left, right) => left.key.localeCompare(right.key))).toEqual(
 		stored
