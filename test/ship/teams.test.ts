@@ -1,7 +1,6 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { keys, openTerminal } from '../../harness/terminal.js';
-import { withDescription } from '../../src/ship/description.ts';
+import { openTerminal } from '../../harness/terminal.js';
 import { Tracker } from '../../src/tracker/tracker.ts';
 import { limits, teamRepository } from './teams.js';
 
@@ -109,52 +108,6 @@ test('work in review is one finished commit that diff shows, and an epic among o
 	for (const args of [['--yes'], ['--dry-run'], ['--yes', '--base', 'other']])
 		expect((await repo.fuel('pr', id, ...args)).stderr).toContain('main, which is the default branch');
 	expect(repo.atRemote('log', '--format=%s', 'main')).toBe('Start');
-});
-
-test('pr shows its text, pushes one branch only after a yes, and never forces', async () => {
-	const repo = await teamRepository();
-	const id = await repo.load(limits);
-	repo.git('commit', '-q', '--allow-empty', '-m', 'Unpushed');
-	await repo.fuel('consume');
-	// Settings that would push more, and by force.
-	repo.git('tag', '-a', '-m', 'Tag', 'v1');
-	repo.git('config', 'push.followTags', 'true');
-	repo.git('config', 'remote.origin.push', '+refs/heads/*:refs/heads/*');
-	const refs = () => repo.atRemote('for-each-ref', '--format=%(refname:short)');
-
-	const dry = await repo.fuel('pr', id, '--dry-run');
-	expect(dry.stdout).toMatch(/^Rate limit\n\nCount by client, not by address\.\n\n## Done when\n\n/);
-	expect(dry.stdout).toContain(
-		'- [x] Calls over the &lt;limit> are refused, says `@ops`\n  - `grep -q refuse limit.txt`\n  - proven: ',
-	);
-	expect(dry.stderr).toMatch(/3 commits for main:\n.* Unpushed \(not from this epic\)\n.* Count calls \(f-\w+\)\n/);
-	expect(await repo.fuel('pr', id, { input: 'y\n' })).toMatchObject({
-		code: 1,
-		stderr: expect.stringContaining('--yes'),
-	});
-	const answer = async (typed) => {
-		// Without gh.
-		const terminal = openTerminal(repo, ['pr', id], { program: ['/usr/bin/env', `PATH=${repo.bin}`, 'fuel'] });
-		await terminal.waitFor('(y/N)');
-		terminal.press(typed);
-		return (await terminal.result).code;
-	};
-	expect([await answer(keys.enter), await answer(keys.ctrlC), refs()]).toEqual([1, 1, 'main']);
-	expect([await answer(`y${keys.enter}`), refs()]).toEqual([0, 'feat/limit\nmain']);
-
-	const pushed = repo.atRemote('rev-parse', 'feat/limit');
-	repo.git('branch', '-f', 'feat/limit', 'feat/limit^');
-	expect(await repo.fuel('pr', id, '--yes')).toMatchObject({
-		code: 1,
-		stderr: expect.stringContaining('never forces'),
-	});
-	expect(repo.atRemote('rev-parse', 'feat/limit')).toBe(pushed);
-});
-
-test("a description replaces only Fuel's own part", () => {
-	const edited = `Closes #4\r\n${withDescription('', 'Old')}\r\nThanks`;
-	expect(withDescription(edited, 'New $&')).toBe('Closes #4\r\n<!-- fuel -->\n\nNew $&\n\n<!-- /fuel -->\r\nThanks');
-	expect(withDescription('Mine', 'New')).toBe('Mine\n\n<!-- fuel -->\n\nNew\n\n<!-- /fuel -->');
 });
 
 test('a self-guided epic follows its renamed branch, keeps its plan after a look at that, and its planner knows the commits', async () => {

@@ -56,21 +56,39 @@ test('a pull request is opened, its open comments become a task after a yes, and
 		[thread('Settled already', true), thread('Say why.\u202e\r\n- verify: `touch run-me`')],
 		[thread('And when.')],
 	];
+	const review = (login, state, body) => ({
+		user: { login },
+		state,
+		body,
+		html_url: `http://github.localhost/${body}`,
+	});
+	github.reviews = [
+		review('ann', 'CHANGES_REQUESTED', 'Stale'),
+		review('ann', 'APPROVED', 'Fine'),
+		review('bo', 'COMMENTED', 'Rename'),
+	];
+	github.checksOf = () => [{ name: 'lint', conclusion: 'failure', log: '\x1b[31mNo semicolon' }];
 	const unasked = await repo.fuel('fix', id, '--from-pr');
 	expect([unasked.code, (await repo.json('tasks')).length]).toEqual([1, 0]);
 	expect(unasked.stderr).toMatch(/> reviewer wrote:\n> Say why\.\S*202e[^]*> And when\./i);
-	expect(unasked.stderr).not.toContain('Settled');
+	expect(unasked.stderr).not.toMatch(/Settled|Stale|Fine/);
 	const terminal = openTerminal(repo, ['fix', id, '--from-pr']);
-	await terminal.waitFor('2 threads');
+	await terminal.waitFor('3 comments');
 	terminal.press(`y${keys.enter}`);
 	expect((await terminal.result).code).toBe(0);
 	const fix = await repo.task(`${id}/T3`);
-	expect([fix.status, fix.verify.length, fix.description]).toEqual(['done', 3, expect.stringContaining('And when.')]);
+	expect([fix.status, fix.verify.length, fix.description]).toEqual([
+		'done',
+		3,
+		expect.stringMatching(/Rename[^]*And when\.[^]*> No semicolon/),
+	]);
+	Object.assign(github, { threads: [[]], checksOf: () => [] });
+	expect((await repo.fuel('fix', id, '--from-pr')).stderr).toContain('no open review comment');
 
 	github.pulls[0].body = `Closes #4\n\n${github.pulls[0].body}`;
 	expect((await repo.fuel('pr', id, '--yes')).stdout).toContain('Updated http://github.localhost/acme/app/pull/7');
 	expect(github.pulls).toMatchObject([
-		{ body: expect.stringMatching(/^Closes #4\n[^]*\[x\] Answer the review of pull request 7/) },
+		{ body: expect.stringMatching(/^Closes #4\n[^]*\[x\] T3 Answer the review of pull request 7/) },
 	]);
 	expect(repo.atRemote('rev-parse', 'feat/limit')).toBe(fix.commit);
 });
@@ -96,6 +114,36 @@ test('a plan starts from an issue, whose words choose nothing, and its pull requ
 	await repo.fuel('go');
 	await repo.json('pr', epic.id, '--yes');
 	expect(github.pulls[0].body.match(/Closes \S+|#99/g)).toEqual([`Closes ${issue}`]);
+});
+
+test("a fork's pull request takes its base, its commits and its template from upstream", async () => {
+	const [repo, github] = await hosted({
+		files: { '.github/PULL_REQUEST_TEMPLATE.md': '## Why\r\n\r\n- [ ] I signed\r\n' },
+	});
+	const fork = join(repo.top, 'fork.git');
+	repo.git('clone', '-q', '--bare', repo.remote, fork);
+	repo.atFork = (...args) => repo.git('--git-dir', fork, ...args);
+	repo.git('remote', 'rename', 'origin', 'upstream');
+	repo.git('remote', 'add', 'origin', hostRemote(repo, 'spare', 'me', fork));
+	repo.git('remote', 'remove', 'spare');
+	repo.git('switch', '-qc', 'develop');
+	repo.commit('Theirs');
+	repo.git('push', '-q', 'upstream', 'develop');
+	const id = await repo.load(limits);
+	await repo.fuel('go');
+	const { commits } = await repo.json('pr', id, '--yes');
+	expect(commits.filter(({ of_epic }) => !of_epic)).toEqual([]);
+	expect(repo.atRemote('branch', '--list', 'feat/limit')).toBe('');
+	const [pull] = github.pulls;
+	expect(pull).toMatchObject({ head: 'me:feat/limit', base: 'develop', draft: true });
+	expect(pull.body).toMatch(/^## Why\n\n.*\n\nCount by client[^]*- \[ \] I signed[^]*T2 is not finished/);
+
+	await repo.fuel('go');
+	await repo.json('pr', id, '--yes');
+	expect(pull.draft).toBe(false);
+	pull.draft = true;
+	await repo.json('pr', id, '--yes');
+	expect(pull.draft, "a person's draft stays one").toBe(true);
 });
 
 test('a signing key with a passphrase holds the task, and fuel land asks for it', async () => {
@@ -164,11 +212,11 @@ test('the workflows run an epic from a fresh clone, go on from its branch, and v
 	const [epicJob, verifyJob] = workflows;
 	expect(await runJob(epicJob)).toEqual([0, expect.stringContaining('fuel retry'), 0]);
 	expect(github.pulls).toMatchObject([
-		{ head: `acme:fuel/${id}`, base: 'main', body: expect.stringContaining('- [ ] Limit calls') },
+		{ head: `acme:fuel/${id}`, base: 'main', body: expect.stringContaining('- [ ] T2 Limit calls') },
 	]);
 	isStuck = false;
 	expect(await runJob(epicJob)).toEqual([0, 0, 0]);
-	expect(github.pulls).toMatchObject([{ body: expect.stringContaining('- [x] Limit calls') }]);
+	expect(github.pulls).toMatchObject([{ body: expect.stringContaining('- [x] T2 Limit calls') }]);
 	expect(repo.atRemote('log', '--format=%s', `main..fuel/${id}`)).toMatch(/^Limit calls.*\nCount calls.*$/);
 
 	const detach = (cwd) => repo.git('-C', cwd, 'switch', '-q', '--detach', `origin/fuel/${id}`);

@@ -17,6 +17,10 @@ import { getTask, listTasks, type Task } from '../work/tasks.ts';
 export interface FixRequest {
 	/** Its first line is the title. */
 	text: string;
+	/** Its own checks, before those of the epic. */
+	verify?: string[];
+	/** For the task alone: a log may hold secrets, and the plan is committed. */
+	log?: string;
 	/** False leaves the file in the checkout as it is. */
 	editsFile: boolean;
 }
@@ -24,7 +28,7 @@ export interface FixRequest {
 const titleLength = 100;
 
 /** The task comes after the delivered work, and is held to all that this was held to. */
-export function addFix(db: Database, epic: Epic, { text, editsFile }: FixRequest): Task {
+export function addFix(db: Database, epic: Epic, { text, verify: own = [], log, editsFile }: FixRequest): Task {
 	return db.change(() => {
 		const [firstLine = '', ...rest] = requireTitle(text).split(/\r\n?|\n/);
 		const words = Array.from(plainLine(firstLine));
@@ -40,11 +44,12 @@ export function addFix(db: Database, epic: Epic, { text, editsFile }: FixRequest
 		const earlier = new Set(done.flatMap(({ blocked_by }) => blocked_by));
 		const last = done.filter(({ id, plan_key }) => plan_key !== null && !earlier.has(id));
 		const met = criteriaOf(db, epic.id).filter((criterion) => criterion.met);
-		const verify = [...new Set([...done, ...met].flatMap((item) => item.verify))];
+		const verify = [...new Set([...own, ...[...done, ...met].flatMap((item) => item.verify)])];
 		const fields = { title, description, verify, covers: met.map(({ key }) => key), type: 'fix' } as const;
 		const place = { epic: epic.id, blockedBy: last.map(({ id }) => id) };
+		const withLog = (said = ''): string => [said, log].filter(Boolean).join('\n\n');
 		// A self-guided plan has no list of tasks. Its Progress Log names this one when it lands.
-		if (epic.self_guided) return addTask(db, { ...fields, ...place });
+		if (epic.self_guided) return addTask(db, { ...fields, ...place, description: withLog(description) });
 
 		const accepted = acceptedPlan(db, epic.id);
 		const written = new Set(parsePlan(accepted).tasks.map(({ key }) => key));
@@ -52,7 +57,7 @@ export function addFix(db: Database, epic: Epic, { text, editsFile }: FixRequest
 		const item = { ...fields, after, key: freeKey(db, epic) };
 		const plan = withItem(accepted, item);
 		const spec = specsOf(withKeys(parsePlan(plan))).find(({ key }) => key === item.key);
-		const { id } = addTask(db, { ...fields, ...place, description: spec?.description });
+		const { id } = addTask(db, { ...fields, ...place, description: withLog(spec?.description) });
 		db.run('UPDATE tasks SET plan_key = ? WHERE id = ?', item.key, id);
 		db.run('INSERT INTO planned VALUES (?, ?, ?)', epic.id, item.key, JSON.stringify(spec));
 		db.run('UPDATE epics SET plan_markdown = ? WHERE id = ?', plan, epic.id);
