@@ -25,6 +25,12 @@ async function fuel(...args) {
 process.on('SIGINT', () => {});
 try {
 	await repo.script(demoModel());
+	repo.env.FUEL_SANDBOX = 'on';
+	const sandbox = JSON.parse((await repo.fuel('doctor', '--json')).stdout).find(({ name }) => name === 'sandbox');
+	if (sandbox.status === 'error') {
+		repo.env.FUEL_SANDBOX = 'off';
+		console.log(`The demo leaves out the sandbox. ${sandbox.message} ${sandbox.hint}\n`);
+	}
 	console.log(`This demo runs the real Fuel and the real Claude Code in a temporary repository.
 The model is scripted: it needs no account, and plans a rate limit whatever you ask.
 

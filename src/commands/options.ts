@@ -9,6 +9,8 @@ export const model = {
 export const web = { help: 'Let Claude search and read the web without asking' } as const;
 export const issue = { value: 'NUMBER|URL', help: 'Start from a GitHub issue, which the pull request closes' } as const;
 export const message = { short: 'm', value: 'TEXT', help: 'The first message' } as const;
+/** For every command that runs a task's commands. cli.ts applies it. */
+export const noSandbox = { 'no-sandbox': { help: 'Run commands with all your rights, outside the sandbox' } } as const;
 
 export const aboutPlan = 'PLAN is a title, a number from `fuel plan list`, an epic id or a file.';
 

@@ -18,7 +18,9 @@ import { approveCheck, tellTask } from '../tracker/runs/tell.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
+import { noSandbox } from './options.ts';
 import { printResults, printTask } from './results.ts';
+import { offerNoSandbox } from './setup/sandbox.ts';
 import { requireTrust } from './setup/trust.ts';
 import { verify } from './verify.ts';
 
@@ -34,11 +36,12 @@ export const running = {
 	},
 	'max-usd': { value: 'N', range: { min: 0.01, fractional: true }, help: 'Dollars for this whole command' },
 	'skip-baseline': { help: "Go on even if the project's checks already fail" },
+	...noSandbox,
 	'dry-run': { help: 'Show what would run, and run nothing' },
 } as const;
 
-const rights =
-	'The do step runs commands with your rights: a worktree is not a sandbox. With --json, each line is an event.';
+const aboutRuns =
+	'Its commands run in a sandbox. With --json, each line is an event.';
 
 export const group = 'Run';
 
@@ -46,7 +49,7 @@ export const commands = [
 	command({
 		name: 'go',
 		summary: 'Take one ready task through plan, do, check and act, and land it',
-		details: `It takes the next ready task unless you name one. ${rights}`,
+		details: `It takes the next ready task unless you name one. ${aboutRuns}`,
 		args: { task: { optional: true, complete: 'task' } },
 		options: running,
 		examples: ['fuel go', 'fuel go f-3fa9c1 --review'],
@@ -65,7 +68,7 @@ export const commands = [
 	command({
 		name: 'consume',
 		summary: 'Run tasks until none is ready',
-		details: `The exit code is 1 if a task stopped. ${rights}`,
+		details: `The exit code is 1 if a task stopped. ${aboutRuns}`,
 		options: {
 			epic: { short: 'e', value: 'EPIC', complete: 'epic', help: 'Only the tasks of this epic' },
 			jobs: {
@@ -91,6 +94,7 @@ export const commands = [
 		summary: 'Land a task that waits in review',
 		details: 'No model is called. The checks run again if its branch or yours has moved.',
 		args: { task: { complete: 'task' } },
+		options: noSandbox,
 		examples: ['fuel land f-3fa9c1'],
 		writes: true,
 		run(invocation) {
@@ -163,6 +167,7 @@ export async function withRunner(
 	isByHand = false,
 ): Promise<number> {
 	await requireTrust(project, { json });
+	await offerNoSandbox({ json });
 	const runner: Runner = new Runner({
 		cwd,
 		env: process.env,

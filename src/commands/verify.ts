@@ -3,6 +3,7 @@ import { runVariable } from '../project/project.ts';
 import { recordVerified, specificationOf } from '../proof/specification.ts';
 import { commandsIn, isTrouble, presentCommit, suggestedCheck, type Tried, tryItems } from '../proof/trial.ts';
 import { openRepository } from '../repository/repository.ts';
+import { isSandboxOn } from '../sandbox/availability.ts';
 import { shortHash } from '../system/git.ts';
 import { count, listSome } from '../system/words.ts';
 import { requireYes } from '../terminal/confirm.ts';
@@ -11,6 +12,8 @@ import { suggestionLines, toTryLines, triedLines } from '../terminal/plans/trial
 import { dim, red } from '../terminal/style.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { command } from './cli/command.ts';
+import { noSandbox } from './options.ts';
+import { offerNoSandbox } from './setup/sandbox.ts';
 import { requireTrust } from './setup/trust.ts';
 
 export const verify = command({
@@ -19,12 +22,13 @@ export const verify = command({
 	details:
 		'They run on the present commit, in a workspace, and no model is called. With no plan, it takes every delivered criterion. The exit code is 1 if one broke, or a command cannot run.',
 	args: { plan: { optional: true, complete: 'plan' } },
-	options: { yes: { short: 'y', help: 'Also run commands that were never accepted here, without asking' } },
+	options: { yes: { short: 'y', help: 'Also run commands that were never accepted here, without asking' }, ...noSandbox },
 	examples: ['fuel verify e-3fa9c1', 'fuel verify --yes'],
 	writes: false,
 	async run({ args, options, tracker, project, cwd, json }) {
 		const { env } = process;
 		await requireTrust(project, { json });
+		await offerNoSandbox({ json });
 		const config = loadConfig(project, env);
 		const repository = await openRepository(project, env);
 		const request = { reference: args.plan, cwd, head: await presentCommit(repository), projectChecks: config.verify };
@@ -35,7 +39,7 @@ export const verify = command({
 			note(notes.map(cleanLine));
 			if (commandsIn(unaccepted).length > 0) {
 				note(['These commands were never accepted here:', ...toTryLines(config.workspace.setup, unaccepted)]);
-				await requireYes('Run them, with your rights?', { yes: options.yes, json });
+				await requireYes(isSandboxOn(env) ? 'Run them in the sandbox?' : 'Run them, with your rights?', { yes: options.yes, json });
 			}
 			const onActivity = (text: string): void => (json ? undefined : note(dim(cleanLine(text))));
 			const trial = { repository, config, env, onActivity, signal: new AbortController().signal };

@@ -65,8 +65,6 @@ export function refusal({ message, fix }: Obstacle): FuelError {
 /** Tries it with an empty command. */
 export async function findObstacle(env: NodeJS.ProcessEnv): Promise<Obstacle | undefined> {
 	const isMac = process.platform === 'darwin';
-	if (!isMac && process.platform !== 'linux')
-		return { message: 'The sandbox needs Linux or macOS.', fix: 'On Windows, run Fuel in WSL 2.' };
 	const program = findProgram(isMac ? sandboxExec : 'bwrap', env);
 	if (!program) return explainObstacle(undefined);
 	const args = isMac ? ['-p', '(version 1) (allow default)'] : [...namespaces, '--ro-bind', '/', '/', ...devices];

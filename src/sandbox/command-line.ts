@@ -1,26 +1,26 @@
 // How a command that the user wrote is started.
 import { findProgram, runProcess } from '../system/processes.ts';
 
-export interface Launch {
+/** A line for bash, or a program and its arguments. */
+export type Command = string | readonly [program: string, ...args: string[]];
+
+interface Launch {
 	program: string;
 	args: string[];
-	/** For the system's own shell. */
-	shell: boolean;
 }
 
 // `set -e` alone lets `a && b` and `! a` fail unnoticed.
 const stopOnFailure = 'fuel_status=$?; [ $fuel_status = 0 ] || exit $fuel_status';
 
 /** With bash where there is one. Of several lines, every one must succeed. */
-export async function launchOf(command: string, env: NodeJS.ProcessEnv): Promise<Launch> {
+export async function launchOf(command: Command, env: NodeJS.ProcessEnv): Promise<Launch> {
+	if (typeof command !== 'string') return { program: command[0], args: command.slice(1) };
 	const lines = command.trim().split(/\r\n?|\n/);
-	if (process.platform === 'win32') return { program: lines.join(' && '), args: [], shell: true };
 	const bash = findProgram('bash', env);
 	// Bash reads ~/.bashrc when its input is a socket, as Node's pipes are.
 	const launch = (text: string): Launch => ({
 		program: bash ?? '/bin/sh',
 		args: [...(bash ? ['--norc'] : []), '-c', '--', text],
-		shell: false,
 	});
 	if (lines.length === 1) return launch(command);
 	const script = ['set -e'];

@@ -123,7 +123,7 @@ export function describeDenials(denials: readonly Denial[]): string {
 
 /** What a task can do once this is allowed. Say it wherever the setting is offered. */
 export function consequenceOf({ setting, value }: Denial): string {
-	if (setting === 'sandbox.sockets' && /docker|podman|containerd/.test(String(value)))
+	if (setting === 'sandbox.sockets' && isContainerSocket(String(value)))
 		return `${value} opens the whole sandbox: through a container, a task can read and change any of your files.`;
 	return {
 		'sandbox.read': `A task can then read ${value}, and show it to the model.`,
@@ -134,4 +134,8 @@ export function consequenceOf({ setting, value }: Denial): string {
 		'sandbox.env': `A task can then use ${value}, and show it to the model.`,
 		'workspace.link': `A task can then read ${value}, use any secret in it, and show it to the model.`,
 	}[setting ?? 'sandbox.read'];
+}
+
+export function isContainerSocket(path: string): boolean {
+	return /docker|podman|containerd/.test(path);
 }

@@ -5,7 +5,7 @@ import type { Readable } from 'node:stream';
 import { errorMessage, FuelError } from '../system/errors.ts';
 import { findProgram, type Finished } from '../system/processes.ts';
 import { findObstacle, refusal } from './availability.ts';
-import { launchOf } from './command-line.ts';
+import { type Command, launchOf } from './command-line.ts';
 import { type Denial, distinct, findDenials } from './denials.ts';
 import { type Keeper, startKeeper } from './keeper.ts';
 import { type Network, openNetwork } from './network.ts';
@@ -15,9 +15,6 @@ import { endMarked, markVariable } from './strays.ts';
 import { linuxWall } from './walls/linux.ts';
 import { macosWall } from './walls/macos.ts';
 import type { Wall } from './walls/wall.ts';
-
-/** A line for bash, in which every line must succeed, or a program and its arguments. */
-export type Command = string | readonly [program: string, ...args: string[]];
 
 export interface RunOptions {
 	cwd?: string;
@@ -35,6 +32,12 @@ export interface Ran extends Finished {
 	denials: Denial[];
 }
 
+interface Raised {
+	keeper: Keeper;
+	wall: Wall;
+	network: Network;
+}
+
 const searchedCharacters = 100_000;
 
 export class Enclosure {
@@ -43,7 +46,7 @@ export class Enclosure {
 	readonly #policy: Policy | undefined;
 	readonly #mark = randomUUID();
 	readonly #refusedHosts: string[] = [];
-	#raised: Promise<{ keeper: Keeper; wall: Wall; network: Network }> | undefined;
+	#raised: Promise<Raised> | undefined;
 	#isClosed = false;
 
 	constructor(options: SandboxOptions, policy: Policy | undefined) {
@@ -57,7 +60,7 @@ export class Enclosure {
 		const { keeper, wall, network } = await this.#standing();
 		const more = { ...ownVariables(this.#options, cwd, this.#mark), ...options.env };
 		const { env, withheld } = policy?.variables(more) ?? { env: { ...this.#options.env, ...more }, withheld: [] };
-		const { program, args } = await launchFor(command, env);
+		const { program, args } = await launchOf(command, env);
 		const limit = timeoutMs === undefined ? undefined : AbortSignal.timeout(Math.ceil(timeoutMs));
 		const kept = { stdout: '', stderr: '' };
 		const refusedBefore = this.#refusedHosts.length;
@@ -86,7 +89,7 @@ export class Enclosure {
 	}
 
 	// A command's `kill -9 -1` ends the keeper too.
-	async #standing(): Promise<{ keeper: Keeper; wall: Wall; network: Network }> {
+	async #standing(): Promise<Raised> {
 		if (this.#isClosed) throw new Error('The step has ended.');
 		const raised = (this.#raised ??= this.#raise());
 		if ((await raised).keeper.isAlive()) return raised;
@@ -94,7 +97,7 @@ export class Enclosure {
 		return this.#raised;
 	}
 
-	async #lower(raised: Promise<{ keeper: Keeper; wall: Wall; network: Network }> | undefined): Promise<void> {
+	async #lower(raised: Promise<Raised> | undefined): Promise<void> {
 		const parts = await raised?.catch(() => undefined);
 		if (!parts) return;
 		await parts.keeper.close();
@@ -103,7 +106,7 @@ export class Enclosure {
 		parts.wall.remove();
 	}
 
-	async #raise(): Promise<{ keeper: Keeper; wall: Wall; network: Network }> {
+	async #raise(): Promise<Raised> {
 		const { env, onSpawn } = this.#options;
 		const wall = this.#wall();
 		const network = openNetwork(this.#policy?.hosts ?? [], env, (host) => this.#refusedHosts.push(host));
@@ -135,10 +138,4 @@ export class Enclosure {
 
 export function ownVariables({ job = 1 }: SandboxOptions, cwd: string, mark: string): NodeJS.ProcessEnv {
 	return { PWD: cwd, FUEL_JOB: String(job), [markVariable]: mark };
-}
-
-export async function launchFor(command: Command, env: NodeJS.ProcessEnv): ReturnType<typeof launchOf> {
-	return typeof command === 'string'
-		? launchOf(command, env)
-		: { program: command[0], args: command.slice(1), shell: false };
 }

@@ -4,6 +4,7 @@ import type { Config } from '../project/config/schema.ts';
 import type { Project } from '../project/project.ts';
 import { isSecretFile } from '../project/secrets.ts';
 import { listFolder } from '../system/files.ts';
+import { type Git, literalPath } from '../system/git.ts';
 import { keyVariables, placesOf } from './policy/policy.ts';
 import { findRegistries, textOf } from './policy/registries.ts';
 import { holdsSecret } from './policy/variables.ts';
@@ -58,4 +59,27 @@ function secretsIn(key: string, text: string, name: string): Secret[] {
 
 export function redact(text: string, secrets: readonly Secret[]): string {
 	return secrets.reduce((rest, { name, value }) => rest.replaceAll(value, () => `[redacted ${name}]`), text);
+}
+
+/** The secrets that a change adds, each with a file that holds it. A value that the base has already is no secret. */
+export async function findLeaks(git: Git, base: string, commit: string, secrets: readonly Secret[]): Promise<Leak[]> {
+	if (secrets.length === 0) return [];
+	const search = async (where: string, values: string[], paths: string[] = []): Promise<string[][]> => {
+		const options = ['-aFoz', '--no-color', '--no-line-number', '--no-column', '--full-name', '-f', '-'];
+		const { stdout } = await git.attempt(['grep', ...options, where, '--', ...paths.map(literalPath)], {
+			input: values.join('\n'),
+		});
+		return [...stdout.matchAll(/\w+:([^\0]+)\0(.*)\n/g)].map(([, ...hit]) => hit);
+	};
+	const changed = await git.fields(['diff-tree', '-rz', '--name-only', '--diff-filter=d', base, commit]);
+	const values = secrets.map(({ value }) => value);
+	const files = new Map<string, string>();
+	while (changed.length > 0)
+		for (const [file = '', value = ''] of await search(commit, values, changed.splice(0, 500))) files.set(value, file);
+	if (files.size > 0) for (const [, value = ''] of await search(base, [...files.keys()])) files.delete(value);
+	const leaks = secrets.flatMap(({ name, value }) => {
+		const file = files.get(value);
+		return file === undefined ? [] : [[name, { name, file }] as const];
+	});
+	return [...new Map(leaks).values()];
 }

@@ -6,8 +6,9 @@ import { isSecretFile } from '../project/secrets.ts';
 import { realPath } from '../system/files.ts';
 import { findProgram, runProcess } from '../system/processes.ts';
 import { isSandboxOn } from './availability.ts';
+import { type Command, launchOf } from './command-line.ts';
 import { type Denial, describeDenials, distinct } from './denials.ts';
-import { type Command, Enclosure, launchFor, ownVariables, type Ran, type RunOptions } from './enclosure.ts';
+import { Enclosure, ownVariables, type Ran, type RunOptions } from './enclosure.ts';
 import { knownSecrets, redact } from './leaks.ts';
 import { isShown, type Rule, ruleFor, settle } from './policy/paths.ts';
 import { type Extras, grantedRules, type Grants, policyFor, type SandboxOptions } from './policy/policy.ts';
@@ -117,14 +118,12 @@ export class Sandbox {
 	async #runBare(command: Command, { cwd = this.#options.cwd, ...options }: OneRun): Promise<Ran> {
 		const mark = randomUUID();
 		const env = { ...this.#options.env, ...ownVariables(this.#options, cwd, mark), ...options.env };
-		const { program, args, shell } = await launchFor(command, env);
+		const { program, args } = await launchOf(command, env);
 		const { onSpawn } = this.#options;
 		const finished = await runProcess(program, args, {
 			...options,
 			cwd,
-			env,
-			shell,
-			onSpawn,
+			env, onSpawn,
 			onExit: () => endMarked(mark),
 		});
 		return { ...finished, denials: [] };

@@ -78,7 +78,7 @@ export async function runProcess(program: string, args: readonly string[], optio
 export function startProcess(
 	program: string,
 	args: readonly string[],
-	{ cwd, env, shell = false, isLeftAlone = false, onSpawn, onExit: afterExit }: StartOptions,
+	{ cwd, env, shell = false, isLeftAlone = false, onSpawn, onExit }: StartOptions,
 ): Child {
 	const child = execa(program, args, {
 		cwd,
@@ -95,7 +95,7 @@ export function startProcess(
 	stdin.on('error', () => undefined);
 	child.once('exit', () => {
 		if (!isLeftAlone) signalGroup(pid, 'SIGKILL');
-		afterExit?.();
+		onExit?.();
 		// A daemon that left the group may hold the pipes open.
 		setTimeout(() => [stdout, stderr].map((stream) => stream.destroy()), graceMs).unref();
 	});

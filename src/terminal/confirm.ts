@@ -9,10 +9,14 @@ export async function requireYes(question: string, { yes, json }: { yes: boolean
 		throw new FuelError('needs_yes', 'This needs your yes, and there is nobody to ask.', {
 			hint: 'Run it in a terminal, or pass --yes.',
 		});
+	if (!(await askYes(question))) throw new FuelError('declined', 'Nothing was changed.');
+}
+
+export async function askYes(question: string): Promise<boolean> {
 	const lines = createInterface({ input: process.stdin, output: process.stderr });
 	const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
 	// Ctrl+C and Ctrl+D close it, which newer versions of Node report by rejecting.
 	const answer = await Promise.race([lines.question(`${question} (y/N) `).catch(() => ''), closed]);
 	lines.close();
-	if (!/^\s*y(es)?\s*$/i.test(answer.normalize('NFKC'))) throw new FuelError('declined', 'Nothing was changed.');
+	return /^\s*y(es)?\s*$/i.test(answer.normalize('NFKC'));
 }

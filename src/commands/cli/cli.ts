@@ -45,6 +45,7 @@ export async function runCli(argv: string[]): Promise<number> {
 			return 0;
 		}
 		cwd = resolve(String(folder ?? '.'));
+		if (options['no-sandbox']) process.env.FUEL_SANDBOX = 'off';
 		if (command.writes && !options['dry-run']) refuseInsideRun(command.name, process.env, '.', cwd);
 		return (await (await load(command)).run({ args, options, cwd, json: json === true })) ?? 0;
 	} catch (error) {

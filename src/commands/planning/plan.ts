@@ -1,7 +1,7 @@
 import { usageError } from '../../system/errors.ts';
 import { askAtOnce, canChat, withdrawQuestion } from '../../terminal/chat/opening.ts';
 import { command } from '../cli/command.ts';
-import { issue, message, model, web } from '../options.ts';
+import { issue, message, model, noSandbox, web } from '../options.ts';
 
 export const group = 'Plan';
 
@@ -20,6 +20,7 @@ export const commands = [
 			preplanned: { help: "Run the plan's tasks in dependency order" },
 			model,
 			web,
+			...noSandbox,
 		},
 		examples: [
 			'fuel plan',

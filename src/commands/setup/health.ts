@@ -4,6 +4,8 @@ import { readRules } from '../../agents/rules/rules.ts';
 import { agentsInUse, type NamedAgent, namedAgent } from '../../agents/routing.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { type Config, configSchema } from '../../project/config/schema.ts';
+import { findObstacle, isSandboxOn, isSwitchedOff, requireSandbox } from '../../sandbox/availability.ts';
+import { trySandbox } from '../../sandbox/trial.ts';
 import { errorMessage, explainError, isFuelError } from '../../system/errors.ts';
 import { Git } from '../../system/git.ts';
 import { type Project, projectPath } from '../../project/project.ts';
@@ -48,7 +50,8 @@ export async function examine(tracker: Tracker, env: NodeJS.ProcessEnv): Promise
 	const git = await check('git', () => checkGit(project, env));
 	const workspace = git.status === 'ok' ? [await check('workspace', () => checkWorkspace(project, config, env))] : [];
 	const agents = await Promise.all(checkAgents(project, config, env));
-	return [await check('node', checkNode), git, database, configuration, plans, ...agents, ...workspace];
+	const sandbox = await check('sandbox', () => checkSandbox(project, config, env));
+	return [await check('node', checkNode), git, database, configuration, plans, ...agents, ...workspace, sandbox];
 }
 
 async function check(name: string, judge: () => Verdict | Promise<Verdict>): Promise<Health> {
@@ -85,6 +88,21 @@ async function checkWorkspace(project: Project, config: Config, env: NodeJS.Proc
 	const survey = await surveyCheckout(await openRepository(project, env), config, env);
 	const gets = `It gets ${describeSupplies(survey, config)}. It lies in ${poolOf(project.root, env)}.`;
 	return survey.warnings.length > 0 ? warning([gets, ...survey.warnings].join('\n')) : ok(gets);
+}
+
+async function checkSandbox(project: Project, config: Config, env: NodeJS.ProcessEnv): Promise<Verdict> {
+	const without = "A task's commands run with all your rights";
+	if (isSwitchedOff(env)) return warning(`${without}, as FUEL_SANDBOX is off.`, 'Unset it to use the sandbox.');
+	const obstacle = await findObstacle(env);
+	if (obstacle && isSandboxOn(env)) return error(obstacle.message, obstacle.fix);
+	if (obstacle) return warning(`${without}, as you chose. ${obstacle.message}`, obstacle.fix);
+	await requireSandbox(env);
+	const warnings = await trySandbox({ project, config, env });
+	const widened = Object.entries(config.sandbox).flatMap(([key, values]) =>
+		values.length > 0 ? ` sandbox.${key} adds ${listSome(values.map(String))}.` : [],
+	);
+	if (warnings.length > 0) return warning(warnings.join('\n'));
+	return ok(`It ran a command, and kept it in its workspace.${widened.join('')}`);
 }
 
 function checkDatabase(tracker: Tracker): Verdict {

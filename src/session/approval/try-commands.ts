@@ -3,6 +3,7 @@ import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
 import { commandsIn, isTrouble, type Item, presentCommit, tryItems } from '../../proof/trial.ts';
 import { openRepository } from '../../repository/repository.ts';
+import { isSandboxOn, requireSandbox } from '../../sandbox/availability.ts';
 import { shortHash } from '../../system/git.ts';
 import { verifiableAfter } from '../../tracker/accept/outcome.ts';
 import { type Acceptance, previewAlone } from '../../tracker/accept/preview.ts';
@@ -16,6 +17,7 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 	const items = file ? itemsToTry(tracker.use((db) => previewAlone(db, file))) : [];
 	if (commandsIn(items).length === 0) return dialogue.notice('The plan has no `verify` command to try.');
 	const config = loadConfig(project, env);
+	await requireSandbox(env);
 	const repository = await openRepository(project, env);
 	const commit = await presentCommit(repository);
 	dialogue.emit({
@@ -23,7 +25,7 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 		setup: config.workspace.setup,
 		items: items.map(({ name, verify }) => ({ name, verify })),
 	});
-	const text = `Run these on ${shortHash(commit)}, in a workspace and with your rights?`;
+	const text = `Run these on ${shortHash(commit)}, in ${isSandboxOn(env) ? 'the sandbox' : 'a workspace and with your rights'}?`;
 	const answer = await dialogue.ask({ kind: 'try', text });
 	if (answer?.text) return { from: 'user', text: answer.text };
 	if (!isYes(answer)) return dialogue.notice('Nothing was run.');
