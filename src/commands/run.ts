@@ -40,8 +40,7 @@ export const running = {
 	'dry-run': { help: 'Show what would run, and run nothing' },
 } as const;
 
-const aboutRuns =
-	'Its commands run in a sandbox. With --json, each line is an event.';
+const aboutRuns = 'Its commands run in a sandbox. With --json, each line is an event.';
 
 export const group = 'Run';
 

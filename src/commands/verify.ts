@@ -22,7 +22,10 @@ export const verify = command({
 	details:
 		'They run on the present commit, in a workspace, and no model is called. With no plan, it takes every delivered criterion. The exit code is 1 if one broke, or a command cannot run.',
 	args: { plan: { optional: true, complete: 'plan' } },
-	options: { yes: { short: 'y', help: 'Also run commands that were never accepted here, without asking' }, ...noSandbox },
+	options: {
+		yes: { short: 'y', help: 'Also run commands that were never accepted here, without asking' },
+		...noSandbox,
+	},
 	examples: ['fuel verify e-3fa9c1', 'fuel verify --yes'],
 	writes: false,
 	async run({ args, options, tracker, project, cwd, json }) {
@@ -39,7 +42,10 @@ export const verify = command({
 			note(notes.map(cleanLine));
 			if (commandsIn(unaccepted).length > 0) {
 				note(['These commands were never accepted here:', ...toTryLines(config.workspace.setup, unaccepted)]);
-				await requireYes(isSandboxOn(env) ? 'Run them in the sandbox?' : 'Run them, with your rights?', { yes: options.yes, json });
+				await requireYes(isSandboxOn(env) ? 'Run them in the sandbox?' : 'Run them, with your rights?', {
+					yes: options.yes,
+					json,
+				});
 			}
 			const onActivity = (text: string): void => (json ? undefined : note(dim(cleanLine(text))));
 			const trial = { repository, config, env, onActivity, signal: new AbortController().signal };

@@ -71,7 +71,7 @@ export async function findLeaks(git: Git, base: string, commit: string, secrets:
 		});
 		return [...stdout.matchAll(/\w+:([^\0]+)\0(.*)\n/g)].map(([, ...hit]) => hit);
 	};
-	const changed = await git.fields(['diff-tree', '-rz', '--name-only', '--diff-filter=d', base, commit]);
+	const changed = await git.fields(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', base, commit]);
 	const values = secrets.map(({ value }) => value);
 	const files = new Map<string, string>();
 	while (changed.length > 0)

@@ -123,7 +123,8 @@ export class Sandbox {
 		const finished = await runProcess(program, args, {
 			...options,
 			cwd,
-			env, onSpawn,
+			env,
+			onSpawn,
 			onExit: () => endMarked(mark),
 		});
 		return { ...finished, denials: [] };

@@ -54,12 +54,15 @@ test.each([
 test("registries come from the user's and the project's settings, which other commands get without tokens", () => {
 	const repo = project({
 		'.npmrc': '\uFEFF@us:registry=https://npm.example.com/\r\n//npm.example.com/:_authToken=first-token\r\n',
-		'pyproject.toml': '[project.urls]\nhome = "https://home.example.com"\n[[tool.uv.index]]\nurl = "https://uv.example.com"\n',
+		'pyproject.toml':
+			'[project.urls]\nhome = "https://home.example.com"\n[[tool.uv.index]]\nurl = "https://uv.example.com"\n',
 	});
 	writeIn(repo.home, {
-		'.config/pip/pip.conf': '[global]\n# https://old.example.com\nindex-url = https://me:second-token@pip.example.com:8443/simple\n',
+		'.config/pip/pip.conf':
+			'[global]\n# https://old.example.com\nindex-url = https://me:second-token@pip.example.com:8443/simple\n',
 		'.yarnrc.yml': 'npmRegistryServer: "https://auth.example.com"\nnpmAuthToken: third-token\n',
-		'.netrc': 'machine pip.example.com login me password fourth-token\nmachine bank.example.com login me password other\n',
+		'.netrc':
+			'machine pip.example.com login me password fourth-token\nmachine bank.example.com login me password other\n',
 	});
 	const { hosts, files } = findRegistries(repo.home, [repo.root], {});
 	expect(hosts.filter((host) => host.includes('example')).sort()).toEqual(
@@ -74,7 +77,8 @@ test("registries come from the user's and the project's settings, which other co
 test('a change that adds a known secret is found, and one that repeats a committed value is not', async () => {
 	const repo = project({ '.env.example': 'DEV_SECRET=the-same-for-everyone\n', '.gitignore': '.env\n' });
 	repo.write({
-		'.env': '\uFEFFDEV_SECRET=the-same-for-everyone\r\nexport STRIPE_KEY="a key from the file"\r\nDB=postgres://me:a-long-password@db/app\r\nHOST=app.example.com\r\n',
+		'.env':
+			'\uFEFFDEV_SECRET=the-same-for-everyone\r\nexport STRIPE_KEY="a key from the file"\r\nDB=postgres://me:a-long-password@db/app\r\nHOST=app.example.com\r\n',
 	});
 	const env = { ...repo.env, GITHUB_TOKEN: 'a-token-from-the-shell', SHORT_TOKEN: 'test' };
 	const base = repo.git('rev-parse', 'HEAD');

@@ -36,7 +36,8 @@ export const settingsFiles: Record<string, string | undefined> = {
 };
 const loginFiles = ['.cargo/credentials.toml', '.config/pypoetry/auth.toml'];
 const projectFiles = '.npmrc .yarnrc .yarnrc.yml bunfig.toml uv.toml requirements.txt .cargo/config.toml'.split(' ');
-const tokenLine = /^[ \t"]*(\/\/\S*:)?[\w.-]*(auth|token|password|secret)\w*"?[ \t]*[=: ].*$|\b(token|password) *= *"[^"]*",?/gim;
+const tokenLine =
+	/^[ \t"]*(\/\/\S*:)?[\w.-]*(auth|token|password|secret)\w*"?[ \t]*[=: ].*$|\b(token|password) *= *"[^"]*",?/gim;
 const proxyLine = /^\s*"?(https?[-_]?)?proxy"?\s*[=: ].*$/gim;
 
 export function findRegistries(home: string, folders: readonly string[], env: NodeJS.ProcessEnv): Registries {
