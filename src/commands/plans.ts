@@ -4,6 +4,7 @@ import { writeDraft } from '../plan/write/draft.ts';
 import { errorsIn } from '../plan/model.ts';
 import { comparePlans, type PlanFile } from '../plan/store.ts';
 import { type Project, projectPath } from '../project/project.ts';
+import type { PushedPlan } from '../ship/take-over.ts';
 import { FuelError, usageError } from '../system/errors.ts';
 import { realPath } from '../system/files.ts';
 import { count, listSome } from '../system/words.ts';
@@ -13,7 +14,7 @@ import { note, print, printJson } from '../terminal/output.ts';
 import { planDetails, planLines } from '../terminal/plans/plans.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { driftWords, heading, paragraphs } from '../terminal/work.ts';
-import { applyAcceptances, requireAcceptable } from '../tracker/accept/apply.ts';
+import { type ApplyOptions, applyAcceptances, requireAcceptable } from '../tracker/accept/apply.ts';
 import { type Acceptance, type AcceptOptions, checkPlanFile, previewAcceptance } from '../tracker/accept/preview.ts';
 import { previewRestore } from '../tracker/accept/restore.ts';
 import { type AcceptanceSummary, summarize } from '../tracker/accept/summary.ts';
@@ -22,6 +23,9 @@ import type { Database } from '../tracker/db/database.ts';
 import { findDrift } from '../tracker/plans/drift.ts';
 import { findKnownPlan, knownPlans } from '../tracker/plans/files.ts';
 import { listPlanRows, upToDate, viewPlan } from '../tracker/plans/views.ts';
+import { takeUpLog } from '../tracker/plans/log.ts';
+import type { Tracker } from '../tracker/tracker.ts';
+import { writeBranch } from '../tracker/work/epic-branch.ts';
 import { requireTitle } from '../tracker/changes/add.ts';
 import { type Epic, getEpic } from '../tracker/work/epics.ts';
 import { command } from './cli/command.ts';
@@ -122,7 +126,7 @@ export const commands = [
 		details:
 			'PLAN is a file, a title, an epic id or a number of `fuel plan list`; without it, the only draft or\n' +
 			'changed plan is taken. A file from elsewhere is copied in. A paused epic stays paused.\n' +
-			'It also closes the tasks whose commits a teammate has landed.',
+			"It also closes the tasks whose commits a teammate has landed. A whole epic id takes over a teammate's pushed branch.",
 		args: { plan: { optional: true, complete: 'plan' } },
 		options: {
 			paused: { help: 'Hold the epic until `fuel unpause`' },
@@ -135,7 +139,10 @@ export const commands = [
 			if (options.all && args.plan !== undefined)
 				throw usageError('Give a plan or --all, not both.', 'See `fuel accept-plan --help`.');
 			const landing = { pattern: await branchPattern(project) };
+			const pushed = await pushedPlans(tracker, args.plan);
 			const previews = tracker.use((db) => {
+				const together = pushed.map(({ file }) => file);
+				if (pushed.length > 0) return together.map((file) => previewAcceptance(db, file, { landing, together }));
 				if (options.all) return previewAll(db, { landing }, json);
 				const file = args.plan === undefined ? onlyCandidate(db) : findKnownPlan(db, args.plan, cwd);
 				return [previewAcceptance(db, file, { landing })];
@@ -143,12 +150,16 @@ export const commands = [
 			for (const preview of previews)
 				requireAcceptable(preview, args.plan === undefined ? projectPath(project, preview.file.path) : undefined);
 			const applies = !options['dry-run'] && previews.length > 0;
-			const accepted = applies ? tracker.use((db) => applyAcceptances(db, previews, options), { create: true }) : [];
+			const accepted = applies ? tracker.use((db) => accept(db, previews, pushed, options), { create: true }) : [];
 			const ids = accepted.map(({ id }) => id);
 			// A new epic has no commits yet.
 			const looks = !options['dry-run'] && (options.all || previews.some(({ kind }) => kind !== 'create'));
 			const history = looks ? await import('../repository/history/look.ts') : undefined;
-			const landed = (await history?.acceptLanded(tracker, process.env, options.all ? undefined : ids)) ?? [];
+			const landed = [
+				...pushed.flatMap(({ epicId, file }) => (file.branch ? `The plan of ${epicId} was read from the branch ${file.branch}.` : [])),
+				...((await history?.acceptLanded(tracker, process.env, options.all ? undefined : ids)) ?? []),
+				...(looks ? tracker.use((db) => ids.flatMap((id) => takeUpLog(db, id))) : []),
+			].map(cleanLine);
 			const epics = landed.length > 0 ? tracker.use((db) => ids.map((id) => getEpic(db, id))) : accepted;
 			const results = previews.map((preview, index) => ({
 				summary: summarize(project, preview, epics[index]),
@@ -160,7 +171,7 @@ export const commands = [
 					...(epic && { ...epic, epic_id: epic.id }),
 					applied: applies,
 				}));
-				return printJson(options.all ? objects : objects[0]);
+				return printJson(options.all ? objects : objects.at(-1));
 			}
 			print(paragraphs(results.flatMap(({ summary, epic }) => resultParts(summary, epic))));
 			if (landed.length > 0) note(landed);
@@ -168,6 +179,19 @@ export const commands = [
 		},
 	}),
 ];
+
+async function pushedPlans(tracker: Tracker, reference = ''): Promise<PushedPlan[]> {
+	if (tracker.project.gitRoot === undefined || !/^e-[0-9a-f]{6}$/.test(reference)) return [];
+	return (await import('../ship/take-over.ts')).findPushedPlans(tracker, process.env, reference);
+}
+
+function accept(db: Database, previews: Acceptance[], pushed: readonly PushedPlan[], options: ApplyOptions): Epic[] {
+	return db.change(() => {
+		const epics = applyAcceptances(db, previews, options);
+		for (const { epicId, file, branch } of pushed) if (file.branch) writeBranch(db, epicId, branch);
+		return epics.map(({ id }) => getEpic(db, id));
+	});
+}
 
 async function branchPattern(project: Project): Promise<string | undefined> {
 	if (!existsSync(project.configFile)) return undefined;

@@ -14,6 +14,8 @@ export interface GitResult {
 
 interface GitOptions {
 	input?: string;
+	/** Additions. */
+	env?: NodeJS.ProcessEnv;
 	onSpawn?: (pid: number) => void;
 }
 
@@ -111,6 +113,7 @@ export class Git {
 				cwd: this.cwd,
 				env: {
 					...withoutGitPlace(env),
+					...options.env,
 					LC_ALL: 'C',
 					GIT_TERMINAL_PROMPT: '0',
 					...(indexFile && { GIT_INDEX_FILE: indexFile }),

@@ -13,8 +13,8 @@ export function closeTasks(db: Database, ids: readonly string[], facts: StatusFa
 	return setDone(db, ids, (id) => writeStatus(db, id, 'done', facts), true);
 }
 
-export function reopenTasks(db: Database, ids: readonly string[]): Task[] {
-	return setDone(db, ids, (id) => writeStatus(db, id, 'open'), false);
+export function reopenTasks(db: Database, ids: readonly string[], { keepsMet = [] }: { keepsMet?: readonly string[] } = {}): Task[] {
+	return setDone(db, ids, (id) => writeStatus(db, id, 'open'), false, keepsMet);
 }
 
 export function setCriteriaMet(db: Database, epicId: string, keys: readonly string[], isMet: boolean): void {
@@ -35,7 +35,7 @@ export function editEpicPlan(db: Database, epicId: string, edit: (text: string) 
 	});
 }
 
-function setDone(db: Database, ids: readonly string[], write: (id: string) => void, isDone: boolean): Task[] {
+function setDone(db: Database, ids: readonly string[], write: (id: string) => void, isDone: boolean, keepsMet: readonly string[] = []): Task[] {
 	return db.change(() => {
 		const ticks = new Map<string, Map<string, boolean>>();
 		for (const id of ids) {
@@ -44,7 +44,7 @@ function setDone(db: Database, ids: readonly string[], write: (id: string) => vo
 			if (epic_id === null || plan_key === null) continue;
 			// A self-guided task has no box: its criteria stand for it. What a task proved is in doubt once it is reopened.
 			const goals = plan_key === goalKey && isDone ? criteriaOf(db, epic_id).map(({ key }) => key) : [];
-			const criteria = !isDone && status === 'done' ? covers : goals;
+			const criteria = !isDone && status === 'done' ? covers.filter((key) => !keepsMet.includes(key)) : goals;
 			setCriteriaMet(db, epic_id, criteria, isDone);
 			const ofEpic = ticks.get(epic_id) ?? new Map<string, boolean>();
 			for (const key of [plan_key, ...criteria]) ofEpic.set(key, isDone);
