@@ -6,8 +6,8 @@ import { errorsIn } from '../plan/model.ts';
 import { readOps } from '../plan/ops/read.ts';
 import { opsJsonSchema, opsLimits, type PlanOps } from '../plan/ops/schema.ts';
 import { comparePlans, type PlanFile } from '../plan/store.ts';
-import { errorCode, FuelError } from '../system/errors.ts';
-import { count } from '../system/words.ts';
+import { errorCode, FuelError, usageError } from '../system/errors.ts';
+import { count, listSome } from '../system/words.ts';
 import { changeLines } from '../terminal/plans/acceptance.ts';
 import { diffLines } from '../terminal/plans/diff.ts';
 import { findingLines } from '../terminal/plans/findings.ts';
@@ -22,7 +22,10 @@ import type { Database } from '../tracker/db/database.ts';
 import { findDrift } from '../tracker/plans/drift.ts';
 import { findKnownPlan } from '../tracker/plans/files.ts';
 import { applyOps, previewOps } from '../tracker/plans/ops.ts';
+import { retireCriterion } from '../tracker/plans/retire.ts';
 import { acceptedPlan } from '../tracker/work/epics.ts';
+import { findEpic } from '../tracker/work/ids.ts';
+import { listTasks } from '../tracker/work/tasks.ts';
 import { command } from './cli/command.ts';
 import { aboutPlan } from './options.ts';
 
@@ -50,6 +53,37 @@ export const commands = [
 			if (json) printJson(args.plan === undefined ? diffs : diffs[0]);
 			else if (diffs.length > 0) print(paragraphs(diffs.flatMap(partsOf)));
 			else note('No changes: there is no draft, and no plan has changed since it was accepted.');
+		},
+	}),
+
+	command({
+		name: 'retire',
+		summary: 'Stop holding an epic to a criterion that no longer applies',
+		details:
+			'The criterion stays in the plan, with your reason. To bring it back, delete that line and accept the plan.',
+		args: { criterion: {}, reason: { multiple: true } },
+		examples: ['fuel retire e-3fa9c1/AC2 "The v1 API is gone"'],
+		writes: true,
+		run({ args, tracker, json }) {
+			const [, epicPart, written] = /^(.+)\/(.+)$/.exec(args.criterion) ?? [];
+			if (!epicPart || !written)
+				throw usageError('Name the criterion with its epic, as in e-3fa9c1/AC2.', 'See `fuel epics`.');
+			const reason = args.reason.join(' ');
+			tracker.use((db) => {
+				const epic = findEpic(db, epicPart);
+				const { key, text, verify } = retireCriterion(db, epic, written, reason);
+				if (json) return printJson({ epic_id: epic.id, key, text, reason });
+				print(`Retired ${key} ${cleanLine(text)}`);
+				const sharing = listTasks(db, { epicId: epic.id }).filter(
+					(task) => task.status !== 'cancelled' && task.verify.some((one) => verify.includes(one)),
+				);
+				const names = listSome(sharing.map(({ id, plan_key }) => plan_key ?? id));
+				return note(
+					names
+						? `The same command is still a check of ${names}. To drop it there, edit the plan and run \`fuel accept-plan ${epic.id}\`.`
+						: [],
+				);
+			});
 		},
 	}),
 

@@ -156,7 +156,9 @@ export const commands = [
 			const looks = !options['dry-run'] && (options.all || previews.some(({ kind }) => kind !== 'create'));
 			const history = looks ? await import('../repository/history/look.ts') : undefined;
 			const landed = [
-				...pushed.flatMap(({ epicId, file }) => (file.branch ? `The plan of ${epicId} was read from the branch ${file.branch}.` : [])),
+				...pushed.flatMap(({ epicId, file }) =>
+					file.branch ? `The plan of ${epicId} was read from the branch ${file.branch}.` : [],
+				),
 				...((await history?.acceptLanded(tracker, process.env, options.all ? undefined : ids)) ?? []),
 				...(looks ? tracker.use((db) => ids.flatMap((id) => takeUpLog(db, id))) : []),
 			].map(cleanLine);

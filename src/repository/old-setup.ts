@@ -20,11 +20,15 @@ export async function removeOldSetup(db: Database, { git, commonDir }: Repositor
 			if (!bytes || linesOf(decodeText(bytes)).every((line) => known.has(line))) continue;
 			const kept = join(db.project.fuelDir, 'removed', `${epicId}-${name}`);
 			writeFileAtomic(kept, bytes);
-			messages.push(`An old copy of the plan of ${epicId} has lines that your plans lack. It is now ${projectPath(db.project, kept)}.`);
+			messages.push(
+				`An old copy of the plan of ${epicId} has lines that your plans lack. It is now ${projectPath(db.project, kept)}.`,
+			);
 		}
 	}
 	if (existsSync(links)) rmSync(links, { recursive: true });
-	if (removeFrom(join(commonDir, 'info', 'exclude'), /^# Fuel commits this plan on its epic's branch\.\r?\n\/.*\r?\n?/gm))
+	if (
+		removeFrom(join(commonDir, 'info', 'exclude'), /^# Fuel commits this plan on its epic's branch\.\r?\n\/.*\r?\n?/gm)
+	)
 		messages.push('Fuel no longer hides uncommitted plans from git, so `git status` shows them again.');
 	if (readIfPresent(join(commonDir, 'config'))?.includes('[merge "fuel-plan"]'))
 		await git.run(['config', '--local', '--remove-section', 'merge.fuel-plan']);

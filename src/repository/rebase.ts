@@ -15,13 +15,19 @@ export interface Rebase {
 }
 
 /** Gives the new tip, and each old commit with its new one. Moves no branch. */
-export async function rebaseCommits(repository: Repository, { tip, onto, absorbed, message }: Rebase): Promise<{ tip: string; replaced: Map<string, string> }> {
+export async function rebaseCommits(
+	repository: Repository,
+	{ tip, onto, absorbed, message }: Rebase,
+): Promise<{ tip: string; replaced: Map<string, string> }> {
 	const { git } = repository;
 	const signs = (await git.attempt(['config', '--bool', 'commit.gpgSign'])).stdout === 'true';
 	const write = async (tree: string, parent: string, text: string, author?: string): Promise<string> => {
 		const by = /^(.*) <(.*)> (\d+ \S+)$/.exec(author ?? '');
 		const env = by ? { GIT_AUTHOR_NAME: by[1], GIT_AUTHOR_EMAIL: by[2], GIT_AUTHOR_DATE: `@${by[3]}` } : {};
-		const made = await git.attempt(['commit-tree', signs ? '-S' : '--no-gpg-sign', '-p', parent, tree], { input: text, env });
+		const made = await git.attempt(['commit-tree', signs ? '-S' : '--no-gpg-sign', '-p', parent, tree], {
+			input: text,
+			env,
+		});
 		if (made.ok) return made.stdout;
 		throw new FuelError('git', `The base is merged in, but the rebase failed: ${gitCause(made.stderr)}`, {
 			hint: 'Fix the cause, and run the command again.',
@@ -29,9 +35,30 @@ export async function rebaseCommits(repository: Repository, { tip, onto, absorbe
 	};
 	const replaced = new Map<string, string>();
 	let head = onto;
-	for (const { commit, parents } of await log(git, ['--reverse', '--topo-order', '--no-merges', tip, '--not', onto, ...absorbed])) {
-		const { tree } = await mergeCommits(repository, { ours: head, theirs: commit, base: parents[0], prefersTheirs: true });
-		const shown = await git.run(['log', '-1', '--no-show-signature', '--date=raw', '--format=%an <%ae> %ad%n%B', commit, '--']);
+	for (const { commit, parents } of await log(git, [
+		'--reverse',
+		'--topo-order',
+		'--no-merges',
+		tip,
+		'--not',
+		onto,
+		...absorbed,
+	])) {
+		const { tree } = await mergeCommits(repository, {
+			ours: head,
+			theirs: commit,
+			base: parents[0],
+			prefersTheirs: true,
+		});
+		const shown = await git.run([
+			'log',
+			'-1',
+			'--no-show-signature',
+			'--date=raw',
+			'--format=%an <%ae> %ad%n%B',
+			commit,
+			'--',
+		]);
 		const [author, ...lines] = shown.split('\n');
 		head = await write(tree, head, lines.join('\n'), author);
 		replaced.set(commit, head);

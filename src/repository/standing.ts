@@ -57,7 +57,8 @@ export async function standingOf(
 	const squashed = await squashedUpTo(repository, { fork, tip, baseTip });
 	if (hasWork && squashed === tip) return { ...facts, state: 'merged' };
 	if (squashed) absorbed.push(squashed);
-	const mergeBase = absorbed.length > 0 ? await git.run(['merge-base', tip, baseTip, ...absorbed]) : undefined;
+	const shared = absorbed.length > 0 && (await git.attempt(['merge-base', tip, ...absorbed])).stdout;
+	const mergeBase = shared && (await git.isAncestor(fork, shared)) ? shared : undefined;
 	const { tree, conflicts } = await mergeCommits(repository, { ours: baseTip, theirs: tip, base: mergeBase });
 	const differs = (from: string, to: string): Promise<string> =>
 		git.run(['diff-tree', '-r', '--name-only', from, to, '--', `:(exclude,literal)${plansFolder(repository)}`]);

@@ -35,7 +35,8 @@ export async function findPushedPlans(tracker: Tracker, env: NodeJS.ProcessEnv, 
 			const plan = await findPushed(db, repository, id, id === epicId);
 			if (plan) plans.unshift(plan);
 			const others = plan?.file.plan.tasks.flatMap(({ after }) => after.filter(isCrossEpic)) ?? [];
-			for (const [other = ''] of others.map((reference) => reference.split('/'))) if (!lookUpEpic(db, other)) wanted.add(other);
+			for (const [other = ''] of others.map((reference) => reference.split('/')))
+				if (!lookUpEpic(db, other)) wanted.add(other);
 			const own = !plan && id !== epicId && findEpicPlan(db.project, { id, planFile: id });
 			if (own) plans.unshift({ epicId: id, file: own, branch: { name: null, base: null, old_copy: null } });
 		}
@@ -49,20 +50,33 @@ export async function findPushedPlans(tracker: Tracker, env: NodeJS.ProcessEnv, 
 	}
 }
 
-async function findPushed(db: Database, repository: Repository, epicId: string, fetches: boolean): Promise<PushedPlan | undefined> {
+async function findPushed(
+	db: Database,
+	repository: Repository,
+	epicId: string,
+	fetches: boolean,
+): Promise<PushedPlan | undefined> {
 	const { git } = repository;
 	const epic = lookUpEpic(db, epicId);
 	if (epic?.branch === null && landedCommits(db, epicId).length > 0) return undefined;
 	const own = findEpicPlan(db.project, { id: epicId, planFile: epic?.plan_file ?? epicId });
 	const ownPath = own ? ['--', literalPath(own.path)] : [];
-	if (own && (await git.run(['--no-optional-locks', 'status', '--porcelain', '-unormal', '--ignored', ...ownPath]))) return undefined;
-	if (fetches) await git.attempt(['fetch', '--all', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules']);
+	if (own && (await git.run(['--no-optional-locks', 'status', '--porcelain', '-unormal', '--ignored', ...ownPath])))
+		return undefined;
+	if (fetches)
+		await git.attempt(['fetch', '--all', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules']);
 
 	const unmerged = ['--date-order', '--ignore-missing', '--branches', '--remotes', '--not', 'HEAD'];
 	for (const { hash, message } of await readLog(git, ['--fixed-strings', `--grep=${epicId} lands on `, ...unmerged])) {
 		const { name = '', base = '' } = readBranchLine(epicId, message) ?? {};
 		if (!isBranchName(name) || (base !== '' && !isBranchName(base))) continue;
-		const refs = ['--sort=-committerdate', '--count=1', '--format=%(objectname)', `refs/heads/${name}`, `refs/remotes/*/${name}`];
+		const refs = [
+			'--sort=-committerdate',
+			'--count=1',
+			'--format=%(objectname)',
+			`refs/heads/${name}`,
+			`refs/remotes/*/${name}`,
+		];
 		const tip = await git.run(['for-each-ref', `--contains=${hash}`, ...refs]);
 		if (!tip) continue;
 		// The checkout has a later version, as after the merge.
@@ -71,7 +85,8 @@ async function findPushed(db: Database, repository: Repository, epicId: string, 
 		const [path] = await git.fields([...changed, '--', literalPath(plansFolder(repository))]);
 		const text = path && (await readPlanAt(repository, tip, path));
 		if (!path || !text) continue;
-		const newest = epic && (wasAccepted(db, epicId, text) ? currentPlan(db, epicId, text) : withoutReopened(db, epicId, text));
+		const newest =
+			epic && (wasAccepted(db, epicId, text) ? currentPlan(db, epicId, text) : withoutReopened(db, epicId, text));
 		const file = planFileOf(own?.path ?? join(git.cwd, path), Buffer.from(newest ?? text), name);
 		if (file.plan.id === epicId) return { epicId, file, branch: { name, base, old_copy: own?.text ?? '' } };
 	}

@@ -38,7 +38,7 @@ export const commands = [
 		summary: 'Count the tasks and epics, and name the plans that wait to be accepted',
 		examples: ['fuel status --json'],
 		writes: false,
-		run({ tracker, json }) {
+		async run({ tracker, json }) {
 			const { tasks, epics, plans, questions } = tracker.use((db) =>
 				db.snapshot(() => ({
 					tasks: countTasks(db),
@@ -47,10 +47,14 @@ export const commands = [
 					plans: listDrift(db.project, planStandings(db)),
 				})),
 			);
+			const hasBranches = tracker.project.gitRoot !== undefined && epics.some(({ branch }) => branch !== null);
+			const branches = hasBranches
+				? await (await import('../../ship/branches.ts')).listBranches(tracker, process.env)
+				: [];
 			const byStatus = Object.fromEntries(
 				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
 			);
-			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions });
+			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions, branches });
 			const { total, ready, open, blocked: _, ...others } = tasks;
 			const line = (name: string, amount: number, parts: string): string =>
 				`${name}  ${amount}${parts && `: ${parts}`}`;
@@ -58,6 +62,7 @@ export const commands = [
 				line('Tasks', total, tally({ ready, blocked: open - ready, ...others })),
 				line('Epics', epics.length, tally(byStatus)),
 				...plans.map(({ plan_file, state }) => `Plan   ${cleanLine(plan_file)} (${driftWords[state]})`),
+				...branches.flatMap(({ advice }) => (advice ? cleanLine(advice) : [])),
 				...questions.flatMap(askingLines),
 			]);
 			if (total === 0) note(nothingYet(tracker, 'tasks'));

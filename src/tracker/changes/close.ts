@@ -13,7 +13,11 @@ export function closeTasks(db: Database, ids: readonly string[], facts: StatusFa
 	return setDone(db, ids, (id) => writeStatus(db, id, 'done', facts), true);
 }
 
-export function reopenTasks(db: Database, ids: readonly string[], { keepsMet = [] }: { keepsMet?: readonly string[] } = {}): Task[] {
+export function reopenTasks(
+	db: Database,
+	ids: readonly string[],
+	{ keepsMet = [] }: { keepsMet?: readonly string[] } = {},
+): Task[] {
 	return setDone(db, ids, (id) => writeStatus(db, id, 'open'), false, keepsMet);
 }
 
@@ -35,7 +39,13 @@ export function editEpicPlan(db: Database, epicId: string, edit: (text: string) 
 	});
 }
 
-function setDone(db: Database, ids: readonly string[], write: (id: string) => void, isDone: boolean, keepsMet: readonly string[] = []): Task[] {
+function setDone(
+	db: Database,
+	ids: readonly string[],
+	write: (id: string) => void,
+	isDone: boolean,
+	keepsMet: readonly string[] = [],
+): Task[] {
 	return db.change(() => {
 		const ticks = new Map<string, Map<string, boolean>>();
 		for (const id of ids) {
