@@ -91,7 +91,10 @@ const bodies = {
 		implementation_notes: notes,
 		interfaces_created: interfaces,
 	}),
-	check: ({ criteria, check_results }, { verdict, results, missing = [] }) => {
+	check: (
+		{ criteria, check_results },
+		{ verdict, results, missing = [], caveats = [], counterexample = null, withdrawn = [] },
+	) => {
 		const failed = check_results.filter(({ passed }) => !passed).map(({ command }) => command);
 		const judged = criteria.map(({ id, checks }) => ({
 			ac_id: id,
@@ -102,6 +105,9 @@ const bodies = {
 			acceptance_results: results ?? judged,
 			verdict: { status: verdict ?? (failed.length > 0 ? 'FAIL' : 'PASS') },
 			missing,
+			caveats,
+			counterexample,
+			withdrawn,
 		};
 	},
 	act: ({ check_output, verdict = check_output.verdict.status }, { decision }) => ({
@@ -128,7 +134,7 @@ export function commandFor({ files = {}, run }) {
  * - any role: `summary`; `stop` (a reason); `question` (`text`, `choices`, `check`); `output` (the whole answer); `reply` (a raw reply to every request); `usage`
  * - plan: `criteria`
  * - do: `files` (path to content), `run` (a shell command), `notes`, `interfaces`, `subject`, `skipped`
- * - check: `verdict`, `results`, `missing`
+ * - check: `verdict`, `results`, `missing`, `caveats`, `counterexample`, `withdrawn`, and `run` where it has a shell
  * - act: `decision`
  * `delayMs` slows each step, and `otherwise` answers requests that are not the loop's. The script's `steps` lists what it saw.
  */
@@ -148,11 +154,12 @@ export function loopModel({ delayMs = 0, otherwise, ...roles } = {}) {
 		const choice = choices.get(key);
 		if (choice.reply) return choice.reply;
 		const files = choice.files ?? (choice.run || choice.stop || choice.question ? {} : defaultFiles(step));
-		const command = step.role === 'do' && isFirst && !step.isRepair ? commandFor({ files, run: choice.run }) : '';
-		if (command) return { content: call('Bash', { command }), usage: choice.usage };
+		const work = { do: commandFor({ files, run: choice.run }), check: choice.run }[step.role];
+		const [shell, answer] = request.tools.includes('answer') ? ['run', 'answer'] : ['Bash', 'StructuredOutput'];
+		if (work && isFirst && !step.isRepair) return { content: call(shell, { command: work }), usage: choice.usage };
 		const said = request.body.messages.findLast(({ role }) => role === 'assistant')?.content ?? [];
-		const hasAnswered = !isFirst && [said].flat().some(({ name }) => name === 'StructuredOutput');
-		return hasAnswered ? 'Done.' : { content: call('StructuredOutput', outputFor(step, choice)), usage: choice.usage };
+		const hasAnswered = !isFirst && [said].flat().some(({ name }) => name === answer);
+		return hasAnswered ? 'Done.' : { content: call(answer, outputFor(step, choice)), usage: choice.usage };
 	};
 	script.steps = [];
 	return script;

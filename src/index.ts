@@ -1,7 +1,7 @@
 // The library. Whatever is exported here keeps working in every later release.
-export type { RunEvent } from './run/events.ts';
+export type { RunEvent } from './run/events/events.ts';
 export { Runner, type RunnerOptions, type RunResult } from './run/runner.ts';
-export type { RunnerState } from './run/state.ts';
+export type { RunnerState } from './run/events/state.ts';
 export type { Answer, Ending, Question, SessionEvent } from './session/events.ts';
 export type { PlanSessionOptions } from './session/options.ts';
 export { PlanSession } from './session/plan-session.ts';

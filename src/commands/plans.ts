@@ -154,7 +154,7 @@ export const commands = [
 			const ids = accepted.map(({ id }) => id);
 			// A new epic has no commits yet.
 			const looks = !options['dry-run'] && (options.all || previews.some(({ kind }) => kind !== 'create'));
-			const history = looks ? await import('../repository/history/look.ts') : undefined;
+			const history = looks ? await import('../run/history.ts') : undefined;
 			const landed = [
 				...pushed.flatMap(({ epicId, file }) =>
 					file.branch ? `The plan of ${epicId} was read from the branch ${file.branch}.` : [],

@@ -1,8 +1,8 @@
 import { constants } from 'node:os';
 import { loadUntrustedConfig } from '../project/config/load.ts';
-import { passOver } from '../repository/history/look.ts';
+import { passOver } from '../run/history.ts';
 import { candidates, forecast, requireTasks } from '../run/choice.ts';
-import { retryTasks } from '../run/claim.ts';
+import { retryTasks } from '../tracker/runs/claims.ts';
 import { Runner, type RunResult } from '../run/runner.ts';
 import { endByHangUp, isTerminal, note, print, printJson } from '../terminal/output.ts';
 import { readReply } from '../terminal/questions.ts';

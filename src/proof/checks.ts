@@ -1,15 +1,15 @@
 // Fuel runs the checks itself, on a commit and nothing else.
-import { FuelError } from '../system/errors.ts';
-import { literalPath, shortHash } from '../system/git.ts';
-import { type CommandResult, describeFailure, runCommand, runInOrder, type Site } from '../workspace/commands.ts';
-import type { Target } from '../run/landing/branch.ts';
-import type { Finding } from '../run/loop.ts';
-import { explainBaseFailure } from '../workspace/diagnosis.ts';
-import { refreshSetup } from '../workspace/setup.ts';
-import type { Criteria } from '../run/proof/criteria.ts';
+import { literalPath } from '../system/git.ts';
+import { type CommandResult, describeFailure } from '../workspace/commands.ts';
+import type { CheckWorkspace, Finding } from '../workspace/workspace.ts';
 
-export interface CheckOrder extends Pick<Criteria, 'commands' | 'steady' | 'waived'> {
+export interface CheckOrder {
 	commit: string;
+	commands: readonly string[];
+	/** Those of them that passed before this work. If only they fail, they get a second try. */
+	steady: readonly string[];
+	/** Commands that run too, and may fail. */
+	waived: readonly string[];
 	/** The files that must hold no conflict marker. */
 	conflicts: readonly string[];
 }
@@ -23,21 +23,25 @@ export interface CheckReport {
 }
 
 /** Without CI, a test runner writes a missing snapshot and passes, or waits for changes. */
-export function forChecks(site: Site): Site {
-	return { ...site, env: { ...site.env, CI: '1' } };
+export function runCheck(workspace: CheckWorkspace, command: string, signal: AbortSignal): Promise<CommandResult> {
+	return workspace.run(command, signal, { env: { CI: '1' } });
 }
 
-export async function runChecks(site: Site, order: CheckOrder, signal: AbortSignal): Promise<CheckReport> {
+export async function runChecks(
+	workspace: CheckWorkspace,
+	order: CheckOrder,
+	signal: AbortSignal,
+): Promise<CheckReport> {
 	const { steady, waived } = order;
 	const report = (results: CommandResult[], findings: Finding[] = []): CheckReport => {
 		const failures = results.filter(({ passed }) => !passed);
 		const stillFailing = failures.map(({ command }) => command).filter((command) => waived.includes(command));
 		return { results, failed: failures.filter(({ command }) => !waived.includes(command)), stillFailing, findings };
 	};
-	const first = report(await runOnce(site, order, signal));
+	const first = report(await runOnce(workspace, order, signal));
 	if (first.failed.length === 0 || !first.failed.every(({ command }) => steady.includes(command))) return first;
 	// All of them, from a clean start: a check may need the one before it, and must not pass on what it left itself.
-	const again = await runOnce(site, order, signal);
+	const again = await runOnce(workspace, order, signal);
 	const flaky = first.failed.filter(({ command }) =>
 		again.some((result) => result.command === command && result.passed),
 	);
@@ -50,41 +54,32 @@ export async function runChecks(site: Site, order: CheckOrder, signal: AbortSign
 	);
 }
 
-async function runOnce(site: Site, order: CheckOrder, signal: AbortSignal): Promise<CommandResult[]> {
-	const { commit, commands, waived, conflicts } = order;
-	const announce = ({ command, passed, result }: CommandResult): void =>
-		site.emit({ type: 'check_finished', command, passed, result });
-	const results = [await markersLeft(site, commit, conflicts), await refreshSetup(site, commit, signal)].flatMap(
-		(result) => result ?? [],
-	);
-	for (const result of results) announce(result);
-	const onStart = (command: string): void => site.emit({ type: 'activity', text: `Checking: ${command}` });
-	return [
-		...results,
-		...(await runInOrder(forChecks(site), [...commands, ...waived], signal, { onStart, onResult: announce })),
-	];
-}
-
-/** Gives the project's checks that fail on the base. Unless they `mayFail`, the first ends the command. */
-export async function checkBase(
-	site: Site,
-	{ target, mayFail }: { target: Target; mayFail: boolean },
-	signal: AbortSignal,
-): Promise<CommandResult[]> {
-	const failures: CommandResult[] = [];
-	for (const command of site.config.verify) {
-		site.emit({ type: 'activity', text: `Checking the base: ${command}` });
-		const result = await runCommand(forChecks(site), command, signal);
-		if (result.passed) continue;
-		failures.push(result);
-		if (mayFail) continue;
-		const message = `The project's checks already fail on ${target.name} (${shortHash(target.commit)}), so no model was called.`;
-		const cause = await explainBaseFailure(forChecks(site), target.commit, result, signal);
-		throw new FuelError('base_fails', `${message}\n${describeFailure(result)}\n${cause.message}`, {
-			hint: `${cause.hint} Or go on with --skip-baseline.`,
-		});
+/**
+ * One check may build for the next. But if they changed tracked files, as a formatter does, the later ones must also
+ * pass on those files as they are committed.
+ */
+async function runOnce(workspace: CheckWorkspace, order: CheckOrder, signal: AbortSignal): Promise<CommandResult[]> {
+	const commands = [...order.commands, ...order.waived];
+	const announced = (ran: CommandResult): CommandResult => {
+		workspace.emit({ type: 'check_finished', command: ran.command, passed: ran.passed, result: ran.result });
+		return ran;
+	};
+	const run = (command: string): Promise<CommandResult> => {
+		workspace.emit({ type: 'activity', text: `Checking: ${command}` });
+		return runCheck(workspace, command, signal);
+	};
+	const unprepared = [await workspace.prepare(order.commit, signal), await markersLeft(workspace, order)];
+	const before = unprepared.flatMap((failure) => (failure ? announced(failure) : []));
+	const results: CommandResult[] = [];
+	for (const command of commands) results.push(announced(await run(command)));
+	const isChanged = results.length > 1 && results.every(({ passed }) => passed) && (await workspace.restoreTracked());
+	for (const [index, command] of isChanged ? [...commands.entries()].slice(1) : []) {
+		const again = await run(command);
+		await workspace.restoreTracked();
+		const result = `${again.result} on the committed files, which an earlier check changes`;
+		if (!again.passed) results[index] = announced({ ...again, result });
 	}
-	return failures;
+	return [...before, ...results];
 }
 
 /** A script that the task has yet to write is worth another iteration. A program that is not installed is not. */
@@ -95,21 +90,12 @@ export function isMissingProgram({ command, runnable, output }: CommandResult): 
 }
 
 async function markersLeft(
-	{ workspace }: Site,
-	commit: string,
-	conflicts: readonly string[],
+	{ git }: CheckWorkspace,
+	{ commit, conflicts }: CheckOrder,
 ): Promise<CommandResult | undefined> {
 	if (conflicts.length === 0) return undefined;
-	const pattern = '^(<<<<<<<|>>>>>>>) ';
-	const { ok, stdout } = await workspace.git.attempt([
-		'grep',
-		'--no-color',
-		'-nE',
-		pattern,
-		commit,
-		'--',
-		...conflicts.map(literalPath),
-	]);
+	const search = ['grep', '--no-color', '-nE', '^(<<<<<<<|>>>>>>>) ', commit, '--', ...conflicts.map(literalPath)];
+	const { ok, stdout } = await git.attempt(search);
 	if (!ok) return undefined;
 	const output = stdout.replaceAll(`${commit}:`, '');
 	return {

@@ -12,7 +12,7 @@ import { findEpic, matchIds } from '../tracker/work/ids.ts';
 import { markVerified } from '../tracker/work/task-rows.ts';
 import { listTasks, type Task } from '../tracker/work/tasks.ts';
 import { hasCommit } from '../repository/history/contained.ts';
-import { mergedByHand } from '../run/landing/merged-by-hand.ts';
+import { mergedByHand } from '../tracker/work/statuses.ts';
 import type { Repository } from '../repository/repository.ts';
 import { commandsIn, type Item, itemsOf, type Tried } from './trial.ts';
 

@@ -6,12 +6,12 @@ import { isRetired } from '../plan/model.ts';
 import type { Config } from '../project/config/schema.ts';
 import { detectCommands } from '../project/detect-commands.ts';
 import { FuelError } from '../system/errors.ts';
-import type { TaskEvent } from '../run/events.ts';
-import { type CommandResult, runInOrder } from '../workspace/commands.ts';
+import { type CommandResult, describeFailure } from '../workspace/commands.ts';
 import { clip } from '../system/words.ts';
 import type { Repository } from '../repository/repository.ts';
-import { closeSite, openSite } from '../workspace/setup.ts';
-import { forChecks, isMissingProgram } from './checks.ts';
+import { openJob } from '../workspace/job.ts';
+import type { WorkspaceEvent } from '../workspace/workspace.ts';
+import { isMissingProgram, runChecks } from './checks.ts';
 
 /** A task or a criterion. */
 export interface Item {
@@ -83,12 +83,16 @@ export async function presentCommit({ git }: Repository): Promise<string> {
 export async function tryItems(items: readonly Item[], commit: string, options: TrialOptions): Promise<Tried[]> {
 	const { repository, config, env, signal, onActivity } = options;
 	const redact = keyRedactor(config, env);
-	const emit = (event: TaskEvent): void => (event.type === 'activity' ? onActivity(event.text) : undefined);
-	const site = await openSite({ repository, config, env, redact, emit, onSpawn: () => undefined }, commit, signal);
-	const onStart = (command: string): void => onActivity(`Running: ${command}`);
-	const results = await runInOrder(forChecks(site), commandsIn(items), signal, { onStart }).finally(() =>
-		closeSite(site),
-	);
+	const emit = (event: WorkspaceEvent): void => (event.type === 'activity' ? onActivity(event.text) : undefined);
+	const job = await openJob({ repository, config, env, redact, emit, onSpawn: () => undefined });
+	const order = { commit, commands: commandsIn(items), steady: [], waived: [], conflicts: [] };
+	const { results } = await runChecks(job.checking, order, signal).finally(() => job.close());
+	const unbuilt = results.length > order.commands.length ? results[0] : undefined;
+	if (unbuilt) {
+		throw new FuelError('setup_failed', `The workspace could not be set up: ${describeFailure(unbuilt)}`, {
+			hint: 'Fix `workspace.setup` in .fuel/config.yaml. It runs on committed files and `workspace.link` only.',
+		});
+	}
 	return results.flatMap((ran) =>
 		[true, false].flatMap((isDelivered) => {
 			const some = items.filter((item) => item.isDelivered === isDelivered && item.verify.includes(ran.command));

@@ -2,15 +2,16 @@
 import { type Git, literalPath } from '../system/git.ts';
 import { isSecretFile } from '../project/secrets.ts';
 import { clip } from '../system/words.ts';
-import type { Work } from '../run/progress.ts';
-import type { Outputs } from '../run/steps/contracts.ts';
 
 export interface FileChange {
 	path: string;
 	change: 'added' | 'changed' | 'deleted';
 }
 
-type Range = Pick<Work, 'base' | 'tip'>;
+interface Range {
+	base: string;
+	tip: string;
+}
 
 export const diffCharacters = 80_000;
 const lockFile = /[.-]lock(\.json|\.yaml)?$/;
@@ -30,19 +31,4 @@ export async function diffOf(git: Git, work: Range, files: readonly { path: stri
 	if (shown.length === 0) return '';
 	const paths = shown.map(({ path }) => literalPath(path));
 	return clip(await git.run(['diff-tree', '-p', '-M', work.base, work.tip, '--', ...paths]), diffCharacters);
-}
-
-/** The plan's steps against those that the do step says it took. */
-export function executionMatch(
-	plan: Outputs['plan'] | undefined,
-	done: Outputs['do'] | undefined,
-): Record<string, string[]> {
-	const planned = plan?.plan_output?.work_plan.do_steps.map(({ id }) => id) ?? [];
-	const { executed_step_ids: executed = [], skipped_step_ids: skipped = [] } = done?.do_output?.execution ?? {};
-	return {
-		executed: planned.filter((id) => executed.includes(id)),
-		skipped: planned.filter((id) => skipped.includes(id) && !executed.includes(id)),
-		unreported: planned.filter((id) => !executed.includes(id) && !skipped.includes(id)),
-		not_in_plan: executed.filter((id) => !planned.includes(id)),
-	};
 }

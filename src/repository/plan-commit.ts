@@ -42,8 +42,9 @@ export interface PlanCommitOptions {
 export async function tickWorkingPlan(
 	db: Database,
 	repository: Repository,
-	epicId: string,
+	epicId: string | null,
 ): Promise<string | undefined> {
+	if (epicId === null) return undefined;
 	try {
 		const { state, text } = await copyOf(db, repository, epicId);
 		const { name, base } = branchOf(db, epicId);

@@ -1,8 +1,7 @@
-import { lstatSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Git } from '../system/git.ts';
-import { isPresent } from '../workspace/trees.ts';
 
 export interface WorktreeStatus {
 	/** Tracked paths that differ, staged or not. */
@@ -40,7 +39,7 @@ export async function worktreeStatus(git: Git): Promise<WorktreeStatus> {
  */
 export async function asCheckedOut(git: Git, paths: readonly string[]): Promise<Set<string>> {
 	const modeOf = (path: string): number | undefined => {
-		const stats = isPresent(path) ? lstatSync(path) : undefined;
+		const stats = existsSync(path) ? lstatSync(path) : undefined;
 		return stats?.isFile() ? stats.mode & 0o100 : undefined;
 	};
 	const files = paths.filter((path) => modeOf(join(git.cwd, path)) !== undefined);

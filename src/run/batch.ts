@@ -1,11 +1,13 @@
 import type { Redact } from '../agents/keys.ts';
 import type { Config } from '../project/config/schema.ts';
-import type { Database } from '../tracker/db/database.ts';
-import type { RunEvent } from './events.ts';
-import type { Budget } from './steps/budget.ts';
-import type { CommandResult } from '../workspace/commands.ts';
 import type { BranchOptions } from '../repository/epic-branch.ts';
 import type { Repository } from '../repository/repository.ts';
+import type { Database } from '../tracker/db/database.ts';
+import type { Baselines } from './baselines.ts';
+import type { RunEvent } from './events/events.ts';
+import type { Signer } from './landing/commit.ts';
+import type { LandingQueue } from './landing/queue.ts';
+import type { Budget } from './steps/budget.ts';
 
 export interface RunOptions {
 	/** The agent of every step, in place of the configured ones. */
@@ -15,8 +17,8 @@ export interface RunOptions {
 	skipBaseline?: boolean;
 	/** The branch that the epic lands on from now on. Fuel makes it. */
 	branch?: string;
-	/** @internal Clears the terminal for git, which may ask for the passphrase of a signing key. */
-	lendTerminal?: <T>(work: () => Promise<T>) => Promise<T>;
+	/** @internal */
+	lendTerminal?: Signer['lendTerminal'];
 	/** Someone is there to answer, so a step's question waits instead of stopping its task. */
 	canAsk?: boolean;
 }
@@ -30,8 +32,8 @@ export interface Batch {
 	readonly options: RunOptions;
 	readonly budget: Budget;
 	readonly saveBudget: () => void;
-	/** Runs the first check that it is given, and gives every caller that one's result. */
-	readonly checkBaseOnce: (check: () => Promise<CommandResult[]>) => Promise<CommandResult[]>;
+	readonly baselines: Baselines;
+	readonly landings: LandingQueue;
 	/** Lets another task have the job while this one waits. */
 	readonly standAside: (wait: () => Promise<void>) => Promise<void>;
 	readonly signal: AbortSignal;

@@ -1,15 +1,13 @@
 // Everything that can be known to be wrong before a model is called.
 import { agentsInUse } from '../agents/routing.ts';
 import { readRules } from '../agents/rules/rules.ts';
-import { findEpicPlan } from '../plan/store.ts';
-import { getEpic } from '../tracker/work/epics.ts';
 import { blockersOf } from '../tracker/work/tasks.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { shortHash } from '../system/git.ts';
-import { stop } from './ending.ts';
-import type { Target } from './landing/branch.ts';
+import { RunEnded, stopped } from './core/ending.ts';
+import type { TargetBranch } from './landing/target.ts';
 import { agentProblem } from './steps/ask.ts';
-import type { AgentInUse } from './events.ts';
+import type { AgentInUse } from './events/events.ts';
 import { surveyCheckout } from '../workspace/dependencies/supplies.ts';
 import type { Batch } from './batch.ts';
 import { hasCommit } from '../repository/history/contained.ts';
@@ -41,26 +39,22 @@ export async function setupWarnings(
 	];
 }
 
-export function missingPlanWarning({ db }: Batch, epicId: string, target: string): string | undefined {
-	const planFile = getEpic(db, epicId).plan_file;
-	if (findEpicPlan(db.project, { id: epicId, planFile })) return undefined;
-	return `The plan of ${epicId} (${planFile}) is not in this checkout: it may be on another branch. Its work will land on ${target}. Press Ctrl+C if that is not meant.`;
-}
-
 export async function requireBlockersIn(
 	db: Database,
 	repository: Repository,
 	taskId: string,
-	target: Target,
+	target: TargetBranch,
 ): Promise<void> {
 	for (const blocker of blockersOf(db, taskId)) {
 		const commit = blocker.commit === null ? undefined : await repository.git.commitOf(blocker.commit);
 		if (commit === undefined || (await hasCommit(db, repository, target.commit, { commit, mark: blocker.id })))
 			continue;
-		throw stop(
-			'dependency_blocked',
-			`${target.name} lacks the work of its blocker ${blocker.id} (commit ${shortHash(commit)}).`,
-			`Merge that commit or switch to its branch, then run \`fuel retry ${taskId}\`. If the work is here, first run \`fuel dep:remove ${taskId} ${blocker.id}\`.`,
+		throw new RunEnded(
+			stopped(
+				'dependency_blocked',
+				`${target.name} lacks the work of its blocker ${blocker.id} (commit ${shortHash(commit)}).`,
+				`Merge that commit or switch to its branch, then run \`fuel retry ${taskId}\`. If the work is here, first run \`fuel dep:remove ${taskId} ${blocker.id}\`.`,
+			),
 		);
 	}
 }

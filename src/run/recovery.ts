@@ -1,24 +1,25 @@
 // Clears up after a Fuel that was killed.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { openRepository, type Repository } from '../repository/repository.ts';
 import { shortHash } from '../system/git.ts';
 import { isAlive, isCertain, pidOf } from '../system/liveness.ts';
 import { signalGroup } from '../system/processes.ts';
-import { orphans } from '../tracker/runs/locks.ts';
-import { addHistoryEntry, type RunRow, runsWithStatus, takeRun } from '../tracker/runs/rows.ts';
-import { stepsOf } from '../tracker/runs/runs.ts';
-import { getTask } from '../tracker/work/tasks.ts';
 import type { Database } from '../tracker/db/database.ts';
+import { claimDeadRuns, deadRuns } from '../tracker/runs/claims.ts';
+import { orphans } from '../tracker/runs/locks.ts';
+import type { RunRow } from '../tracker/runs/rows.ts';
+import { RunStore } from '../tracker/runs/store.ts';
+import { getTask } from '../tracker/work/tasks.ts';
+import { forgetLinks, saveAbandoned } from '../workspace/job.ts';
+import { apply } from './core/apply.ts';
+import { type Ending, interrupted } from './core/ending.ts';
+import { nothingSpent, readProgress } from './core/progress.ts';
+import type { RunEvent } from './events/events.ts';
 import { TaskBranch } from './landing/branch.ts';
-import { releaseRun } from './claim.ts';
-import { recordDelivery } from './landing/delivery.ts';
-import type { Ending } from './ending.ts';
-import type { RunEvent } from './events.ts';
-import { readProgress } from './progress.ts';
+import { setAside } from './steps/do.ts';
 import { stepDir } from './steps/records.ts';
-import { openRepository, type Repository } from '../repository/repository.ts';
-import { setAsideAbandoned } from '../workspace/unfinished.ts';
-import { removeLeftovers } from '../workspace/leftovers.ts';
+import { tickWorkingPlan } from '../repository/plan-commit.ts';
 
 const graceMs = 3000;
 const landingMs = 60_000;
@@ -29,19 +30,11 @@ export async function recoverRuns(
 	emit: (event: RunEvent) => void,
 ): Promise<void> {
 	await endOrphans(db);
-	const findDead = (): RunRow[] => runsWithStatus(db, 'running').filter(({ owner }) => !isAlive(owner));
-	if (findDead().length === 0) return;
+	if (deadRuns(db).length === 0) return;
 	const repository = await openRepository(db.project, env);
-	// Owning them keeps a second Fuel from recovering the same runs.
-	const dead = db.change(() => {
-		const rows = findDead();
-		for (const { id } of rows) takeRun(db, id);
-		return rows;
-	});
-	for (const row of dead) {
-		const ending = await recover(db, repository, row);
-		db.change(() => releaseRun(db, row, ending));
-		emit({ type: 'warning', message: `Recovered ${row.task_id} (${row.id}). ${ending.message}` });
+	for (const row of claimDeadRuns(db)) {
+		const { message } = await recover(db, repository, row);
+		emit({ type: 'warning', message: `Recovered ${row.task_id} (${row.id}). ${message}` });
 	}
 }
 
@@ -63,33 +56,31 @@ async function untilEnded(mark: string, limitMs: number): Promise<void> {
 }
 
 async function recover(db: Database, repository: Repository, row: RunRow): Promise<Ending> {
-	const { id, task_id, target } = row;
-	const progress = readProgress(row);
-	const runDir = join(db.project.runsDir, id);
-	const finding = await saveEdits(db, repository, id, progress.work.tip);
-	const entry = { run_id: id, iteration: progress.iteration, details: [] };
-	if (finding) db.change(() => addHistoryEntry(db, task_id, { ...entry, author: 'fuel', summary: finding }));
-	await removeLeftovers(repository, runDir);
+	const store = new RunStore(db, row);
+	let progress = readProgress(row);
+	const { work, delivery, target, iteration } = progress;
+	const step = store.steps().at(-1);
+	const dir = step?.role === 'do' && step.status === 'running' ? stepDir(store.dir, step) : undefined;
+	const [finding] = dir
+		? await setAside(dir, (folder) => saveAbandoned(repository, join(dir, 'workspace'), work.tip, folder))
+		: [];
+	if (finding) store.note({ iteration, author: 'fuel', summary: finding.summary, details: [] });
+	forgetLinks(store.dir);
 
-	const { delivery } = progress;
 	if (delivery && (await repository.git.isAncestor(delivery.commit, `refs/heads/${target}`))) {
-		await new TaskBranch(repository, task_id).delete(progress.work.tip);
-		recordDelivery(db, { runId: id, progress, task: getTask(db, task_id) }, delivery);
+		await new TaskBranch(repository, row.task_id).delete(work.tip);
+		({ progress } = apply(progress, { type: 'landed', delivery }));
+		store.together(() => {
+			store.recordLanding(delivery);
+			store.save(progress, nothingSpent());
+		});
 	}
-	const { status, commit } = getTask(db, task_id);
-	if (status === 'done' && commit !== null && commit === progress.work.tip)
-		return { status: 'landed', message: `It had landed on ${target} as ${shortHash(commit)}.` };
-	return { status: 'interrupted', message: `Fuel was killed during its run. ${finding ?? ''}`.trim() };
-}
-
-async function saveEdits(
-	db: Database,
-	repository: Repository,
-	runId: string,
-	tip: string,
-): Promise<string | undefined> {
-	const runDir = join(db.project.runsDir, runId);
-	const step = stepsOf(db, runId).at(-1);
-	if (step?.role !== 'do' || step.status !== 'running') return undefined;
-	return setAsideAbandoned(repository, tip, stepDir(runDir, step));
+	const { status, commit, epic_id } = getTask(db, row.task_id);
+	await tickWorkingPlan(db, repository, epic_id);
+	const ending: Ending =
+		status === 'done' && commit !== null && commit === progress.work.tip
+			? { status: 'landed', message: `It had landed on ${target} as ${shortHash(commit)}.` }
+			: interrupted(`Fuel was killed during its run. ${finding?.summary ?? ''}`.trim());
+	store.release(ending, progress.next === 'land');
+	return ending;
 }

@@ -12,18 +12,21 @@ import { requireReady, whyIdle } from '../tracker/work/readiness.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { type Batch, branchOptions, type RunOptions } from './batch.ts';
 import { candidates, requireTasks } from './choice.ts';
-import { claimReview } from './claim.ts';
+import { claimReview } from '../tracker/runs/claims.ts';
 import { driveRun } from './drive.ts';
 import { branchNameOf, nameBranch, restoreEpicBranch } from '../repository/epic-branch.ts';
-import type { RunEvent, Totals } from './events.ts';
-import { watchHistory } from '../repository/history/look.ts';
-import { closeIfMerged } from './landing/merged-by-hand.ts';
-import { Notifier } from './notify.ts';
+import type { RunEvent, Totals } from './events/events.ts';
+import { watchHistory } from './history.ts';
+import { closeIfMerged } from './merged-by-hand.ts';
+import { Notifier } from './events/notify.ts';
 import { inspectAgents, setupWarnings } from './preflight.ts';
 import { recoverRuns } from './recovery.ts';
 import { type Schedule, schedule } from './scheduler.ts';
-import { idleState, type RunnerState, stateAfter } from './state.ts';
-import { Budget, nothingSpent } from './steps/budget.ts';
+import { idleState, type RunnerState, stateAfter } from './events/state.ts';
+import { Baselines } from './baselines.ts';
+import { nothingSpent } from './core/progress.ts';
+import { LandingQueue } from './landing/queue.ts';
+import { Budget } from './steps/budget.ts';
 import { currentBranch, openRepository, type Repository, requireIdentity } from '../repository/repository.ts';
 
 export interface RunnerOptions extends RunOptions {
@@ -221,7 +224,6 @@ export class Runner {
 		const { env } = this.options;
 		await requireIdentity(repository);
 		ensureSharedDir(db.project);
-		let baseline: ReturnType<Batch['checkBaseOnce']> | undefined;
 		return {
 			db,
 			config,
@@ -230,7 +232,8 @@ export class Runner {
 			options,
 			budget: new Budget(config.budget.consume, nothingSpent()),
 			saveBudget: () => undefined,
-			checkBaseOnce: (check) => (baseline ??= check()),
+			baselines: new Baselines(config.verify, options.skipBaseline === true),
+			landings: new LandingQueue(),
 			standAside: (wait) => wait(),
 			signal: this.halt.signal,
 			redact: keyRedactor(config, env),

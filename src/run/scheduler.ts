@@ -1,19 +1,18 @@
 // Hands ready tasks to the loop, up to `jobs` at once.
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode, FuelError } from '../system/errors.ts';
+import { errorCode, FuelError, isFuelError } from '../system/errors.ts';
 import type { RunRow } from '../tracker/runs/rows.ts';
 import { count } from '../system/words.ts';
 import { adoptAccount, closeAccount, writeAccount } from '../tracker/runs/locks.ts';
 import { whyIdle } from '../tracker/work/readiness.ts';
-import { spentSchema } from './steps/budget.ts';
+import { freshProgress, nothingSpent, readProgress, spentSchema } from './core/progress.ts';
 import { candidates } from './choice.ts';
-import { claimRun } from './claim.ts';
-import type { Ending } from './ending.ts';
+import { claimRun, releaseRun } from '../tracker/runs/claims.ts';
+import { type Ending, interrupted } from './core/ending.ts';
 import { driveRun } from './drive.ts';
 import { openEpicBranch } from '../repository/epic-branch.ts';
-import { tickWarning } from '../repository/history/look.ts';
-import { missingPlanWarning } from './preflight.ts';
+import { tickWarning } from './history.ts';
 import { recoverRuns } from './recovery.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
 import { type Batch, branchOptions } from './batch.ts';
@@ -32,7 +31,7 @@ export interface Schedule {
 
 const pollMs = 500;
 // So that an outage does not mark every task as failed.
-const mostErrorsInARow = 3;
+const maxErrorsInARow = 3;
 
 /** Gives whether the command's budget ran out with work left. */
 export async function schedule(batch: Batch, plan: Schedule): Promise<{ isOutOfBudget: boolean }> {
@@ -62,7 +61,6 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 	const { db, signal, budget, emit } = batch;
 	const active = new Set<Promise<void>>();
 	const failures: unknown[] = [];
-	const warned = new Set<string | null>([null]);
 	let [taken, errorsInARow, isOutOfBudget, isIdle] = [0, 0, false, false];
 
 	// A run that waits for an answer gives up its job, and has the first claim on the next that is free.
@@ -80,6 +78,11 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 	};
 	const hasFreeJob = (): boolean => active.size - waiting + resuming < plan.jobs;
 	const abandon = (error: unknown): void => {
+		// A commit that breaks the checks holds up the tasks of its branch alone, until the branch moves.
+		if (isFuelError(error) && error.code === 'base_fails' && batch.baselines.hasPassed) {
+			if (plan.watch) emit({ type: 'warning', message: `${error.message}\nIts tasks wait for the next commit there.` });
+			return;
+		}
 		failures.push(error);
 		halt.abort();
 	};
@@ -88,11 +91,6 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 		errorsInARow = status === 'error' ? errorsInARow + 1 : 0;
 	};
 	const start = (row: RunRow): void => {
-		const { epic_id } = getTask(db, row.task_id);
-		const message =
-			epic_id === null || warned.has(epic_id) ? undefined : missingPlanWarning(batch, epic_id, row.target);
-		warned.add(epic_id);
-		if (message) emit({ type: 'warning', message });
 		const ticked = tickWarning(db, getTask(db, row.task_id));
 		if (ticked) emit({ type: 'warning', message: ticked });
 		const running: Promise<void> = driveRun({ ...batch, standAside }, row)
@@ -103,24 +101,20 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 		isIdle = false;
 	};
 	const mayStart = (): boolean =>
-		!signal.aborted &&
-		!db.isDeleted &&
-		!isOutOfBudget &&
-		errorsInARow < mostErrorsInARow &&
-		!(plan.single && taken > 0);
+		!signal.aborted && !db.isDeleted && !isOutOfBudget && errorsInARow < maxErrorsInARow && !(plan.single && taken > 0);
 
 	try {
 		while (mayStart()) {
 			await recoverRuns(db, batch.env, emit);
 			if (hasFreeJob()) await plan.lookAtHistory();
 			while (mayStart() && hasFreeJob()) {
-				if (budget.exhaustedForIteration && candidates(db, plan.epicId).length > 0) isOutOfBudget = true;
+				if (budget.usedUp.iteration && candidates(db, plan.epicId).length > 0) isOutOfBudget = true;
 				const row = isOutOfBudget ? undefined : await claimNext(batch, plan);
 				if (!row) break;
 				start(row);
 			}
 			if (active.size === 0 && !(plan.watch && mayStart())) break;
-			if (active.size === 0 && !isIdle) {
+			if (active.size === 0 && !isIdle && batch.baselines.broken.size === 0) {
 				const { message, hint } = whyIdle(db, plan.epicId);
 				emit({ type: 'idle', message, hint, watching: true });
 				isIdle = true;
@@ -131,8 +125,9 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 		abandon(error);
 	}
 	await Promise.all(active);
+	if (!plan.watch) failures.push(...[...batch.baselines.broken.values()].map(({ error }) => error));
 	if (failures.length > 0) throw failures[0];
-	if (errorsInARow < mostErrorsInARow || candidates(db, plan.epicId).length === 0) return { isOutOfBudget };
+	if (errorsInARow < maxErrorsInARow || candidates(db, plan.epicId).length === 0) return { isOutOfBudget };
 	throw new FuelError(
 		'repeated_errors',
 		`${errorsInARow} tasks in a row ended in an error, so the others were not started.`,
@@ -144,20 +139,35 @@ async function runAll(batch: Batch, plan: Schedule, halt: AbortController): Prom
 
 async function claimNext(batch: Batch, { single, epicId, checkedOut }: Schedule): Promise<RunRow | undefined> {
 	const { db } = batch;
-	const claim = async ({ id, epic_id }: Task): Promise<RunRow> => {
+	const claim = async ({ id, epic_id }: Task): Promise<RunRow | undefined> => {
 		const own = await openEpicBranch(db, batch.repository, epic_id, branchOptions(batch));
-		const row = claimRun(db, id, own ?? (await checkedOut));
+		const target = own ?? (await checkedOut);
+		if (await isStillBroken(batch, target)) return undefined;
+		const row = claimRun(db, id, target, (earlier) => ({
+			...freshProgress(target, earlier && readProgress(earlier)),
+			spent: nothingSpent(),
+		}));
 		// A run that was interrupted follows its epic to a new branch.
-		return { ...row, target: own ?? row.target };
+		const claimed = { ...row, target: own ?? row.target };
+		if (!(await isStillBroken(batch, claimed.target))) return claimed;
+		releaseRun(db, row, interrupted(`The checks fail on ${claimed.target}.`), false);
+		return undefined;
 	};
 	if (single?.taskId !== undefined) return claim(getTask(db, single.taskId));
 	for (const task of candidates(db, epicId)) {
 		try {
-			return await claim(task);
+			const row = await claim(task);
+			if (row) return row;
 		} catch (error) {
 			// Another process was first.
 			if (errorCode(error) !== 'not_ready' && errorCode(error) !== 'not_found') throw error;
 		}
 	}
 	return undefined;
+}
+
+async function isStillBroken({ baselines, repository }: Batch, branch: string): Promise<boolean> {
+	const broken = baselines.broken.get(branch);
+	if (broken && broken.commit !== (await repository.git.branch(branch))?.commit) baselines.broken.delete(branch);
+	return baselines.broken.has(branch);
 }

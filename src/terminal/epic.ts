@@ -1,5 +1,5 @@
 // What an epic delivered.
-import type { EpicReport } from '../run/epic-report.ts';
+import type { EpicReport } from '../run/events/events.ts';
 import { shortHash } from '../system/git.ts';
 import { describeProof } from '../tracker/work/proofs.ts';
 import { describeCost, describeTime } from './runs.ts';

@@ -4,7 +4,7 @@ import { runProcess } from '../system/processes.ts';
 import { clip, count } from '../system/words.ts';
 import type { Redact } from '../agents/keys.ts';
 import type { Config } from '../project/config/schema.ts';
-import type { TaskEvent } from '../run/events.ts';
+import type { WorkspaceEvent } from './workspace.ts';
 import { blameFullDisk } from './disk.ts';
 import { launchOf } from './shell.ts';
 import type { Supplier } from './dependencies/supplier.ts';
@@ -19,7 +19,7 @@ export interface Site {
 	readonly env: NodeJS.ProcessEnv;
 	readonly redact: Redact;
 	readonly onSpawn: (pid: number) => void;
-	readonly emit: (event: TaskEvent) => void;
+	readonly emit: (event: WorkspaceEvent) => void;
 }
 
 export interface CommandResult {

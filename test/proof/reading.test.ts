@@ -3,7 +3,7 @@ import { isNamed, kindOf } from '../../src/proof/experiments/file-kinds.ts';
 import { alteredJudges, changesJudge } from '../../src/proof/experiments/judges.ts';
 import { languageOf } from '../../src/proof/experiments/languages.ts';
 import { sitesIn } from '../../src/proof/experiments/statements.ts';
-import { enforceVerdict } from '../../src/run/proof/verdict.ts';
+import { enforceVerdict } from '../../src/run/core/verdict.ts';
 
 // A line that ends in § changed. ▸ is where a throw goes inside a function, and ▹ outside one.
 test.each([

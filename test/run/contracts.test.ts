@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readOutput, schemaOf } from '../../src/run/steps/contracts.ts';
+import { readOutput, schemaOf } from '../../src/run/core/contracts.ts';
 import { isAlive, markOf, ownMark } from '../../src/system/liveness.ts';
 
 const objectsIn = (node) =>

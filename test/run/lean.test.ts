@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { needsModel } from '../../src/run/steps/answerer.ts';
-import { readOutput } from '../../src/run/steps/contracts.ts';
+import { needsModel } from '../../src/run/core/answerer.ts';
+import { readOutput } from '../../src/run/core/contracts.ts';
 import { renderMessage } from '../../src/run/steps/message.ts';
 import { repository } from './support.js';
 
@@ -16,7 +16,6 @@ test.each([
 	['plan', 'fuel', 'a task with files and checks', {}],
 	['plan', 'model', 'no files', { task: { files: [], verify: ['true'] } }],
 	['plan', 'model', 'no check', { task: { files: ['a'], verify: [] } }],
-	['plan', 'model', 'files that changed since approval', { isStale: true }],
 	['plan', 'model', 'a replan', withProgress({ needsPlanner: true })],
 	['plan', 'model', 'a route of its own', { routing: { plan: 'codex' } }],
 	['plan', 'fuel', 'only a default route', { routing: { default: 'codex' } }],

@@ -86,7 +86,6 @@ test('a PASS over a failing check lands nothing, and retry goes on with a fresh 
 		criteria: [{ id: 'TASK', text: 'Be real', checks: ['test -f real', 'true'] }],
 		check_results: [{ result: 'exit 1' }, { result: 'exit 0' }],
 		plan_versus_execution: { skipped: ['D1'] },
-		warnings: [expect.stringMatching(/deleted: test\/a/), expect.stringMatching(/changed: test\/b/)],
 	});
 	expect([repo.subjects(), repo.taskBranches()]).toEqual([['Start'], `fuel-task/${id}`]);
 	expect(await repo.task(id)).toMatchObject({ status: 'failed', stop_reason: 'budget_exceeded' });
@@ -118,6 +117,9 @@ test('a criterion that goes unreported fails, an ignored file passes no check, a
 			{ ac_id: 'PROJECT', result: 'FAIL', notes: 'The check step did not report on it.' },
 		],
 		missing: [],
+		caveats: [],
+		counterexample: null,
+		withdrawn: [],
 		verdict: { status: 'FAIL' },
 	});
 });

@@ -1,37 +1,15 @@
-// The task's branch. Its history only grows, so a rollback or a conflict loses nothing.
-import { rmSync } from 'node:fs';
+// The task's branch. Its history only grows until the work is finished, so a rollback or a conflict loses nothing.
 import { join } from 'node:path';
-import { listFolder, readIfPresent } from '../../system/files.ts';
-import { FuelError } from '../../system/errors.ts';
-import { type Git, gitFailure, literalPath, shortHash } from '../../system/git.ts';
 import { prompt } from '../../project/prompts.ts';
+import { type Repository, taskBranch } from '../../repository/repository.ts';
+import { FuelError } from '../../system/errors.ts';
+import { listFolder, readIfPresent } from '../../system/files.ts';
+import { type Git, shortHash } from '../../system/git.ts';
 import { listSome } from '../../system/words.ts';
-import { renamedTo } from '../../repository/history/contained.ts';
-import type { Finding, Happened } from '../loop.ts';
-import type { Progress, Work } from '../progress.ts';
-import { currentBranch, type Repository, taskBranch } from '../../repository/repository.ts';
-import type { Site } from '../../workspace/commands.ts';
-import type { Worktree } from '../../workspace/worktree.ts';
-
-/** The branch that a run lands on, as it stands now. */
-export interface Target {
-	name: string;
-	commit: string;
-	checkout: string | undefined;
-	/** Why it is not the one that was asked for. */
-	findings: Finding[];
-}
-
-/** It follows a renamed branch. If the branch is gone, and `restore` does not make it again, the run lands where the user is. */
-export async function findTarget(repository: Repository, name: string, restore?: () => Promise<void>): Promise<Target> {
-	const found = await repository.git.branch(name);
-	if (found) return { name, ...found, findings: [] };
-	const renamed = await renamedTo(repository, name);
-	if (renamed === undefined && restore) return restore().then(() => findTarget(repository, name));
-	const other = await findTarget(repository, renamed ?? (await currentBranch(repository)));
-	const summary = `The branch ${name} ${renamed ? 'was renamed' : 'is gone'}, so the work will land on ${other.name}.`;
-	return { ...other, findings: [{ summary }] };
-}
+import type { CheckWorkspace } from '../../workspace/workspace.ts';
+import type { Result } from '../core/apply.ts';
+import type { Progress, Work } from '../core/progress.ts';
+import type { TargetBranch } from './target.ts';
 
 export class TaskBranch {
 	readonly name: string;
@@ -58,7 +36,7 @@ export class TaskBranch {
 	}
 
 	/** Takes up what is on it: the user may have added to it, rebased it or deleted it. */
-	async adopt(work: Work, target: Target): Promise<Happened> {
+	async adopt(work: Work, target: TargetBranch): Promise<Result> {
 		const { git, name } = this;
 		const { base, tip } = work;
 		const head = target.commit;
@@ -78,7 +56,7 @@ export class TaskBranch {
 			const findings = [...target.findings, { summary: `${name} was deleted, so the task starts afresh.` }];
 			return { ...adopted, work: { base: head, tip: head, discoveries: [] }, wasDeleted: true, findings };
 		}
-		if (found.commit === tip || (await this.isBehind(found.commit, tip))) return { ...adopted, work };
+		if (found.commit === tip || (await this.holdsNothingNew(found.commit, tip))) return { ...adopted, work };
 		const fork = (await git.attempt(['merge-base', head, found.commit])).stdout || head;
 		const isBaseNewer = base !== '' && (await git.isAncestor(fork, base)) && (await git.isAncestor(base, found.commit));
 		return { ...adopted, work: { ...work, base: isBaseNewer ? base : fork, tip: found.commit } };
@@ -103,35 +81,6 @@ export class TaskBranch {
 		return undefined;
 	}
 
-	/** Commits what the do step left in the workspace. */
-	async commitWork(
-		{ workspace, supplier }: Site,
-		{ work, iteration }: Progress,
-	): Promise<{ work: Work; findings: Finding[] }> {
-		const findings = (await workspace.cleanSubmodules(work.tip, { mayMove: true })).map((path) => ({
-			summary: `The changes inside the submodule ${path} were undone, as they cannot land.`,
-			details: [prompt('run/notices#submodule')],
-		}));
-		supplier.releaseRewritten();
-		const commit = async (): Promise<string> => {
-			const tree = await workspace.snapshot();
-			const tip = tree === undefined ? work.tip : await this.commitTree(tree, [work.tip], `iteration ${iteration}`);
-			workspace.pointHeadAt(tip);
-			// While the dependencies are searched. The commit must not be lost to a failure, which the next reset will meet.
-			await workspace
-				.reset(tip)
-				.then(() => supplier.dropUndeclared(work.base, tip))
-				.catch(() => undefined);
-			return tip;
-		};
-		const [tip, wereTouched] = await Promise.all([commit(), supplier.wereDependenciesTouched()]);
-		if (wereTouched && !(await supplier.acceptInstall(work.base, tip))) {
-			const summary = 'The changes to installed dependencies were undone, as no manifest or lock file declares them.';
-			findings.push({ summary, details: [prompt('run/notices#dependencies')] });
-		}
-		return { work: { ...work, tip }, findings };
-	}
-
 	async rollBack({ work, before, iteration }: Progress): Promise<Work> {
 		if (!before || before.tip === work.tip) return work;
 		const tip = await this.commitTree(`${before.tip}^{tree}`, [work.tip], `roll back iteration ${iteration}`);
@@ -140,32 +89,40 @@ export class TaskBranch {
 
 	/**
 	 * Takes in what the user committed on the branch meanwhile, and rebases the work on the target.
-	 * A conflict is committed with its markers, for the loop to resolve.
+	 * A task that `merges` a commit begins with that merge. A conflict is committed with its markers, for the loop to resolve.
 	 */
-	async catchUp(workspace: Worktree, work: Work, target: Target): Promise<Happened & { type: 'combined' }> {
+	async catchUp(
+		workspace: Pick<CheckWorkspace, 'pick'>,
+		work: Work,
+		target: TargetBranch,
+		merges: string | null,
+	): Promise<Omit<Result & { type: 'combined' }, 'deferred'>> {
 		const { name, commit: head } = target;
 		const findings = [...target.findings];
 		const conflicts: string[] = [];
 		let { tip } = work;
 		const combine = async (onto: string, [from, to]: [string, string], other: string): Promise<void> => {
 			const change = await this.commitTree(`${to}^{tree}`, [from], 'the work of this task');
-			const { tree, unresolved } = await pick(workspace, onto, change);
+			const { tree, conflicts: unresolved } = await workspace.pick(onto, change);
 			const facts = { files: unresolved.join(', '), branch: other, earlier: shortHash(tip) };
 			const summary = `The work conflicts with ${other} in ${listSome(unresolved)}.`;
 			if (unresolved.length > 0) findings.push({ summary, details: [prompt('run/notices#conflict', facts)] });
 			conflicts.push(...unresolved);
 			tip = await this.commitTree(tree, [onto, to], `combine with ${other}`);
-			workspace.pointHeadAt(tip);
 		};
 		const theirs = (await this.git.branch(this.name))?.commit;
-		if (theirs !== undefined && theirs !== this.published && !(await this.git.isAncestor(theirs, tip))) {
+		const hasUserCommits =
+			theirs !== undefined && theirs !== this.published && !(await this.git.isAncestor(theirs, tip));
+		if (hasUserCommits) {
 			findings.push({ summary: `Your commits on ${this.name} are now part of the work.` });
 			await combine(tip, [this.published || (await this.git.run(['merge-base', theirs, tip])), theirs], this.name);
 			this.published = theirs;
 		} else if (theirs !== undefined) this.published ||= theirs;
 		if (work.base !== head && tip !== work.base) await combine(head, [work.base, tip], name);
 		else if (work.base !== head) tip = head;
-		return { type: 'combined', target: name, work: { ...work, base: head, tip }, conflicts, findings };
+		if (merges !== null && !(await this.git.isAncestor(merges, tip)))
+			await combine(tip, [await this.git.run(['merge-base', merges, tip]), merges], shortHash(merges));
+		return { type: 'combined', target: name, work: { ...work, base: head, tip }, conflicts, hasUserCommits, findings };
 	}
 
 	/** Deletes it if this process made it and it holds nothing. */
@@ -194,32 +151,16 @@ export class TaskBranch {
 	}
 
 	// The database is written first, so a kill can leave the branch one commit behind it.
-	private async isBehind(commit: string, tip: string): Promise<boolean> {
+	private async holdsNothingNew(commit: string, tip: string): Promise<boolean> {
 		const log = await this.git.attempt(['reflog', 'show', '--format=%H', `refs/heads/${this.name}`]);
-		return tip !== '' && !log.stdout.includes(tip) && this.git.isAncestor(commit, tip);
+		if (tip === '' || log.stdout.includes(tip)) return false;
+		return (
+			(await this.git.isAncestor(commit, tip)) || (await this.git.attempt(['diff-tree', '--quiet', commit, tip])).ok
+		);
 	}
 
 	private commitTree(tree: string, parents: string[], what: string): Promise<string> {
 		const options = ['--no-gpg-sign', ...[...new Set(parents)].flatMap((parent) => ['-p', parent])];
 		return this.git.run(['commit-tree', ...options, tree], { input: `${this.taskId}: ${what}\n` });
 	}
-}
-
-/** The tree of `onto` with that commit's change, and the files in it that hold conflict markers. */
-async function pick(
-	workspace: Worktree,
-	onto: string,
-	change: string,
-): Promise<{ tree: string; unresolved: string[] }> {
-	const { git } = workspace;
-	await workspace.reset(onto);
-	workspace.enter();
-	// Git refuses to write over a file that only its line endings make look modified.
-	for (const path of await git.fields(['diff-files', '-z', '--name-only', '--ignore-submodules']))
-		rmSync(join(git.cwd, path), { force: true });
-	const picked = await git.attempt(['cherry-pick', '--no-commit', change]);
-	const unresolved = picked.ok ? [] : await git.fields(['diff-files', '-z', '--name-only', '--diff-filter=U']);
-	if (!picked.ok && unresolved.length === 0) throw gitFailure('cherry-pick', picked);
-	if (!picked.ok) await git.run(['add', '--all', '--force', '--', ...unresolved.map(literalPath)]);
-	return { tree: await git.run(['write-tree']), unresolved };
 }

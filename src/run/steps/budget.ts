@@ -1,13 +1,7 @@
-import * as z from 'zod';
 import type { Limits } from '../../project/config/run.ts';
 import { count } from '../../system/words.ts';
-
-export const spentSchema = z.object({ iterations: z.number(), ms: z.number(), usd: z.number() });
-export type Spent = z.output<typeof spentSchema>;
-
-export function nothingSpent(): Spent {
-	return { iterations: 0, ms: 0, usd: 0 };
-}
+import type { UsedUp } from '../core/facts.ts';
+import type { Spent } from '../core/progress.ts';
 
 /** Counts into `spent`, which its owner stores. The clock runs while any work does, so parallel work counts once. */
 export class Budget {
@@ -38,16 +32,10 @@ export class Budget {
 		return this.limits.usd - this.spent.usd;
 	}
 
-	/** The limit that allows no further step, in words. */
-	get exhausted(): string | undefined {
-		if (this.msLeft <= 0) return count(this.limits.minutes, 'minute');
-		return this.usdLeft <= 0 ? `$${this.limits.usd}` : undefined;
-	}
-
-	/** The limit that allows no further iteration, in words. */
-	get exhaustedForIteration(): string | undefined {
-		return this.spent.iterations >= this.limits.iterations
-			? count(this.limits.iterations, 'iteration')
-			: this.exhausted;
+	get usedUp(): UsedUp {
+		const { minutes, usd, iterations } = this.limits;
+		const dollars = this.usdLeft <= 0 ? `$${usd}` : undefined;
+		const step = this.msLeft <= 0 ? count(minutes, 'minute') : dollars;
+		return { step, iteration: this.spent.iterations >= iterations ? count(iterations, 'iteration') : step };
 	}
 }

@@ -1,11 +1,20 @@
-import type { AgentContext, AgentResult, Question } from '../../agents/agent.ts';
+import type { AgentContext, AgentResult, Question, Setup } from '../../agents/agent.ts';
+import type { NamedAgent } from '../../agents/routing.ts';
 import { prompt } from '../../project/prompts.ts';
-import { adviceTo } from './brief.ts';
-import { schemaOf } from './contracts.ts';
+import type { StepRole } from '../../tracker/runs/runs.ts';
+import { schemaOf } from '../core/contracts.ts';
 import { type Input, renderBackground, renderMessage } from './message.ts';
-import type { Step } from './step.ts';
 
 const pollMs = 200;
+
+export interface Asked extends NamedAgent {
+	role: StepRole;
+	/** Called only when a context is opened. */
+	setup: () => Promise<Omit<Setup, 'systemPrompt' | 'schema'>>;
+	/** All that the user has said to the task by now. */
+	advice: () => string[];
+	onTold: (text: string) => void;
+}
 
 /** An agent's context, and what it has been told. The do step's outlives the step. */
 export class StepContext {
@@ -21,16 +30,16 @@ export class StepContext {
 		return this.opened?.context.remembers() ?? false;
 	}
 
-	async ask(step: Step, input: Input, question: Omit<Question, 'prompt'>): Promise<AgentResult> {
-		const context = await this.open(step, input);
+	async ask(asked: Asked, input: Input, question: Omit<Question, 'prompt'>): Promise<AgentResult> {
+		const context = await this.open(asked, input);
 		const earlier = context.remembers() ? this.told : undefined;
 		// The user may have spoken since the input was written.
-		const whole = { ...input, user_advice: adviceTo(step.db, step.task.id).map(step.site.redact) };
+		const whole = { ...input, user_advice: asked.advice() };
 		const message = renderMessage(whole, earlier);
 		this.told = whole;
-		const listening = setInterval(() => this.passOn(step, context), pollMs);
+		const listening = setInterval(() => this.passOn(asked, context), pollMs);
 		try {
-			return await context.ask({ ...question, prompt: prompt('run/notices#question', { message, role: step.role }) });
+			return await context.ask({ ...question, prompt: prompt('run/notices#question', { message, role: asked.role }) });
 		} finally {
 			clearInterval(listening);
 		}
@@ -42,36 +51,25 @@ export class StepContext {
 		await opened?.context.close();
 	}
 
-	private async open({ name, agent, role, db, task, site }: Step, input: Input): Promise<AgentContext> {
-		const cwd = site.workspace.enter({ mayChange: role === 'do' || !agent.enforcesReadOnly });
+	private async open({ name, agent, role, setup }: Asked, input: Input): Promise<AgentContext> {
 		const systemPrompt = [prompt('run/common'), prompt(`run/${role}`), renderBackground(input)].join('\n\n').trim();
 		// The plan may have been accepted again, or the task been given to another agent.
-		const key = [name, cwd, systemPrompt].join('\n');
+		const key = [name, systemPrompt].join('\n');
 		if (this.opened?.key === key) return this.opened.context;
 		await this.close();
-		const notebooks = role === 'do' ? await site.workspace.git.fields(['ls-files', '-z', '--', '*.ipynb']) : [];
-		const context = agent.open({
-			access: role === 'do' ? 'write' : 'read',
-			cwd,
-			links: site.config.workspace.link,
-			checkout: db.project.root,
-			systemPrompt,
-			hasNotebooks: [...notebooks, ...task.files].some((path) => path.endsWith('.ipynb')),
-			schema: schemaOf(role),
-			env: site.env,
-		});
+		const context = agent.open({ ...(await setup()), systemPrompt, schema: schemaOf(role) });
 		this.opened = { context, key };
 		return context;
 	}
 
 	/** Gives the agent what the user has said since, from this terminal or another. */
-	private passOn({ db, task, site }: Step, context: AgentContext): void {
+	private passOn({ advice, onTold }: Asked, context: AgentContext): void {
 		try {
-			const advice = adviceTo(db, task.id).map(site.redact);
-			for (const text of advice.slice(this.heard)) {
+			const said = advice();
+			for (const text of said.slice(this.heard)) {
 				if (!context.tell(prompt('run/notices#told', { text }))) return;
-				this.told = { ...this.told, user_advice: advice.slice(0, this.heard + 1) };
-				site.emit({ type: 'told', text });
+				this.told = { ...this.told, user_advice: said.slice(0, this.heard + 1) };
+				onTold(text);
 			}
 		} catch {
 			// Nothing can catch an error of a timer. The message waits for the next step.

@@ -2,7 +2,7 @@
 import { prompt } from '../../project/prompts.ts';
 import type { HistoryEntry } from '../../tracker/runs/runs.ts';
 import type { CommandResult } from '../../workspace/commands.ts';
-import type { EffectiveCriterion } from './contracts.ts';
+import type { EffectiveCriterion } from '../core/contracts.ts';
 
 /** As `input.json` holds it. A part that is not named here is shown as it is, as text or as JSON. */
 export interface Input {

@@ -1,18 +1,23 @@
 // Passes on what an agent does while it works on one question.
-import { join } from 'node:path';
 import type { AgentEvent, Usage } from '../../agents/agent.ts';
 import { brief, noUsage } from '../../agents/failures.ts';
-import { addHistoryEntry, addStepCost } from '../../tracker/runs/rows.ts';
-import { recordEvent } from '../recording.ts';
+import type { Cost } from '../../tracker/runs/runs.ts';
+import type { TaskEvent } from '../events/events.ts';
+import { recordEvent } from '../events/recording.ts';
 import { clip } from '../../system/words.ts';
-import type { Step } from './step.ts';
 
 const keptCharacters = 4000;
-const mostHindrances = 5;
+const maxHindrances = 5;
+
+interface Listeners {
+	runDir: string;
+	emit: (event: TaskEvent) => void;
+	onCost: (cost: Cost) => void;
+	onFinding: (summary: string) => void;
+}
 
 /** A `usage` event is the question's total so far, of which the part that is new is stored at once. */
-export function observer({ db, runId, number, task, progress, site, guard }: Step): (event: AgentEvent) => void {
-	const runDir = join(db.project.runsDir, runId);
+export function observer({ runDir, emit, onCost, onFinding }: Listeners): (event: AgentEvent) => void {
 	const short = (text: string): string => clip(text, keptCharacters);
 	const hindrances = new Set<string>();
 	let charged = noUsage;
@@ -21,19 +26,15 @@ export function observer({ db, runId, number, task, progress, site, guard }: Ste
 		const cost_usd = usage.costUsd === null ? null : usage.costUsd - (charged.costUsd ?? 0);
 		const input_tokens = usage.inputTokens - charged.inputTokens;
 		const output_tokens = usage.outputTokens - charged.outputTokens;
-		db.change(() => {
-			addStepCost(db, runId, number, { cost_usd, input_tokens, output_tokens });
-			guard.spend(cost_usd ?? 0);
-		});
+		onCost({ cost_usd, input_tokens, output_tokens });
 		charged = usage;
-		site.emit({ type: 'spent', cost_usd, input_tokens, output_tokens });
+		emit({ type: 'spent', cost_usd, input_tokens, output_tokens });
 	};
 	const report = (summary: string): void => {
-		if (hindrances.has(summary) || hindrances.size === mostHindrances) return;
+		if (hindrances.has(summary) || hindrances.size === maxHindrances) return;
 		hindrances.add(summary);
-		const entry = { run_id: runId, iteration: progress.iteration, author: 'fuel' as const, summary, details: [] };
-		db.change(() => addHistoryEntry(db, task.id, entry));
-		site.emit({ type: 'finding', message: summary });
+		onFinding(summary);
+		emit({ type: 'finding', message: summary });
 	};
 
 	return (event) => {
@@ -47,9 +48,9 @@ export function observer({ db, runId, number, task, progress, site, guard }: Ste
 			case 'result':
 				return recordEvent(runDir, { type: 'result', text: short(event.text), is_error: event.isError });
 			case 'retry':
-				return site.emit({ type: 'activity', text: event.text });
+				return emit({ type: 'activity', text: event.text });
 			default:
-				site.emit({
+				emit({
 					type: 'activity',
 					text: event.text,
 					...(event.multiline && { multiline: short(event.multiline) }),

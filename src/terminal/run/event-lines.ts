@@ -2,8 +2,8 @@
 import { shortHash } from '../../system/git.ts';
 import type { Limits } from '../../project/config/run.ts';
 import { count } from '../../system/words.ts';
-import type { RunEvent, TaskEvent } from '../../run/events.ts';
-import type { Recorded } from '../../run/recording.ts';
+import type { RunEvent, TaskEvent } from '../../run/events/events.ts';
+import type { Recorded } from '../../run/events/recording.ts';
 import { describePlace, describeProof } from '../../tracker/work/proofs.ts';
 import { epicEnding } from '../epic.ts';
 import { note, print } from '../output.ts';

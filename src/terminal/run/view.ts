@@ -1,11 +1,11 @@
 // Shows runs as they go. In a terminal it has a line for each running task, and a prompt that speaks to one of them.
 import type { Key } from 'node:readline';
 import { join } from 'node:path';
-import type { RunEvent } from '../../run/events.ts';
-import { callsUser } from '../../run/notify.ts';
-import { followRecording, type Recorded } from '../../run/recording.ts';
+import type { RunEvent } from '../../run/events/events.ts';
+import { callsUser } from '../../run/events/notify.ts';
+import { followRecording, type Recorded } from '../../run/events/recording.ts';
 import type { Runner } from '../../run/runner.ts';
-import type { RunningTask } from '../../run/state.ts';
+import type { RunningTask } from '../../run/events/state.ts';
 import { errorMessage } from '../../system/errors.ts';
 import { isInForeground } from '../../system/liveness.ts';
 import { note, write } from '../output.ts';

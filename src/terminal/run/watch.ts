@@ -1,6 +1,6 @@
 // Follows one run from any terminal, or replays it.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { followRecording, type Recorded } from '../../run/recording.ts';
+import { followRecording, type Recorded } from '../../run/events/recording.ts';
 import type { RunRecord, StepRecord } from '../../tracker/runs/runs.ts';
 import { print, printJson } from '../output.ts';
 import { describeCost, describeStatus, describeTime, runPaints } from '../runs.ts';

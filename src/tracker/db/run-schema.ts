@@ -1,4 +1,4 @@
-// An `owner` or a `mark` names a process: see project/liveness.ts.
+// An `owner` or a `mark` names a process: see system/liveness.ts.
 export const runTables = `
 CREATE TABLE runs (
 	seq INTEGER PRIMARY KEY,
@@ -60,4 +60,28 @@ CREATE TABLE discoveries (
 CREATE TABLE children (mark TEXT PRIMARY KEY, owner TEXT NOT NULL, must_finish INTEGER NOT NULL);
 CREATE TABLE landing_lock (owner TEXT NOT NULL);
 CREATE TABLE consumes (owner TEXT PRIMARY KEY, spent TEXT NOT NULL);
+`;
+
+// Brings stored progress to the shape of run/core/progress.ts. In `planned`, 0 and 1 are the task's title and description.
+export const progressOfThirdVersion = `
+UPDATE runs SET progress = json_insert(progress,
+	'$.needsPlanner', json('false'), '$.heard', NULL, '$.failedBefore', json('[]'), '$.deferred', json('[]'),
+	'$.failingOnBase', json('[]'), '$.wasUnproven', json('false'), '$.isCaughtUp', json('false'), '$.baseline', NULL,
+	'$.counterexamples', json('[]'), '$.hadGaps', json('false'), '$.refused', NULL, '$.committed', NULL);
+UPDATE runs SET progress = json_insert(progress,
+	'$.checked.failed', json('[]'), '$.checked.stillFailing', json('[]'), '$.checked.undecided', json('{}'),
+	'$.checked.caveats', json('[]'),
+	'$.checked.wordings', (SELECT json_group_object(value, iif(value = 'TASK' AND json_valid(progress ->> 'planned'),
+		(progress ->> 'planned' ->> 0) || char(10) || (progress ->> 'planned' ->> 1),
+		coalesce((SELECT text || iif(c.description = '', '', char(10) || c.description) FROM criteria c JOIN tasks t USING (epic_id)
+			WHERE t.id = task_id AND c.key = value), 'The project''s own checks pass')))
+		FROM json_each(progress, '$.checked.criteria')),
+	'$.checked.evidence', json(iif(progress -> '$.checked.ruling' IS NULL, 'null', json_patch(
+		json_object('proof', json_remove(progress -> '$.checked.ruling', '$.judgesDiff'), 'byCommand', json('{}')),
+		json_object('unapprovedDiff', progress ->> '$.checked.ruling.judgesDiff')))))
+WHERE json_type(progress, '$.checked') = 'object';
+UPDATE runs SET progress = json_set(json_insert(progress, '$.delivery.isVerified', json('true')),
+	'$.delivery.caveats', json('[]'),
+	'$.delivery.met', (SELECT json_group_object(value, progress -> '$.delivery.proof') FROM json_each(progress, '$.delivery.met')))
+WHERE json_type(progress, '$.delivery') = 'object';
 `;

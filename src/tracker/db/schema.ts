@@ -1,5 +1,5 @@
 // A released migration never changes: a new one goes at the end. `PRAGMA user_version` counts those applied.
-import { runTables } from './run-schema.ts';
+import { progressOfThirdVersion, runTables } from './run-schema.ts';
 
 const finished = "('done', 'cancelled')";
 
@@ -134,6 +134,9 @@ WHERE status <> 'done' AND id IN (SELECT task_id FROM runs WHERE commit_hash IS 
 const third = `
 ALTER TABLE epics ADD COLUMN issue TEXT;
 CREATE TABLE passed_checks (tree TEXT NOT NULL, commands TEXT NOT NULL, PRIMARY KEY (tree, commands)) WITHOUT ROWID;
+${progressOfThirdVersion}
+ALTER TABLE tasks ADD COLUMN caveats TEXT NOT NULL DEFAULT '[]';
+ALTER TABLE tasks ADD COLUMN merges TEXT; -- the commit that a task of fuel sync merges in
 ALTER TABLE tasks ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE tasks ADD COLUMN changed_tests TEXT NOT NULL DEFAULT '[]';
 ALTER TABLE runs ADD COLUMN proof_gaps TEXT NOT NULL DEFAULT '[]';

@@ -1,4 +1,5 @@
 // What a Fuel process holds while it lives: its children, the landing lock and the account of a consume.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive, markOf, ownMark } from '../../system/liveness.ts';
 import type { Database } from '../db/database.ts';
 
@@ -30,19 +31,24 @@ function forgetEndedChildren(db: Database): void {
 		if (!isAlive(mark)) db.run('DELETE FROM children WHERE mark = ?', mark);
 }
 
-/** False while any living process holds it, this one included. */
-export function tryLandingLock(db: Database): boolean {
+/** Branches are moved one at a time, across every Fuel process. Nothing slow belongs in `work`. */
+export async function withLandingLock<T>(db: Database, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
 	const isHeld = (): boolean => db.column<string>('SELECT owner FROM landing_lock').some(isAlive);
-	if (isHeld()) return false;
-	return db.change(() => {
+	const release = (): number => db.change(() => db.run('DELETE FROM landing_lock'));
+	const take = (): boolean => {
 		if (isHeld()) return false;
-		releaseLandingLock(db);
+		release();
 		return db.run('INSERT INTO landing_lock VALUES (?)', ownMark()) > 0;
-	});
-}
-
-export function releaseLandingLock(db: Database): void {
-	db.change(() => db.run('DELETE FROM landing_lock'));
+	};
+	while (isHeld() || !db.change(take)) {
+		await sleep(25);
+		signal.throwIfAborted();
+	}
+	try {
+		return await work();
+	} finally {
+		release();
+	}
 }
 
 /** Takes over what a consume that was cut short had spent, as JSON. */

@@ -20,3 +20,6 @@ export function isRunning(status: TaskStatus): boolean {
 }
 
 export const unfinishedStatuses = taskStatuses.filter((status) => !isFinished(status));
+
+/** The reason with which a task in review is closed when the user merges its branch. */
+export const mergedByHand = 'merged by hand';

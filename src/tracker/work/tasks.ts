@@ -1,5 +1,5 @@
 // Reading tasks.
-import type { Complexity, Lane, TaskType } from '../../plan/model.ts';
+import { type Complexity, goalKey, type Lane, type TaskType } from '../../plan/model.ts';
 import { FuelError } from '../../system/errors.ts';
 import type { ProofFields } from './proofs.ts';
 import { needsHuman, type TaskStatus, taskStatuses } from './statuses.ts';
@@ -45,6 +45,8 @@ export interface Task extends ProofFields {
 	covers: string[];
 	/** Whether Fuel itself ran the checks that closed it, and saw nothing against them. */
 	verified: boolean;
+	/** What the check step wants the user to know of the work that it passed. */
+	caveats: string[];
 	close_reason: string | null;
 	commit: string | null;
 	stop_reason: string | null;
@@ -83,6 +85,7 @@ const select = `SELECT json_object(
 	'verify', json(t.verify), 'files', json(t.files), 'covers', json(t.covers),
 	'verified', json(iif(t.verified, 'true', 'false')), 'close_reason', t.close_reason, 'commit', t.commit_hash,
 	'proof', t.proof, 'proof_note', t.proof_note, 'proof_gaps', json(t.proof_gaps), 'changed_tests', json(t.changed_tests),
+	'caveats', json(iif(t.status IN ('done', 'review') OR t.plan_key = '${goalKey}', t.caveats, '[]')),
 	'stop_reason', t.stop_reason, 'question', json(t.question), 'created_at', t.created_at, 'updated_at', t.updated_at
 ) FROM ${from}`;
 

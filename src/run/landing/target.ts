@@ -1,0 +1,26 @@
+import { renamedTo } from '../../repository/history/contained.ts';
+import { currentBranch, type Repository } from '../../repository/repository.ts';
+import type { Finding } from '../../workspace/workspace.ts';
+
+/** The branch that a run lands on, as it stands now. */
+export interface TargetBranch {
+	name: string;
+	commit: string;
+	/** Why it is not the one that was asked for. */
+	findings: Finding[];
+}
+
+/** It follows a renamed branch. If the branch is gone, and `restore` does not make it again, the run lands where the user is. */
+export async function findTarget(
+	repository: Repository,
+	name: string,
+	restore?: () => Promise<void>,
+): Promise<TargetBranch> {
+	const found = await repository.git.branch(name);
+	if (found) return { name, commit: found.commit, findings: [] };
+	const renamed = await renamedTo(repository, name);
+	if (renamed === undefined && restore) return restore().then(() => findTarget(repository, name));
+	const other = await findTarget(repository, renamed ?? (await currentBranch(repository)));
+	const summary = `The branch ${name} ${renamed ? 'was renamed' : 'is gone'}, so the work will land on ${other.name}.`;
+	return { ...other, findings: [{ summary }] };
+}

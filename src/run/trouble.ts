@@ -1,0 +1,34 @@
+// Whose trouble an error is: one task's, which fails while the others go on, or every task's, which ends the command.
+import { statfsSync } from 'node:fs';
+import { errorCode, errorMessage, explainError, isFuelError } from '../system/errors.ts';
+import { type Ending, failed, interrupted, RunEnded } from './core/ending.ts';
+
+const machineCodes = /^(SQLITE_|(ENOSPC|EDQUOT|EFBIG|EROFS|EMFILE|ENOMEM)$)/;
+const littleRoom = 64 * 1024 * 1024;
+
+interface Circumstances {
+	signal: AbortSignal;
+	/** Until a task has work of its own, nothing that goes wrong is its fault. */
+	hasBegun: boolean;
+	/** Git gives no typed reason for a write that failed, so the disks of these are looked at. */
+	folders: readonly string[];
+}
+
+export function endingOf(error: unknown, { signal, hasBegun, folders }: Circumstances): Ending {
+	const code = errorCode(error) ?? '';
+	// Git is ended too, if it hangs.
+	if (signal.aborted && (error === signal.reason || code === 'git')) return interrupted('Interrupted.');
+	if (error instanceof RunEnded) return error.ending;
+	const isShared = (isFuelError(error) && code !== 'git') || machineCodes.test(code) || folders.some(isNearlyFull);
+	if (hasBegun && !isShared) return failed(errorMessage(explainError(error) ?? error));
+	return { ...interrupted(errorMessage(error)), fault: error };
+}
+
+function isNearlyFull(folder: string): boolean {
+	try {
+		const { blocks, bavail, bsize } = statfsSync(folder);
+		return blocks > 0 && bavail * bsize < littleRoom;
+	} catch {
+		return false;
+	}
+}
