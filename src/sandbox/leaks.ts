@@ -69,7 +69,7 @@ export async function findLeaks(git: Git, base: string, commit: string, secrets:
 		const { stdout } = await git.attempt(['grep', ...options, where, '--', ...paths.map(literalPath)], {
 			input: values.join('\n'),
 		});
-		return [...stdout.matchAll(/\w+:([^\0]+)\0(.*)\n/g)].map(([, ...hit]) => hit);
+		return [...stdout.matchAll(/\w+:([^\0]+)\0(.*)/g)].map(([, ...hit]) => hit);
 	};
 	const changed = await git.fields(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', base, commit]);
 	const values = secrets.map(({ value }) => value);
