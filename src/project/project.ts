@@ -25,7 +25,7 @@ export const runVariable = 'FUEL_RUN_ID';
 /** In a workspace's git directory, the file that names the user's. */
 export const commonDirPointer = 'fuel-commondir';
 
-const workspacePath = /\/\.fuel\/runs\/|\/workspaces\/[\w-]*-[0-9a-f]{8}\/\d+\/tree(\/|$)/;
+const workspacePath = /\/\.fuel\/runs\/|\/workspaces\/[\w-]*-[0-9a-f]{8}\/\d+\/((do|check)\/)?tree(\/|$)/;
 const ignored = ['fuel.db*', 'runs/', 'journal/', 'conversations/', '*.tmp'];
 
 /** Creates nothing, and starts no git: a repository's configuration can name programs. */

@@ -64,6 +64,15 @@ export class Sandbox {
 		return { ...ran, stdout, stderr };
 	}
 
+	/** Whether `install` has any token that `run` lacks. */
+	hasTokens(): boolean {
+		const seen = (isInstaller: boolean): string => {
+			const policy = policyFor(this.#options, { isInstaller });
+			return JSON.stringify([policy.files, policy.variables({}).env]);
+		};
+		return this.isOn && seen(true) !== seen(false);
+	}
+
 	open({ denies, env, ...grants }: StepOptions = {}): SandboxStep {
 		let enclosure: Promise<Enclosure> | undefined;
 		let shell: Promise<Shell> | undefined;

@@ -25,6 +25,7 @@ interface GitSetup {
 	leading?: readonly string[];
 	indexFile?: string;
 	limit?: GitLimit;
+	run?: typeof runProcess;
 }
 
 /** A filter or a credential helper can hang. After the signal, git has a few more seconds to finish. */
@@ -84,6 +85,11 @@ export class Git {
 		return new Git(this.cwd, { ...this.setup, limit });
 	}
 
+	/** Started another way, such as in a sandbox. */
+	through(run: typeof runProcess): Git {
+		return new Git(this.cwd, { ...this.setup, run });
+	}
+
 	/** Tied to one git directory, whatever becomes of the checkout's `.git`. It sees a name's case, and uses no file monitor. */
 	boundTo(gitDir: string, indexFile?: string): Git {
 		const place = [`--git-dir=${gitDir}`, `--work-tree=${this.cwd}`];
@@ -100,12 +106,12 @@ export class Git {
 	}
 
 	private async start(args: readonly string[], options: GitOptions): Promise<GitResult> {
-		const { env, leading = withoutHooks, indexFile, limit } = this.setup;
+		const { env, leading = withoutHooks, indexFile, limit, run = runProcess } = this.setup;
 		const overdue = new AbortController();
 		const hurry = (): void => void setTimeout(() => overdue.abort(), graceMs).unref();
 		if (limit?.signal.aborted) hurry();
 		limit?.signal.addEventListener('abort', hurry);
-		const { exitCode, signal, startError, stdout, stderr, timedOut } = await runProcess(
+		const { exitCode, signal, startError, stdout, stderr, timedOut } = await run(
 			gitProgram(env),
 			[...leading, ...args],
 			{

@@ -1,6 +1,6 @@
 // Runs the user's own programs in a workspace: checks, setup commands and commit hooks.
 import { stripVTControlCharacters } from 'node:util';
-import { runProcess } from '../system/processes.ts';
+import { type Finished, runProcess } from '../system/processes.ts';
 import { clip, count } from '../system/words.ts';
 import type { Redact } from '../agents/keys.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -63,6 +63,10 @@ export async function runCommand(
 	signal.throwIfAborted();
 	if (exit.exitCode !== 0) blameFullDisk(output, [root, site.workspace.repository.commonDir]);
 
+	return resultOf(command, exit, site.redact(stripVTControlCharacters(output)).trimEnd(), seconds);
+}
+
+export function resultOf(command: string, exit: Finished, output: string, seconds: number): CommandResult {
 	const exitCode = exit.timedOut ? null : (exit.exitCode ?? null);
 	const runnable = exit.startError === undefined && !cannotRun.includes(exitCode ?? 0);
 	const ended = exitCode === null ? `ended by ${exit.signal ?? exit.startError}` : `exit ${exitCode}`;
@@ -73,7 +77,7 @@ export async function runCommand(
 		passed: exitCode === 0,
 		runnable,
 		result: exit.timedOut ? `timed out after ${count(seconds, 'second')}` : result,
-		output: site.redact(stripVTControlCharacters(output)).trimEnd(),
+		output,
 	};
 }
 
@@ -110,4 +114,8 @@ export async function runInOrder(
 
 export function describeFailure({ command, result, output }: CommandResult, limit = 2000): string {
 	return `\`${command}\` failed (${result})${output ? `:\n${clip(output, limit)}` : '.'}`;
+}
+
+export function shellWord(text: string): string {
+	return `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,5 +1,5 @@
 // Work on whole folders. `cp` and `find` do it several times faster than Node, and beside it.
-import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, statSync } from 'node:fs';
+import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { errorCode } from '../system/errors.ts';
@@ -104,4 +104,10 @@ export function isPresent(path: string): boolean {
 	} catch {
 		return false;
 	}
+}
+
+/** In place of anything else there: a link could lead to the user's own files. */
+export function makeFolder(path: string): void {
+	if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(path);
+	mkdirSync(path, { recursive: true });
 }

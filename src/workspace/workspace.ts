@@ -2,6 +2,7 @@
 import type { Redact } from '../agents/keys.ts';
 import type { Config } from '../project/config/schema.ts';
 import type { Repository } from '../repository/repository.ts';
+import type { Denial, Sandbox } from '../sandbox/sandbox.ts';
 import type { Git } from '../system/git.ts';
 import type { CommandResult } from './commands.ts';
 
@@ -35,6 +36,8 @@ export interface Workspace {
 	readonly prefix: string;
 	/** The user's, with its paths into the checkout pointed at the workspace. */
 	readonly env: NodeJS.ProcessEnv;
+	/** Where its commands start, also an agent's. */
+	readonly sandbox: Sandbox;
 	readonly emit: (event: WorkspaceEvent) => void;
 	/** Makes it hold that commit, with dependencies and builds to match. Gives the command that failed, if one did. */
 	prepare(commit: string, signal: AbortSignal): Promise<CommandResult | undefined>;
@@ -50,6 +53,8 @@ export interface Workspace {
 export interface DoWorkspace extends Workspace {
 	/** Commits what was changed since `prepare`. Gives the same commit if that is nothing. */
 	commitWork(message: string): Promise<{ commit: string; findings: Finding[] }>;
+	/** Installs what the manifests now name, with the registries' tokens. Gives what to tell the model. */
+	install(signal: AbortSignal): Promise<string>;
 	/** Keeps those changes in that folder instead, as a patch or else as files. Gives their path if there are any. */
 	setAside(folder: string): Promise<string | undefined>;
 }
@@ -67,6 +72,29 @@ export interface CommitOrder {
 export type HookedCommit =
 	{ refusal: CommandResult } | { refusal?: undefined; commit: string; isChangedByHook: boolean };
 
+export interface HookOrder {
+	name: string;
+	commit: string;
+	/** The branch that the hook sees. */
+	branch: string;
+	args: readonly string[];
+	input?: string;
+	env?: NodeJS.ProcessEnv;
+}
+
+/** An entry for a list in .fuel/config.yaml. */
+export interface Addition {
+	setting: NonNullable<Denial['setting']> | 'workspace.setup';
+	value: string | number;
+}
+
+export interface Explanation {
+	message: string;
+	hint: string;
+	/** What `hint` asks for. */
+	additions: Addition[];
+}
+
 /** Where checks, the proof and commit hooks run. Of the do step's doing, only the commit gets here. */
 export interface CheckWorkspace extends Workspace {
 	/** After files were changed without a commit: runs the setup commands that build from them. */
@@ -75,6 +103,8 @@ export interface CheckWorkspace extends Workspace {
 	restoreTracked(): Promise<boolean>;
 	/** Runs only the hooks that can refuse or change a commit. The commit is unsigned, and in the user's repository. */
 	commitThroughHooks(order: CommitOrder, signal: AbortSignal): Promise<HookedCommit>;
+	/** Runs one of the user's hooks on a commit. Gives undefined if they have none of that name. */
+	runHook(order: HookOrder, signal: AbortSignal): Promise<CommandResult | undefined>;
 	/** The tree of `onto` with the change of `commit`, in the user's repository, and its files with conflict markers. */
 	pick(onto: string, commit: string): Promise<{ tree: string; conflicts: string[] }>;
 	/** Why a command of the project's fails on this commit, and what to do. */
@@ -82,7 +112,7 @@ export interface CheckWorkspace extends Workspace {
 		commit: string,
 		failure: CommandResult,
 		signal: AbortSignal,
-	): Promise<{ message: string; hint: string }>;
+	): Promise<Explanation>;
 }
 
 /** Neither workspace is filled before its first `prepare`. */
