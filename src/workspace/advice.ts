@@ -12,7 +12,10 @@ import { isBuiltName } from './survey.ts';
 import type { Addition } from './workspace.ts';
 
 /** For files of the checkout: what a setting can give, and what else the user must do. */
-export async function adviceOn({ git, root }: Repository, paths: readonly string[]): Promise<{ additions: Addition[]; notes: string[] }> {
+export async function adviceOn(
+	{ git, root }: Repository,
+	paths: readonly string[],
+): Promise<{ additions: Addition[]; notes: string[] }> {
 	const { stdout } = await git.attempt(['check-ignore', '-z', '--stdin'], { input: paths.join('\0') });
 	const isLocal = (path: string): boolean =>
 		stdout.split('\0').includes(path) || isSecretFile(path) || kindOf(join(git.cwd, path)) !== undefined;
@@ -21,7 +24,11 @@ export async function adviceOn({ git, root }: Repository, paths: readonly string
 	const built = paths.filter((path) => isLocal(path) && isBuiltName(path));
 	const linked = paths.filter((path) => isLocal(path) && !isBuiltName(path));
 	const unknown = built.filter((path) => !builderOf(root, path));
-	const builders = new Set(built.toSorted((left, right) => Number(isGenerated(right)) - Number(isGenerated(left))).flatMap((path) => builderOf(root, path) ?? []));
+	const builders = new Set(
+		built
+			.toSorted((left, right) => Number(isGenerated(right)) - Number(isGenerated(left)))
+			.flatMap((path) => builderOf(root, path) ?? []),
+	);
 	return {
 		additions: [
 			...[...builders].map((value): Addition => ({ setting: 'workspace.setup', value })),
@@ -29,7 +36,9 @@ export async function adviceOn({ git, root }: Repository, paths: readonly string
 		],
 		notes: [
 			...(uncommitted.length > 0 ? [`Commit ${listSome(uncommitted)}.`] : []),
-			...(unknown.length > 0 ? [`Add the command that builds ${listSome(unknown)} to workspace.setup in .fuel/config.yaml.`] : []),
+			...(unknown.length > 0
+				? [`Add the command that builds ${listSome(unknown)} to workspace.setup in .fuel/config.yaml.`]
+				: []),
 		],
 	};
 }
@@ -43,7 +52,9 @@ export function describeAdditions(additions: readonly Addition[]): string {
 		((settings[section] ??= {})[key] ??= []).push(value);
 	}
 	const consequences = additions.flatMap(({ setting, value }) =>
-		setting === 'workspace.setup' || (setting === 'workspace.link' && !isSecretFile(String(value))) ? [] : consequenceOf({ setting, value }),
+		setting === 'workspace.setup' || (setting === 'workspace.link' && !isSecretFile(String(value)))
+			? []
+			: consequenceOf({ setting, value }),
 	);
 	const lines = stringify(settings, { lineWidth: 0 }).replace(/^(?=.)/gm, '  ');
 	return [`Add this to .fuel/config.yaml:\n\n${lines}`, ...consequences].join('\n');

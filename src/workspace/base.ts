@@ -143,7 +143,9 @@ export abstract class BaseWorkspace implements Workspace {
 
 	sandboxWith(config: Config): Sandbox {
 		const { repository, layouts, survey, slot, onSpawn } = this.options;
-		const granted = survey.supplies.flatMap(({ kind, from }) => (kind === 'link' ? from : kind === 'dependencies' ? interpreterOf(from) : []));
+		const granted = survey.supplies.flatMap(({ kind, from }) =>
+			kind === 'link' ? from : kind === 'dependencies' ? interpreterOf(from) : [],
+		);
 		const now = { env: () => this.env, read: () => [...layouts.readable, ...granted, ...this.supplier.outside] };
 		return new Sandbox({
 			project: findProject(repository.root),
@@ -167,7 +169,9 @@ export abstract class BaseWorkspace implements Workspace {
 		if (!this.sandbox.isOn) return use((git) => git);
 		const step = this.sandbox.open({ env: { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' } });
 		const enclose = (git: Git): Git =>
-			git.through((program, args, { cwd, input, signal, timeoutMs }) => step.run([program, ...args], { cwd, input, signal, timeoutMs }));
+			git.through((program, args, { cwd, input, signal, timeoutMs }) =>
+				step.run([program, ...args], { cwd, input, signal, timeoutMs }),
+			);
 		return use(enclose).finally(() => step.close());
 	}
 
@@ -183,7 +187,9 @@ export abstract class BaseWorkspace implements Workspace {
 		if (!existsSync(join(this.git.cwd, '.gitmodules'))) return [];
 		const checkout = this.options.repository.git.cwd;
 		const onClone = (path: string): void => this.emit({ type: 'activity', text: `Cloning the submodule ${path}` });
-		return this.enclosed((enclose) => restoreSubmodules(this.git, this.checkout.head, { checkout, enclose, onClone, mayMove }));
+		return this.enclosed((enclose) =>
+			restoreSubmodules(this.git, this.checkout.head, { checkout, enclose, onClone, mayMove }),
+		);
 	}
 
 	/** While it has the registries' tokens, no package's code runs. */

@@ -70,7 +70,8 @@ export class Checkout {
 	/** Undoes the changes to tracked files. Gives whether there were any. */
 	async restoreTracked(): Promise<boolean> {
 		makeFolder(this.tree);
-		if ((await this.git.attempt(['diff-index', '--quiet', '--ignore-submodules=dirty', this.head, '--'])).ok) return false;
+		if ((await this.git.attempt(['diff-index', '--quiet', '--ignore-submodules=dirty', this.head, '--'])).ok)
+			return false;
 		await this.checkOut();
 		return true;
 	}
@@ -101,7 +102,9 @@ export class Checkout {
 	/** Wipes what commands did to their git, which then has `head` on that branch, or detached. */
 	resetGit(head = this.head, branch?: string): void {
 		const { files, borrowed } = this.layouts.forCommands(this.tree);
-		const refs = branch ? { HEAD: `ref: refs/heads/${branch}\n`, [`refs/heads/${branch}`]: `${head}\n` } : { HEAD: `${head}\n` };
+		const refs = branch
+			? { HEAD: `ref: refs/heads/${branch}\n`, [`refs/heads/${branch}`]: `${head}\n` }
+			: { HEAD: `${head}\n` };
 		writeGitDirectory(this.gitDir, { files: { ...files, ...refs }, borrowed }, ['modules']);
 		const index = join(this.ownGitDir, 'index');
 		if (existsSync(index)) cpSync(index, join(this.gitDir, 'index'), { preserveTimestamps: true });

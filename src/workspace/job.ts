@@ -47,6 +47,8 @@ export async function saveAbandoned(
 		await checkout.open();
 		checkout.pointHeadAt(tip);
 		await checkout.git.run(['read-tree', tip]);
+		// In a sparse checkout, the files that it leaves out are not deleted ones.
+		await checkout.git.attempt(['sparse-checkout', 'reapply']);
 		return await setAside(checkout, folder, () => false);
 	} finally {
 		rmSync(records, { recursive: true, force: true });

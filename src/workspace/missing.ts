@@ -53,34 +53,32 @@ export async function explainFailure(
 	let trial = others.length > 0 || workspace.sandbox.isOn ? await attempt(others) : undefined;
 	// A missing variable hides what the check would need next. The sandbox still keeps its value in.
 	const withheld = (): string[] =>
-		(trial?.denials ?? []).flatMap(({ setting, value }) => (setting === 'sandbox.env' && !variables.includes(String(value)) ? String(value) : []));
+		(trial?.denials ?? []).flatMap(({ setting, value }) =>
+			setting === 'sandbox.env' && !variables.includes(String(value)) ? String(value) : [],
+		);
 	while (withheld().length > 0) {
 		variables.push(...withheld());
 		trial = await attempt(others);
 	}
 	const said = `${failure.command} ${failure.output} ${trial?.output ?? ''}`;
-	const isLikely = (path: string): boolean => said.includes(basename(path)) || envFile.test(path) || isBuiltName(path);
-	let [needed, unsure] = [others.filter(isLikely), [] as string[]];
-	const denials = trial?.passed === false ? trial.denials : [];
-	if (trial?.passed) {
-		const deadline = Date.now() + narrowingMs;
-		if (needed.length < others.length && !(await attempt(needed)).passed) unsure = others.filter((path) => !isLikely(path));
-		for (const path of needed) {
-			const without = needed.filter((each) => each !== path);
-			if (Date.now() < deadline && (await attempt([...without, ...unsure])).passed) needed = without;
-		}
-	} else if (denials.length > 0) {
-		const settings = [...variables.map((name) => env[name]), ...needed.filter((path) => envFile.test(path)).map((path) => textOf(join(repository.git.cwd, path)))];
-		denials.push(...portsIn(settings.join('\n')).filter(({ value }) => !config.sandbox.ports.includes(Number(value))));
+	const likely = others.filter((path) => said.includes(basename(path)) || envFile.test(path) || isBuiltName(path));
+	const walls = variables.map((value): Denial => ({ setting: 'sandbox.env', value }));
+	if (trial?.passed === false && workspace.sandbox.isOn) {
+		const texts = likely.filter((path) => envFile.test(path)).map((path) => textOf(join(repository.git.cwd, path)));
+		const named = portsIn([...variables.map((name) => env[name]), ...texts].join('\n'), config.sandbox.ports);
+		walls.push(...distinct([...trial.denials, ...named]));
 	}
+	// Behind a closed port, no trial shows which files are needed.
+	const { needed, unsure } = trial?.passed
+		? await narrow(others, likely, async (paths) => (await attempt(paths)).passed)
+		: { needed: walls.length > 0 ? likely : [], unsure: [] };
 	await workspace.prepare(commit, signal);
 
 	const beside = foldersBeside(workspace, said);
-	const walls = distinct([...variables.map((value): Denial => ({ setting: 'sandbox.env', value })), ...denials]);
-	if (!trial?.passed && denials.length + beside.length === 0) {
-		const untried = trial?.skipped.length ? `, as far as a copy of it without ${listSome(trial.skipped, 3)} shows` : '';
+	if (!trial?.passed && walls.length + beside.length === 0) {
+		const untried = trial?.skipped.length ? `, as far as a copy without ${listSome(trial.skipped, 3)} shows` : '';
 		const hint = `A workspace has ${survey.contents}. Fix the cause.`;
-		return { message: `They fail with a copy of your whole checkout too${untried}.`, hint, additions: [] };
+		return { message: `They fail in your checkout too${untried}.`, hint, additions: [] };
 	}
 	const files = await adviceOn(repository, [...needed, ...unsure]);
 	const lacks = [
@@ -89,14 +87,16 @@ export async function explainFailure(
 		...beside.map((name) => `../${name}`),
 		...walls.map(({ setting, value }) => `${labels[setting ?? 'other'] ?? ''}${value}`),
 	];
-	if (lacks.length === 0) return { message: 'They passed on a second try.', hint: 'Run the command again.', additions: [] };
+	if (lacks.length === 0)
+		return { message: 'They passed on a second try.', hint: 'Run the command again.', additions: [] };
 	const additions = [
 		...files.additions,
 		...beside.flatMap((name) => linkBeside(workspace, name)),
 		...walls.flatMap(({ setting, value }) => (setting ? { setting, value } : [])),
 	];
 	const hint = [...files.notes, describeAdditions(additions)].filter(Boolean).join('\n');
-	return { message: `The workspace lacks ${lacks.join(', ')}.`, hint, additions };
+	const doubt = trial?.passed ? '' : ' They may fail for another reason too.';
+	return { message: `The workspace lacks ${lacks.join(', ')}.${doubt}`, hint, additions };
 }
 
 const labels: Record<string, string | undefined> = {
@@ -106,10 +106,36 @@ const labels: Record<string, string | undefined> = {
 	'sandbox.write': 'write access to ',
 };
 
+/** Of files with which the checks pass: the likely ones that they need, and the others if one of them is needed too. */
+async function narrow(
+	all: string[],
+	likely: string[],
+	passesWith: (paths: string[]) => Promise<boolean>,
+): Promise<{ needed: string[]; unsure: string[] }> {
+	const deadline = Date.now() + narrowingMs;
+	const rest = all.filter((path) => !likely.includes(path));
+	const unsure = rest.length === 0 || (await passesWith(likely)) ? [] : rest;
+	let needed = likely;
+	for (const path of likely) {
+		const without = needed.filter((each) => each !== path);
+		if (Date.now() < deadline && (await passesWith([...without, ...unsure]))) needed = without;
+	}
+	return { needed, unsure };
+}
+
 /** What the user's checkout has that the workspace does not: uncommitted edits, and untracked files. */
 async function otherFiles({ options, checkout }: BaseWorkspace, commit: string): Promise<string[]> {
 	const { git } = options.repository;
-	const diff = ['--no-optional-locks', 'diff', '--name-only', '-z', '--no-renames', '--ignore-submodules', commit, '--'];
+	const diff = [
+		'--no-optional-locks',
+		'diff',
+		'--name-only',
+		'-z',
+		'--no-renames',
+		'--ignore-submodules',
+		commit,
+		'--',
+	];
 	const [edited, untracked] = await Promise.all([git.fields(diff), git.untracked()]);
 	const isLacking = (path: string): boolean =>
 		!isPresent(join(checkout.tree, path)) && !isInside(join(git.cwd, path), checkout.tree);
@@ -118,11 +144,19 @@ async function otherFiles({ options, checkout }: BaseWorkspace, commit: string):
 
 async function runTrial(
 	workspace: BaseWorkspace,
-	{ commit, commands, paths, variables }: { commit: string } & Record<'commands' | 'paths' | 'variables', readonly string[]>,
+	{
+		commit,
+		commands,
+		paths,
+		variables,
+	}: { commit: string } & Record<'commands' | 'paths' | 'variables', readonly string[]>,
 	signal: AbortSignal,
 ): Promise<Trial> {
 	const { config } = workspace.options;
-	const sandbox = workspace.sandboxWith({ ...config, sandbox: { ...config.sandbox, env: [...config.sandbox.env, ...variables] } });
+	const sandbox = workspace.sandboxWith({
+		...config,
+		sandbox: { ...config.sandbox, env: [...config.sandbox.env, ...variables] },
+	});
 	const trial: Trial = { passed: true, output: '', denials: [], skipped: [] };
 	await workspace.prepare(commit, signal);
 	workspace.enter();
@@ -144,7 +178,9 @@ async function copyIn({ options, repointer }: BaseWorkspace, path: string, signa
 		if (isDirect(to)) await removeTree(to);
 		if (!isPresent(from)) return true;
 		if (!kindOf(from) && sizeOf(from, largestTried) > largestTried) return false;
-		const supplies = kindOf(from) ? suppliesAt(repointer.top, path) : [{ kind: 'copy', from: realPath(from), path } as const];
+		const supplies = kindOf(from)
+			? suppliesAt(repointer.top, path)
+			: [{ kind: 'copy', from: realPath(from), path } as const];
 		for (const supply of supplies) await provide(supply, repointer, { env: options.env, signal });
 		return true;
 	} catch {
@@ -156,13 +192,20 @@ async function copyIn({ options, repointer }: BaseWorkspace, path: string, signa
 /** The variables that the project's `.env.example` asks for, and the sandbox withholds. */
 function namedInTemplate({ options: { repository, env, config }, sandbox }: BaseWorkspace): string[] {
 	const names = textOf(join(repository.root, '.env.example')).match(/^\w+(?==)/gm) ?? [];
-	return names.filter((name) => sandbox.isOn && env[name] && holdsSecret(name, env[name]) && !config.sandbox.env.includes(name));
+	return names.filter(
+		(name) => sandbox.isOn && env[name] && holdsSecret(name, env[name]) && !config.sandbox.env.includes(name),
+	);
 }
 
 /** The user's own servers that these settings name. */
-function portsIn(settings: string): Denial[] {
-	const named = settings.match(/(?<=(localhost|127\.0\.0\.1):|\w_PORT=|PGPORT=)\d{4,5}\b/g)?.map(Number) ?? [];
-	return listeningPorts().flatMap((value) => (named.includes(value) ? { setting: 'sandbox.ports', value } : []));
+function portsIn(settings: string, allowed: readonly number[]): Denial[] {
+	const named =
+		settings
+			.match(/(?<=(localhost|127\.0\.0\.1):|(DB|DATABASE|POSTGRES|MYSQL|REDIS)_PORT=|PGPORT=)\d{4,5}\b/g)
+			?.map(Number) ?? [];
+	return listeningPorts().flatMap((value) =>
+		named.includes(value) && !allowed.includes(value) ? { setting: 'sandbox.ports', value } : [],
+	);
 }
 
 function foldersBeside({ repointer: { top, tree } }: BaseWorkspace, said: string): string[] {

@@ -57,7 +57,8 @@ export class Repointer {
 		const env = { ...given };
 		// In an address such as `sqlite:////app/dev.db?mode=rw`, only the path changes.
 		for (const [name, value = ''] of Object.entries(given))
-			if (!/^(HOME|FUEL_.*|XDG_.*)$/.test(name)) env[name] = value.replace(/(?<=(?:^|[:=\s])\/*)\/[^/:?][^:?]*/g, repoint);
+			if (!/^(HOME|FUEL_.*|XDG_.*)$/.test(name))
+				env[name] = value.replace(/(?<=(?:^|[:=\s])\/*)\/[^/:?][^:?]*/g, repoint);
 		const prepend = (name: string, paths: string[]): void => {
 			env[name] = [...paths, env[name]].filter(Boolean).join(delimiter);
 		};
@@ -66,7 +67,8 @@ export class Repointer {
 		// pnpm 11 takes a copy for out of date, and would install again before each script.
 		env.pnpm_config_verify_deps_before_run = 'false';
 		// mise trusts a file by its path.
-		if (tracked.some((path) => /(^|\/)\.?mise[./].*toml$/.test(path))) prepend('MISE_TRUSTED_CONFIG_PATHS', [this.tree]);
+		if (tracked.some((path) => /(^|\/)\.?mise[./].*toml$/.test(path)))
+			prepend('MISE_TRUSTED_CONFIG_PATHS', [this.tree]);
 		if (supplies.some(({ from }) => existsSync(join(from, 'pyvenv.cfg')))) {
 			// `uv run` would build the project again, which needs the network, and `uv venv` would refuse the copy.
 			env.UV_NO_SYNC ??= '1';
@@ -74,7 +76,10 @@ export class Repointer {
 		}
 		if (activeVenv !== undefined && !given.VIRTUAL_ENV) prepend('PATH', [join(this.tree, activeVenv, 'bin')]);
 		if (sharedPython.length > 0) {
-			prepend('PYTHONPATH', sharedPython.map((path) => this.path(path)));
+			prepend(
+				'PYTHONPATH',
+				sharedPython.map((path) => this.path(path)),
+			);
 			// An install would point the user's Python at the workspace.
 			env.PIP_REQUIRE_VIRTUALENV = '1';
 		}

@@ -46,7 +46,11 @@ export function writeStock(records: string, stock: Stock | undefined): void {
  * The version of the user's dependencies, and their manifests when Fuel first saw that version.
  * A task that lands changes the user's manifests, but installs nothing for them.
  */
-export function readSource(pool: string, checkout: string, { supplies, tracked }: Survey): { version: string; manifests: Manifests } {
+export function readSource(
+	pool: string,
+	checkout: string,
+	{ supplies, tracked }: Survey,
+): { version: string; manifests: Manifests } {
 	const file = join(pool, 'dependencies.json');
 	const folders = supplies.filter(({ kind }) => kind === 'dependencies').map(({ from }) => from);
 	const version = JSON.stringify([folders.map((from) => [from, statSync(from).ino]), recordOf(folders)]);

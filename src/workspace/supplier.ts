@@ -5,7 +5,17 @@ import type { Checkout } from './checkout.ts';
 import { type CommandResult, describeFailure } from './commands.ts';
 import { provide } from './copies.ts';
 import type { Install } from './ecosystems/ecosystem.ts';
-import { buildsIn, differing, installedBy, installsFor, isManifest, kindOf, type Manifests, readManifests, recordOf } from './ecosystems/ecosystems.ts';
+import {
+	buildsIn,
+	differing,
+	installedBy,
+	installsFor,
+	isManifest,
+	kindOf,
+	type Manifests,
+	readManifests,
+	recordOf,
+} from './ecosystems/ecosystems.ts';
 import { outerVenv } from './ecosystems/python.ts';
 import type { Repointer } from './repointer.ts';
 import { emptyStock, readStock, type Stock, writeStock } from './stock.ts';
@@ -59,7 +69,8 @@ export class Supplier {
 		const isChanged = differing(stock.manifests, manifests).length > 0;
 		const isReinstalled = stock.record !== this.record();
 		const isAdopted = isOwnWork && isChanged && isReinstalled;
-		if (stock.recipe !== this.recipe || (!isAdopted && (isChanged || isReinstalled))) return this.fill(commit, manifests, signal);
+		if (stock.recipe !== this.recipe || (!isAdopted && (isChanged || isReinstalled)))
+			return this.fill(commit, manifests, signal);
 		if (isAdopted) this.store(manifests);
 		await this.addTheRest(signal);
 		return this.built.commit === commit ? undefined : this.setUp(stock.builders, commit, signal);
@@ -161,7 +172,7 @@ export class Supplier {
 		for (const [index, command] of commands.entries()) {
 			this.say(`Setting up: ${command}`);
 			const result = await this.options.run(command, signal);
-			if (!result.passed) return result;
+			if (!result.passed) return this.options.reset(commit, this.kept).then(() => result);
 			if (!isFirst && index < commands.length - 1) continue;
 			const made = (await this.made()).filter((path) => !seen.has(path));
 			const installed = isFirst ? made.filter((path) => this.isInstalled(path)) : [];

@@ -52,12 +52,15 @@ export async function inspectCheckout(
 		.filter(({ path }) => !leftToSetup.some((each) => each.detect(join(top, path))));
 	const warnings = checksLeadingBack([...verify, ...setup.filter((each) => /\bln\b/.test(each))], top);
 	if (isInside(top, poolsFolder(env)))
-		warnings.push('The cache folder is in your checkout, so tools that look upwards find your files. Set XDG_CACHE_HOME.');
+		warnings.push(
+			'The cache folder is in your checkout, so tools that look upwards find your files. Set XDG_CACHE_HOME.',
+		);
 
 	for (const name of link) {
 		const path = relative(top, resolve(root, name));
 		const from = realPath(join(top, path));
-		if (!existsSync(from)) warnings.push(`workspace.link names ${name}, which is not in this checkout, so it is not linked.`);
+		if (!existsSync(from))
+			warnings.push(`workspace.link names ${name}, which is not in this checkout, so it is not linked.`);
 		else if (kindOf(join(top, path)) || buildsIn(top, path).length > 0) found.push(...suppliesAt(top, path));
 		else {
 			const ways = statSync(from).isDirectory() ? waysBack(top, from) : { isMendable: true, others: [] };
@@ -72,7 +75,9 @@ export async function inspectCheckout(
 	if (venv && !found.some(({ from }) => from === venv))
 		found.push({ kind: 'dependencies', from: venv, path: isInside(top, venv) ? relative(top, venv) : outerVenv });
 	if (imported.length > 0)
-		warnings.push(leadsBack('Your Python has this checkout installed and is no virtual environment, which Fuel would copy'));
+		warnings.push(
+			leadsBack('Your Python has this checkout installed and is no virtual environment, which Fuel would copy'),
+		);
 
 	const supplies = [...new Map(found.map((each) => [each.path, each])).values()];
 	const snapshots = supplies.flatMap(({ from }) => ecosystemOf(from)?.snapshots?.(from, top) ?? []);

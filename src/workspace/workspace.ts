@@ -108,11 +108,7 @@ export interface CheckWorkspace extends Workspace {
 	/** The tree of `onto` with the change of `commit`, in the user's repository, and its files with conflict markers. */
 	pick(onto: string, commit: string): Promise<{ tree: string; conflicts: string[] }>;
 	/** Why a command of the project's fails on this commit, and what to do. */
-	explainFailure(
-		commit: string,
-		failure: CommandResult,
-		signal: AbortSignal,
-	): Promise<Explanation>;
+	explainFailure(commit: string, failure: CommandResult, signal: AbortSignal): Promise<Explanation>;
 }
 
 /** Neither workspace is filled before its first `prepare`. */

@@ -15,7 +15,8 @@ export const javascript: Ecosystem = {
 		const isYarns = /\/(\.pnp\.(c?js|loader\.mjs|data\.json)|\.yarn(\/(cache|unplugged|install-state\.gz))?)$/;
 		return isYarns.test(path) ? 'companion' : undefined;
 	},
-	manifests: /^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|.*@.*\.patch|.*\+\d.*\.patch)$/,
+	manifests:
+		/^(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|.*@.*\.patch|.*\+\d.*\.patch)$/,
 	essence(name, text) {
 		if (name !== 'package.json') return text;
 		try {

@@ -11,7 +11,8 @@ import { type Ecosystem, foldersAround, type Install } from './ecosystem.ts';
 export const outerVenv = '../venv';
 
 const manifests = /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|(uv|poetry|Pipfile)\.lock|Pipfile)$/;
-const probe = 'import json,site,sys;print(json.dumps([sys.prefix,site.getsitepackages()+[site.getusersitepackages()]]))';
+const probe =
+	'import json,site,sys;print(json.dumps([sys.prefix,site.getsitepackages()+[site.getusersitepackages()]]))';
 const probed = z.tuple([z.string(), z.array(z.string())]);
 
 export const python: Ecosystem = {
@@ -69,9 +70,14 @@ function commands(folder: string, venv: string, isStrict: boolean): Omit<Install
 	// Installing a folder runs its build, so with tokens only what it depends on is installed.
 	const wheels = (list: string): string => `${pip} --only-binary :all: -r <(${list})`;
 	if (has('requirements.txt'))
-		return { command: `${pip} -r requirements.txt`, withoutScripts: wheels(`grep -vE '^ *(-[er]|[./~])|@' requirements.txt`) };
+		return {
+			command: `${pip} -r requirements.txt`,
+			withoutScripts: wheels(`grep -vE '^ *(-[er]|[./~])|@' requirements.txt`),
+		};
 	const listed = `python3 -I -c 'import tomllib;print(*tomllib.load(open("pyproject.toml","rb"))["project"]["dependencies"],sep="\\n")' | grep -v @`;
-	return has('pyproject.toml') || has('setup.py') ? { command: `${pip} -e .`, withoutScripts: wheels(listed) } : undefined;
+	return has('pyproject.toml') || has('setup.py')
+		? { command: `${pip} -e .`, withoutScripts: wheels(listed) }
+		: undefined;
 }
 
 /** The Python that a check would start: a virtual environment, or else the checkout's folders that it imports from. */

@@ -24,7 +24,8 @@ export interface GitLayouts {
 }
 
 // Any other folder holds a filter's keys and files, as that of git-crypt does.
-const gitsOwn = /^(objects|lfs|refs|reftable|logs|worktrees|modules|hooks|info|branches|rr-cache|rebase-.*|sequencer|\.fuel|fuel-.*)$/;
+const gitsOwn =
+	/^(objects|lfs|refs|reftable|logs|worktrees|modules|hooks|info|branches|rr-cache|rebase-.*|sequencer|\.fuel|fuel-.*)$/;
 const withheld =
 	/^(include|includeif|extensions|credential|http|url|sendemail|imap|gpg|safe)\.|^core\.(sshcommand|askpass|hookspath)$|\.[^.]*(token|passw|secret|api-?key|signingkey|gpgsign|pushurl)[^.]*$/;
 // Never work, whether or not the project ignores them.
@@ -123,7 +124,12 @@ function fromCheckout([key, value]: Setting, checkout: string): Setting {
 }
 
 function withAlternates(objects: string, depth = 5): string[] {
-	const lines = depth > 0 ? readIfPresent(join(objects, 'info', 'alternates'))?.toString().match(/^[^#\n].*/gm) : [];
+	const lines =
+		depth > 0
+			? readIfPresent(join(objects, 'info', 'alternates'))
+					?.toString()
+					.match(/^[^#\n].*/gm)
+			: [];
 	return [objects, ...(lines ?? []).flatMap((line) => withAlternates(resolve(objects, line), depth - 1))];
 }
 

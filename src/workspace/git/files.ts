@@ -33,12 +33,17 @@ export async function snapshot(
 	const added = status.untracked.filter((path) => isWork(path, true));
 	const changed = status.changed.filter((path) => !untouched.has(path) && isWork(path, false));
 	const deleted = [...status.deleted, ...(await respelled(git, added))].filter((path) => isWork(path, false));
-	return added.length + changed.length + deleted.length > 0 ? writeTree(git, [...changed, ...added], deleted) : undefined;
+	return added.length + changed.length + deleted.length > 0
+		? writeTree(git, [...changed, ...added], deleted)
+		: undefined;
 }
 
 /** The tree of the index, once it has taken those files as they are now, and dropped the `deleted`. */
 export async function writeTree(git: Git, paths: string[], deleted: string[] = []): Promise<string> {
-	for (const [options, some] of [[['--force-remove'], deleted], [['--add', '--remove'], paths]] as const) {
+	for (const [options, some] of [
+		[['--force-remove'], deleted],
+		[['--add', '--remove'], paths],
+	] as const) {
 		const input = some.filter((path) => !isGarbled(path)).join('\0');
 		if (input) await git.run(['update-index', ...options, '--replace', '-z', '--stdin'], { input });
 	}

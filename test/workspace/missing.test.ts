@@ -1,0 +1,61 @@
+// What Fuel says when the project's checks fail on the base.
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
+import { parse } from 'yaml';
+import { project } from '../support/project.js';
+import { hasSandbox, inJob, signal } from './support.js';
+
+const explain = async ({ checking, base, check }, command) =>
+	checking.explainFailure(base, await check(command), signal);
+
+test('each cause is told apart, with no change to the checkout', async () => {
+	const causes = {
+		'cat absent': /^They fail in your checkout too\./,
+		'echo > file; cat .env': /lacks \.env\. Add[^]*link:\n +- \.env\n\nA task can then read \.env/,
+		'cat .e?v d?st/* >/dev/null 2>&1': /lacks \.env, dist\. Add the command that builds dist/,
+		'cat othe?.log 2> /dev/null': /lacks one of draft, other.log, edited\. Commit draft, edited\.[^]*- other.log/,
+		'grep -q 2 edited': /lacks edited\. Commit edited\.$/,
+		'ls ../home': /lacks \.\.\/home[^]*ln -sfn .* \.\.\/home[^]*read:/,
+	};
+	const repo = project({ file: '1', edited: '1', '.gitignore': '.env\n*.log\ndist\n' });
+	repo.write({ '.env': '', 'other.log': '', draft: '', edited: '2', 'dist/index.js': '' });
+	const before = repo.tree(/^\.git(\/|$)/);
+
+	await inJob(repo, {}, async (scene) => {
+		for (const [command, advice] of Object.entries(causes)) {
+			const { message, hint } = await explain(scene, command);
+			expect(`${message} ${hint}`).toMatch(advice);
+		}
+		expect((await scene.checking.run('ls -A | xargs', signal)).output).toBe('.git .gitignore edited file');
+	});
+
+	expect(repo.tree(/^\.git(\/|$)/)).toEqual(before);
+});
+
+test.skipIf(!hasSandbox)(
+	'a file, a generated folder, a variable and a port are named at once, and then the check passes',
+	async () => {
+		const server = createServer((socket) => socket.end()).listen(0, '127.0.0.1');
+		onTestFinished(() => void server.close());
+		await once(server, 'listening');
+		const { port } = server.address();
+		const repo = project({
+			'.gitignore': '.env\ngenerated\n',
+			'package.json': JSON.stringify({ scripts: { generate: 'mkdir generated && touch generated/client' } }),
+			'test.sh': 'set -eu; . ./.env; cat generated/client; : $APP_SECRET; exec 3<> /dev/tcp/127.0.0.1/$DB_PORT',
+		});
+		repo.write({ '.env': `DB_PORT=${port}`, 'generated/client': '' });
+		repo.env.APP_SECRET = 'made-up';
+		const sandboxed = { isSandboxed: true };
+
+		const { message, hint } = await inJob(repo, {}, (scene) => explain(scene, 'bash test.sh'), sandboxed);
+
+		expect(message).toContain(`The workspace lacks .env, generated, the variable APP_SECRET, port ${port}.`);
+		expect(hint).toContain(`A task can then use the server on port ${port}, and change or delete its data.`);
+		const settings = parse(hint.split('\n\n')[1]);
+		expect(await inJob(repo, settings, ({ check }) => check('bash test.sh'), sandboxed)).toMatchObject({
+			passed: true,
+		});
+	},
+);
