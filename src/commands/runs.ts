@@ -102,7 +102,7 @@ export const commands = [
 			const dryRun = options['dry-run'];
 			const db = tracker.open();
 			const pruning = { keep: options.keep ?? 0, olderThanDays: options['older-than'] ?? 0, dryRun };
-			const ids = await pruneRuns(db, process.env, pruning).finally(() => db.close());
+			const ids = await pruneRuns(db, pruning).finally(() => db.close());
 			const freed = await pruneWorkspaces(project.root, process.env, pruning);
 			const verb = dryRun ? 'Would remove' : 'Removed';
 			const size = `${Math.ceil(freed.bytes / 1e6).toLocaleString('en')} MB`;

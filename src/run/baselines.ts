@@ -58,7 +58,7 @@ export class Baselines {
 			if (this.mayFail) continue;
 			const cause = await workspace.explainFailure(commit, result, signal);
 			const message = `The project's checks already fail on ${place}.\n${describeFailure(result)}\n${cause.message}`;
-			throw new FuelError('base_fails', message, { hint: `${cause.hint} Or go on with --skip-baseline.` });
+			throw new FuelError('base_fails', message, { hint: `${cause.hint}\nOr go on with --skip-baseline.` });
 		}
 		this.hasPassed = true;
 		return failures;

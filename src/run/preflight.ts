@@ -8,7 +8,7 @@ import { RunEnded, stopped } from './core/ending.ts';
 import type { TargetBranch } from './landing/target.ts';
 import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events/events.ts';
-import { surveyCheckout } from '../workspace/dependencies/supplies.ts';
+import { inspectCheckout } from '../workspace/survey.ts';
 import type { Batch } from './batch.ts';
 import { hasCommit } from '../repository/history/contained.ts';
 import type { Repository } from '../repository/repository.ts';
@@ -35,7 +35,7 @@ export async function setupWarnings(
 				({ name }) =>
 					`${name} does not report its cost, so the dollar budget can't be enforced for it. Iterations and minutes still hold.`,
 			),
-		...(await surveyCheckout(repository, config, env)).warnings,
+		...(await inspectCheckout(repository, config, env)).warnings,
 	];
 }
 

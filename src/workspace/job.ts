@@ -8,7 +8,7 @@ import { Checking } from './checking.ts';
 import { Checkout } from './checkout.ts';
 import { Doing, setAside } from './doing.ts';
 import { readGitLayouts } from './git/directories.ts';
-import { abandonedPools, removePool, returnSlot, takeSlot } from './pool.ts';
+import { abandonedPools, clearSlot, removePool, returnSlot, takeSlot } from './pool.ts';
 import { readSource } from './stock.ts';
 import { inspectCheckout } from './survey.ts';
 import type { Job, JobOptions } from './workspace.ts';
@@ -20,6 +20,7 @@ export async function openJob(given: JobOptions): Promise<Job> {
 	try {
 		// Only space is at stake, and another Fuel may be at it too.
 		for (const pool of abandonedPools(env)) await removePool(pool).catch(() => undefined);
+		await clearSlot(slot, /^(do|check)\b/);
 		const options = { ...given, slot, survey, layouts, source: readSource(dirname(slot), repository.git.cwd, survey) };
 		const [doing, checking] = [new Doing(options), new Checking(options)];
 		const close = async (): Promise<void> => {

@@ -29,7 +29,7 @@ export function poolOf(root: string, env: NodeJS.ProcessEnv): string {
 	return join(poolsFolder(env), `${name}-${createHash('sha256').update(root).digest('hex').slice(0, 8)}`);
 }
 
-/** Gives the folder of a workspace that nobody else has: a warm one, if there is one. */
+/** Gives a job a folder that nobody else has: a warm one, if there is one. */
 export function takeSlot(root: string, env: NodeJS.ProcessEnv): string {
 	const pool = poolOf(root, env);
 	try {
@@ -75,9 +75,10 @@ export async function emptySlot(slot: string): Promise<void> {
 	}
 }
 
-/** For its holder. The names are sorted, so the record of what it holds goes before the files. */
-export async function clearSlot(slot: string): Promise<void> {
-	for (const name of listFolder(slot).sort()) if (name !== ownName()) await removeTree(join(slot, name));
+/** For its holder. In this order, the record of what a workspace holds goes before its files. */
+export async function clearSlot(slot: string, kept?: RegExp): Promise<void> {
+	for (const name of listFolder(slot).sort().toReversed())
+		if (name !== ownName() && !kept?.test(name)) await removeTree(join(slot, name));
 }
 
 /** The pools of projects that were moved, deleted or long unused. */

@@ -7,10 +7,8 @@ import { listRuns, type RunRecord } from '../tracker/runs/runs.ts';
 import { isFinished } from '../tracker/work/statuses.ts';
 import { getTask } from '../tracker/work/tasks.ts';
 import type { Database } from '../tracker/db/database.ts';
-import { openRepository } from '../repository/repository.ts';
-import { removeLeftovers, sparesFolder } from './leftovers.ts';
 import { abandonedPools, daysSinceUse, emptySlot, idleSlots, poolOf, removePool } from './pool.ts';
-import { removeTree, sizeOf } from './trees.ts';
+import { sizeOf } from './trees.ts';
 
 export interface Pruning {
 	/** How many of the newest runs stay in any case. */
@@ -20,11 +18,7 @@ export interface Pruning {
 }
 
 /** Gives the ids of the runs that go. */
-export async function pruneRuns(
-	db: Database,
-	env: NodeJS.ProcessEnv,
-	{ keep, olderThanDays, dryRun }: Pruning,
-): Promise<string[]> {
+export async function pruneRuns(db: Database, { keep, olderThanDays, dryRun }: Pruning): Promise<string[]> {
 	const { project } = db;
 	// Folders first: a run has its row before its folder, so one that starts now is not taken for a leftover.
 	const folders = listFolder(project.runsDir).filter((name) => /^r-[0-9a-f]{6}$/.test(name));
@@ -40,13 +34,7 @@ export async function pruneRuns(
 	};
 	if (dryRun) return db.snapshot(choose);
 	const ids = db.change(choose);
-	const repository = project.gitRoot === undefined ? undefined : await openRepository(project, env);
-	if (repository) await removeTree(sparesFolder(repository));
-	for (const id of ids) {
-		const dir = join(project.runsDir, id);
-		if (repository) await removeLeftovers(repository, dir);
-		await rm(dir, { recursive: true, force: true });
-	}
+	for (const id of ids) await rm(join(project.runsDir, id), { recursive: true, force: true });
 	return ids;
 }
 

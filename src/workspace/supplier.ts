@@ -176,7 +176,7 @@ export class Supplier {
 			if (!isFirst && index < commands.length - 1) continue;
 			const made = (await this.made()).filter((path) => !seen.has(path));
 			const installed = isFirst ? made.filter((path) => this.isInstalled(path)) : [];
-			const isInstaller = installed.length > 0 || installedBy([command]).some(({ installs }) => installs);
+			const isInstaller = installed.length > 0 || installedBy([command]).some((each) => each.installs !== undefined);
 			if (isFirst && !(isInstaller && installed.length === made.length)) stock.builders.push(command);
 			for (const path of made) seen.add(path);
 			stock.installed.push(...installed);

@@ -1,13 +1,10 @@
-// Work on whole folders. `cp` and `find` do it several times faster than Node, and beside it.
-import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+// Work on whole folders. `cp` copies them several times faster than Node, and beside it.
+import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import { errorCode } from '../system/errors.ts';
 import { realPath } from '../system/files.ts';
 import { runProcess } from '../system/processes.ts';
-
-/** What tools write into dependencies as they run. */
-export const cacheNames = ['__pycache__', '.cache', '.vite', '.vite-temp', '.vitest', '.tmp', '.prisma', '.DS_Store'];
 
 /** Where a helper program runs. */
 export interface Shell {
@@ -38,27 +35,6 @@ export async function removeTree(path: string): Promise<void> {
 		await runProcess('/bin/chmod', ['-R', 'u+rwX', path], { cwd: dirname(path), env: {} });
 		await rm(path, forGood);
 	}
-}
-
-/** When anything in these folders last changed, if that was after `stamp` was written. Caches don't count. */
-export async function lastChange(paths: readonly string[], stamp: string, shell: Shell): Promise<number | undefined> {
-	if (paths.length === 0) return undefined;
-	const caches = cacheNames.flatMap((name) => ['-o', '-name', name]).slice(1);
-	// By both times: a hard link changes only one, and an archive can put the other in the future.
-	const args = [...paths, '(', ...caches, ')', '-prune', '-o', '-newer', stamp, '-cnewer', stamp, '-print0'];
-	const { stdout } = await runProcess('find', args, {
-		env: { ...shell.env, LC_ALL: 'C' },
-		signal: shell.signal,
-		cwd: dirname(stamp),
-		isLeftAlone: true,
-	});
-	const times = stdout.split('\0').flatMap((path) => {
-		const found = path ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
-		const gainedCache = (name: string): boolean =>
-			(statSync(join(path, name), { throwIfNoEntry: false })?.mtimeMs ?? 0) >= (found?.mtimeMs ?? 0);
-		return !found || (found.isDirectory() && cacheNames.some(gainedCache)) ? [] : [found.mtimeMs];
-	});
-	return times.length > 0 ? times.reduce((latest, time) => Math.max(latest, time)) : undefined;
 }
 
 /** Every file and link below a folder. Links are not followed, and what may not be read is passed over. */

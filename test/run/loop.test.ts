@@ -19,7 +19,7 @@ test('go takes a task through four steps to one verified commit, and records eac
 	expect(repo.roles()).toBe('plan do check act');
 	expect(repo.subjects()).toEqual([`Say where (${id})`, 'Start']);
 	expect(await repo.task(id)).toMatchObject({ status: 'done', verified: true, commit: repo.git('rev-parse', 'HEAD') });
-	expect(repo.read('where.txt')).toMatch(new RegExp(`^${repo.home}/.cache/fuel/workspaces/project-\\w+/1/tree\n`));
+	expect(repo.read('where.txt')).toMatch(new RegExp(`^${repo.home}/.cache/fuel/workspaces/project-\\w+/1/do/tree\n`));
 	for (const step of ['001-plan', '002-do', '003-check', '004-act']) {
 		expect(readdirSync(repo.path(repo.record(step))).sort()).toEqual([
 			'artifacts',

@@ -95,7 +95,7 @@ test("a run starts from the last one's files, with none of its leftovers", async
 	expect(repo.read('seen')).toBe('README.md many # Example\n');
 	expect(repo.read('inode')).toBe(readFileSync(join(repo.home, 'inode'), 'utf8'));
 	const [pool] = readdirSync(join(repo.home, '.cache/fuel/workspaces'));
-	const tree = join(repo.home, '.cache/fuel/workspaces', pool, '1/tree');
+	const tree = join(repo.home, '.cache/fuel/workspaces', pool, '1/do/tree');
 	expect((await repo.fuel('runs', 'prune', '--dry-run')).stdout).toContain('Would remove 1 idle workspace: 1 MB.');
 	expect([repo.worktrees(), existsSync(tree)]).toEqual([1, true]);
 	await repo.json('runs', 'prune');
@@ -117,7 +117,6 @@ test("setup never installs through a link into the user's own dependencies", asy
 	expect((await repo.fuel('go')).code).toBe(0);
 
 	expect(readdirSync(repo.path('node_modules'))).toEqual(['mine']);
-	expect(repo.model.steps[1].linked_files).toContain('app/node_modules');
 });
 
 test('source code in a folder named venv lands, as do the files of a staged repository, and an environment does not', async () => {

@@ -13,9 +13,8 @@ import { count, listSome } from '../../system/words.ts';
 import { damaged, isDamage, restoreHint } from '../../tracker/db/damage.ts';
 import { planStandings } from '../../tracker/plans/drift.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
-import { describeSupplies } from '../../workspace/diagnosis.ts';
 import { poolOf } from '../../workspace/pool.ts';
-import { surveyCheckout } from '../../workspace/dependencies/supplies.ts';
+import { inspectCheckout } from '../../workspace/survey.ts';
 import { currentBranch, gitVersion, openRepository, requireIdentity } from '../../repository/repository.ts';
 
 export interface Health {
@@ -85,8 +84,8 @@ async function checkGit(project: Project, env: NodeJS.ProcessEnv): Promise<Verdi
 }
 
 async function checkWorkspace(project: Project, config: Config, env: NodeJS.ProcessEnv): Promise<Verdict> {
-	const survey = await surveyCheckout(await openRepository(project, env), config, env);
-	const gets = `It gets ${describeSupplies(survey, config)}. It lies in ${poolOf(project.root, env)}.`;
+	const survey = await inspectCheckout(await openRepository(project, env), config, env);
+	const gets = `It gets ${survey.contents}. It lies in ${poolOf(project.root, env)}.`;
 	return survey.warnings.length > 0 ? warning([gets, ...survey.warnings].join('\n')) : ok(gets);
 }
 
