@@ -20,6 +20,7 @@ import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
 import { noSandbox } from './options.ts';
 import { printResults, printTask } from './results.ts';
+import { offeringSettings } from './setup/offer.ts';
 import { offerNoSandbox } from './setup/sandbox.ts';
 import { requireTrust } from './setup/trust.ts';
 import { verify } from './verify.ts';
@@ -160,10 +161,14 @@ type Caller = Invocation & { options: Partial<Options> };
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Gives the exit code. The first signal ends the work in order, and a second ends it at once. */
-export async function withRunner(
+export function withRunner(caller: Caller, work: (runner: Runner) => Promise<RunResult>, isByHand = false): Promise<number> {
+	return offeringSettings(caller, () => runOnce(caller, work, isByHand));
+}
+
+async function runOnce(
 	{ cwd, project, json, options }: Caller,
 	work: (runner: Runner) => Promise<RunResult>,
-	isByHand = false,
+	isByHand: boolean,
 ): Promise<number> {
 	await requireTrust(project, { json });
 	await offerNoSandbox({ json });

@@ -1,4 +1,5 @@
 // Which of the project's checks fail before any work. A baseline belongs to one commit.
+import { LackingSettings } from '../project/config/additions.ts';
 import { prompt } from '../project/prompts.ts';
 import { runCheck } from '../proof/checks.ts';
 import { FuelError } from '../system/errors.ts';
@@ -47,7 +48,7 @@ export class Baselines {
 		if (unbuilt) {
 			const cause = await workspace.explainFailure(commit, unbuilt, signal);
 			const message = `The workspace could not be set up on ${place}.\n${describeFailure(unbuilt)}\n${cause.message}`;
-			throw new FuelError('setup_failed', message, { hint: cause.hint });
+			throw new LackingSettings('setup_failed', message, cause);
 		}
 		const failures: CommandResult[] = [];
 		for (const command of this.commands) {
@@ -58,7 +59,7 @@ export class Baselines {
 			if (this.mayFail) continue;
 			const cause = await workspace.explainFailure(commit, result, signal);
 			const message = `The project's checks already fail on ${place}.\n${describeFailure(result)}\n${cause.message}`;
-			throw new FuelError('base_fails', message, { hint: `${cause.hint}\nOr go on with --skip-baseline.` });
+			throw new LackingSettings('base_fails', message, { ...cause, hint: `${cause.hint}\nOr go on with --skip-baseline.` });
 		}
 		this.hasPassed = true;
 		return failures;

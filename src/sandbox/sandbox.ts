@@ -11,7 +11,8 @@ import { type Denial, describeDenials, distinct } from './denials.ts';
 import { Enclosure, ownVariables, type Ran, type RunOptions } from './enclosure.ts';
 import { knownSecrets, redact } from './leaks.ts';
 import { isShown, type Rule, ruleFor, settle } from './policy/paths.ts';
-import { type Extras, grantedRules, type Grants, policyFor, type SandboxOptions } from './policy/policy.ts';
+import { type Extras, grantedRules, type Grants, placesOf, policyFor, type SandboxOptions } from './policy/policy.ts';
+import { findRegistries, hasTokens } from './policy/registries.ts';
 import { openShell, type Shell } from './shell.ts';
 import { endMarked } from './strays.ts';
 
@@ -66,11 +67,9 @@ export class Sandbox {
 
 	/** Whether `install` has any token that `run` lacks. */
 	hasTokens(): boolean {
-		const seen = (isInstaller: boolean): string => {
-			const policy = policyFor(this.#options, { isInstaller });
-			return JSON.stringify([policy.files, policy.variables({}).env]);
-		};
-		return this.isOn && seen(true) !== seen(false);
+		const { project, env } = this.#options;
+		const { home, folders } = placesOf(project, env);
+		return this.isOn && hasTokens(findRegistries(home, folders, env), env);
 	}
 
 	open({ denies, env, ...grants }: StepOptions = {}): SandboxStep {

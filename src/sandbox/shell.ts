@@ -17,6 +17,8 @@ export interface Shell {
 	bash: string;
 	/** A program that takes a command line as its one argument. */
 	prefix: string;
+	/** The socket that both call, in the folder that holds them. */
+	address: string;
 	close(): void;
 }
 
@@ -41,6 +43,7 @@ export async function openShell(serve: Serve): Promise<Shell> {
 	return {
 		bash,
 		prefix,
+		address,
 		close() {
 			server.close();
 			rmSync(folder, { recursive: true, force: true });

@@ -1,6 +1,7 @@
 // The settings that give a workspace what it lacks.
 import { basename, join, relative } from 'node:path';
 import { stringify } from 'yaml';
+import type { Addition } from '../project/config/additions.ts';
 import { detectCommands } from '../project/detect-commands.ts';
 import { isSecretFile } from '../project/secrets.ts';
 import type { Repository } from '../repository/repository.ts';
@@ -9,7 +10,6 @@ import { textOf } from '../sandbox/policy/registries.ts';
 import { listSome } from '../system/words.ts';
 import { kindOf } from './ecosystems/ecosystems.ts';
 import { isBuiltName } from './survey.ts';
-import type { Addition } from './workspace.ts';
 
 /** For files of the checkout: what a setting can give, and what else the user must do. */
 export async function adviceOn(

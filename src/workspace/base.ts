@@ -16,6 +16,7 @@ import type { Install } from './ecosystems/ecosystem.ts';
 import { interpreterOf } from './ecosystems/python.ts';
 import type { GitLayouts } from './git/directories.ts';
 import { restoreSubmodules, type Submodule } from './git/submodules.ts';
+import type { Installer } from './installer.ts';
 import { noteLink } from './pool.ts';
 import { Repointer } from './repointer.ts';
 import { Supplier, type SupplierOptions } from './supplier.ts';
@@ -54,6 +55,7 @@ export abstract class BaseWorkspace implements Workspace {
 	protected readonly supplier: Supplier;
 	/** The last commit that was made of its files. */
 	protected ownWork = '';
+	protected installer: Installer | undefined;
 	private readonly caches: string;
 	private isOpen = false;
 	private link: string | undefined;
@@ -88,7 +90,8 @@ export abstract class BaseWorkspace implements Workspace {
 	}
 
 	get env(): NodeJS.ProcessEnv {
-		return this.repointer.environment(withoutGitPlace(this.options.env));
+		const env = this.repointer.environment(withoutGitPlace(this.options.env));
+		return this.installer ? { ...env, PATH: `${env.PATH}:${this.installer.folder}` } : env;
 	}
 
 	async prepare(commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
@@ -115,6 +118,11 @@ export abstract class BaseWorkspace implements Workspace {
 		if (link === undefined) return;
 		noteLink(this.options.slot, link);
 		symlinkSync(this.checkout.tree, link);
+	}
+
+	close(): void {
+		this.showAt(undefined);
+		this.installer?.close();
 	}
 
 	async execute(
@@ -146,15 +154,21 @@ export abstract class BaseWorkspace implements Workspace {
 		const granted = survey.supplies.flatMap(({ kind, from }) =>
 			kind === 'link' ? from : kind === 'dependencies' ? interpreterOf(from) : [],
 		);
-		const now = { env: () => this.env, read: () => [...layouts.readable, ...granted, ...this.supplier.outside] };
+		const now = {
+			env: () => this.env,
+			read: () => [...layouts.readable, ...granted, ...this.supplier.outside, ...(this.installer?.readable ?? [])],
+			sockets: () => [...config.sandbox.sockets, ...(this.installer ? [this.installer.socket] : [])],
+		};
 		return new Sandbox({
 			project: findProject(repository.root),
-			config,
 			cwd: this.root,
 			write: [dirname(this.checkout.tree)],
 			caches: this.caches,
 			job: Number(basename(slot)),
 			onSpawn,
+			get config() {
+				return { ...config, sandbox: { ...config.sandbox, sockets: now.sockets() } };
+			},
 			get env() {
 				return now.env();
 			},

@@ -6,6 +6,7 @@ import { BaseWorkspace, type WorkspaceOptions } from './base.ts';
 import type { Checkout } from './checkout.ts';
 import { describeFailure } from './commands.ts';
 import { kindOf } from './ecosystems/ecosystems.ts';
+import { offerInstaller } from './installer.ts';
 import type { DoWorkspace, Finding } from './workspace.ts';
 
 export class Doing extends BaseWorkspace implements DoWorkspace {
@@ -30,18 +31,25 @@ export class Doing extends BaseWorkspace implements DoWorkspace {
 		return { commit: this.ownWork, findings };
 	}
 
-	async install(signal: AbortSignal): Promise<string> {
-		const files = await this.git.fields(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
-		const said: string[] = [];
-		for (const install of this.supplier.installsFor(files)) {
-			const result = await this.runInstaller(install, signal);
-			said.push(result.passed ? `\`${install.command}\` passed.` : describeFailure(result));
-		}
-		return said.join('\n') || 'No manifest has changed. First add the dependency to one, such as package.json.';
-	}
-
 	setAside(folder: string): Promise<string | undefined> {
 		return setAside(this.checkout, folder, (path) => this.supplier.isProvided(path));
+	}
+
+	/** Where a registry needs a token, its commands get `fuel-install`. Gives whether they do. */
+	async offerInstaller(): Promise<boolean> {
+		if (this.sandbox.hasTokens()) this.installer = await offerInstaller((signal) => this.install(signal));
+		return this.installer !== undefined;
+	}
+
+	private async install(signal: AbortSignal): Promise<{ passed: boolean; text: string }> {
+		const files = await this.git.fields(['ls-files', '-z', '--cached', '--others', '--exclude-standard']);
+		const installs = this.supplier.installsFor(files);
+		if (installs.length === 0) return { passed: false, text: prompt('run/notices#nothing-to-install') };
+		for (const install of installs) {
+			const result = await this.runInstaller(install, signal);
+			if (!result.passed) return { passed: false, text: describeFailure(result) };
+		}
+		return { passed: true, text: 'Installed.' };
 	}
 }
 

@@ -2,6 +2,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { prompt } from '../project/prompts.ts';
 import type { Repository } from '../repository/repository.ts';
 import { listFolder, realPath } from '../system/files.ts';
 import { Checking } from './checking.ts';
@@ -24,10 +25,11 @@ export async function openJob(given: JobOptions): Promise<Job> {
 		const options = { ...given, slot, survey, layouts, source: readSource(dirname(slot), repository.git.cwd, survey) };
 		const [doing, checking] = [new Doing(options), new Checking(options)];
 		const close = async (): Promise<void> => {
-			for (const workspace of [doing, checking]) workspace.showAt(undefined);
+			for (const workspace of [doing, checking]) workspace.close();
 			returnSlot(slot);
 		};
-		return { doing, checking, contents: survey.contents, close };
+		const advice = (await doing.offerInstaller()) ? `. ${prompt('run/notices#installer')}` : '';
+		return { doing, checking, contents: survey.contents + advice, close };
 	} catch (error) {
 		returnSlot(slot);
 		throw error;

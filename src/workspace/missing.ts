@@ -1,6 +1,7 @@
 // Finds all that a workspace lacks when the project's checks fail on a commit, and the settings that would give it.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import type { Addition } from '../project/config/additions.ts';
 import { isInside } from '../project/project.ts';
 import { type Denial, distinct } from '../sandbox/denials.ts';
 import { listeningPorts } from '../sandbox/network.ts';
@@ -15,7 +16,7 @@ import { provide } from './copies.ts';
 import { kindOf } from './ecosystems/ecosystems.ts';
 import { isBuiltName, suppliesAt } from './survey.ts';
 import { isDirect, isPresent, removeTree, sizeOf } from './trees.ts';
-import type { Addition, Explanation } from './workspace.ts';
+import type { Explanation } from './workspace.ts';
 
 interface Trial {
 	passed: boolean;

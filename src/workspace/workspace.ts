@@ -1,8 +1,9 @@
 // What the rest of Fuel sees of a job and its two workspaces. job.ts opens them.
 import type { Redact } from '../agents/keys.ts';
+import type { Addition } from '../project/config/additions.ts';
 import type { Config } from '../project/config/schema.ts';
 import type { Repository } from '../repository/repository.ts';
-import type { Denial, Sandbox } from '../sandbox/sandbox.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import type { Git } from '../system/git.ts';
 import type { CommandResult } from './commands.ts';
 
@@ -53,8 +54,6 @@ export interface Workspace {
 export interface DoWorkspace extends Workspace {
 	/** Commits what was changed since `prepare`. Gives the same commit if that is nothing. */
 	commitWork(message: string): Promise<{ commit: string; findings: Finding[] }>;
-	/** Installs what the manifests now name, with the registries' tokens. Gives what to tell the model. */
-	install(signal: AbortSignal): Promise<string>;
 	/** Keeps those changes in that folder instead, as a patch or else as files. Gives their path if there are any. */
 	setAside(folder: string): Promise<string | undefined>;
 }
@@ -80,12 +79,6 @@ export interface HookOrder {
 	args: readonly string[];
 	input?: string;
 	env?: NodeJS.ProcessEnv;
-}
-
-/** An entry for a list in .fuel/config.yaml. */
-export interface Addition {
-	setting: NonNullable<Denial['setting']> | 'workspace.setup';
-	value: string | number;
 }
 
 export interface Explanation {

@@ -56,12 +56,12 @@ export const runSettings = {
 	workspace: z
 		.strictObject({
 			setup: commands.describe(
-				'Commands that prepare a workspace, such as npm ci, in place of a copy of your dependencies.',
+				'Commands that prepare a workspace, such as npm run build. An install, such as npm ci, replaces the copy of your dependencies.',
 			),
 			link: z
 				.array(linkPath)
 				.default([])
-				.describe('Untracked files and folders of your checkout to link into each workspace, such as .env.'),
+				.describe('Untracked files of your checkout that each workspace gets a copy of, such as .env, and folders that it may read.'),
 		})
 		.prefault({})
 		.describe('The checkout in which a task runs.'),

@@ -12,7 +12,7 @@ export function starterConfig(commands: ProjectCommands | undefined): string {
 # Commands that must pass before any task lands.
 ${settings(commands !== undefined, 'verify:', `  - ${commands?.verify ?? 'make test'}`)}
 
-# A task runs in a checkout of its own, with a copy of your dependencies. setup replaces that copy.
+# A task runs in a checkout of its own, with a copy of your dependencies. setup runs there first.
 ${settings(commands?.setup !== undefined, 'workspace:', '  setup:', `    - ${commands?.setup ?? 'make install'}`, '  # link: [.env]')}
 
 # When a task is given up.

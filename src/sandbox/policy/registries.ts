@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { decodeText } from '../../system/encoding.ts';
 import { readIfPresent } from '../../system/files.ts';
-import { isRegistryVariable, withoutLogins } from './variables.ts';
+import { holdsSecret, isRegistryVariable, withoutLogins } from './variables.ts';
 
 export interface Registries {
 	hosts: string[];
@@ -70,6 +70,12 @@ export function findRegistries(home: string, folders: readonly string[], env: No
 			(part) => part.match(/(?<=\$\{)\w+/g) ?? [],
 		),
 	};
+}
+
+export function hasTokens({ files, variables }: Registries, env: NodeJS.ProcessEnv): boolean {
+	const isToken = ([name, value]: [string, string | undefined]): boolean =>
+		(isRegistryVariable(name) || variables.includes(name)) && holdsSecret(name, value ?? '');
+	return JSON.stringify(files) !== JSON.stringify(withoutTokens(files)) || Object.entries(env).some(isToken);
 }
 
 /** The same settings for a command that is not the installer. */

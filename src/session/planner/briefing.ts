@@ -1,17 +1,19 @@
 // What the planner is told besides the user's words.
+import { join } from 'node:path';
 import { unifiedDiff } from '../../plan/diff.ts';
 import type { Finding } from '../../plan/model.ts';
 import { projectTemplate } from '../../plan/template.ts';
 import { loadUntrustedConfig } from '../../project/config/load.ts';
 import { projectPath } from '../../project/project.ts';
 import { prompt } from '../../project/prompts.ts';
-import { realPath } from '../../system/files.ts';
+import { listFolder, realPath } from '../../system/files.ts';
 import { listSome, oneLine } from '../../system/words.ts';
 import { lookUpEpic } from '../../tracker/work/epics.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { listRuns } from '../../tracker/runs/runs.ts';
 import { landedCommits } from '../../tracker/work/epic-branch.ts';
 import { getTask, listTasks, type Task } from '../../tracker/work/tasks.ts';
+import { kindOf } from '../../workspace/ecosystems/ecosystems.ts';
 import type { Conversation } from '../conversation.ts';
 import { recap } from '../draft/excerpts.ts';
 
@@ -20,11 +22,13 @@ const limits = { planCharacters: 200_000, afterCompaction: 35_000, tasks: 200, f
 export function systemPrompt({ project, purpose }: Conversation): string {
 	if (purpose === 'discuss') return prompt('discuss');
 	const template = projectTemplate(project);
-	const { workspace } = loadUntrustedConfig(project);
-	const settings = workspace.setup.length + workspace.link.length > 0 && JSON.stringify(workspace);
+	const { workspace, sandbox } = loadUntrustedConfig(project);
+	const copies = listFolder(project.root).filter((name) => kindOf(join(project.root, name)) === 'dependencies');
+	const given = Object.entries({ copies, ...workspace, ...sandbox }).filter(([, list]) => list.length > 0);
+	const settings = given.length > 0 ? JSON.stringify(Object.fromEntries(given)) : 'the installed dependencies';
 	return [
 		prompt('planner'),
-		settings && prompt('planner-notes#workspace', { settings }),
+		prompt('planner-notes#workspace', { settings }),
 		template && prompt('planner-notes#template', { template }),
 	]
 		.filter(Boolean)
