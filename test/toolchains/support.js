@@ -23,25 +23,28 @@ const programs = {
 /**
  * A project whose tasks are the entries of `tasks`, by title: each is a choice for the do step.
  * A tool that is missing fails the test. `install` is run in the checkout, and what it leaves there is committed or ignored.
+ * With `sandbox`, which holds its settings, every command runs in it. `results` has what the commands told the model.
  */
-export async function toolchainProject({ tools = [], env = {}, install, tasks, files, config }) {
+export async function toolchainProject({ tools = [], env = {}, install, tasks, files, config, sandbox }) {
 	const repo = await repository({ files });
+	repo.results = [];
 	// Fuel's own agent, which starts in no time.
 	const { settings } = await serve(repo, 'anthropic', (request) => {
 		const step = readStep(request);
+		repo.results.push(JSON.stringify(request.results));
 		const choice = step.role === 'do' ? tasks[step.task.title] : {};
 		if (step.role === 'do' && request.results.length === 0) return vendors.anthropic.run(commandFor(choice));
 		return vendors.anthropic.answer(outputFor(step, choice));
 	});
 	repo.write({
-		'.fuel/config.yaml': JSON.stringify({ ...config, agents: { own: settings }, routing: { default: 'own' } }),
+		'.fuel/config.yaml': JSON.stringify({ ...config, sandbox, agents: { own: settings }, routing: { default: 'own' } }),
 	});
 	for (const tool of tools) {
 		const [name, path] = programs[tool]?.() ?? [tool, onPath(tool)];
 		if (!path || !existsSync(path)) throw new Error(`${tool} is not installed. See .ci/run.`);
 		symlinkSync(path, join(repo.bin, name));
 	}
-	Object.assign(repo.env, env);
+	Object.assign(repo.env, env, sandbox && { FUEL_SANDBOX: 'on' });
 	repo.sh = (command) =>
 		execFileSync('bash', ['--norc', '-ec', command], {
 			cwd: repo.root,

@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
+import { writeAdditions } from '../../src/project/config/additions.ts';
+import { loadUntrustedConfig } from '../../src/project/config/load.ts';
+import { findProject } from '../../src/project/project.ts';
 import { project } from '../support/project.js';
 import { hasSandbox, inJob, signal } from './support.js';
 
@@ -59,3 +62,22 @@ test.skipIf(!hasSandbox)(
 		});
 	},
 );
+
+test.each([
+	['no file', undefined],
+	['only comments', '# Mine\n# workspace:\n'],
+	['empty sections', '# Mine\nworkspace:\n  # link: [a]\nsandbox:\n  ports:\n'],
+	['a byte order mark, CRLF and a single value', '\uFEFF# Mine\r\nworkspace:\r\n  link: first\r\n', ['first']],
+	['a list', 'workspace:\n  link:\n    - first # Mine\n    - .env\n', ['first']],
+])('settings are added to a configuration with %s', (_, text, before = []) => {
+	const repo = project(text ? { '.fuel/config.yaml': text } : {}, { git: false });
+	const found = findProject(repo.root);
+
+	writeAdditions(found, [
+		{ setting: 'workspace.link', value: '.env' },
+		{ setting: 'sandbox.ports', value: 5432 },
+	]);
+
+	expect(loadUntrustedConfig(found)).toMatchObject({ workspace: { link: [...before, '.env'] }, sandbox: { ports: [5432] } });
+	expect(repo.read('.fuel/config.yaml').includes('# Mine')).toBe(text !== undefined);
+});
