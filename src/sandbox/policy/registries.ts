@@ -72,9 +72,9 @@ export function findRegistries(home: string, folders: readonly string[], env: No
 	};
 }
 
-export function hasTokens({ files, variables }: Registries, env: NodeJS.ProcessEnv): boolean {
+export function hasTokens({ files, tokenVariables }: Registries, env: NodeJS.ProcessEnv): boolean {
 	const isToken = ([name, value]: [string, string | undefined]): boolean =>
-		(isRegistryVariable(name) || variables.includes(name)) && holdsSecret(name, value ?? '');
+		(isRegistryVariable(name) || tokenVariables.includes(name)) && holdsSecret(name, value ?? '');
 	return JSON.stringify(files) !== JSON.stringify(withoutTokens(files)) || Object.entries(env).some(isToken);
 }
 
