@@ -161,7 +161,11 @@ type Caller = Invocation & { options: Partial<Options> };
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Gives the exit code. The first signal ends the work in order, and a second ends it at once. */
-export function withRunner(caller: Caller, work: (runner: Runner) => Promise<RunResult>, isByHand = false): Promise<number> {
+export function withRunner(
+	caller: Caller,
+	work: (runner: Runner) => Promise<RunResult>,
+	isByHand = false,
+): Promise<number> {
 	return offeringSettings(caller, () => runOnce(caller, work, isByHand));
 }
 

@@ -59,7 +59,10 @@ export class Baselines {
 			if (this.mayFail) continue;
 			const cause = await workspace.explainFailure(commit, result, signal);
 			const message = `The project's checks already fail on ${place}.\n${describeFailure(result)}\n${cause.message}`;
-			throw new LackingSettings('base_fails', message, { ...cause, hint: `${cause.hint}\nOr go on with --skip-baseline.` });
+			throw new LackingSettings('base_fails', message, {
+				...cause,
+				hint: `${cause.hint}\nOr go on with --skip-baseline.`,
+			});
 		}
 		this.hasPassed = true;
 		return failures;

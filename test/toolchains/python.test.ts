@@ -10,7 +10,6 @@ const offline = {
 	UV_OFFLINE: '1',
 	UV_PYTHON: '/usr/bin/python3',
 };
-const sandbox = { write: ['~/extra'] };
 const manifest = (name, backend, more = '') =>
 	`[project]\nname = "${name}"\nversion = "1.0"\n${more}\n[build-system]\nrequires = ["${backend.split('.')[0]}"]\nbuild-backend = "${backend}"\n`;
 const script = '[project.scripts]\ncalc = "calc:main"\n';
@@ -40,7 +39,6 @@ test.each([
 	["a flat layout's import hook", '.venv', {}, 'calc'],
 ])('an active venv with an editable install, and %s', async (_, venv, workspace, folder = 'src/calc') => {
 	const repo = await toolchainProject({
-sandbox,
 		env: offline,
 		config: { verify, workspace },
 		files: sources('setuptools.build_meta', folder),
@@ -59,7 +57,6 @@ sandbox,
 
 test("a check that sources the venv gets the workspace's, and pip adds a dependency to that one", async () => {
 	const repo = await toolchainProject({
-sandbox,
 		env: offline,
 		config: { verify: `source .venv/bin/activate\n${verify}` },
 		files: {
@@ -87,7 +84,6 @@ sandbox,
 
 test('uv: a break fails, and a task that adds a dependency lands', async () => {
 	const repo = await toolchainProject({
-sandbox,
 		tools: ['uv'],
 		env: offline,
 		config: { verify: 'uv run python -m pytest -q && uv run calc' },
@@ -112,7 +108,6 @@ sandbox,
 
 test('a Python that is no venv and has the checkout installed is named first, and loads the work all the same', async () => {
 	const repo = await toolchainProject({
-sandbox,
 		env: { ...offline, PIP_BREAK_SYSTEM_PACKAGES: '1' },
 		config: { verify: 'cd tests && python3 -m pytest -q' },
 		files: sources('setuptools.build_meta'),

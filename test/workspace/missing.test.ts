@@ -78,6 +78,9 @@ test.each([
 		{ setting: 'sandbox.ports', value: 5432 },
 	]);
 
-	expect(loadUntrustedConfig(found)).toMatchObject({ workspace: { link: [...before, '.env'] }, sandbox: { ports: [5432] } });
+	expect(loadUntrustedConfig(found)).toMatchObject({
+		workspace: { link: [...before, '.env'] },
+		sandbox: { ports: [5432] },
+	});
 	expect(repo.read('.fuel/config.yaml').includes('# Mine')).toBe(text !== undefined);
 });

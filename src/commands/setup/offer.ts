@@ -13,7 +13,8 @@ export async function offeringSettings(
 		try {
 			return await work();
 		} catch (error) {
-			if (!(error instanceof LackingSettings) || error.additions.length === 0 || json || !isTerminal('stdin')) throw error;
+			if (!(error instanceof LackingSettings) || error.additions.length === 0 || json || !isTerminal('stdin'))
+				throw error;
 			note(clean(`${error.message}\n${error.hint}`));
 			if (!(await askYes('Write these lines, and try again?'))) return error.exitCode;
 			writeAdditions(project, error.additions);

@@ -61,7 +61,9 @@ export const runSettings = {
 			link: z
 				.array(linkPath)
 				.default([])
-				.describe('Untracked files of your checkout that each workspace gets a copy of, such as .env, and folders that it may read.'),
+				.describe(
+					'Untracked files of your checkout that each workspace gets a copy of, such as .env, and folders that it may read.',
+				),
 		})
 		.prefault({})
 		.describe('The checkout in which a task runs.'),
