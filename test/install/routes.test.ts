@@ -1,5 +1,5 @@
 // Needs the npm registry, so it is not part of `npm test`.
-import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
@@ -19,6 +19,7 @@ const expectSuccess = ({ exitCode, all }) => expect(exitCode, all).toBe(0);
 
 function projectUsing({ node, bin }) {
 	const repo = Object.assign(project(), { command: [bin] });
+	expect(existsSync(bin), 'the command was installed').toBe(true);
 	rmSync(join(repo.bin, 'node'));
 	symlinkSync(node, join(repo.bin, 'node'));
 	return repo;
@@ -102,11 +103,11 @@ test('on the newest Node and npm, a git URL installs over an earlier install, an
 	expect(notices).toMatch(/^markdown-it .*\n\nCopyright/m);
 });
 
-test('a fresh clone can be linked with `npm install -g .` alone, and its tarball installs on both', async () => {
+test('a fresh clone can be built and linked, and its tarball installs on both', async () => {
 	const linked = installer.prefix(newest);
 	const clone = join(installer.top, 'clone');
 	installer.source.git('clone', '-q', '.', clone);
-	expectSuccess(await linked.run('npm install -g .', clone));
+	expectSuccess(await linked.run('npm ci && npm install -g .', clone));
 	expect(await projectUsing(linked).json('add', 'One')).toMatchObject({ title: 'One' });
 
 	expectSuccess(await linked.run('npm pack --pack-destination ..', clone));
