@@ -117,7 +117,7 @@ export const commands = [
 
 	command({
 		name: 'plan ops apply',
-		summary: 'Apply a batch to the plan files, whole or not at all',
+		summary: 'Apply a batch to the plan files; if one operation fails, nothing changes',
 		details: opsDetails,
 		args: opsArgs,
 		examples: ['fuel plan ops apply ops.json', 'fuel plan ops apply - < ops.json'],

@@ -48,7 +48,7 @@ export const commands = [
 
 	command({
 		name: 'plan show',
-		summary: 'Show a plan with its items numbered, and its waves',
+		summary: 'Show a plan, with its tasks numbered and the order they run in',
 		details: aboutPlan,
 		args: { plan: { complete: 'plan' } },
 		examples: ['fuel plan show 1', 'fuel plan show "rate limit the api"'],
@@ -63,7 +63,7 @@ export const commands = [
 
 	command({
 		name: 'plan check',
-		summary: 'Check a plan, or every plan, for errors and weak spots',
+		summary: 'Check a plan, or every plan, for errors and warnings',
 		details: `${aboutPlan} Exits with 1 if there is an error.`,
 		args: { plan: { optional: true, complete: 'plan' } },
 		options: { strict: { help: 'Exit with 1 on warnings too' } },
@@ -124,14 +124,14 @@ export const commands = [
 		name: 'accept-plan',
 		summary: 'Load a draft or a changed plan as tasks',
 		details:
-			'PLAN is a file, a title, an epic id or a number of `fuel plan list`; without it, the only draft or\n' +
+			'PLAN is a file, a title, an epic id or a number from `fuel plan list`; without it, the only draft or\n' +
 			'changed plan is taken. A file from elsewhere is copied in. A paused epic stays paused.\n' +
 			"It also closes the tasks whose commits a teammate has landed. A whole epic id takes over a teammate's pushed branch.",
 		args: { plan: { optional: true, complete: 'plan' } },
 		options: {
-			paused: { help: 'Hold the epic until `fuel unpause`' },
+			paused: { help: 'Pause the epic until `fuel unpause`' },
 			'dry-run': { help: 'Only show the change' },
-			all: { help: 'Restore every epic whose plan file is here but that this database lacks' },
+			all: { help: 'Restore every epic that has a plan file but is not in the database' },
 		},
 		examples: ['fuel accept-plan', 'fuel accept-plan notes/plan.md --dry-run', 'fuel accept-plan --all --paused'],
 		writes: true,
@@ -222,9 +222,9 @@ function previewAll(db: Database, options: AcceptOptions, json: boolean): Accept
 	const previews = previewRestore(db, drift, options);
 	const left = drift.filter(({ state }) => state !== 'unknown').map(({ file }) => projectPath(db.project, file.path));
 	if (json) return previews;
-	if (previews.length === 0) note('Nothing to restore: no plan file has an epic that this database lacks.');
+	if (previews.length === 0) note('Nothing to restore: every accepted plan is already in the database.');
 	if (left.length > 0)
-		note(`--all leaves drafts and changed plans. Accept these by name: ${cleanLine(listSome(left))}`);
+		note(`--all skips drafts and changed plans. Accept these by name: ${cleanLine(listSome(left))}`);
 	return previews;
 }
 

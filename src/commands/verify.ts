@@ -20,7 +20,7 @@ export const verify = command({
 	name: 'verify',
 	summary: "Run a plan's commands: unfinished items should fail, and delivered ones still hold",
 	details:
-		'They run on the present commit, in a workspace, and no model is called. With no plan, it takes every delivered criterion. The exit code is 1 if one broke, or a command cannot run.',
+		'They run on the current commit, in a workspace, and no model is called. With no plan, it takes every delivered criterion. The exit code is 1 if one broke, or a command cannot run.',
 	args: { plan: { optional: true, complete: 'plan' } },
 	options: {
 		yes: { short: 'y', help: 'Also run commands that were never accepted here, without asking' },

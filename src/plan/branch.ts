@@ -29,7 +29,7 @@ export function readBranch(plan: Plan, block: Block): void {
 	plan.branchAt = { line: block.line, endLine: block.textEndLine };
 	if (isBranchName(name) && (/^\s*(\\?$|[|·])/.test(rest) || startsWithField.test(rest))) plan.branch = name;
 	else {
-		const message = `"${(name + rest).trim().slice(0, 100)}" is no name for a branch, so the Branch line is left out`;
+		const message = `"${(name + rest).trim().slice(0, 100)}" is not a valid branch name, so the Branch line is ignored`;
 		plan.findings.push({ severity: 'warning', code: 'bad_branch', line: block.line, message });
 	}
 }

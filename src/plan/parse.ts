@@ -109,7 +109,7 @@ function readHeader(plan: Plan, blocks: Block[], title: Block | undefined): Mode
 			if (!mode && !isHeaderText.test(block.text)) continue;
 			plan.modeAt = { line: block.line, endLine: block.textEndLine };
 			const line = block.line + block.text.slice(0, index + space.length).split('\n').length - 1;
-			const message = `Mode is pre-planned or self-guided, not "${value}"`;
+			const message = `Mode must be pre-planned or self-guided, not "${value}"`;
 			if (!mode) plan.findings.push({ severity: 'error', code: 'bad_field', line, message });
 		}
 	}

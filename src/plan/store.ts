@@ -50,7 +50,7 @@ function leadsOutside(project: Project, path: string): boolean {
 
 function readUnless(path: string, isOutside: () => boolean): PlanFile {
 	try {
-		if (isOutside()) return unreadable(path, 'it is a link to a file outside the project');
+		if (isOutside()) return unreadable(path, 'it is a symlink to a file outside the project');
 		const stats = statSync(path);
 		if (stats.isDirectory()) return unreadable(path, 'it is a folder');
 		if (stats.size > limits.planBytes)

@@ -26,7 +26,7 @@ const modeSchema = z.object({ mode: z.enum(modes).optional() });
 const yesSchema = modeSchema.extend({ token: z.string() });
 const answerSchema = z
 	.object({ question: z.int(), choices: z.array(z.int().nonnegative()), words: z.string().trim().default('') })
-	.refine(({ choices, words }) => choices.length > 0 || words !== '', 'An answer needs a choice or some words.');
+	.refine(({ choices, words }) => choices.length > 0 || words !== '', 'Pick a choice or type an answer.');
 const readSchema = z.object({ revision: z.int() });
 const rangeSchema = z.object({ from: z.coerce.number(), to: z.coerce.number() });
 

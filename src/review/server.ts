@@ -23,7 +23,7 @@ export async function startReviewServer(options: ReviewOptions, port = 0): Promi
 		await once(server.listen(port, '127.0.0.1'), 'listening');
 	} catch (error) {
 		throw new FuelError('no_port', `The review page cannot listen on port ${port} (${errorCode(error)}).`, {
-			hint: 'Name another with --port, or leave it out for any free one.',
+			hint: 'Name another with --port, or leave --port out to use any free port.',
 			cause: error,
 		});
 	}

@@ -10,7 +10,7 @@ const quitQuestion: NewQuestion = {
 	text: 'What should happen to the draft?',
 	options: [
 		{ label: 'Keep', description: 'Resume it later' },
-		{ label: 'Discard', description: 'Drop what the planner wrote since you last saved or edited it' },
+		{ label: 'Discard', description: 'Undo the planner's changes since you last saved or edited it' },
 	],
 	recommended: 0,
 };
@@ -77,7 +77,7 @@ function settlePlan(conversation: Conversation, keepsDraft: boolean): { message:
 			remains: false,
 		};
 	const state = dropsText
-		? "The planner's later changes were discarded, and the draft is as you last had it."
-		: 'The draft is as you last had it.';
+		? "The planner's later changes were discarded, and the draft is back to your last version."
+		: 'The draft is kept as you left it.';
 	return { message: `${state} Resume it with \`fuel plan ${document.name}\`.`, remains: true };
 }

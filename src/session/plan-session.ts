@@ -230,7 +230,7 @@ export class PlanSession {
 	/** @internal The user's yes to one preview, from another front end than the one that asks. The second question follows. */
 	approve(token: string, mode?: Mode): Epic {
 		if (this.exchange.stopWork || this.ending)
-			throw new FuelError('busy', 'The planner is still at work.', { hint: 'Wait for its reply, or stop it.' });
+			throw new FuelError('busy', 'The planner is still working.', { hint: 'Wait for its reply, or stop it.' });
 		const epic = approvePreview(this.conversation, token, mode);
 		this.dialogue.enqueue(async () => this.exchange.follow(await askTransition(this.conversation)));
 		return epic;

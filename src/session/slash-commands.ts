@@ -43,13 +43,13 @@ export function slashCommands(conversation: Conversation, actions: Actions): Sla
 	const planning: SlashCommand[] = [
 		{
 			name: 'approve',
-			help: 'Preview the plan, and decide whether it becomes work',
+			help: 'Preview the plan and approve it',
 			isInstant: false,
 			run: withPlan(() => runApproval(conversation)),
 		},
 		{
 			name: 'try',
-			help: "Run the plan's commands on the present commit, after asking",
+			help: "Run the plan's commands on the current commit, after asking",
 			isInstant: false,
 			run: withPlan(() => tryCommands(conversation, actions.exchange)),
 		},
@@ -63,13 +63,13 @@ export function slashCommands(conversation: Conversation, actions: Actions): Sla
 		{
 			name: 'branch',
 			argument: 'NAME',
-			help: 'Land the work on a branch of its own; none takes that back',
+			help: 'Land the work on its own branch, or undo that with /branch none',
 			isInstant: false,
 			run: withPlan((name) => setBranch(conversation, name)),
 		},
 		{
 			name: 'save',
-			help: 'Keep the draft as it is now, however you leave',
+			help: 'Keep the draft as it is now, even after Ctrl+C',
 			isInstant: true,
 			run: withPlan(() => save(conversation)),
 		},
@@ -106,13 +106,13 @@ export function slashCommands(conversation: Conversation, actions: Actions): Sla
 			name: 'compact',
 			argument: '[TEXT]',
 			takesWords: true,
-			help: 'Replace the conversation with a summary, which keeps what TEXT names',
+			help: 'Replace the conversation with a summary; TEXT says what to keep',
 			isInstant: false,
 			run: (focus) => actions.exchange.compact(focus),
 		},
 		{
 			name: 'cost',
-			help: 'Show what this conversation has used',
+			help: 'Show the tokens and cost of this conversation',
 			isInstant: true,
 			run: () => dialogue.notice(describeUsage(actions.exchange.planner)),
 		},
@@ -145,7 +145,7 @@ function setMode(conversation: Conversation, name: string): void {
 }
 
 function setBranch({ document, dialogue }: Conversation, name: string): void {
-	if (!isBranchName(name)) throw usageError('/branch takes a name that git allows, such as feat/rate-limit, or none.');
+	if (!isBranchName(name)) throw usageError('/branch takes a valid git branch name, such as feat/rate-limit, or none.');
 	const branch = name === 'none' ? null : name;
 	const { text } = document;
 	document.write(stampPlan(text, parsePlan(text), { branch }), 'fuel', branch ? `lands on ${branch}` : 'no branch');
@@ -159,7 +159,7 @@ function showDiff({ document, stored: { revisions }, dialogue }: Conversation, a
 	if (!revision)
 		throw usageError(
 			`There is no revision ${argument}.`,
-			`They run from ${revisions[0]?.number} to ${revisions.at(-1)?.number}.`,
+			`The revisions are ${revisions[0]?.number} to ${revisions.at(-1)?.number}.`,
 		);
 	dialogue.notice(`Revision ${revision.number}: ${revision.summary}`);
 	dialogue.emit({ type: 'diff', patch: unifiedDiff(document.name, revisions[index - 1]?.text ?? '', revision.text) });
@@ -172,7 +172,7 @@ function undo({ document, dialogue, notes }: Conversation): void {
 }
 
 async function edit({ document, dialogue }: Conversation, actions: Actions): Promise<void> {
-	if (!actions.edit) throw usageError('There is no editor here.', `Edit ${document.name} in any editor: Fuel notices.`);
+	if (!actions.edit) throw usageError('/edit needs a terminal.', `Edit ${document.name} in any editor, and Fuel will pick up the change.`);
 	const before = document.text;
 	await actions.edit(document.file?.path ?? '').finally(() => document.refresh());
 	if (document.text === before) return dialogue.notice('The plan is unchanged.');

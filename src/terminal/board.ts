@@ -93,7 +93,7 @@ function waitingLines({ plans }: Board, width: number): string[] {
 	const name = others[0]?.plan_file.split('/').at(-1) ?? '';
 	const more = others.length > 1 ? ` and ${others.length - 1} more` : '';
 	return [
-		...(unknown > 0 ? [`The database lacks ${count(unknown, 'plan')}: fuel accept-plan --all`] : []),
+		...(unknown > 0 ? [`${count(unknown, 'plan')} not loaded: fuel accept-plan --all`] : []),
 		...(others.length > 0 ? [dim(truncate(`Not accepted: ${inRow(name)}${more}`, width))] : []),
 	];
 }

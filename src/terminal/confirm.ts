@@ -6,7 +6,7 @@ import { isTerminal } from './output.ts';
 export async function requireYes(question: string, { yes, json }: { yes: boolean; json: boolean }): Promise<void> {
 	if (yes) return;
 	if (json || !isTerminal('stdin'))
-		throw new FuelError('needs_yes', 'This needs your yes, and there is nobody to ask.', {
+		throw new FuelError('needs_yes', 'This needs confirmation, and Fuel cannot ask for it here.', {
 			hint: 'Run it in a terminal, or pass --yes.',
 		});
 	if (!(await askYes(question))) throw new FuelError('declined', 'Nothing was changed.');

@@ -11,7 +11,7 @@ export async function openInEditor(path: string): Promise<void> {
 	const program = findProgram(words[0] ?? '', process.env);
 	if (!program)
 		throw new FuelError('no_editor', `The editor "${command}" was not found.`, {
-			hint: 'Set VISUAL or EDITOR, or edit the plan file in any editor: Fuel notices.',
+			hint: 'Set VISUAL or EDITOR, or edit the plan file in any editor, and Fuel will pick up the change.',
 		});
 	// Piped input and output belong to the conversation.
 	const stdio = [isTerminal('stdin') ? 'inherit' : 'ignore', isTerminal() ? 'inherit' : 2, 'inherit'] as const;

@@ -58,7 +58,7 @@ describe('Spec Kit', () => {
 		expect(task('T005').description).toContain('- [ ] lists albums');
 		expect(text).toContain('### Phase 2: User Story 1 (Priority: P1)\n\n**Goal**: See albums.');
 		expect(text).toContain('- ☐ Every entity has a model');
-		expect(notes).toEqual(['checkboxes with no number stay in the text (1): line 26']);
+		expect(notes).toEqual(['checkboxes with no number were kept as text (1): line 26']);
 	});
 
 	test('a stated dependency on a later task wins over the order', () => {
@@ -104,7 +104,7 @@ describe('Kiro', () => {
 		expect(task('T1.2')).toMatchObject({ title: 'Property tests', labels: ['optional'] });
 		expect(task('T1.3').description).toBe('- _Requirements: 2, 1.2_\n\nPart of T1: Store');
 		expect(task('T1').description).toBe('');
-		expect(notes).toEqual(['tasks in a state that a plan cannot hold are now open (1): 1 [-]']);
+		expect(notes).toEqual(['tasks with a status that plans do not have were imported as open (1): 1 [-]']);
 	});
 
 	test('unindented subtasks nest by number, and a number may occur twice', () => {
@@ -145,7 +145,7 @@ describe('Kiro', () => {
 			T3: 'T3.1',
 			T4: 'T3 T3.1',
 		});
-		expect(notes).toEqual(['the waves name 7.7, which is no task']);
+		expect(notes).toEqual(['the waves name 7.7, which is not a task']);
 	});
 });
 

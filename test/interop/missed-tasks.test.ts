@@ -40,8 +40,8 @@ test('headings among the steps and checkboxes outside them are reported', () => 
 		'## Final step: Ship',
 	);
 	expect(imported(text).notes).toEqual([
-		'headings that are not steps stay in the text (2): line 5, line 8',
-		'checkboxes outside the steps stay in the text (1): line 7',
+		'headings that are not steps were kept as text (2): line 5, line 8',
+		'checkboxes outside the steps were kept as text (1): line 7',
 	]);
 });
 
@@ -72,7 +72,7 @@ test('numbered items with no checkbox are reported, but not mentions of a task',
 	expect(result.task('T003')).toMatchObject({ title: 'C', labels: ['US1'] });
 	expect(result.notes).toEqual([
 		'this looks like a task, but Markdown reads it as text or code',
-		'numbered items with no checkbox stay in the text (2): T002 on line 3, T004 on line 6',
+		'numbered items with no checkbox were kept as text (2): T002 on line 3, T004 on line 6',
 	]);
 });
 

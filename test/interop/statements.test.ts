@@ -37,7 +37,7 @@ describe('todos in the front matter', () => {
 		expect(result.text).toContain('Tag photos.\n\n### 1. Table\n\nOne row.');
 		expect(result.notes).toEqual([
 			'list depends on gone, which is missing or deleted; dropped',
-			'tasks in a state that a plan cannot hold are now open (1): list in_progress',
+			'tasks with a status that plans do not have were imported as open (1): list in_progress',
 		]);
 	});
 
@@ -91,9 +91,9 @@ describe('in a checklist', () => {
 		);
 		expect(after['T1.3']).toBe('T1.1 T1.2');
 		expect(notes).toEqual([
-			'dependencies that name no task stay in the text (1): 1.2 on line 3',
+			'dependencies that name no task were kept as text (1): 1.2 on line 3',
 			'tasks whose text says done, but whose box is empty, stay open (1): line 1',
-			'statements of order or progress outside the tasks stay in the text (1): line 7',
+			'notes on order or progress outside the tasks were kept as text (1): line 7',
 			'1.3 depends on 9.9, which is missing or deleted; dropped',
 		]);
 	});
@@ -142,9 +142,9 @@ describe('under numbered headings', () => {
 		);
 		expect(result.done).toEqual(['T01', 'T2']);
 		expect(result.notes).toEqual([
-			'checkboxes outside the steps stay in the text (1): line 4',
-			'statements of order or progress outside the tasks stay in the text (1): line 11',
-			'tasks in a state that a plan cannot hold are now open (1): 3 in progress',
+			'checkboxes outside the steps were kept as text (1): line 4',
+			'notes on order or progress outside the tasks were kept as text (1): line 11',
+			'tasks with a status that plans do not have were imported as open (1): 3 in progress',
 		]);
 	});
 

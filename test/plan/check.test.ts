@@ -31,7 +31,7 @@ const cases = {
 	bad_field: [
 		'error',
 		['- [ ] A', proof, '  - lane: ops '],
-		'lane is one of backend, frontend, qa, librarian, not "ops"',
+		'lane must be one of backend, frontend, qa, librarian, not "ops"',
 	],
 	dependency_in_text: [
 		'warning',

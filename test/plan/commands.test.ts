@@ -114,5 +114,5 @@ test.each([
 	mkdirSync(dirname(repo.path(link)), { recursive: true });
 	symlinkSync(repo.path('..', target), repo.path(link));
 	const { code, stdout } = await repo.fuel('plan', 'check');
-	expect([code, stdout]).toEqual([1, expect.stringContaining('a link to a file outside the project')]);
+	expect([code, stdout]).toEqual([1, expect.stringContaining('a symlink to a file outside the project')]);
 });

@@ -7,7 +7,7 @@ const planOf = (...criteria) =>
 	`# Limits\n\n## Acceptance Criteria\n\n${criteria.map(([box, command], index) => `- [${box}] AC${index + 1} Item\n  - verify: \`${command}\`\n`).join('')}`;
 const outcomes = (results) => Object.fromEntries(results.map(({ command, outcome }) => [command, outcome]));
 
-test('/try asks, runs the commands on the present commit, and tells the planner and the preview', async () => {
+test('/try asks, runs the commands on the current commit, and tells the planner and the preview', async () => {
 	const plan = `# Rate limit the API
 
 ## Tasks

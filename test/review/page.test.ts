@@ -74,7 +74,7 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		expect(model.requests[1].last).toMatch(/Where do buckets live\?.*Redis/);
 		await press(page, 'Approve…');
 		await page.getByRole('radio', { name: /Self-guided/ }).check();
-		await see(page, 'One task, which takes these criteria in turn');
+		await see(page, 'One task, which works through these criteria');
 		await press(page, 'Create the epic, paused');
 		await fuel.waitFor('Move to execution?');
 		fuel.child.stdin.end();

@@ -150,7 +150,7 @@ test('a line of 20 MB, and lines that are not understood, do no harm', async () 
 
 test.each([
 	[['--selfguided', '--preplanned'], 2, 'Choose one of'],
-	[['add rate limits'], 1, 'put -m before it'],
+	[['add rate limits'], 1, 'use `fuel plan -m TEXT`'],
 	[['README.md'], 1, 'fuel plan --from README.md'],
 	[['--from', 'missing.md'], 1, 'No such file'],
 ])('fuel plan %j is refused with the cause', async (args, exitCode, message) => {

@@ -111,7 +111,7 @@ test.each([
 	const { code, stdout, stderr } = await repo.fuel(...command.split(' '), ...args, input(...lines));
 	expect([code, models()]).toEqual([0, [opus, newest]]);
 	expect(
-		(stdout + stderr).split(`${opus} is no longer offered, so Fuel goes on with the newest Opus, ${newest}.`),
+		(stdout + stderr).split(`${opus} is no longer offered, so Fuel is using the newest Opus, ${newest}.`),
 	).toHaveLength(2);
 	expect(api.requests.find(({ body }) => body.model === newest).all.split(plan)).toHaveLength(2);
 });

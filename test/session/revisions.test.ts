@@ -148,7 +148,7 @@ test('fuel plan critique prints typed findings and changes nothing', async () =>
 
 	await repo.script(() => 'Looks fine to me.');
 	const { code, stderr } = await repo.fuel('plan', 'critique', '1');
-	expect([code, stderr]).toEqual([1, expect.stringContaining('did not answer with findings')]);
+	expect([code, stderr]).toEqual([1, expect.stringContaining('returned no usable findings')]);
 });
 
 test('/undo takes back the choice of the mode, which is then asked again', async () => {
@@ -175,7 +175,7 @@ test('/branch names where the work lands, outlasts a rewrite by the planner, and
 	);
 	const { stdout, stderr } = await repo.fuel('plan', draft, typed);
 
-	expect(stdout + stderr).toContain('/branch takes a name that git allows');
+	expect(stdout + stderr).toContain('/branch takes a valid git branch name');
 	expect(stdout).toContain('The work lands on its own branch, feat/limit.');
 	expect(await repo.json('epics')).toMatchObject([{ branch: 'feat/limit' }]);
 	expect(repo.read(repo.plans()[0])).toContain('leaky bucket');

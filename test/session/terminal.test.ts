@@ -204,5 +204,5 @@ test.each(['SIGTSTP', 'SIGSTOP'])('after %s from outside and fg, the chat takes 
 
 	// The list opens only if keys arrive one by one.
 	terminal.press('/cos');
-	await terminal.waitFor('Show what this conversation has used');
+	await terminal.waitFor('Show the tokens and cost of this conversation');
 });

@@ -15,7 +15,7 @@ export const commands = [
 		args: { title: {} },
 		options: {
 			description: { short: 'd', value: 'TEXT', help: 'The text of its plan' },
-			selfguided: { help: 'One task works through its criteria, once they are written and accepted' },
+			selfguided: { help: 'Make it self-guided: one task works through its acceptance criteria' },
 		},
 		examples: ['fuel epic:add "Billing" -d "Charge by the seat."'],
 		writes: true,

@@ -23,7 +23,7 @@ export const commands = [
 		options: {
 			...fields,
 			'blocked-by': { value: 'IDS', multiple: true, complete: 'task', help: 'Tasks that must finish first' },
-			paused: { help: 'Hold it until `fuel unpause`' },
+			paused: { help: 'Add it paused, until `fuel unpause`' },
 		},
 		examples: ['fuel add "Fix the typo"', 'fuel add "Cache the index" --blocked-by 81c2 --verify "npm test"'],
 		writes: true,
@@ -47,7 +47,7 @@ export const commands = [
 
 	command({
 		name: 'dep:remove',
-		summary: 'Stop a task waiting for others',
+		summary: 'Remove a dependency between tasks',
 		args: edge,
 		examples: ['fuel dep:remove 9b07 81c2'],
 		writes: true,
@@ -59,7 +59,7 @@ export const commands = [
 
 	command({
 		name: 'pause',
-		summary: 'Hold tasks or epics',
+		summary: 'Pause tasks or epics',
 		args: workIds,
 		examples: ['fuel pause e-3fa9c1'],
 		writes: true,

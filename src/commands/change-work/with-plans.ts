@@ -34,7 +34,7 @@ export const commands = [
 
 	command({
 		name: 'reopen',
-		summary: 'Make tasks open again, or the cancelled tasks of an epic',
+		summary: 'Reopen tasks, or the cancelled tasks of an epic',
 		args: workIds,
 		examples: ['fuel reopen 81c2'],
 		writes: true,
@@ -54,7 +54,7 @@ export const commands = [
 			title: { value: 'TEXT', help: 'Its title' },
 			...fields,
 			'add-labels': { ...labels, help: 'Add these labels' },
-			'remove-labels': { ...labels, help: 'Take these labels off' },
+			'remove-labels': { ...labels, help: 'Remove these labels' },
 			status: { value: 'STATUS', choices: taskStatuses, help: 'Its status' },
 		},
 		examples: ['fuel update 81c2 --priority 0 --add-labels needs-human'],
@@ -75,10 +75,10 @@ export const commands = [
 
 	command({
 		name: 'cancel',
-		summary: 'Give up tasks, or what is left of an epic',
+		summary: 'Cancel tasks, or the unfinished tasks of an epic',
 		details: 'A cancelled task blocks nothing. `fuel reopen` brings it back.',
 		args: workIds,
-		options: { reason: { value: 'TEXT', help: 'Why it was given up' } },
+		options: { reason: { value: 'TEXT', help: 'Why it was cancelled' } },
 		examples: ['fuel cancel 81c2 --reason "Not needed"'],
 		writes: true,
 		run(invocation) {
@@ -93,7 +93,7 @@ export const commands = [
 		summary: 'Delete tasks or epics from the database',
 		details: "A removed epic's plan file moves to .fuel/removed.",
 		args: workIds,
-		options: { force: { short: 'f', help: 'Also an epic that has tasks, or a task that is under way' } },
+		options: { force: { short: 'f', help: 'Remove an epic even if it has tasks, or a task even if it is in progress' } },
 		examples: ['fuel remove 81c2', 'fuel remove e-3fa9c1 --force'],
 		writes: true,
 		run(invocation) {

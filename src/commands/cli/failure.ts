@@ -17,6 +17,6 @@ export function reportFailure(error: unknown, cwd: string, json: boolean): numbe
 
 function asFault(error: unknown): FuelError {
 	return new FuelError('internal', `Fuel failed unexpectedly: ${errorMessage(error)}`, {
-		hint: `This is a fault in Fuel ${fuelVersion()} (Node ${process.versions.node}). Set FUEL_DEBUG=1 for a trace to report.`,
+		hint: `This is a bug in Fuel ${fuelVersion()} (Node ${process.versions.node}). Set FUEL_DEBUG=1 for a trace to report.`,
 	});
 }

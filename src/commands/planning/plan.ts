@@ -10,7 +10,7 @@ export const commands = [
 		name: 'plan',
 		summary: 'Talk a change through with Claude, or resume a draft or an epic',
 		details:
-			'Claude can read the repository, and can change and run nothing. Only your yes turns the plan into an epic.',
+			'Claude can read the repository, but cannot change or run anything. The plan becomes an epic when you approve it.',
 		args: { plan: { optional: true, complete: 'plan' } },
 		options: {
 			message,

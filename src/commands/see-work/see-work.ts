@@ -73,12 +73,12 @@ export const commands = [
 
 	command({
 		name: 'tree',
-		summary: 'Draw the tasks under those that they wait for',
-		details: 'ID is an epic, or a task with all that comes before and after it.',
+		summary: 'Show the tasks as a dependency tree',
+		details: 'ID is an epic, or a task, which is shown with its blockers and the tasks that it blocks.',
 		args: { id: { optional: true, complete: 'work' } },
 		options: {
 			epic: taskFilters.epic,
-			all: { short: 'a', help: 'Include finished epics, and finished tasks that are in none' },
+			all: { short: 'a', help: 'Include finished epics, and finished tasks that have no epic' },
 			mermaid: { help: 'Print a Mermaid block, to paste into a pull request' },
 		},
 		examples: ['fuel tree', 'fuel tree e-3fa9c1 --mermaid'],
@@ -110,7 +110,7 @@ export const commands = [
 	command({
 		name: 'show',
 		summary: 'Show a task or an epic',
-		details: 'ID is any unique start of an id, with or without its letter, or a key such as e-3fa9c1/T2.',
+		details: 'ID is a unique prefix of an id, with or without its f- or e-, or a key such as e-3fa9c1/T2.',
 		args: { id: { complete: 'work' } },
 		examples: ['fuel show f-81c2d0', 'fuel show 3fa9/T2'],
 		writes: false,

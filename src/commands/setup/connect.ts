@@ -16,7 +16,7 @@ export const commands = [
 		summary: 'Serve the tracker to Claude Code, Codex or an editor over MCP',
 		details:
 			'Its tools list ready work, read a task with its plan, claim it, finish it and check a plan.\n' +
-			'None accepts a plan or releases an epic.',
+			'No tool accepts a plan or releases an epic.',
 		examples: ['claude mcp add fuel -- fuel mcp', 'codex mcp add fuel -- fuel mcp'],
 		// Its writing tools refuse for themselves, so that the reading ones work inside a run.
 		writes: false,

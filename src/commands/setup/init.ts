@@ -17,7 +17,7 @@ export const group = 'Connect and set up';
 export const commands = [
 	command({
 		name: 'init',
-		summary: 'Create .fuel with a commented configuration; no other command needs it',
+		summary: 'Create .fuel with a commented configuration (optional)',
 		details:
 			"It suggests the project's test command as `verify`. Run it again at any time: your files are never overwritten.",
 		writes: true,

@@ -34,15 +34,15 @@ export const commands = [
 			'updates the same plan.',
 		args: { file: { complete: 'file' } },
 		options: {
-			format: { value: 'FORMAT', choices: formats, help: 'In place of the one detected' },
-			accept: { help: 'Also create the work, paused' },
+			format: { value: 'FORMAT', choices: formats, help: 'Use this format instead of detecting it' },
+			accept: { help: 'Also create the tasks, paused' },
 			overwrite: { help: 'Replace a plan that was edited since it was imported' },
 		},
 		examples: ['fuel import .taskmaster/tasks/tasks.json', 'fuel import specs/001-login/tasks.md --accept'],
 		writes: true,
 		run({ args, options, project, tracker, cwd, json }) {
 			if (args.file === '-' && isTerminal('stdin'))
-				throw usageError('`fuel import -` reads a pipe, and none was given.', 'Name a file, or pipe one in.');
+				throw usageError('`fuel import -` reads stdin, and nothing was piped in.', 'Name a file, or pipe one in.');
 			const file = openSourceFile(project, args.file, cwd);
 			const source = readSource(file, options.format);
 			const typed = /^[\w./\\:@+-]+$/.test(args.file) ? args.file : 'FILE';
@@ -146,7 +146,7 @@ function refuseToReplace(project: Project, path: string, isForced: boolean): voi
 	const name = projectPath(project, path);
 	const isOwn = realPath(path).startsWith(project.databaseFile) || isInside(project.plansDir, realPath(path));
 	if (isOwn || !existing.isFile())
-		throw new FuelError('file_exists', `${name} is not a file that an export may replace.`, {
+		throw new FuelError('file_exists', `${name} is ${isOwn ? "one of Fuel's own files" : 'not a regular file'}, so it cannot be replaced.`, {
 			hint: 'Name another file.',
 		});
 	if (!isForced) throw new FuelError('file_exists', `${name} exists already.`, { hint: 'Pass --force to replace it.' });

@@ -44,7 +44,7 @@ export function linkTasks(plans: readonly SourcePlan[]): Links {
 
 	for (const task of all) {
 		if (!ancestorsOf(task).includes(task)) continue;
-		note('cycle', task, 'is among its own parents; it now has none');
+		note('cycle', task, 'is its own ancestor; its parent was dropped');
 		task.parent = undefined;
 	}
 	// Only epics that have ids can refer to each other.
@@ -102,7 +102,7 @@ export function linkTasks(plans: readonly SourcePlan[]): Links {
 		notes: [
 			...notes,
 			...noteOfAll('open_subtasks', 'done tasks have subtasks that stay open', [...early].map(nameOf)),
-			...noteOfAll('state', 'tasks in a state that a plan cannot hold are now open', started),
+			...noteOfAll('state', 'tasks with a status that plans do not have were imported as open', started),
 		],
 	};
 }

@@ -94,7 +94,7 @@ class Batch {
 			const before = this.onDisk.get(path);
 			const after = plan?.result();
 			if (typeof after === 'string')
-				throw this.stop('uneditable_plan', `${this.nameOf(path)} cannot be changed: ${after}`, 'Mend the file first.');
+				throw this.stop('uneditable_plan', `${this.nameOf(path)} cannot be changed: ${after}`, 'Fix the file first.');
 			const file = after ?? before;
 			if (!file || sameBytes(before?.bytes, after?.bytes)) continue;
 			const { title } = file.plan;
@@ -172,7 +172,7 @@ class Batch {
 		const [finding] = plan.file.plan.findings;
 		if (finding?.code === 'unreadable' || finding?.code === 'conflict_markers') {
 			const cause = `${this.nameOf(plan.file.path)}:${finding.line}: ${finding.message}`;
-			throw this.stop('uneditable_plan', cause, 'Mend the file first.');
+			throw this.stop('uneditable_plan', cause, 'Fix the file first.');
 		}
 		this.touched.set(plan.file.path, { label: this.label, plan });
 		return plan;
@@ -196,7 +196,7 @@ class Batch {
 		}
 		const { path, problem } = plan.file;
 		if (problem)
-			throw this.stop('uneditable_plan', `${this.nameOf(path)} cannot be read: ${problem}`, 'Mend the file first.');
+			throw this.stop('uneditable_plan', `${this.nameOf(path)} cannot be read: ${problem}`, 'Fix the file first.');
 		return plan;
 	}
 

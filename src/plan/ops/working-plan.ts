@@ -49,7 +49,7 @@ export class WorkingPlan {
 		if (refusal) return refusal.message;
 		return this.readsAsIntended(result)
 			? result
-			: 'its Markdown would no longer read as the same tasks; look for a code fence or comment that is never closed';
+			: 'the edit would change how its other tasks are parsed; look for a code fence or comment that is never closed';
 	}
 
 	// New items get keys only where the plan uses them, and never one that was another task's.

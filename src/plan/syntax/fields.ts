@@ -53,7 +53,7 @@ export function applyField(task: TaskContent, name: string, value: string): stri
 		choice: T | undefined,
 		set: (choice: T) => void,
 	): string | undefined => {
-		if (choice === undefined) return `${name} is one of ${choices.join(', ')}, not "${value}"`;
+		if (choice === undefined) return `${name} must be one of ${choices.join(', ')}, not "${value}"`;
 		set(choice);
 		return undefined;
 	};
@@ -75,7 +75,7 @@ export function applyField(task: TaskContent, name: string, value: string): stri
 		case 'p':
 		case 'priority': {
 			const priority = readPriority(word);
-			if (priority === undefined) return `priority is 0 (first) to 4, or critical, high, medium or low, not "${value}"`;
+			if (priority === undefined) return `priority must be 0 (first) to 4, or critical, high, medium or low, not "${value}"`;
 			task.priority = priority;
 			return undefined;
 		}

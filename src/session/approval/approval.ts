@@ -28,8 +28,8 @@ export interface Preview {
 }
 
 const modeChoices = [
-	{ label: 'self-guided', description: 'One task that finds its own way, meeting one acceptance criterion at a time' },
-	{ label: 'pre-planned', description: "The plan's tasks, run in dependency order and side by side where they can be" },
+	{ label: 'self-guided', description: 'One task that works through the acceptance criteria and chooses its own steps' },
+	{ label: 'pre-planned', description: "The plan's tasks, run in dependency order, in parallel where possible" },
 ] as const;
 
 export function refreshEpic(conversation: Conversation): Epic | undefined {
@@ -68,7 +68,7 @@ export function approvePreview(conversation: Conversation, token: string, mode?:
 	document.refresh();
 	const preview = previewDocument(conversation, mode);
 	if (preview?.token !== token)
-		throw new FuelError('stale_preview', 'The plan changed since the preview.', { hint: 'Look at it again.' });
+		throw new FuelError('stale_preview', 'The plan changed since the preview.', { hint: 'Review the new version, then approve it.' });
 	requireAcceptable(preview.acceptance);
 	requireAtRest(preview.acceptance.epic);
 	const created = preview.acceptance.kind !== 'update';
@@ -182,7 +182,7 @@ function firstQuestion({ kind, epic_id, mode, changes }: AcceptanceSummary): New
 function sendBack({ dialogue }: Conversation, { plan_file, findings, mode }: AcceptanceSummary): Next {
 	const errors = errorsIn(findings);
 	dialogue.emit({ type: 'findings', plan_file, findings: errors });
-	dialogue.notice('The plan cannot be approved like this, so it goes back to the planner.');
+	dialogue.notice('The plan has errors, so Fuel is sending it back to the planner.');
 	return {
 		from: 'fuel',
 		text: prompt('planner-notes#sent-back', { mode, findings: findingsText(errors) }),

@@ -33,7 +33,7 @@ export async function runOpsApproval(conversation: Conversation, ops: PlanOps): 
 		document.refresh('planner');
 		dialogue.notice(
 			document.id
-				? `Applied to the file. \`fuel accept-plan ${document.id}\` brings the tasks in line with it.`
+				? `Applied to the file. \`fuel accept-plan ${document.id}\` updates the tasks to match.`
 				: 'Applied.',
 		);
 		return undefined;

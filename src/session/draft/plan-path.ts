@@ -10,8 +10,8 @@ import { conversationFile } from '../../tracker/accept/plan-file.ts';
 /** Creating the file is what settles its name between two conversations. */
 export function claimDraftPath(project: Project, title: string): string {
 	if (!isInside(project.root, realPath(project.plansDir)))
-		throw new FuelError('bad_plan', '.fuel/plans is a link to a folder outside the project.', {
-			hint: 'Make it a folder.',
+		throw new FuelError('bad_plan', '.fuel/plans is a symlink to a folder outside the project.', {
+			hint: 'Replace it with a real folder.',
 		});
 	mkdirSync(project.plansDir, { recursive: true });
 	return newDraftPath(project, title, (path) => {

@@ -30,7 +30,7 @@ export function findResumable(tracker: Tracker, reference: string, cwd: string, 
 				: lookUpPlan(project, reference, cwd, plansOnBranches(db));
 		if (!named && matchIds(db, reference, ['epic', 'task']).length === 0) {
 			throw new FuelError('no_plan', `No epic or draft matches "${reference}".`, {
-				hint: 'See `fuel plan list`. To start a new plan with that as its first message, put -m before it.',
+				hint: 'See `fuel plan list`. To start a new plan with this text, use `fuel plan -m TEXT`.',
 			});
 		}
 		const epic = named ? lookUpEpic(db, epicIdOf(named)) : findEpic(db, reference);
@@ -38,7 +38,7 @@ export function findResumable(tracker: Tracker, reference: string, cwd: string, 
 
 		const found = named ?? (epic && planOfEpic(db, epic.id));
 		const notices =
-			found || !epic ? [] : [`${epic.plan_file} was not in this checkout, so it was written again as last accepted.`];
+			found || !epic ? [] : [`${epic.plan_file} was missing from this checkout, so Fuel restored the last accepted version.`];
 		if (found?.branch) notices.push(`${projectPath(project, found.path)} was brought back from ${found.branch}.`);
 		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), currentPlan(db, epic.id));
 		const file = requireOwnPlan(

@@ -60,7 +60,7 @@ export async function critiquePlan({
 			const findings = critiqueSchema.safeParse(output).data?.findings;
 			if (findings) return { findings, usage: critic.usage };
 		}
-		throw new FuelError('bad_critique', 'The critic did not answer with findings, though asked twice.', {
+		throw new FuelError('bad_critique', 'The reviewer returned no usable findings after two attempts.', {
 			hint: 'Try again.',
 		});
 	} finally {

@@ -126,7 +126,7 @@ export class Planner {
 			settings.model = event.model;
 			onEvent({
 				type: 'notice',
-				text: `${defaultModel} is no longer offered, so Fuel goes on with the newest Opus, ${event.model}.`,
+				text: `${defaultModel} is no longer offered, so Fuel is using the newest Opus, ${event.model}.`,
 			});
 		});
 	}

@@ -161,7 +161,7 @@ export class Chat implements FrontEnd {
 		const fullness = context ? ` · context ${Math.ceil((100 * context.tokens) / context.limit)}% full` : '';
 		if (!this.picker) return `Enter sends · Ctrl+J new line · @ attaches a file · /help${fullness}`;
 		return this.isTypedAhead && this.editor.getText() !== ''
-			? 'Typed before the question, so it goes as a message · Ctrl+U clears it'
+			? 'Typed before the question, so it is a message, not an answer · Ctrl+U clears it'
 			: this.picker.hint;
 	}
 }

@@ -18,8 +18,8 @@ export class Picker {
 	get hint(): string {
 		if (this.question.options.length === 0) return 'Type yes or no, or say what you would like instead';
 		return this.question.multiple
-			? '↑↓ move · Space ticks · Enter sends · or type an answer'
-			: '↑↓ move · Enter takes it · or type an answer';
+			? '↑↓ move · Space selects · Enter sends · or type an answer'
+			: '↑↓ move · Enter selects · or type an answer';
 	}
 
 	/** What Enter on an empty line means. */

@@ -27,7 +27,7 @@ export function acceptanceLines(summary: AcceptanceSummary): string[] {
 			decisions.map((decision) => `  - ${cleanLine(decision)}`),
 		),
 		mode === 'pre-planned' && waves.length > 0 ? [...waveLines(summary), `  ${dim(shapeLine(summary))}`] : [],
-		section(mode === 'self-guided' ? 'One task, which takes these criteria in turn:' : 'Done when:', criterionLines),
+		section(mode === 'self-guided' ? 'One task, which works through these criteria:' : 'Done when:', criterionLines),
 		kind === 'update' ? section('Changes:', changeLines(summary)) : notOpenLines(summary),
 		[
 			`The work lands on ${branch ? `its own branch, ${cyan(reveal(branch))}` : 'the branch that is checked out when it runs'}.`,

@@ -43,7 +43,7 @@ export function importLines(report: ImportReport): string[] {
 	const noteLines = notes.map(({ line, message }) => `  ${line ? dim(`line ${line}: `) : ''}${cleanLine(message)}`);
 	return paragraphs([
 		[`Read ${bold(cleanLine(file))} as ${formatNames[format]}: ${plans.length > 0 ? tally(report) : 'nothing new'}.`],
-		notes.length > 0 ? [yellow('Not carried over as it stood:'), ...noteLines] : [],
+		notes.length > 0 ? [yellow('Changed or skipped in the import:'), ...noteLines] : [],
 		...plans.flatMap(({ accepted }) => (accepted ? [acceptanceLines(withoutRoutineWarnings(accepted))] : [])),
 		plans.map((plan) => {
 			const what = plan.accepted ? `Accepted ${plan.epic_id} (${plan.status}),` : outcomes[plan.outcome];
@@ -61,7 +61,7 @@ export function importNextSteps({ plans }: ImportReport, file: string | undefine
 	if (plans.every(({ outcome, plan_file }) => outcome === 'unchanged' && !plan_file.includes('/draft-'))) return [];
 	const plan = plans.length === 1 ? cleanLine(plans[0]?.plan_file ?? '') : 'PLAN';
 	return [
-		`No work was created. Talk it through with \`fuel plan ${plan}\`,`,
+		`No tasks were created. Discuss the draft with \`fuel plan ${plan}\`,`,
 		`or load it, paused, with \`fuel import ${file} --accept\`.`,
 	];
 }

@@ -37,17 +37,17 @@ export function triedLines(results: readonly Tried[]): string[] {
 export function triedSummary(tried: readonly (TrialOutcome | null)[]): string[] {
 	const counted = (wanted: TrialOutcome | null): number => tried.filter((outcome) => outcome === wanted).length;
 	if (tried.length === 0) return [];
-	const offer = '/try runs them on the present commit.';
+	const offer = '/try runs them on the current commit.';
 	if (counted(null) === tried.length) return [`They have not been tried. ${offer}`];
 	const parts = Object.entries(outcomes).flatMap(([outcome, [words, paint]]) => {
 		const number = tried.filter((one) => one === outcome).length;
 		return number > 0 ? paint(`${words}: ${number}`) : [];
 	});
-	const rest = counted(null) > 0 ? ` ${count(counted(null), 'command')} came later. ${offer}` : '';
+	const rest = counted(null) > 0 ? ` ${count(counted(null), 'command')} not tried yet. ${offer}` : '';
 	return [`They were tried (${parts.join('; ')}).${rest}`];
 }
 
 export function suggestionLines(command: string | null): string[] {
-	const text = `This project has no checks of its own for every task. \`${command}\` would serve: put it under \`verify\` in .fuel/config.yaml.`;
+	const text = `Tip: to run \`${command}\` on every task, add it under \`verify\` in .fuel/config.yaml.`;
 	return command === null ? [] : [text];
 }

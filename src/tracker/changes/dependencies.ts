@@ -11,11 +11,11 @@ export function addBlockers(db: Database, reference: string, blockers: readonly 
 		insertDependency(db, id, blocker);
 		const cycle = findCycle([id], (node) => blockerIds(db, node));
 		if (!cycle) return;
-		throw new FuelError('cycle', `That would close a dependency cycle: ${describeCycle(cycle)}.`, {
+		throw new FuelError('cycle', `That would create a dependency cycle: ${describeCycle(cycle)}.`, {
 			hint:
 				id === blocker
 					? 'A task cannot wait for itself.'
-					: 'Each waits for the next. Take one link out first with `fuel dep:remove`.',
+					: 'Each task waits for the next. Remove one dependency first with `fuel dep:remove`.',
 		});
 	});
 }

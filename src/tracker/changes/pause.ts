@@ -16,8 +16,8 @@ export function pauseWork(db: Database, references: readonly string[]): Result[]
 			});
 		}
 		if (status === 'review') {
-			throw new FuelError('wrong_status', `${id} is waiting for review, and stays there until you act.`, {
-				hint: `Finish it with \`fuel land ${id}\`, or give it up with \`fuel cancel ${id}\`.`,
+			throw new FuelError('wrong_status', `${id} is waiting for your review, so it is not running.`, {
+				hint: `Finish it with \`fuel land ${id}\`, or cancel it with \`fuel cancel ${id}\`.`,
 			});
 		}
 		if (paused_by !== 'task') writeStatus(db, id, 'paused');

@@ -23,7 +23,7 @@ export function setDatabaseAside(project: Project): FuelError {
 	const file = projectPath(project, project.databaseFile);
 	try {
 		const kept = projectPath(project, moveAside(project, ['-wal', '-shm', '']));
-		return new FuelError('damaged_database', `${file} is damaged, and was kept aside as ${kept}.`, {
+		return new FuelError('damaged_database', `${file} is damaged, and was moved to ${kept}.`, {
 			hint: restoreHint,
 		});
 	} catch {

@@ -34,7 +34,7 @@ export function importDrafts(db: Database, source: ReadSource, options: ImportOp
 				(waitsForWorkHere(task) || (mode === 'self-guided' && (task.after.length > 0 || isHeld(task)))),
 		),
 	);
-	const what = 'tasks have blockers or a state that a draft cannot hold, and that --accept restores';
+	const what = 'tasks have blockers or a status that only --accept can restore';
 	return {
 		plans: drafts,
 		notes: [
@@ -117,7 +117,7 @@ function withoutExistingTasks(db: Database, source: ReadSource): ReadSource {
 		for (const task of tasks) task.parent &&= copies.get(task.parent.id);
 		return tasks.length === 0 && plan.tasks.length > 0 ? [] : [{ ...plan, tasks }];
 	});
-	const notes = noteOfAll('already_here', 'epics and tasks that this project has already were left as they are', own);
+	const notes = noteOfAll('already_here', 'epics and tasks that already exist here were skipped', own);
 	return { ...source, plans, notes: [...source.notes, ...notes] };
 }
 

@@ -102,7 +102,7 @@ function resolveId(db: Database, reference: string, kinds: readonly [Kind, ...Ki
 	const mistake = other ? ` ${other.id} is ${other.id.startsWith('e-') ? 'an epic' : 'a task'}.` : '';
 	throw new FuelError('not_found', `No ${kinds.join(' or ')} matches "${reference}".${mistake}`, {
 		hint: /^T\d/i.test(reference)
-			? `A key goes after its epic's id, as in EPIC/${reference}. See \`fuel epics\`.`
+			? `Put the epic's id before the key, as in EPIC/${reference}. See \`fuel epics\`.`
 			: `See \`${homes[kinds[0]].list}\`.`,
 	});
 }

@@ -80,7 +80,7 @@ export function takeTasks(document: SourceDocument, refine?: (task: SourceTask, 
 	const chosen = boxes.filter(isTask);
 	limitTasks(chosen.length);
 	const left = boxes.filter((box) => !isTask(box) && !box.within).map(({ block }) => `line ${block.line}`);
-	document.notes.push(...noteOfAll('kept_as_text', 'checkboxes with no number stay in the text', left));
+	document.notes.push(...noteOfAll('kept_as_text', 'checkboxes with no number were kept as text', left));
 	document.notes.push(
 		...hiddenTasks(document),
 		...boxlessTasks(

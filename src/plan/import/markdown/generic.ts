@@ -36,10 +36,10 @@ export function readMarkdown(document: SourceDocument): Source {
 	const work = new Set(steps.filter((step) => !groups.has(step)).map(({ block }) => block));
 	const outside = boxes.filter(({ within, headings }) => !within && !headings.some((block) => work.has(block)));
 	document.notes.push(
-		...noteOfAll('kept_as_text', 'headings that are not steps stay in the text', others.map(lineOf)),
+		...noteOfAll('kept_as_text', 'headings that are not steps were kept as text', others.map(lineOf)),
 		...noteOfAll(
 			'kept_as_text',
-			'checkboxes outside the steps stay in the text',
+			'checkboxes outside the steps were kept as text',
 			readOverview(document, outside, steps),
 		),
 		...gapsIn(steps),

@@ -29,7 +29,7 @@ export function readKiro(document: SourceDocument): Source {
 	const { waves } = validate(wavesSchema, parseJson(document.file, block.text, block.line + 1));
 	const ids = new Set(tasks.map(({ id }) => id));
 	for (const id of waves.flat().filter((named) => !ids.has(named)))
-		document.notes.push(noteOf('dangling', `the waves name ${id}, which is no task`, block.line));
+		document.notes.push(noteOf('dangling', `the waves name ${id}, which is not a task`, block.line));
 	orderByWaves(tasks, waves);
 	return document.toSource(subtasksFirst(tasks));
 }

@@ -41,5 +41,5 @@ export function boxlessTasks(
 				if (row.startsWith('|')) look(row, line + offset);
 	}
 	const names = [...missed].map(([id, line]) => `${id} on line ${line}`);
-	return noteOfAll('kept_as_text', 'numbered items with no checkbox stay in the text', names);
+	return noteOfAll('kept_as_text', 'numbered items with no checkbox were kept as text', names);
 }

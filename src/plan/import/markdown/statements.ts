@@ -84,7 +84,7 @@ export function plainNumber(id: string): string {
 
 export function unreadDependencies(tasks: readonly SourceTask[]): ImportNote[] {
 	const names = tasks.map(({ id, line }) => `${id} on line ${line}`.trim());
-	return noteOfAll('kept_as_text', 'dependencies that name no task stay in the text', names);
+	return noteOfAll('kept_as_text', 'dependencies that name no task were kept as text', names);
 }
 
 /** Lines outside the tasks, such as a table of progress, that name a task and speak of order or of being done. */
@@ -100,7 +100,7 @@ export function statementsLeft(document: SourceDocument, tasks: readonly SourceT
 				left.add(`line ${current}`);
 		}
 	}
-	return noteOfAll('kept_as_text', 'statements of order or progress outside the tasks stay in the text', [...left]);
+	return noteOfAll('kept_as_text', 'notes on order or progress outside the tasks were kept as text', [...left]);
 }
 
 export function withoutCode(text: string): string {

@@ -11,7 +11,7 @@ import { allTypedIsKept } from './typed.ts';
 
 const modeHelp: Record<Mode, [name: string, help: string]> = {
 	'pre-planned': ['Pre-planned', 'The tasks run as written, in the order of their dependencies.'],
-	'self-guided': ['Self-guided', 'One task takes the criteria in turn and finds its own steps.'],
+	'self-guided': ['Self-guided', 'One task works through the criteria and chooses its own steps.'],
 };
 
 export function approvalDialog(): { element: HTMLDialogElement; open: () => Promise<void> } {
@@ -196,7 +196,7 @@ function agreement({ summary, tried }: Approval): Child {
 					),
 				)
 			: section(
-					'One task, which takes these criteria in turn',
+					'One task, which works through these criteria',
 					criteria.map(({ key, text, met }) => row('', key, text, met ? 'met' : '')),
 				),
 	];
