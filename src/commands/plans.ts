@@ -223,8 +223,7 @@ function previewAll(db: Database, options: AcceptOptions, json: boolean): Accept
 	const left = drift.filter(({ state }) => state !== 'unknown').map(({ file }) => projectPath(db.project, file.path));
 	if (json) return previews;
 	if (previews.length === 0) note('Nothing to restore: every accepted plan is already in the database.');
-	if (left.length > 0)
-		note(`--all skips drafts and changed plans. Accept these by name: ${cleanLine(listSome(left))}`);
+	if (left.length > 0) note(`--all skips drafts and changed plans. Accept these by name: ${cleanLine(listSome(left))}`);
 	return previews;
 }
 

@@ -64,7 +64,8 @@ export function checkReply(
 	cwd: string,
 	{ plan, markdown }: { plan?: string; markdown?: string },
 ): string {
-	if ((plan === undefined) === (markdown === undefined)) throw new FuelError('usage', 'Pass exactly one of `plan` and `markdown`.');
+	if ((plan === undefined) === (markdown === undefined))
+		throw new FuelError('usage', 'Pass exactly one of `plan` and `markdown`.');
 	const file = plan === undefined ? unsavedPlan(db, markdown ?? '') : projectPlan(db.project, plan, cwd);
 	const findings = checkPlanFile(db, file);
 	const errors = errorsIn(findings).length;

@@ -154,7 +154,8 @@ export class Review {
 	/** The user's yes to the preview with this token. Throws if that is not what would be created. */
 	approve(token: string, mode: Mode | undefined): void {
 		this.requireOpen(this.session.preview());
-		if (!this.options.canApprove) throw new FuelError('read_only', 'A discussion cannot approve a plan. Use `fuel plan` or `fuel accept-plan`.');
+		if (!this.options.canApprove)
+			throw new FuelError('read_only', 'A discussion cannot approve a plan. Use `fuel plan` or `fuel accept-plan`.');
 		this.session.approve(token, mode);
 	}
 

@@ -10,7 +10,7 @@ const quitQuestion: NewQuestion = {
 	text: 'What should happen to the draft?',
 	options: [
 		{ label: 'Keep', description: 'Resume it later' },
-		{ label: 'Discard', description: 'Undo the planner's changes since you last saved or edited it' },
+		{ label: 'Discard', description: "Undo the planner's changes since you last saved or edited it" },
 	],
 	recommended: 0,
 };

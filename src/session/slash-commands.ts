@@ -172,7 +172,11 @@ function undo({ document, dialogue, notes }: Conversation): void {
 }
 
 async function edit({ document, dialogue }: Conversation, actions: Actions): Promise<void> {
-	if (!actions.edit) throw usageError('/edit needs a terminal.', `Edit ${document.name} in any editor, and Fuel will pick up the change.`);
+	if (!actions.edit)
+		throw usageError(
+			'/edit needs a terminal.',
+			`Edit ${document.name} in any editor, and Fuel will pick up the change.`,
+		);
 	const before = document.text;
 	await actions.edit(document.file?.path ?? '').finally(() => document.refresh());
 	if (document.text === before) return dialogue.notice('The plan is unchanged.');

@@ -93,7 +93,9 @@ export const commands = [
 		summary: 'Delete tasks or epics from the database',
 		details: "A removed epic's plan file moves to .fuel/removed.",
 		args: workIds,
-		options: { force: { short: 'f', help: 'Remove an epic even if it has tasks, or a task even if it is in progress' } },
+		options: {
+			force: { short: 'f', help: 'Remove an epic even if it has tasks, or a task even if it is in progress' },
+		},
 		examples: ['fuel remove 81c2', 'fuel remove e-3fa9c1 --force'],
 		writes: true,
 		run(invocation) {

@@ -146,8 +146,12 @@ function refuseToReplace(project: Project, path: string, isForced: boolean): voi
 	const name = projectPath(project, path);
 	const isOwn = realPath(path).startsWith(project.databaseFile) || isInside(project.plansDir, realPath(path));
 	if (isOwn || !existing.isFile())
-		throw new FuelError('file_exists', `${name} is ${isOwn ? "one of Fuel's own files" : 'not a regular file'}, so it cannot be replaced.`, {
-			hint: 'Name another file.',
-		});
+		throw new FuelError(
+			'file_exists',
+			`${name} is ${isOwn ? "one of Fuel's own files" : 'not a regular file'}, so it cannot be replaced.`,
+			{
+				hint: 'Name another file.',
+			},
+		);
 	if (!isForced) throw new FuelError('file_exists', `${name} exists already.`, { hint: 'Pass --force to replace it.' });
 }

@@ -75,7 +75,8 @@ export function applyField(task: TaskContent, name: string, value: string): stri
 		case 'p':
 		case 'priority': {
 			const priority = readPriority(word);
-			if (priority === undefined) return `priority must be 0 (first) to 4, or critical, high, medium or low, not "${value}"`;
+			if (priority === undefined)
+				return `priority must be 0 (first) to 4, or critical, high, medium or low, not "${value}"`;
 			task.priority = priority;
 			return undefined;
 		}

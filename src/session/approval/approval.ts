@@ -28,7 +28,10 @@ export interface Preview {
 }
 
 const modeChoices = [
-	{ label: 'self-guided', description: 'One task that works through the acceptance criteria and chooses its own steps' },
+	{
+		label: 'self-guided',
+		description: 'One task that works through the acceptance criteria and chooses its own steps',
+	},
 	{ label: 'pre-planned', description: "The plan's tasks, run in dependency order, in parallel where possible" },
 ] as const;
 
@@ -68,7 +71,9 @@ export function approvePreview(conversation: Conversation, token: string, mode?:
 	document.refresh();
 	const preview = previewDocument(conversation, mode);
 	if (preview?.token !== token)
-		throw new FuelError('stale_preview', 'The plan changed since the preview.', { hint: 'Review the new version, then approve it.' });
+		throw new FuelError('stale_preview', 'The plan changed since the preview.', {
+			hint: 'Review the new version, then approve it.',
+		});
 	requireAcceptable(preview.acceptance);
 	requireAtRest(preview.acceptance.epic);
 	const created = preview.acceptance.kind !== 'update';

@@ -32,9 +32,7 @@ export async function runOpsApproval(conversation: Conversation, ops: PlanOps): 
 		stored.isWritable = true;
 		document.refresh('planner');
 		dialogue.notice(
-			document.id
-				? `Applied to the file. \`fuel accept-plan ${document.id}\` updates the tasks to match.`
-				: 'Applied.',
+			document.id ? `Applied to the file. \`fuel accept-plan ${document.id}\` updates the tasks to match.` : 'Applied.',
 		);
 		return undefined;
 	}

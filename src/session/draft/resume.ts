@@ -38,7 +38,9 @@ export function findResumable(tracker: Tracker, reference: string, cwd: string, 
 
 		const found = named ?? (epic && planOfEpic(db, epic.id));
 		const notices =
-			found || !epic ? [] : [`${epic.plan_file} was missing from this checkout, so Fuel restored the last accepted version.`];
+			found || !epic
+				? []
+				: [`${epic.plan_file} was missing from this checkout, so Fuel restored the last accepted version.`];
 		if (found?.branch) notices.push(`${projectPath(project, found.path)} was brought back from ${found.branch}.`);
 		if (!found && epic) writeFileAtomic(join(project.root, epic.plan_file), currentPlan(db, epic.id));
 		const file = requireOwnPlan(
