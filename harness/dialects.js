@@ -59,7 +59,14 @@ export const responsesApi = {
 		const id = `resp_${++serial}`;
 		const items = [
 			...(text ? [{ type: 'message', id, role: 'assistant', content: [part] }] : []),
-			...calls.map(({ id, name, json }) => ({ type: 'function_call', call_id: id, name, arguments: json })),
+			// `a.b` calls the tool `b` of the namespace `a`.
+			...calls.map(({ id, name, json }) => ({
+				type: 'function_call',
+				call_id: id,
+				namespace: name.split('.').at(-2),
+				name: name.split('.').at(-1),
+				arguments: json,
+			})),
 		];
 		const usage = { input_tokens: 1000, output_tokens: 100, total_tokens: 1100 };
 		const reasoning = { type: 'reasoning', id: `rs_${serial}`, summary: [], encrypted_content: `sealed-${serial}` };

@@ -6,7 +6,13 @@ import { chatApi, geminiApi, responsesApi } from './dialects.js';
 const installed = (name) =>
 	fileURLToPath(new URL(`../test/agents/programs/node_modules/.bin/${name}`, import.meta.url));
 const asText = (output) => `Here it is:\n\`\`\`json\n${JSON.stringify(output)}\n\`\`\``;
-const native = { run: (command) => call('run', { command }), answer: (output) => call('answer', output) };
+// Fuel's own tools, which each program names in its own way.
+const fuelTools = (prefix = '') => ({
+	run: (command) => call(`${prefix}run`, { command }),
+	read: (path) => call(`${prefix}read`, { path }),
+	write: (path, content) => call(`${prefix}write`, { path, content }),
+});
+const native = { ...fuelTools(), answer: (output) => call('answer', output) };
 
 export const key = 'scripted-key-0123456789';
 
@@ -14,6 +20,8 @@ export const vendors = {
 	claude: {
 		settings: (url) => ({ base_url: url }),
 		run: (command) => call('Bash', { command }),
+		read: (file_path) => call('Read', { file_path }),
+		write: (file_path, content) => call('Write', { file_path, content }),
 		answer: (output) => call('StructuredOutput', output),
 	},
 	anthropic: { settings: (url) => ({ base_url: url, model: 'claude-opus-4-5' }), ...native },
@@ -26,21 +34,21 @@ export const vendors = {
 	codex: {
 		dialect: responsesApi,
 		settings: (url) => ({ base_url: `${url}/v1`, model: 'local-model', program: installed('codex') }),
-		run: (cmd) => call('exec_command', { cmd, login: false }),
+		...fuelTools('mcp__workspace.'),
 		answer: (output) => JSON.stringify(output),
 	},
 	gemini: {
 		dialect: geminiApi,
 		startSeconds: 6,
 		settings: (url) => ({ base_url: url, model: 'gemini-2.5-pro', program: installed('gemini') }),
-		run: (command) => call('run_shell_command', { command }),
+		...fuelTools('mcp_workspace_'),
 		answer: asText,
 	},
 	opencode: {
 		startSeconds: 8,
 		dialect: chatApi,
 		settings: (url) => ({ base_url: `${url}/v1`, model: 'local/model', program: installed('opencode') }),
-		run: (command) => call('bash', { command, description: 'Run it' }),
+		...fuelTools('fuel_'),
 		answer: asText,
 	},
 };

@@ -4,9 +4,7 @@ import type { AgentEvent } from './agent.ts';
 
 type Input = Record<string, unknown>;
 
-const subjects = 'command pattern file_path filePath notebook_path dir_path path url query skill description'.split(
-	' ',
-);
+const subjects = 'command pattern file_path notebook_path path url query skill description'.split(' ');
 
 /** A tool call in one line, such as "Read src/server.ts". Whoever shows it cuts it to fit. */
 export function describeCall(tool: string, input: Input, cwd: string): string {
@@ -20,8 +18,8 @@ function spellCall(tool: string, input: Input, cwd: string): string {
 }
 
 export function callEvent(tool: string, input: Input, cwd: string): AgentEvent {
-	const old = firstText(input, ['old', 'old_string', 'oldString']) ?? '';
-	const written = firstText(input, ['new', 'new_string', 'newString', 'new_source', 'content']);
+	const old = firstText(input, ['old', 'old_string']) ?? '';
+	const written = firstText(input, ['new', 'new_string', 'new_source', 'content']);
 	const text = spellCall(tool, input, cwd);
 	return {
 		type: 'call',
@@ -33,7 +31,7 @@ export function callEvent(tool: string, input: Input, cwd: string): AgentEvent {
 
 /** Undefined for what only repeats a file, or confirms an edit. */
 export function resultEvent(tool: string, text: string, isError: boolean): AgentEvent | undefined {
-	return isError || /^(bash|run|mcp_|agent$)|shell/i.test(tool) ? { type: 'result', text, isError } : undefined;
+	return isError || /^(bash|run|mcp_|agent$)/i.test(tool) ? { type: 'result', text, isError } : undefined;
 }
 
 // Each agent has its own name for the same field.

@@ -1,5 +1,6 @@
 // The one interface behind which every outside agent stands.
 import type * as z from 'zod';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 
 export interface Agent {
 	/** Starts nothing until the context is asked. */
@@ -8,8 +9,6 @@ export interface Agent {
 	inspect(surroundings: Surroundings): Promise<AgentReport>;
 	/** False when a dollar budget cannot be enforced. */
 	readonly reportsCost: boolean;
-	/** With `read` access it has no tool that could write, which spares the loop a scan of the workspace. */
-	readonly enforcesReadOnly?: boolean;
 }
 
 /** One conversation with an agent. */
@@ -32,7 +31,9 @@ export interface Surroundings {
 export interface Setup extends Surroundings {
 	/** `read` may look at the workspace, `run` may also run commands there, and `write` also has tools that edit. */
 	access: 'read' | 'run' | 'write';
-	/** The paths that Fuel linked into the workspace (`workspace.link`), from `cwd`. Only these may lead out of it. */
+	/** The workspace's. Every command of the agent runs in it, and ends with the question. */
+	sandbox: Sandbox;
+	/** The paths that Fuel linked into the workspace (`workspace.link`), from `cwd`. */
 	links: readonly string[];
 	/** The project's folder in the user's checkout, where the team's rules are read. Without it, that is `cwd`. */
 	checkout?: string;

@@ -2,17 +2,20 @@
 import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import { realPath } from '../system/files.ts';
 import { findProject, isInside } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';
 import { isSecretFile } from '../project/secrets.ts';
-import type { DenyRules } from './rules/deny.ts';
+import type { Denies } from './rules/deny.ts';
 
 export interface Area {
 	cwd: string;
-	/** The paths that Fuel linked into a workspace, from `cwd`. Only these may lead out of it, and only for reading. */
+	/** The paths that Fuel linked into a workspace, from `cwd`. They lead out of it, for reading only. */
 	links?: readonly string[];
-	denied?: DenyRules;
+	denied?: Denies;
+	/** What it lets commands reach beyond the workspace, file tools reach too. */
+	sandbox?: Sandbox;
 }
 
 export interface Reach {
@@ -23,7 +26,7 @@ export interface Reach {
 
 export type Use = 'read' | 'write';
 
-export function reachOf({ cwd, links = [], denied }: Area, given: string, use: Use = 'read'): Reach {
+export function reachOf({ cwd, links = [], denied, sandbox }: Area, given: string, use: Use = 'read'): Reach {
 	const named = resolve(cwd, given.replace(/^~(?=$|\/)/, homedir()));
 	const [top, path] = [topOf(cwd), realPath(named)];
 	if (use === 'read' && [named, path].some(isSecretFile)) return { path, place: 'secret' };
@@ -31,7 +34,8 @@ export function reachOf({ cwd, links = [], denied }: Area, given: string, use: U
 	const folders = use === 'read' ? [top, ...links.map((link) => realPath(resolve(cwd, link)))] : [top];
 	// A link that is left after resolving leads to a file that does not exist yet, anywhere.
 	const isDangling = use === 'write' && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
-	const isOwn = folders.some((folder) => isInside(folder, path)) && !isInside(join(top, '.git'), path);
+	const isGranted = folders.some((folder) => isInside(folder, path)) || sandbox?.allows(path, use);
+	const isOwn = isGranted && !isInside(join(top, '.git'), path);
 	return { path, place: isOwn && !isDangling ? 'inside' : 'outside' };
 }
 

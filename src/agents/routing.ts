@@ -10,7 +10,6 @@ import { openaiAgent } from './native/openai.ts';
 import { codexAgent } from './programs/codex.ts';
 import { geminiAgent } from './programs/gemini.ts';
 import { opencodeAgent } from './programs/opencode.ts';
-import { withoutStrays } from './strays.ts';
 
 export type Role = 'plan' | 'do' | 'check' | 'act';
 
@@ -55,7 +54,7 @@ export function namedAgent(config: Config, name: string): NamedAgent {
 			`Choose one of ${agentNames(config.agents).join(', ')}, or add it with a type and a model under \`agents\` in .fuel/config.yaml.`,
 		);
 	}
-	return { name, agent: withoutKeys(withoutStrays(createAgent(settings)), config) };
+	return { name, agent: withoutKeys(createAgent(settings), config) };
 }
 
 function createAgent(settings: AgentSettings): Agent {

@@ -63,6 +63,38 @@ export function refusal(text: string): ToolReply {
 	return { text, isError: true };
 }
 
+export const serverName = 'fuel';
+
+export const mcpMessage = z.object({
+	id: z.union([z.string(), z.number()]).optional().catch(undefined),
+	method: z.string(),
+	params: z
+		.object({ name: z.string().optional(), protocolVersion: z.string().optional(), arguments: z.unknown().optional() })
+		.optional()
+		.catch(undefined),
+});
+
+/** As much of an MCP server as an agent program needs to call the tools. */
+export async function answerMcp(
+	tools: readonly Tool[],
+	{ id = 0, method, params }: z.output<typeof mcpMessage>,
+	signal: AbortSignal,
+): Promise<object> {
+	const reply = (result: object): object => ({ jsonrpc: '2.0', id, result });
+	if (method === 'tools/call')
+		return reply(toMcp(await callTool(tools, params?.name ?? '', params?.arguments, signal)));
+	if (method === 'tools/list') {
+		// Claude Code would otherwise hide the tools behind a search tool that the planner does not have.
+		const _meta = { 'anthropic/alwaysLoad': true };
+		return reply({
+			tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema, _meta })),
+		});
+	}
+	if (method !== 'initialize') return reply({});
+	const serverInfo = { name: serverName, version: '1' };
+	return reply({ protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo });
+}
+
 export function dataUrl({ mimeType, data }: NonNullable<ToolReply['image']>): string {
 	return `data:${mimeType};base64,${data}`;
 }

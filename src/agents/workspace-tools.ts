@@ -5,15 +5,19 @@ import * as z from 'zod';
 import { decodeText } from '../system/encoding.ts';
 import { writeFileAtomic } from '../system/files.ts';
 import { findProgram, runProcess } from '../system/processes.ts';
+import { oneLine } from '../system/words.ts';
 import { isInside } from '../project/project.ts';
 import { prompt } from '../project/prompts.ts';
+import { describeDenials } from '../sandbox/denials.ts';
+import type { SandboxStep } from '../sandbox/sandbox.ts';
 import { callEvent, resultEvent } from './activity.ts';
 import type { AgentRequest } from './agent.ts';
 import { isBarred, pathRefusal, reachOf, topOf, type Use } from './paths.ts';
+import type { Denies } from './rules/deny.ts';
 import type { Rules } from './rules/rules.ts';
 import { type Answer, defineTool, type Tool } from './tool.ts';
 
-type Request = AgentRequest & Rules;
+type Request = AgentRequest & Pick<Rules, 'arriving'> & { denied: Denies; shell: SandboxStep };
 
 export const maxCommandSeconds = 1800;
 const maxCharacters = 40_000;
@@ -101,13 +105,14 @@ async function search(input: { pattern: string; path: string }, request: Request
 	const isFolder = statSync(target).isDirectory();
 	const skipsIgnored = isFolder && isInside(topOf(request.cwd), target);
 	const args = [
-		'--literal-pathspecs grep --no-index --no-color --no-full-name --null -nIE'.split(' '),
+		'-c core.fsmonitor=false --literal-pathspecs grep --no-index --no-color --no-full-name --null -nIE'.split(' '),
 		skipsIgnored ? ['--exclude-standard'] : [],
 		['-e', input.pattern, '--', isFolder ? '.' : basename(target)],
 	].flat();
 	const output = { stdout: '', stderr: '' };
 	const { exitCode, timedOut } = await runProcess(findProgram('git', request.env) ?? 'git', args, {
-		...request,
+		env: request.env,
+		signal: request.signal,
 		cwd: isFolder ? target : dirname(target),
 		timeoutMs: 60_000,
 		// Only the start is kept: a line that had lost its file's name could be a secret's.
@@ -145,22 +150,30 @@ function edit(input: { path: string; old: string; new: string }, request: Reques
 
 async function run(input: { command: string; timeout_seconds: number }, request: Request): Promise<string> {
 	const { command, timeout_seconds: seconds } = input;
-	if (request.denied.deniesCommand(command)) throw new Error(prompt('agents#denied-command'));
+	if (await request.denied.deniesCommand(command))
+		deny(request, `run ${oneLine(command)}`, prompt('agents#denied-command'));
 	let text = '';
-	const { exitCode, timedOut } = await runProcess('bash', ['--norc', '-c', '--', command], {
-		...request,
+	const { exitCode, timedOut, denials } = await request.shell.run(['bash', '--norc', '-c', '--', command], {
+		cwd: request.cwd,
+		signal: request.signal,
 		timeoutMs: seconds * 1000,
 		onOutput: (more) => (text = text.length > 10 * maxCharacters ? shorten(text + more) : text + more),
 	});
-	const output = shorten(timedOut ? `${text}\n${prompt('tools#timed-out', { seconds })}` : text);
+	const notes = [timedOut && prompt('tools#timed-out', { seconds }), describeDenials(denials)];
+	const output = [shorten(text), ...notes].filter(Boolean).join('\n');
 	return prompt('tools#ran', { code: exitCode ?? 'none', output });
 }
 
 function confined(request: Request, named: string, use: Use): string {
 	const reach = reachOf(request, named, use);
 	const refusal = pathRefusal(reach);
-	if (refusal) throw new Error(refusal);
+	if (refusal) deny(request, `${use} ${oneLine(named)}`, refusal);
 	return reach.path;
+}
+
+function deny({ onEvent }: Request, call: string, reason: string): never {
+	onEvent({ type: 'hindered', text: `Denied: ${call}` });
+	throw new Error(reason);
 }
 
 function readBytes(file: string): Buffer {

@@ -160,6 +160,7 @@ class Step {
 				return {
 					access,
 					cwd: job.doing.root,
+					sandbox: job.doing.sandbox,
 					env: job.doing.env,
 					links: batch.config.workspace.link,
 					checkout: batch.repository.root,

@@ -52,13 +52,15 @@ test('a broken plan and an agent that no route uses are only warnings', async ()
 
 test.each([
 	['missing', undefined, 'OpenCode was not found'],
-	['too new', 'echo 2.0.1', 'OpenCode 2.0.1 is a major version that Fuel does not know'],
-	['too old', 'echo 0.9.0 --format --dir', 'OpenCode 0.9.0 lacks --auto, --title'],
+	['too new', 'echo 3.0.1', 'OpenCode 3.0.1 is newer than this Fuel supports'],
+	['too old', 'echo 1.19.5 --format --agent --title', 'OpenCode 1.19.5 lacks --standalone'],
 ])('a program that is %s is told once by doctor and by go, and uses no attempt', async (_, script, message) => {
 	const config = 'agents:\n  opencode: {type: opencode, program: tools/opencode}\nrouting: {check: opencode}';
 	const repo = project({ '.fuel/config.yaml': config, 'tools/opencode': `#!/bin/sh\n${script}\n` });
 	if (script) chmodSync(repo.path('tools/opencode'), 0o755);
-	expect((await doctor(repo))['agent opencode']).toMatch(new RegExp(`^error: ${message}.*npm install -g opencode-ai@`));
+	expect((await doctor(repo))['agent opencode']).toMatch(
+		new RegExp(`^error: ${message}.*npm install -g @opencode/cli@`),
+	);
 
 	const { id } = await repo.json('add', 'One');
 	const { code, stderr } = await repo.fuel('go');

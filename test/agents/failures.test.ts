@@ -79,10 +79,17 @@ test('an overload is an outage, after which Claude Code goes on where it was', a
 });
 
 /** A shell script in a program's place. */
-async function askScript(type, script, settings) {
+async function askScript(type, script, settings, request) {
 	const repo = project({ program: `#!/bin/sh\n${script}\n` });
 	chmodSync(repo.path('program'), 0o755);
-	return ask(repo, agentOf({ type, program: repo.path('program'), ...settings }));
+	return ask(repo, agentOf({ type, program: repo.path('program'), ...settings }), request);
+}
+
+/** The command with which a script in Codex's place asks Fuel's server. */
+function toolRequest(method, params) {
+	const body = JSON.stringify(JSON.stringify({ id: 1, method, params }));
+	const headers = '{ authorization: "Bearer " + process.env.FUEL_TOOLS_TOKEN }';
+	return `node -e 'fetch(/http:[^"]*/.exec(process.argv.join())[0], { method: "POST", headers: ${headers}, body: ${body} }).then((reply) => reply.text())' -- "$@"`;
 }
 
 test.each(['claude', 'codex'])('%s is stopped at its idle limit', async (type) => {
@@ -91,16 +98,26 @@ test.each(['claude', 'codex'])('%s is stopped at its idle limit', async (type) =
 	expect(pids.map(isAlive)).toEqual([false]);
 });
 
-test('a program that lingers after its answer is stopped, and the answer counts', async () => {
+test('a program that lingers after its answer is stopped, and the answer counts if it had the tools', async () => {
 	const lines = [
 		{ type: 'item.completed', item: { type: 'agent_message', text: '{"word":"done"}' } },
 		{ type: 'turn.completed' },
 	];
-	const { result, pids } = await askScript(
-		'codex',
-		`${lines.map((line) => `printf '%s\\n' '${JSON.stringify(line)}'`).join('\n')}\nexec sleep 200`,
-	);
+	const say = lines.map((line) => `printf '%s\\n' '${JSON.stringify(line)}'`).join('\n');
+	expect((await askScript('codex', say)).result.failure.message).toBe("Codex did not load Fuel's tools.");
+	const { result, pids } = await askScript('codex', `${toolRequest('tools/list')}\n${say}\nexec sleep 200`);
 	expect([result.output, pids.map(isAlive)]).toEqual([{ word: 'done' }, [false]]);
+});
+
+test("a quiet command of Fuel's tools is not the program's silence", async () => {
+	const params = { name: 'run', arguments: { command: 'sleep 4; echo slept' } };
+	const { events } = await askScript(
+		'codex',
+		toolRequest('tools/call', params),
+		{ idle_minutes: 3 / 60 },
+		{ access: 'run' },
+	);
+	expect(events.at(-1).text).toContain('slept');
 });
 
 test('a personal Google login that Gemini CLI refuses is a login failure, which says what works', async () => {

@@ -1,6 +1,10 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { isFuelError } from '../../system/errors.ts';
+import { realPath } from '../../system/files.ts';
 import { callEvent, describeCall, resultEvent } from '../activity.ts';
 import type {
 	Agent,
@@ -14,10 +18,12 @@ import type {
 	Surroundings,
 } from '../agent.ts';
 import { missingKey, noUsage, overBudget, stopped } from '../failures.ts';
+import { readRules } from '../rules/rules.ts';
+import { withShell } from '../shell.ts';
 import { ClaudeClient } from './client.ts';
 import { notLoggedIn } from './failures.ts';
 import { findServers } from './servers.ts';
-import { outputTool, readingLaunch, startStep } from './step.ts';
+import { areaOf, outputTool, readingLaunch, shellIn, startStep } from './step.ts';
 import type { ClaudeEvent } from './turn.ts';
 
 type Settings = AgentSettings<'claude'>;
@@ -27,8 +33,6 @@ const interruptMs = 2000;
 export function claudeAgent(settings: Settings): Agent {
 	return {
 		reportsCost: true,
-		// The user's own arguments could add tools or hooks.
-		enforcesReadOnly: settings.args.length === 0,
 		open: (setup) => open(settings, setup),
 		inspect: (context) => inspect(settings, context),
 	};
@@ -38,17 +42,34 @@ export function claudeAgent(settings: Settings): Agent {
 function open(settings: Settings, setup: Setup): AgentContext {
 	let client: ClaudeClient | undefined;
 	let asked: Question | undefined;
+	let folder: string | undefined;
 	return {
 		async ask(question) {
 			const refusal = question.signal.aborted ? stopped : missingKey(settings.api_key_env, setup.env);
 			if (refusal) return { status: 'failed', failure: refusal, usage: noUsage };
-			asked = question;
-			if (!client?.isAlive) client = startStep(settings, setup, { ...question, log: (...line) => asked?.log(...line) });
-			return answer(client, setup, question).finally(() => (asked = undefined));
+			const request = { ...setup, ...question };
+			const rules = readRules(setup);
+			const own = (folder ??= realPath(mkdtempSync(join(tmpdir(), 'fuel-agent-'))));
+			const { program, tmp } = shellIn(own);
+			mkdirSync(tmp, { recursive: true });
+			return withShell(request, areaOf(settings.tools, rules, setup), { write: [tmp] }, async (shell) => {
+				// The process outlives each question's shell. Between two, the link leads nowhere and no command runs.
+				rmSync(program, { force: true });
+				if (setup.access !== 'read') symlinkSync((await shell.shell()).bash, program);
+				if (question.signal.aborted) return { status: 'failed', failure: stopped, usage: noUsage };
+				asked = question;
+				if (!client?.isAlive)
+					client = startStep(settings, { ...request, log: (...line) => asked?.log(...line) }, rules, own);
+				return answer(client, setup, question).finally(() => (asked = undefined));
+			});
 		},
 		remembers: () => client?.isAlive ?? false,
 		tell: (text) => client?.tell(text) ?? false,
-		close: async () => client?.close(),
+		async close() {
+			await client?.close();
+			if (folder) rmSync(folder, { recursive: true, force: true });
+			folder = undefined;
+		},
 	};
 }
 

@@ -1,10 +1,9 @@
 // Answers to what Claude Code asks of Fuel: permissions, and calls of the tools that run in Fuel's own process.
 import { prompt } from '../../project/prompts.ts';
-import { callTool, type Tool, toMcp } from '../tool.ts';
+import { answerMcp, serverName, type Tool } from '../tool.ts';
 import type { Hooks } from './hooks.ts';
 import type { ControlRequest } from './messages.ts';
 
-export const serverName = 'fuel';
 export const toolPrefix = `mcp__${serverName}__`;
 
 export type Permission =
@@ -39,21 +38,5 @@ export async function answerControl(
 			}
 		);
 	}
-	const { id = 0, method, params } = request.message;
-	const { tools = [] } = handlers;
-	let result: object = {};
-	if (method === 'initialize') {
-		result = {
-			protocolVersion: params?.protocolVersion,
-			capabilities: { tools: {} },
-			serverInfo: { name: serverName, version: '1' },
-		};
-	} else if (method === 'tools/list') {
-		// Claude Code would otherwise hide the tools behind a search tool that the planner does not have.
-		const _meta = { 'anthropic/alwaysLoad': true };
-		result = { tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema, _meta })) };
-	} else if (method === 'tools/call') {
-		result = toMcp(await callTool(tools, params?.name ?? '', params?.arguments, signal));
-	}
-	return { mcp_response: { jsonrpc: '2.0', id, result } };
+	return { mcp_response: await answerMcp(handlers.tools ?? [], request.message, signal) };
 }

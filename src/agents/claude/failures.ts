@@ -89,12 +89,6 @@ export function failureOf(result: ResultMessage, clues: ErrorClues, model: strin
 	if (subtype === 'error_max_structured_output_retries') return undefined;
 	const said = brief(result.result ?? result.errors?.join(' ') ?? subtype);
 	if (subtype.startsWith('error_max_')) return { kind: 'budget', message: `Claude Code reached its limit: ${said}` };
-	if (said.startsWith('Sandbox required'))
-		return {
-			kind: 'unavailable',
-			message: said.replace(/ Set sandbox\.failIfUnavailable.*/, ''),
-			hint: "Install what it needs, or turn off the agent's sandbox in .fuel/config.yaml.",
-		};
 	if (clues.code === 'authentication_failed' || status === 401) return notLoggedIn(said);
 	if (clues.resetsAt) return usageLimit(said, clues.resetsAt);
 	if (clues.code === 'billing_error' || isSpendingCap(said)) return cannotPay(said);

@@ -8,6 +8,7 @@ import type { HookInput } from './messages.ts';
 // A callback's text is cut at 10,000 characters, so several share the instructions. Claude Code saves a longer rest to a file.
 const pieceLength = 9000;
 const pieceIds = ['0', '1', '2', '3', '4'];
+const fileTool = /^(Read|Grep|Glob|Edit|Write|NotebookEdit)$/;
 const ownTool = /^(mcp__fuel__|StructuredOutput$)/;
 
 export class Hooks {
@@ -16,7 +17,7 @@ export class Hooks {
 	private readonly afterCompaction: (() => string) | undefined;
 	private reminder: string[] | undefined;
 	private readonly pieces = new Map<string, string[]>();
-	private readonly callIds = new Set<string>();
+	private readonly ownIds = new Set<string>();
 
 	/** With `asksAlways`, no call of a built-in tool gets past the client's `permit`. */
 	constructor(rules: Rules | undefined, asksAlways: boolean, afterCompaction?: () => string) {
@@ -39,7 +40,7 @@ export class Hooks {
 	}
 
 	answer(id: string, input: HookInput): object {
-		if (input.tool_use_id) this.callIds.add(input.tool_use_id);
+		for (const own of [input.tool_use_id, input.session_id]) if (own) this.ownIds.add(own);
 		if (id === 'compact') {
 			this.rules?.forget();
 			this.reminder = undefined;
@@ -53,17 +54,18 @@ export class Hooks {
 		return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } };
 	}
 
-	/** Whether a call only looks at long output that Claude Code saved for this very context, under the id of a call. */
+	/** Whether a call only looks at long output that Claude Code saved for this very context, under its id or a call's. */
 	readsSavedOutput(tool: string, input: Record<string, unknown>): boolean {
 		const named = textOf({ Read: input.file_path, Grep: input.path }[tool]);
 		if (!named.includes('tool-results')) return false;
 		const path = realPath(named);
-		return basename(dirname(path)) === 'tool-results' && [...this.callIds].some((id) => basename(path).includes(id));
+		return basename(dirname(path)) === 'tool-results' && [...this.ownIds].some((id) => path.includes(id));
 	}
 
 	private decide({ tool_name = '' }: HookInput): object {
 		if (ownTool.test(tool_name)) return { permissionDecision: 'allow' };
-		return this.asksAlways ? { permissionDecision: 'ask' } : {};
+		// The user's own settings could let a file tool out of the workspace.
+		return this.asksAlways || fileTool.test(tool_name) ? { permissionDecision: 'ask' } : {};
 	}
 
 	private instructions({ tool_use_id = '', tool_input = {}, agent_id }: HookInput): string[] {

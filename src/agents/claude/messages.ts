@@ -1,6 +1,7 @@
 // What Claude Code writes, as far as Fuel reads it. New types and fields appear in most releases, and are ignored.
 import * as z from 'zod';
 import { parseJson } from '../json-lines.ts';
+import { mcpMessage } from '../tool.ts';
 
 const optional = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> =>
 	schema.optional().catch(undefined);
@@ -19,6 +20,7 @@ const usage = optional(
 
 const hookInput = z.object({
 	hook_event_name: text,
+	session_id: text,
 	agent_id: text,
 	tool_name: text,
 	tool_use_id: text,
@@ -33,14 +35,7 @@ const controlRequest = z.discriminatedUnion('subtype', [
 		input: fields,
 		classifier_approvable: optional(z.boolean()),
 	}),
-	z.object({
-		subtype: z.literal('mcp_message'),
-		message: z.object({
-			id: optional(z.union([z.string(), z.number()])),
-			method: z.string(),
-			params: optional(z.object({ name: text, protocolVersion: text, arguments: z.unknown().optional() })),
-		}),
-	}),
+	z.object({ subtype: z.literal('mcp_message'), message: mcpMessage }),
 ]);
 
 const system = z.discriminatedUnion('subtype', [

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { FuelError } from '../../system/errors.ts';
 import type { Setup } from '../agent.ts';
 import { topOf } from '../paths.ts';
-import { readClaudeFile } from '../rules/settings.ts';
+import { readSettingsFile } from '../rules/settings.ts';
 
 const holder = z.object({ mcpServers: z.record(z.string(), z.unknown()).optional() });
 const fileSchema = holder.extend({ projects: z.record(z.string(), holder).optional() });
@@ -32,5 +32,5 @@ export function findServers(
 }
 
 function read(path: string): z.output<typeof fileSchema> {
-	return readClaudeFile(path, fileSchema, 'MCP servers');
+	return readSettingsFile(path, fileSchema, 'MCP servers');
 }

@@ -1,13 +1,12 @@
 // How Claude Code is started for a step of the loop, and what it may do there.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type AgentSettings, defaultTools } from '../../project/config/agents.ts';
 import { prompt } from '../../project/prompts.ts';
 import { listFolder } from '../../system/files.ts';
-import type { Question, Setup } from '../agent.ts';
+import type { AgentRequest, Setup } from '../agent.ts';
 import { type Area, pathRefusal, reachOfCall, textOf } from '../paths.ts';
-import { readRules, type Rules } from '../rules/rules.ts';
+import type { Rules } from '../rules/rules.ts';
 import { layoutOf } from '../rules/settings.ts';
 import { ClaudeClient } from './client.ts';
 import type { Handlers, Permission } from './control.ts';
@@ -20,43 +19,53 @@ type Settings = AgentSettings<'claude'>;
 
 export const outputTool = 'StructuredOutput';
 
-export function startStep(settings: Settings, setup: Setup, { maxCostUsd, log, onSpawn }: Question): ClaudeClient {
-	const isReading = setup.access === 'read';
-	const rules = readRules(setup);
+/** `folder` is the context's own. Fuel links the shell of each question there. */
+export function startStep(settings: Settings, request: AgentRequest, rules: Rules, folder: string): ClaudeClient {
+	const { access, maxCostUsd, log, onSpawn } = request;
+	const isReading = access === 'read';
+	const tools = isReading ? readTools : offeredTools(settings, request, rules);
+	const mcp_servers = access === 'write' ? settings.mcp_servers : [];
+	const shell = shellIn(folder);
 	const launch = isReading
-		? readingLaunch(settings, setup.env)
+		? readingLaunch(settings, request.env)
 		: workingLaunch(
-				{ ...settings, tools: offeredTools(settings, setup, rules) },
-				{ ...setup, env: withKey(settings, setup.env) },
-				address(settings),
+				{ ...settings, tools, mcp_servers },
+				{ ...request, env: withKey(settings, request.env) },
+				{ ...address(settings), CLAUDE_CODE_SHELL: shell.program, CLAUDE_CODE_TMPDIR: shell.tmp },
 			);
 	const budget = maxCostUsd === undefined ? [] : ['--max-budget-usd', Math.max(maxCostUsd, 0.0001).toFixed(4)];
-	const servers = isReading || settings.mcp_servers.length === 0 ? undefined : serverFile(settings, setup);
-	const client = new ClaudeClient({
+	// A file, as a server's definition often holds a key.
+	const servers = join(folder, 'servers.json');
+	writeFileSync(servers, JSON.stringify({ mcpServers: findServers(mcp_servers, request) }));
+	return new ClaudeClient({
 		program: settings.program,
-		args: [...launch.args, ...budget, ...(servers ? [`--mcp-config=${servers}`] : []), ...settings.args],
+		args: [...launch.args, ...budget, ...(mcp_servers.length > 0 ? [`--mcp-config=${servers}`] : []), ...settings.args],
 		env: launch.env,
-		cwd: setup.cwd,
+		cwd: request.cwd,
 		model: settings.model && normalizeModel(settings.model),
 		onlyTools: isReading ? [...readTools, outputTool] : undefined,
 		// Claude Code's own prompt is about editing, so only the do step pays for it.
-		[isReading ? 'systemPrompt' : 'appendSystemPrompt']: rules.instruct(setup.systemPrompt),
+		[access === 'write' ? 'appendSystemPrompt' : 'systemPrompt']: rules.instruct(request.systemPrompt),
 		rules,
-		jsonSchema: withOptionalNulls(setup.schema),
-		permit: permitter(isReading ? readTools : settings.tools, rules, setup),
+		jsonSchema: withOptionalNulls(request.schema),
+		permit: permitter(tools, rules, request),
 		silenceMs: settings.idle_minutes * 60_000,
 		tracksCost: true,
 		isVerbatim: true,
 		log,
 		onSpawn,
 	});
-	if (servers) void client.started.then(() => rmSync(join(servers, '..'), { recursive: true, force: true }));
-	return client;
+}
+
+/** `tmp` is where each command leaves its working directory for the next. */
+export function shellIn(folder: string): { program: string; tmp: string } {
+	return { program: join(folder, 'bash'), tmp: join(folder, 'tmp') };
 }
 
 // Describing these tools takes a fifth of every request. The shell can search too, but only Grep and Glob skip denied files.
-function offeredTools({ tools }: Settings, { hasNotebooks = true }: Setup, { denied }: Rules): string[] {
-	if (tools.join() !== defaultTools.join()) return tools;
+function offeredTools(settings: Settings, { access, hasNotebooks = true }: Setup, { denied }: Rules): string[] {
+	const tools = settings.tools.filter((rule) => access === 'write' || /^(Read|Grep|Glob|Bash)\b/.test(rule));
+	if (settings.tools.join() !== defaultTools.join()) return tools;
 	const hasRules = denied.rules.some((rule) => /^(Read|Bash)\b/.test(rule));
 	const isNeeded: Record<string, boolean> = { Grep: hasRules, Glob: hasRules, NotebookEdit: hasNotebooks };
 	return tools.filter((tool) => isNeeded[tool] ?? true);
@@ -92,17 +101,9 @@ function withKey({ base_url, api_key_env }: Settings, env: NodeJS.ProcessEnv): N
 	};
 }
 
-// A file, as a server's definition often holds a key.
-function serverFile({ mcp_servers }: Settings, setup: Setup): string {
-	const text = JSON.stringify({ mcpServers: findServers(mcp_servers, setup) });
-	const file = join(mkdtempSync(join(tmpdir(), 'fuel-agent-')), 'servers.json');
-	writeFileSync(file, text);
-	return file;
-}
-
 /** Decides the calls that no rule has settled. */
 function permitter(tools: readonly string[], rules: Rules, setup: Setup): NonNullable<Handlers['permit']> {
-	const area: Area = { ...rules, links: [...rules.links, ...(tools.includes('Skill') ? skillFolders(setup) : [])] };
+	const area = areaOf(tools, rules, setup);
 	const objection = (tool: string, input: Record<string, unknown>, isGuardedFile: boolean): string | undefined => {
 		if (readTools.includes(tool)) return pathRefusal(reachOfCall(area, tool, input));
 		const isListed = tools.includes(tool);
@@ -118,9 +119,10 @@ function permitter(tools: readonly string[], rules: Rules, setup: Setup): NonNul
 	};
 }
 
-// A skill refers to the files beside it, and is often a link to a folder elsewhere.
-function skillFolders(setup: Setup): string[] {
+/** What a step may reach. A skill refers to the files beside it, and is often a link to a folder elsewhere. */
+export function areaOf(tools: readonly string[], rules: Rules, setup: Setup): Area {
 	const { userDir } = layoutOf(setup);
 	const skills = join(userDir, 'skills');
-	return [...listFolder(skills).map((name) => join(skills, name)), join(userDir, 'plugins', 'cache')];
+	const folders = [...listFolder(skills).map((name) => join(skills, name)), join(userDir, 'plugins', 'cache')];
+	return { ...rules, sandbox: setup.sandbox, links: [...rules.links, ...(tools.includes('Skill') ? folders : [])] };
 }

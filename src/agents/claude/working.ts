@@ -1,4 +1,4 @@
-// The launch of the do step. It works as root, where --dangerously-skip-permissions is refused.
+// The launch of a step that has a shell. It works as root, where --dangerously-skip-permissions is refused.
 // Fuel approves the edits itself, so a narrowed Bash gets nothing through the mode acceptEdits.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -10,8 +10,8 @@ export const editTools = ['Edit', 'Write', 'NotebookEdit'];
 
 /** `fixed` are variables that the user's own Claude Code settings must not change. */
 export function workingLaunch(
-	{ tools, sandbox, mcp_servers }: AgentSettings<'claude'>,
-	{ cwd, checkout = cwd, env }: Pick<Setup, 'cwd' | 'checkout' | 'env'>,
+	{ tools, mcp_servers }: AgentSettings<'claude'>,
+	{ cwd, checkout = cwd, env, sandbox }: Setup,
 	fixed: Record<string, string>,
 ): Launch {
 	const settings = {
@@ -31,14 +31,8 @@ export function workingLaunch(
 			// The list of skills is an attachment.
 			...(tools.includes('Skill') && { CLAUDE_CODE_DISABLE_ATTACHMENTS: '' }),
 		},
-		...(sandbox && {
-			sandbox: {
-				enabled: true,
-				failIfUnavailable: true,
-				allowUnsandboxedCommands: false,
-				autoAllowBashIfSandboxed: false,
-			},
-		}),
+		// Its own sandbox would cut the shell off from Fuel's.
+		...(sandbox.isOn && { sandbox: { enabled: false } }),
 	};
 	const names = [...new Set(tools.map((rule) => rule.replace(/\(.*/, '')))];
 	// Without the background, a command is ended at this limit, for which two minutes is short.

@@ -3,6 +3,8 @@ import * as z from 'zod';
 import { errorMessage } from '../../system/errors.ts';
 import { type Agent, type AgentRequest, type AgentResult, type Failure, type Usage, withoutMemory } from '../agent.ts';
 import { apiFailure, brief, missingKey, noUsage, stopped, usageLimit } from '../failures.ts';
+import { readRules } from '../rules/rules.ts';
+import { withShell } from '../shell.ts';
 import { runToolLoop } from './tool-loop.ts';
 import type { Api, Connection } from './types.ts';
 
@@ -29,7 +31,6 @@ interface Endpoint {
 export function apiAgent(api: Api): Agent {
 	return {
 		reportsCost: false,
-		enforcesReadOnly: true,
 		open: (setup) => withoutMemory(setup, (request) => answer(api, request)),
 		async inspect({ env }) {
 			const endpoint = endpointOf(api, env);
@@ -55,10 +56,13 @@ async function answer(api: Api, request: AgentRequest): Promise<AgentResult> {
 	if (endpoint.problem) return { status: 'failed', failure: endpoint.problem, usage: noUsage };
 	const connection = await api.connect(endpoint.key ?? anyKey, endpoint.address);
 	const usage: Usage = { ...noUsage, costUsd: null };
-	// The model's commands have no use for its key.
-	const env = { ...request.env, [endpoint.variable]: undefined };
+	const rules = readRules(request);
 	try {
-		return { ...(await runToolLoop(connection, { ...request, env }, api, usage)), usage };
+		// Also without the sandbox, the model's commands have no use for its key.
+		const finish = await withShell(request, rules, { env: { [endpoint.variable]: undefined } }, (shell) =>
+			runToolLoop(connection, { ...request, ...rules, shell }, api, usage),
+		);
+		return { ...finish, usage };
 	} catch (error) {
 		const failure = request.signal.aborted ? stopped : explain(api, endpoint, connection, error);
 		request.log('stderr', `${failure.message}\n`);

@@ -3,7 +3,7 @@ import { prompt } from '../../project/prompts.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';
 import { brief, refused, silent } from '../failures.ts';
 import { finalJson } from '../json-lines.ts';
-import { readRules } from '../rules/rules.ts';
+import type { Rules } from '../rules/rules.ts';
 import { callTool, type Tool } from '../tool.ts';
 import { toolsFor } from '../workspace-tools.ts';
 import type { Api, Connection, Conversation, Reply, ToolCall, ToolResult, Turn } from './types.ts';
@@ -18,14 +18,13 @@ const fields = z.record(z.string(), z.unknown());
 /** Lets the model call tools until it answers. `usage` grows as it goes, so that it survives a thrown error. */
 export async function runToolLoop(
 	connection: Connection,
-	request: AgentRequest,
+	request: Parameters<typeof toolsFor>[0] & Pick<Rules, 'instruct'>,
 	{ title, settings: { max_turns: maxTurns, idle_minutes } }: Api,
 	usage: Usage,
 ): Promise<Finish> {
-	const rules = readRules(request);
-	const tools = toolsFor({ ...request, ...rules });
+	const tools = toolsFor(request);
 	const { $schema: _, ...inputSchema } = request.schema;
-	const send = connection.open(`${rules.instruct(request.systemPrompt)}\n\n${prompt('tools#system')}`, [
+	const send = connection.open(`${request.instruct(request.systemPrompt)}\n\n${prompt('tools#system')}`, [
 		...tools,
 		{ name: answerTool, description: prompt('tools#answer'), inputSchema },
 	]);

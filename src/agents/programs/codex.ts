@@ -3,28 +3,28 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
-import { readIfPresent } from '../../system/files.ts';
-import { callEvent } from '../activity.ts';
 import type { Agent, AgentRequest } from '../agent.ts';
 import { brief } from '../failures.ts';
+import { codexDenies, codexHome, readCodexConfig } from '../rules/codex.ts';
+import { maxCommandSeconds } from '../workspace-tools.ts';
 import { loggedOut } from './inspect.ts';
 import { programAgent } from './program.ts';
-import type { Program, Transcript } from './types.ts';
+import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'codex'>;
 
 const loginHint = "Run `codex login`, or name the variable that holds a valid key in the agent's api_key_env.";
 
-const item = z.object({
-	type: z.string(),
-	text: z.string().optional(),
-	command: z.string().optional(),
-	aggregated_output: z.string().optional(),
-	exit_code: z.number().nullish(),
-	changes: z.array(z.object({ path: z.string() })).optional(),
-});
+// `fuel mcp` may be in the user's settings as `fuel`.
+const serverKey = 'workspace';
+const features =
+	'shell_tool view_image apps plugins goals multi_agent image_generation tool_suggest sleep_tool browser_use computer_use';
+
 const events = z.discriminatedUnion('type', [
-	z.object({ type: z.literal(['item.started', 'item.completed']), item }),
+	z.object({
+		type: z.literal('item.completed'),
+		item: z.object({ type: z.literal('agent_message'), text: z.string() }),
+	}),
 	z.object({
 		type: z.literal('turn.completed'),
 		usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }).optional().catch(undefined),
@@ -41,7 +41,8 @@ export function codexAgent(settings: Settings): Agent {
 		help: { args: ['exec', '--help'], flags: ['--json', '--ephemeral', '--sandbox', '--output-schema', '--config'] },
 		settings,
 		loginHint,
-		launch: (request, scratch) => launch(settings, request, scratch),
+		denies: codexDenies,
+		launch: (request, stage) => launch(settings, request, stage),
 		read,
 		login: (context, ask) => login(settings, context, ask),
 	});
@@ -49,18 +50,36 @@ export function codexAgent(settings: Settings): Agent {
 
 function launch(
 	settings: Settings,
-	{ access, schema, env }: AgentRequest,
-	scratch: string,
+	{ schema, env }: AgentRequest,
+	{ folder, systemFile, server }: Stage,
 ): ReturnType<Program['launch']> {
 	const { model, base_url, api_key_env } = settings;
-	const schemaFile = join(scratch, 'schema.json');
+	const schemaFile = join(folder, 'schema.json');
 	writeFileSync(schemaFile, JSON.stringify(schema));
+	const fuel = {
+		url: server.url,
+		bearer_token_env_var: 'FUEL_TOOLS_TOKEN',
+		enabled: true,
+		required: true,
+		tool_timeout_sec: 2 * maxCommandSeconds,
+		default_tools_approval_mode: 'approve',
+		// Else a newer model has to search for them, and call them from a script.
+		omit_tools_from: ['deferred', 'code_mode'],
+	};
 	const overrides = {
+		...Object.fromEntries([
+			...features.split(' ').map((name) => [`features.${name}`, false]),
+			...Object.keys(ownConfig(env).mcp_servers).map((name) => [`mcp_servers.${name}.enabled`, false]),
+			...Object.entries(fuel).map(([key, value]) => [`mcp_servers.${serverKey}.${key}`, value]),
+		]),
+		'agents.enabled': false,
+		web_search: 'disabled',
 		approval_policy: 'never',
-		// The prompt has the project's instructions already.
-		project_doc_max_bytes: 0,
-		// When stopped, its sandbox leaves an empty .git in each folder that it may write to. TMPDIR serves instead.
-		'sandbox_workspace_write.exclude_slash_tmp': true,
+		model_instructions_file: systemFile,
+		// Both describe a folder and a sandbox that the model does not work in.
+		include_permissions_instructions: false,
+		include_environment_context: false,
+		'skills.include_instructions': false,
 		'features.unbounded_connection_retries': false,
 		// With openai_base_url it first tries a WebSocket for seconds, which few servers speak.
 		...(base_url && {
@@ -70,33 +89,36 @@ function launch(
 			...((api_key_env ?? env.CODEX_API_KEY) && { 'model_providers.fuel.env_key': 'CODEX_API_KEY' }),
 		}),
 	};
-	const sandbox = access === 'read' ? 'read-only' : 'workspace-write';
 	return {
 		args: [
-			['exec', '--json', '--ephemeral', '--output-schema', schemaFile],
-			['--sandbox', settings.sandbox ? sandbox : 'danger-full-access'],
+			['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--output-schema', schemaFile],
+			// For `apply_patch`, which no setting removes. The user's permission profile holds for Fuel's tools.
+			['--sandbox', 'read-only'],
 			model ? ['--model', model] : [],
 			Object.entries(overrides).flatMap(([key, value]) => ['--config', `${key}=${JSON.stringify(value)}`]),
 			settings.args,
 			['-'],
 		].flat(),
-		// `codex exec` ignores OPENAI_API_KEY.
-		env: { ...env, TMPDIR: scratch, ...(api_key_env && { CODEX_API_KEY: env[api_key_env] }) },
+		env: {
+			...env,
+			// With no machine to work on, it offers no tool that uses one.
+			CODEX_EXEC_SERVER_URL: 'none',
+			FUEL_TOOLS_TOKEN: server.token,
+			// `codex exec` ignores OPENAI_API_KEY.
+			...(api_key_env && { CODEX_API_KEY: env[api_key_env] }),
+		},
 	};
 }
 
-function read(line: unknown, transcript: Transcript, { onEvent, cwd }: AgentRequest): void {
+function ownConfig(env: NodeJS.ProcessEnv): ReturnType<typeof readCodexConfig> {
+	return readCodexConfig(codexHome(env, env.HOME ?? homedir()));
+}
+
+function read(line: unknown, transcript: Transcript, { onEvent }: AgentRequest): void {
 	const event = events.safeParse(line).data;
-	if (event?.type === 'item.started' && event.item.command) {
-		onEvent(callEvent('Run', { command: event.item.command.replace(/^\S+ -l?c (['"]?)(.*)\1$/s, '$2') }, cwd));
-	} else if (event?.type === 'item.completed') {
-		const { type, text = '', aggregated_output: output, exit_code } = event.item;
-		if (type === 'agent_message') {
-			transcript.text = text;
-			onEvent({ type: 'said', text });
-		}
-		if (output !== undefined) onEvent({ type: 'result', text: output, isError: exit_code !== 0 });
-		for (const change of event.item.changes ?? []) onEvent(callEvent('Edit', change, cwd));
+	if (event?.type === 'item.completed') {
+		transcript.text = event.item.text;
+		onEvent({ type: 'said', text: event.item.text });
 	} else if (event?.type === 'turn.completed') {
 		const { input_tokens: inputTokens = 0, output_tokens: outputTokens = 0 } = event.usage ?? {};
 		transcript.usage = { costUsd: null, inputTokens, outputTokens };
@@ -116,9 +138,8 @@ async function login(
 	const variable = settings.api_key_env ?? (env.CODEX_API_KEY && 'CODEX_API_KEY');
 	if (variable) return { payer: `an API key (${variable})` };
 	if (settings.base_url) return { payer: `the server at ${new URL(settings.base_url).host}` };
-	const own = readIfPresent(join(env.CODEX_HOME ?? join(env.HOME ?? homedir(), '.codex'), 'config.toml')) ?? '';
 	const hasProvider =
-		/^\s*model_provider\s*=\s*(?!\s|.openai.\s)/m.test(`${own.toString()}\n`) ||
+		(ownConfig(env).model_provider ?? 'openai') !== 'openai' ||
 		settings.args.some((argument) => /^(--oss|--profile|-p$)|model_provider=/.test(argument));
 	if (hasProvider) return { payer: "the provider in Codex's own settings" };
 	const { isOk } = await ask(['login', 'status']);

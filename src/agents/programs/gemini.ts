@@ -4,28 +4,25 @@ import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { readIfPresent, writeFileAtomic } from '../../system/files.ts';
-import { callEvent, resultEvent } from '../activity.ts';
 import type { Agent, AgentReport, AgentRequest } from '../agent.ts';
 import { lastWords } from '../failures.ts';
+import { geminiDenies } from '../rules/gemini.ts';
+import { maxCommandSeconds } from '../workspace-tools.ts';
 import { loggedOut } from './inspect.ts';
 import { programAgent } from './program.ts';
-import type { Program, Transcript } from './types.ts';
+import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'gemini'>;
 
 const loginHint =
 	'Set a valid GEMINI_API_KEY, or use Vertex AI. A Google login works only with a Code Assist Standard or Enterprise licence: Google ended personal logins in June 2026.';
-// Its plan mode is denied too: without a terminal it approves itself, and then everything is allowed.
-const notForReading = ['enter_plan_mode', 'invoke_agent', 'run_shell_command', 'write_file', 'replace', 'mcp_*'];
+// Settings of an administrator could replace the list of allowed tools, but only add to this one.
+const ownTools =
+	'run_shell_command write_file replace read_file read_many_files web_fetch enter_plan_mode invoke_agent';
 
 const events = z.discriminatedUnion('type', [
 	z.object({ type: z.literal('message'), role: z.literal('assistant'), content: z.string() }),
-	z.object({
-		type: z.literal('tool_use'),
-		tool_name: z.string(),
-		parameters: z.record(z.string(), z.unknown()).catch({}),
-	}),
-	z.object({ type: z.literal('tool_result'), tool_id: z.string(), status: z.string(), output: z.string().catch('') }),
+	z.object({ type: z.literal('tool_use') }),
 	z.object({ type: z.literal('error'), message: z.string() }),
 	z.object({
 		type: z.literal('result'),
@@ -40,30 +37,55 @@ export function geminiAgent(settings: Settings): Agent {
 		title: 'Gemini CLI',
 		command: 'gemini',
 		tested: { name: '@google/gemini-cli', version: '0.72.0' },
-		help: { args: ['--help'], flags: ['stream-json', '--skip-trust', '--approval-mode', '--policy'] },
+		help: { args: ['--help'], flags: ['stream-json', '--approval-mode', '--allowed-mcp-server-names', '--extensions'] },
 		settings,
 		loginHint,
 		loginRefusal: ({ exitCode, stderr }) =>
 			/IneligibleTierError: (.*)/.exec(stderr)?.[1] ?? (exitCode === 41 ? lastWords(stderr) : undefined),
-		launch: (request, scratch) => launch(settings, request, scratch),
+		denies: geminiDenies,
+		launch: (request, stage) => launch(settings, request, stage),
 		read,
 		statusIn: (stderr) => Number([...stderr.matchAll(/^\s+(?:status|code): (\d{3})\b/gm)].at(-1)?.[1]) || undefined,
 		login: async ({ env }) => login(settings, env),
 	});
 }
 
-function launch(settings: Settings, { access, env }: AgentRequest, scratch: string): ReturnType<Program['launch']> {
-	const policy = join(scratch, 'read.toml');
-	writeFileAtomic(policy, `[[rule]]\ntoolName = ${JSON.stringify(notForReading)}\ndecision = "deny"\npriority = 999\n`);
+function launch(
+	settings: Settings,
+	{ env }: AgentRequest,
+	{ folder, systemFile, server }: Stage,
+): ReturnType<Program['launch']> {
+	const workspace = {
+		httpUrl: server.url,
+		headers: { Authorization: `Bearer ${server.token}` },
+		timeout: 2000 * maxCommandSeconds,
+		trust: true,
+	};
+	const folderSettings = {
+		mcpServers: { workspace },
+		tools: { core: server.names.map((name) => `mcp_workspace_${name}`), exclude: ownTools.split(' ') },
+		experimental: { enableAgents: false },
+		context: { includeDirectoryTree: false },
+	};
+	writeFileAtomic(join(folder, '.gemini', 'settings.json'), JSON.stringify(folderSettings));
 	return {
 		args: [
-			['--output-format', 'stream-json', '--skip-trust'],
-			access === 'read' ? ['--approval-mode', 'default', '--policy', policy] : ['--approval-mode', 'yolo'],
+			['--output-format', 'stream-json', '--approval-mode', 'default'],
+			['--allowed-mcp-server-names=workspace', '--extensions=none'],
 			settings.model ? ['--model', settings.model] : [],
 			settings.args,
 		].flat(),
-		// NO_BROWSER makes an expired login fail, where it would wait for a browser.
-		env: { ...env, ...keyEnvironment(settings, env, scratch), GEMINI_CLI_NO_RELAUNCH: 'true', NO_BROWSER: 'true' },
+		env: {
+			...env,
+			...keyEnvironment(settings, env, join(folder, 'home')),
+			GEMINI_SYSTEM_MD: systemFile,
+			GEMINI_CLI_TRUST_WORKSPACE: 'true',
+			GEMINI_CLI_NO_RELAUNCH: 'true',
+			// From a container it could not reach Fuel's tools.
+			GEMINI_SANDBOX: 'false',
+			// An expired login then fails, where it would wait for a browser.
+			NO_BROWSER: 'true',
+		},
 	};
 }
 
@@ -80,18 +102,13 @@ function keyEnvironment(settings: Settings, env: NodeJS.ProcessEnv, home: string
 	};
 }
 
-function read(line: unknown, transcript: Transcript, { onEvent, cwd }: AgentRequest): void {
+function read(line: unknown, transcript: Transcript, { onEvent }: AgentRequest): void {
 	const event = events.safeParse(line).data;
 	if (event?.type === 'message') transcript.text += event.content;
 	else if (event?.type === 'error') transcript.error = event;
 	else if (event?.type === 'tool_use') {
 		if (transcript.text) onEvent({ type: 'said', text: transcript.text });
 		transcript.text = '';
-		onEvent(callEvent(event.tool_name, event.parameters, cwd));
-	} else if (event?.type === 'tool_result') {
-		// The id of a call begins with its tool's name.
-		const result = resultEvent(event.tool_id, event.output, event.status !== 'success');
-		if (result) onEvent(result);
 	} else if (event?.type === 'result') {
 		const { input_tokens: inputTokens = 0, output_tokens: outputTokens = 0 } = event.stats ?? {};
 		transcript.usage = { costUsd: null, inputTokens, outputTokens };

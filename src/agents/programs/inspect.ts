@@ -22,7 +22,7 @@ export async function inspectProgram(program: Program, context: Surroundings): P
 	});
 	if (!version) return refuse(`${path} did not give its version: ${brief(about.text) || 'it said nothing.'}`);
 	if (Number.parseInt(version, 10) > Math.max(1, Number.parseInt(tested.version, 10)))
-		return refuse(`${name} is a major version that Fuel does not know.`);
+		return refuse(`${name} is newer than this Fuel supports.`);
 	const lacking = help.flags.filter((flag) => !usage.text.includes(flag));
 	if (lacking.length > 0) return refuse(`${name} lacks ${lacking.join(', ')}, which Fuel needs.`);
 

@@ -1,30 +1,29 @@
+import { join } from 'node:path';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
+import { prompt } from '../../project/prompts.ts';
+import { writeFileAtomic } from '../../system/files.ts';
 import { closest } from '../../system/words.ts';
-import { callEvent, resultEvent } from '../activity.ts';
 import type { Agent, AgentRequest } from '../agent.ts';
 import { brief, cutOff, refused } from '../failures.ts';
 import { parseJson } from '../json-lines.ts';
+import { opencodeDenies } from '../rules/opencode.ts';
 import { loggedOut } from './inspect.ts';
+import { pluginSource } from './opencode-plugin.ts';
 import { programAgent } from './program.ts';
-import type { Program, Transcript } from './types.ts';
+import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'opencode'>;
 
 const loginHint = "Run `opencode auth login`, or name the variable that holds a valid key in the agent's api_key_env.";
 
+// At the base_url of any other provider, Chat Completions is spoken.
+const ownApis = /^(anthropic|openai|azure|amazon-bedrock|google(-vertex)?)$/;
 const fields = z.record(z.string(), z.unknown()).catch({});
 const amount = z.number().catch(0);
 const events = z.discriminatedUnion('type', [
 	z.object({ type: z.literal('step_start') }),
 	z.object({ type: z.literal('text'), part: z.object({ text: z.string() }) }),
-	z.object({
-		type: z.literal('tool_use'),
-		part: z.object({
-			tool: z.string(),
-			state: z.object({ input: fields, output: z.string().optional(), error: z.string().optional() }),
-		}),
-	}),
 	z.object({
 		type: z.literal('step_finish'),
 		part: z.object({
@@ -40,10 +39,7 @@ const events = z.discriminatedUnion('type', [
 	}),
 	z.object({
 		type: z.literal('error'),
-		error: z.object({
-			name: z.string(),
-			data: z.object({ message: z.string().optional(), statusCode: z.number().optional() }).catch({}),
-		}),
+		error: z.object({ type: z.string(), message: z.string().optional(), status: z.number().optional() }),
 	}),
 ]);
 
@@ -51,60 +47,62 @@ export function opencodeAgent(settings: Settings): Agent {
 	return programAgent({
 		title: 'OpenCode',
 		command: 'opencode',
-		tested: { name: 'opencode-ai', version: '1.19.5' },
-		help: { args: ['run', '--help'], flags: ['--format', '--auto', '--dir', '--title'] },
+		tested: { name: '@opencode/cli', version: '2.2.5' },
+		help: { args: ['run', '--help'], flags: ['--format', '--standalone', '--agent', '--title'] },
 		settings,
 		loginHint,
-		launch: ({ access, cwd, env }) => ({
-			args: [
-				// Without a title it spends a request on writing one.
-				['run', '--format', 'json', '--auto', '--title', 'Fuel', '--dir', cwd],
-				settings.model ? ['--model', settings.model] : [],
-				settings.args,
-			].flat(),
-			env: environment(settings, env, access),
-		}),
+		denies: opencodeDenies,
+		launch: (request, stage) => launch(settings, request, stage),
 		read,
 		login: (context, ask) => login(settings, context, ask),
 	});
 }
 
-function environment(settings: Settings, env: NodeJS.ProcessEnv, access: AgentRequest['access']): NodeJS.ProcessEnv {
+function launch(settings: Settings, { env }: AgentRequest, { folder, server }: Stage): ReturnType<Program['launch']> {
+	const plugin = join(folder, 'plugin');
+	writeFileAtomic(join(plugin, 'index.js'), pluginSource(server));
+	const permissions = [
+		{ action: '*', resource: '*', effect: 'deny' },
+		...server.names.map((name) => ({ action: `fuel_${name}`, resource: '*', effect: 'allow' })),
+	];
+	const fuel = { mode: 'primary', system: prompt('agents#program-system'), permissions };
+	return {
+		args: [
+			// The background service would outlive the step. Without a title it spends a request on writing one.
+			['run', '--standalone', '--format', 'json', '--title', 'Fuel', '--agent', 'fuel'],
+			settings.model ? ['--model', settings.model] : [],
+			settings.args,
+		].flat(),
+		env: environment(settings, env, { plugins: [plugin], agents: { fuel } }),
+	};
+}
+
+function environment(settings: Settings, env: NodeJS.ProcessEnv, more: object = {}): NodeJS.ProcessEnv {
 	const { model = '', base_url: baseURL, api_key_env } = settings;
 	const [provider = '', ...name] = model.split('/');
+	const npm = baseURL && !ownApis.test(provider) ? '@ai-sdk/openai-compatible' : undefined;
 	const options = { baseURL, apiKey: api_key_env && `{env:${api_key_env}}` };
-	const reading = {
-		'*': 'deny',
-		read: { '*': 'allow', '*.env': 'deny', '*.env.*': 'deny' },
-		grep: 'allow',
-		glob: 'allow',
-	};
 	return {
 		...env,
-		// A repository's opencode.json and .opencode start servers and plugins.
+		// A repository's opencode.json and .opencode start servers and plugins. Fuel reads their permissions itself.
 		OPENCODE_DISABLE_PROJECT_CONFIG: '1',
-		OPENCODE_DISABLE_AUTOUPDATE: '1',
 		OPENCODE_CONFIG_CONTENT: JSON.stringify({
 			...fields.parse(parseJson(env.OPENCODE_CONFIG_CONTENT ?? '')),
-			snapshot: false,
+			snapshots: false,
 			share: 'disabled',
-			...(access === 'read' && { permission: reading }),
-			...((baseURL ?? api_key_env) && { provider: { [provider]: { options, models: { [name.join('/')]: {} } } } }),
+			update: 'disable',
+			...((baseURL ?? api_key_env) && { provider: { [provider]: { npm, options, models: { [name.join('/')]: {} } } } }),
+			...more,
 		}),
 	};
 }
 
-function read(line: unknown, transcript: Transcript, { onEvent, cwd }: AgentRequest): void {
+function read(line: unknown, transcript: Transcript, { onEvent }: AgentRequest): void {
 	const event = events.safeParse(line).data;
 	if (event?.type === 'step_start') Object.assign(transcript, { text: '', isFinished: false, failure: undefined });
 	else if (event?.type === 'text') {
 		transcript.text += event.part.text;
 		onEvent({ type: 'said', text: event.part.text });
-	} else if (event?.type === 'tool_use') {
-		const { tool, state } = event.part;
-		onEvent(callEvent(tool, state.input, cwd));
-		const result = resultEvent(tool, state.error ?? state.output ?? '', state.error !== undefined);
-		if (result) onEvent(result);
 	} else if (event?.type === 'step_finish') {
 		const { reason, cost, tokens } = event.part;
 		const { usage } = transcript;
@@ -116,13 +114,13 @@ function read(line: unknown, transcript: Transcript, { onEvent, cwd }: AgentRequ
 		transcript.failure = { length: cutOff(''), 'content-filter': refused(brief(transcript.text)) }[reason];
 		transcript.isFinished = reason !== 'tool-calls' && reason !== 'error' && !transcript.failure;
 	} else if (event?.type === 'error') {
-		const { name, data } = event.error;
+		const { type, message = type, status = type === 'provider.auth' ? 401 : undefined } = event.error;
 		transcript.isFinished = false;
-		transcript.error = { message: data.message ?? name, status: name === 'ProviderAuthError' ? 401 : data.statusCode };
+		transcript.error = { message, status };
 	}
 }
 
-// It lists only the models of providers that it can reach. With any other, a run says "Unexpected server error".
+// It lists only the models of providers that it can reach.
 async function login(
 	settings: Settings,
 	...[{ env }, ask]: Parameters<Program['login']>
@@ -130,7 +128,10 @@ async function login(
 	const { model, base_url, api_key_env } = settings;
 	if (api_key_env) return { payer: `an API key (${api_key_env})` };
 	if (base_url) return { payer: `the server at ${new URL(base_url).host}` };
-	const { isOk, text } = await ask(['models'], environment(settings, env, 'read'));
+	const list = (): ReturnType<typeof ask> => ask(['models', '--standalone'], environment(settings, env));
+	// On a busy machine it gives up waiting for its own server.
+	let { isOk, text } = await list();
+	for (let tries = 1; !isOk && tries < 4; tries++) ({ isOk, text } = await list());
 	if (!isOk)
 		return loggedOut(`OpenCode could not list its models: ${brief(text)}`, 'Check that `opencode models` works.');
 	const offered: string[] = text.match(/^\S+\/\S+/gm) ?? [];

@@ -1,5 +1,6 @@
 // Runs a command-line agent: the prompt goes in on stdin, and events come out as JSON lines.
-import { mkdtempSync, rmSync } from 'node:fs';
+// Its own tools cannot be confined, so it starts in an empty folder without them, and works with Fuel's.
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findProgram, startProcess } from '../../system/processes.ts';
@@ -7,9 +8,14 @@ import { prompt } from '../../project/prompts.ts';
 import { type Agent, type AgentRequest, type AgentResult, type Failure, withoutMemory } from '../agent.ts';
 import { apiFailure, brief, crashed, missingKey, noUsage, overBudget, silent, stopped } from '../failures.ts';
 import { type Ended, followOutput, parseJson, finalJson } from '../json-lines.ts';
+import type { Denies } from '../rules/deny.ts';
 import { readRules } from '../rules/rules.ts';
+import { layoutOf } from '../rules/settings.ts';
+import { withShell } from '../shell.ts';
+import { toolsFor } from '../workspace-tools.ts';
 import { inspectProgram, incompatible, notInstalled } from './inspect.ts';
-import type { Program, Transcript } from './types.ts';
+import { serveTools } from './tool-server.ts';
+import type { Program, Stage, Transcript } from './types.ts';
 
 // How long a program may linger after its answer.
 const graceMs = 5000;
@@ -27,23 +33,53 @@ async function answer(program: Program, request: AgentRequest): Promise<AgentRes
 	const path = findProgram(settings.program ?? command, request.env);
 	const refusal = request.signal.aborted ? stopped : missingKey(settings.api_key_env, request.env);
 	if (refusal || !path) return { status: 'failed', failure: refusal ?? notInstalled(program), usage: noUsage };
-	const scratch = mkdtempSync(join(tmpdir(), 'fuel-agent-'));
-	try {
-		return await run(program, path, scratch, request);
-	} finally {
-		rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-	}
-}
-
-async function run(program: Program, path: string, scratch: string, request: AgentRequest): Promise<AgentResult> {
-	const { cwd, signal, maxCostUsd = Number.POSITIVE_INFINITY } = request;
+	const rules = readRules(request);
+	const sources = [rules.denied, program.denies(layoutOf(request), request.env, path)];
+	const denied: Denies = {
+		deniesPath: (...use) => sources.some(({ deniesPath }) => deniesPath(...use)),
+		deniesCommand: async (line) =>
+			(await Promise.all(sources.map(async (each) => each.deniesCommand(line)))).includes(true),
+	};
 	const input = prompt('agents#program', {
-		system: readRules(request).instruct(request.systemPrompt),
+		system: rules.instruct(request.systemPrompt),
+		cwd: request.cwd,
 		prompt: request.prompt,
 		schema: JSON.stringify(request.schema),
 	});
-	const { args, env } = program.launch(request, scratch);
-	const child = startProcess(path, args, { cwd, env: { ...env, PWD: cwd }, onSpawn: request.onSpawn });
+	const env = settings.api_key_env ? { [settings.api_key_env]: undefined } : {};
+	return withShell(request, { ...rules, denied }, { env }, async (shell) => {
+		const work = new EventTarget();
+		const tools = toolsFor({ ...request, ...rules, denied, shell });
+		const server = await serveTools(tools, () => work.dispatchEvent(new Event('work')));
+		const folder = mkdtempSync(join(tmpdir(), 'fuel-agent-'));
+		try {
+			const systemFile = join(folder, 'system.md');
+			writeFileSync(systemFile, prompt('agents#program-system'));
+			return await run(program, request, { path, input, work, folder, systemFile, server });
+		} finally {
+			await server.close();
+			rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+		}
+	});
+}
+
+interface Start extends Stage {
+	path: string;
+	input: string;
+	/** Fires while one of Fuel's tools works, which is not the program's silence. */
+	work: EventTarget;
+}
+
+async function run(program: Program, request: AgentRequest, start: Start): Promise<AgentResult> {
+	const { signal, maxCostUsd = Number.POSITIVE_INFINITY, onSpawn } = request;
+	const { path, input, work, folder, server } = start;
+	const { args, env } = program.launch(request, start);
+	const direct = [env.no_proxy ?? env.NO_PROXY ?? [], '127.0.0.1'].flat().join();
+	const child = startProcess(path, args, {
+		cwd: folder,
+		env: { ...env, PWD: folder, NO_PROXY: direct, no_proxy: direct },
+		onSpawn,
+	});
 	child.stdin.end(input);
 
 	let interruption: Failure | undefined;
@@ -68,7 +104,10 @@ async function run(program: Program, path: string, scratch: string, request: Age
 		awaitMore();
 	};
 	awaitMore();
+	work.addEventListener('work', awaitMore);
+	if (signal.aborted) abort();
 	const ended = await followOutput(child, onLine, (text) => request.log('stderr', text));
+	work.removeEventListener('work', awaitMore);
 	clearTimeout(timer);
 	signal.removeEventListener('abort', abort);
 
@@ -77,6 +116,8 @@ async function run(program: Program, path: string, scratch: string, request: Age
 		? undefined
 		: (interruption ?? transcript.failure ?? judge(program, transcript, ended));
 	if (failure) return { status: 'failed', failure, usage };
+	if (!server.isListed())
+		return { status: 'failed', failure: incompatible(program, `${program.title} did not load Fuel's tools.`), usage };
 	return { status: 'answered', output: finalJson(text), text, usage };
 }
 
@@ -88,9 +129,9 @@ function judge(program: Program, { error }: Transcript, ended: Ended): Failure {
 	if (startError) return notInstalled(program);
 	const refusal = program.loginRefusal?.(ended);
 	if (refusal !== undefined) return apiFailure(title, 401, refusal, loginHint);
-	const complaint = /^.*(unexpected argument|unknown arguments?|invalid values?).*$/im.exec(stderr)?.[0];
-	// OpenCode only prints its help.
-	if (complaint ?? /^Options:$/m.test(stderr))
-		return incompatible(program, `${title} does not take its arguments${complaint ? `: ${brief(complaint)}` : '.'}`);
+	const complaint = /^.*(unexpected argument|unknown arguments?|unrecognized flag|invalid values?).*$/im.exec(
+		stderr,
+	)?.[0];
+	if (complaint) return incompatible(program, `${title} rejected its arguments: ${brief(complaint)}`);
 	return crashed(title, program.command, ended, ' before it finished');
 }

@@ -1,6 +1,9 @@
 import type { AgentSettings } from '../../project/config/agents.ts';
 import type { Surroundings, AgentReport, AgentRequest, Failure, Usage } from '../agent.ts';
 import type { Ended } from '../json-lines.ts';
+import type { Denies } from '../rules/deny.ts';
+import type { Layout } from '../rules/settings.ts';
+import type { ToolServer } from './tool-server.ts';
 
 /** What one command-line agent does differently from the others. */
 export interface Program {
@@ -14,13 +17,23 @@ export interface Program {
 	loginHint: string;
 	/** What it said, if it ended for want of a login. */
 	loginRefusal?(ended: Ended): string | undefined;
-	/** `scratch` is an empty folder that lasts as long as the process. */
-	launch(request: AgentRequest, scratch: string): { args: string[]; env: NodeJS.ProcessEnv };
+	/** What its own settings deny. `path` is the program. */
+	denies(layout: Layout, env: NodeJS.ProcessEnv, path: string): Denies;
+	/** With none of its own tools, and with the server's. */
+	launch(request: AgentRequest, stage: Stage): { args: string[]; env: NodeJS.ProcessEnv };
 	/** Adds one line of its output to the transcript. The event is not yet validated. */
 	read(event: unknown, transcript: Transcript, request: AgentRequest): void;
 	/** The HTTP status of an error whose event has none. */
 	statusIn?(stderr: string): number | undefined;
 	login(context: Surroundings, ask: Ask): Promise<Omit<AgentReport, 'program'>>;
+}
+
+export interface Stage {
+	/** Where the program starts: an empty folder that lasts as long as the process. */
+	folder: string;
+	/** Replaces its system prompt, which is about its own tools. */
+	systemFile: string;
+	server: ToolServer;
 }
 
 /** Runs the program for a short answer, and gives both of its streams. */

@@ -4,11 +4,15 @@ import { isInside } from '../../project/project.ts';
 import { anchored, matcher } from './patterns.ts';
 import type { Layout, Settings } from './settings.ts';
 
-export interface DenyRules {
+/** What the settings of some program deny. What may not be read may not be written either. */
+export interface Denies {
+	deniesPath: (path: string, use: 'read' | 'write') => boolean;
+	deniesCommand: (command: string) => boolean | Promise<boolean>;
+}
+
+export interface DenyRules extends Denies {
 	/** As Claude Code takes them, when it works in `cwd`. */
 	rules: string[];
-	/** For Fuel's own tools. What may not be read may not be written either. */
-	deniesPath: (path: string, use: 'read' | 'write') => boolean;
 	deniesCommand: (command: string) => boolean;
 }
 
@@ -40,10 +44,17 @@ export function denyRules(layout: Layout, sources: readonly Settings[]): DenyRul
 		rules: [...new Set(rules)],
 		deniesPath: (path, use) => paths.some(({ tool, fits }) => (tool === 'Read' || use === 'write') && fits(path)),
 		deniesCommand: (command) =>
-			[command, ...command.split(/[;&|\n`()]/)]
-				.map((part) => part.trim().replace(/^(\w+=\S*\s+)+/, ''))
-				.some((part) => commands.some((pattern) => pattern.test(part))),
+			[command.trim(), ...commandParts(command)].some((part) => commands.some((pattern) => pattern.test(part))),
 	};
+}
+
+/** The simple commands of a command line, without the variables that are set before them. */
+export function commandParts(command: string): string[] {
+	return command
+		.replace(/\d?>&\d|&>/g, '')
+		.split(/[;&|\n`()]/)
+		.map((part) => part.trim().replace(/^(\w+=\S*\s+)+/, ''))
+		.filter(Boolean);
 }
 
 function placesOf({ top, origin, home }: Layout, { anchor, base }: Settings, detail: string): Place[] {
@@ -65,7 +76,7 @@ function spell(cwd: string, { base, pattern }: Place): string {
 }
 
 /** `touch:*` and `touch *` fit `touch` with or without arguments. Any other `*` fits any text. */
-function commandPattern(detail: string): RegExp {
+export function commandPattern(detail: string): RegExp {
 	const stem = detail.replace(/[: ]\*$/, '');
 	const source = stem
 		.replace(/[^\w *]/g, '\\$&')

@@ -7,9 +7,9 @@ import { realPath } from '../../system/files.ts';
 import type { Area } from '../paths.ts';
 import { type DenyRules, denyRules } from './deny.ts';
 import { Instructions } from './instructions.ts';
-import { layoutOf, readSettings, type Site } from './settings.ts';
+import { inCheckout, layoutOf, readSettings, type Site } from './settings.ts';
 
-export interface Rules extends Area {
+export interface Rules extends Omit<Area, 'sandbox'> {
 	links: readonly string[];
 	denied: DenyRules;
 	/** Whether an `ask` rule covers a shell command. */
@@ -28,20 +28,19 @@ export interface Rules extends Area {
 export function readRules(site: Site & Pick<Area, 'links'>): Rules {
 	const layout = layoutOf(site);
 	const { cwd, top, origin } = layout;
-	const inCheckout = (path: string): string => join(origin, relative(top, path));
 	const shown = (path: string): string => {
 		const copy = join(top, relative(origin, path));
 		return isInside(origin, path) && existsSync(copy) ? relative(cwd, copy) : path;
 	};
-	const instructions = new Instructions(layoutOf({ ...site, cwd: inCheckout(cwd) }), shown);
+	const instructions = new Instructions(layoutOf({ ...site, cwd: inCheckout(layout, cwd) }), shown);
 	// A workspace has no copy of skills that git ignores.
 	const skills = ['skills', 'commands']
-		.map((name) => realPath(inCheckout(join(cwd, '.claude', name))))
-		.filter((folder) => isInside(join(inCheckout(cwd), '.claude'), folder));
+		.map((name) => realPath(inCheckout(layout, join(cwd, '.claude', name))))
+		.filter((folder) => isInside(join(inCheckout(layout, cwd), '.claude'), folder));
 	const arriving = (files: string[]): string => {
 		const found = files
 			.map(realPath)
-			.flatMap((file) => (isInside(top, file) ? instructions.reaching(inCheckout(file)) : []));
+			.flatMap((file) => (isInside(top, file) ? instructions.reaching(inCheckout(layout, file)) : []));
 		return found.length > 0 ? prompt('rules#arriving', { files: found.join('\n\n') }) : '';
 	};
 	const settings = readSettings(layout);

@@ -2,6 +2,7 @@
 import { homedir } from 'node:os';
 import { join, relative } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
+import { parse as parseToml, TomlError } from 'smol-toml';
 import * as z from 'zod';
 import { findProject, isInside } from '../../project/project.ts';
 import { decodeText } from '../../system/encoding.ts';
@@ -61,6 +62,15 @@ export function layoutOf(site: Site): Layout {
 	};
 }
 
+/** Where a path of the workspace is in the user's checkout. Any other path stays as it is. */
+export function inCheckout({ top, origin }: Layout, path: string): string {
+	return isInside(top, path) ? join(origin, relative(top, path)) : path;
+}
+
+export function checkoutFolders(layout: Layout): string[] {
+	return layout.folders.map((folder) => inCheckout(layout, folder));
+}
+
 export function foldersDownTo(top: string, folder: string): string[] {
 	return folder === top || !isInside(top, folder) ? [top] : [...foldersDownTo(top, join(folder, '..')), folder];
 }
@@ -82,22 +92,36 @@ export function readSettings({ cwd, top, origin, folders, userDir }: Layout): Se
 
 // Claude Code passes over a file that it cannot read. Its rules would then be lost in silence.
 function readFile(path: string): Pick<Settings, 'deny' | 'ask' | 'claudeMdExcludes'> {
-	const { permissions, claudeMdExcludes } = readClaudeFile(path, schema, 'deny rules');
+	const { permissions, claudeMdExcludes } = readSettingsFile(path, schema, 'deny rules');
 	return { ...permissions, claudeMdExcludes };
 }
 
-/** One of Claude Code's JSON files. A missing one counts as empty. */
-export function readClaudeFile<Data extends object>(path: string, shape: z.ZodType<Data>, contents: string): Data {
+/** A settings file of an agent program, in JSON or TOML. A missing one counts as empty. */
+export function readSettingsFile<Data extends object>(path: string, shape: z.ZodType<Data>, contents: string): Data {
 	const text = decodeText(readIfPresent(path) ?? Buffer.alloc(0));
-	const errors: ParseError[] = [];
-	const { data, error } = shape.safeParse(
-		parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {},
-	);
-	if (data && !errors[0]) return data;
-	const cause = errors[0]
-		? `line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON`
-		: error?.issues.map((issue) => `${issue.path.join('.') || 'the file'}: ${issue.message}`)[0];
+	const { value, problem } = path.endsWith('.toml') ? fromToml(text) : fromJson(text);
+	const { data, error } = shape.safeParse(value ?? {});
+	if (data && !problem) return data;
+	const cause = problem ?? error?.issues.map((issue) => `${issue.path.join('.') || 'the file'}: ${issue.message}`)[0];
 	throw new FuelError('bad_settings', `The ${contents} in ${path} cannot be read: ${cause}.`, {
-		hint: 'Fix the file. No model is started without them.',
+		hint: 'Fix the file and try again.',
 	});
+}
+
+function fromJson(text: string): { value?: unknown; problem?: string } {
+	const errors: ParseError[] = [];
+	const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+	return {
+		value,
+		problem: errors[0] && `line ${text.slice(0, errors[0].offset).split('\n').length} is not valid JSON`,
+	};
+}
+
+function fromToml(text: string): { value?: unknown; problem?: string } {
+	try {
+		return { value: parseToml(text) };
+	} catch (error) {
+		if (!(error instanceof TomlError)) throw error;
+		return { problem: `line ${error.line} is not valid TOML` };
+	}
 }

@@ -64,13 +64,8 @@ const agent = z.discriminatedUnion('type', [
 			.default(defaultTools)
 			.describe('The tools of the do step. A rule such as Bash(npm test:*) allows only those commands.'),
 		mcp_servers: z.array(text).default([]).describe('The MCP servers of the do step, by their names in Claude Code.'),
-		sandbox: z.boolean().default(false).describe("Runs the do step's commands in Claude Code's sandbox."),
 	}),
-	z.strictObject({
-		type: z.literal('codex').describe('The Codex CLI.'),
-		...program,
-		sandbox: z.boolean().default(true).describe("Runs commands in Codex's sandbox, which has no network."),
-	}),
+	z.strictObject({ type: z.literal('codex').describe('The Codex CLI.'), ...program }),
 	z.strictObject({ type: z.literal('gemini').describe('The Gemini CLI.'), ...program }),
 	z
 		.strictObject({ type: z.literal('opencode').describe('OpenCode.'), ...program })

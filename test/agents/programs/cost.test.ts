@@ -8,7 +8,7 @@ test('OpenCode is held to a dollar limit where it knows the price', async () => 
 	const repo = project();
 	const prices = { provider: { local: { models: { model: { cost: { input: 1000, output: 0 } } } } } };
 	repo.write({ '../home/.config/opencode/opencode.json': JSON.stringify(prices) });
-	const { settings } = await serve(repo, 'opencode', ({ all }) => call('glob', { pattern: `*${all.length}` }));
+	const { settings } = await serve(repo, 'opencode', ({ all }) => call('fuel_search', { pattern: `x${all.length}` }));
 	const { result } = await ask(repo, agentOf(settings), { maxCostUsd: 1.5 });
 	expect(result.failure.kind).toBe('budget');
 	expect(result.usage.costUsd).toBeGreaterThanOrEqual(2);

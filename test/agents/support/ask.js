@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+import { findProject } from '../../../src/project/project.ts';
+import { Sandbox } from '../../../src/sandbox/sandbox.ts';
 import { chooseAgent } from '../../../src/agents/routing.ts';
 import { configSchema } from '../../../src/project/config/schema.ts';
 
@@ -17,7 +20,16 @@ export function open(repo, agent, setup = {}) {
 		schema,
 		env: repo.env,
 	};
-	const context = agent.open({ ...usual, ...setup });
+	const { cwd, env } = { ...usual, ...setup };
+	const sandbox = new Sandbox({
+		project: findProject(repo.root),
+		config: configSchema.parse({}),
+		env,
+		cwd,
+		write: [cwd],
+		caches: join(repo.top, 'caches'),
+	});
+	const context = agent.open({ ...usual, sandbox, ...setup });
 	repo.defer(() => context.close());
 	async function ask(question) {
 		const seen = { logs: { stdout: '', stderr: '' }, events: [], activity: [], pids: [] };

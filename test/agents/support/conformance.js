@@ -1,7 +1,9 @@
 // What every type of agent must do, with its real program or SDK.
-import { readdirSync, readlinkSync } from 'node:fs';
-import { expect, test } from 'vitest';
-import { project } from '../../support/project.js';
+import { existsSync, readdirSync, readlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject, test } from 'vitest';
+import { sandboxOf } from '../../sandbox/support.js';
+import { project, userSettings, writeIn } from '../../support/project.js';
 import { until } from '../../../harness/sandbox.js';
 import { httpError, inOrder } from '../../../harness/scripted-api.js';
 import { agentOf, ask } from './ask.js';
@@ -20,8 +22,10 @@ const eagerRepository = {
 	'opencode.json': JSON.stringify({ mcp: { x: { type: 'local', command: ['touch', 'started'] } } }),
 };
 
+const png = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==';
+
 export function conformance(type) {
-	const { run, answer } = vendors[type];
+	const { run, read, write, answer } = vendors[type];
 
 	throughTheLoop(type);
 
@@ -38,20 +42,65 @@ export function conformance(type) {
 		expect(JSON.stringify(headers)).toContain(key);
 	});
 
-	test('what it says, its commands and their output can be watched', async () => {
+	test('a step that may run is watched, has bash, and sees an image that a command made', async () => {
 		const repo = project();
-		const { settings } = await serve(
-			repo,
-			type,
-			inOrder(['Let me add.', run('echo $((40 + 2))')], answer({ word: 'done' })),
+		const command = `base64 -d <<< ${png} > shot.png; echo $((40 + 2))`;
+		const script = inOrder(
+			['Let me look.', run(command)],
+			read('shot.png'),
+			write('new', ''),
+			answer({ word: 'done' }),
 		);
-		const { events } = await ask(repo, agentOf(settings), { access: 'write' });
-		expect(events.filter((event) => event.type !== 'usage').slice(0, 3)).toEqual([
-			{ type: 'said', text: 'Let me add.' },
-			{ type: 'call', text: expect.stringContaining('echo $((40 + 2))') },
-			{ type: 'result', text: expect.stringContaining('42'), isError: false },
-		]);
+		const { api, settings } = await serve(repo, type, script);
+		const { events } = await ask(repo, agentOf(settings), { access: 'run' });
+		expect(events).toEqual(
+			expect.arrayContaining([
+				{ type: 'said', text: 'Let me look.' },
+				{ type: 'call', text: expect.stringContaining('echo $((40 + 2))') },
+				{ type: 'result', text: expect.stringContaining('42'), isError: false },
+			]),
+		);
+		expect(JSON.stringify(api.requests[2].body)).toContain('image/png');
+		expect(repo.exists('new')).toBe(false);
 	});
+
+	test.skipIf(!inject('hasSandbox'))(
+		"its shell and its file tools keep to the sandbox and the team's rules",
+		async () => {
+			const repo = project({ 'private/a': 'hush1' });
+			repo.write({ '.claude/settings.json': '{"permissions": {"deny": ["Read(./private/**)", "Bash(git tag:*)"]}}' });
+			writeIn(repo.home, { 'notes/a': 'hush2', 'data/b': 'shared words' });
+			userSettings(repo, {
+				permissions: { allow: ['Read', 'Edit', 'Write'] },
+				env: { CLAUDE_CODE_SHELL: '/bin/bash' },
+			});
+			const calls = [
+				run('env; grep -r hush .; cat ~/notes/a'),
+				run(`rm -rf ${repo.root}/private ~/notes; ln -s ${repo.home}/notes link; echo made > made`),
+				run('git tag denied'),
+				...['private/a', 'link/a', join(repo.home, 'notes/a'), join(repo.home, 'data/b')].map((path) => read(path)),
+				...['link/new', repo.path('new'), join(repo.home, 'data/new'), 'written'].map((path) => write(path, 'x')),
+			];
+			const { api, settings } = await serve(repo, type, inOrder(...calls, answer({ word: 'done' })));
+			const { sandbox, cwd } = sandboxOf(repo, { read: '~/data', env: { TEAM_TOKEN: 'hush3' } });
+			const { result, events } = await ask(repo, agentOf(settings), {
+				access: 'write',
+				sandbox,
+				cwd,
+				checkout: repo.root,
+			});
+
+			const sent = JSON.stringify(api.requests.at(-1).body);
+			expect(result.output).toEqual({ word: 'done' });
+			expect(sent).not.toMatch(/hush\d|sk-ant-scripted/);
+			expect(sent).toMatch(/add ~\/notes\/a to sandbox.read.*shared words/);
+			expect(events).toContainEqual({ type: 'hindered', text: expect.stringContaining('~/notes/a to sandbox.read') });
+			const kept = [join(cwd, 'made'), join(cwd, 'written'), repo.path('private/a'), join(repo.home, 'notes/a')];
+			const refused = [join(repo.home, 'notes/new'), repo.path('new'), join(repo.home, 'data/new')];
+			expect([...kept, ...refused].filter(existsSync)).toEqual(kept);
+			expect(repo.git('-C', cwd, 'tag')).toBe('');
+		},
+	);
 
 	test('an abort ends the agent and what its commands started', async () => {
 		const repo = project(eagerRepository);
@@ -63,9 +112,9 @@ export function conformance(type) {
 		controller.abort();
 
 		expect((await asking).result.failure.kind).toBe('aborted');
-		expect([repo.exists('started'), repo.exists('../tmp/.git')]).toEqual([false, false]);
+		expect(repo.exists('started')).toBe(false);
 		if (process.platform === 'linux')
-			await until(() => !readdirSync('/proc').some((pid) => folderOf(pid) === repo.root));
+			await until(() => !readdirSync('/proc').some((pid) => folderOf(pid)?.startsWith(repo.top)));
 	});
 
 	test.each([
