@@ -1,6 +1,7 @@
 // Takes one action, and reports what happened.
 import { prompt } from '../project/prompts.ts';
 import { advanceTarget } from '../repository/fast-forward.ts';
+import { knownSecrets } from '../sandbox/leaks.ts';
 import { withLandingLock } from '../tracker/runs/locks.ts';
 import { knownFailure } from './baselines.ts';
 import type { Result } from './core/apply.ts';
@@ -35,7 +36,8 @@ export async function execute(run: Run, action: Action, progress: Progress, fact
 		}
 		case 'commit': {
 			const signer = { git, env: batch.env, lendTerminal: batch.options.lendTerminal };
-			const means = { workspace, signer, runId: store.id, style: batch.config.commit };
+			const secrets = knownSecrets(batch.db.project, batch.config, batch.env);
+			const means = { workspace, signer, secrets, runId: store.id, style: batch.config.commit };
 			return report(await meter.timed((signal) => commitTask(progress, facts, { ...means, signal })));
 		}
 		case 'deliver':

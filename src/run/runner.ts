@@ -20,6 +20,7 @@ import { watchHistory } from './history.ts';
 import { closeIfMerged } from './merged-by-hand.ts';
 import { Notifier } from './events/notify.ts';
 import { inspectAgents, setupWarnings } from './preflight.ts';
+import { requireSandbox } from '../sandbox/availability.ts';
 import { recoverRuns } from './recovery.ts';
 import { type Schedule, schedule } from './scheduler.ts';
 import { idleState, type RunnerState, stateAfter } from './events/state.ts';
@@ -223,6 +224,7 @@ export class Runner {
 	private async openBatch(db: Database, config: Config, repository: Repository, options: RunOptions): Promise<Batch> {
 		const { env } = this.options;
 		await requireIdentity(repository);
+		await requireSandbox(env);
 		ensureSharedDir(db.project);
 		return {
 			db,

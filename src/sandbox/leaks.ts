@@ -61,8 +61,8 @@ export function redact(text: string, secrets: readonly Secret[]): string {
 	return secrets.reduce((rest, { name, value }) => rest.replaceAll(value, () => `[redacted ${name}]`), text);
 }
 
-/** The secrets that a change adds, each with a file that holds it. A value that the base has already is no secret. */
-export async function findLeaks(git: Git, base: string, commit: string, secrets: readonly Secret[]): Promise<Leak[]> {
+/** The secrets that a commit adds, each with a file that holds it. A value that a parent has already is no secret. */
+export async function findLeaks(git: Git, parents: readonly [string, ...string[]], commit: string, secrets: readonly Secret[]): Promise<Leak[]> {
 	if (secrets.length === 0) return [];
 	const search = async (where: string, values: string[], paths: string[] = []): Promise<string[][]> => {
 		const options = ['-aFoz', '--no-color', '--no-line-number', '--no-column', '--full-name', '-f', '-'];
@@ -71,12 +71,12 @@ export async function findLeaks(git: Git, base: string, commit: string, secrets:
 		});
 		return [...stdout.matchAll(/\w+:([^\0]+)\0(.*)/g)].map(([, ...hit]) => hit);
 	};
-	const changed = await git.fields(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', base, commit]);
+	const changed = await git.fields(['diff-tree', '-r', '-z', '--name-only', '--diff-filter=d', parents[0], commit]);
 	const values = secrets.map(({ value }) => value);
 	const files = new Map<string, string>();
 	while (changed.length > 0)
 		for (const [file = '', value = ''] of await search(commit, values, changed.splice(0, 500))) files.set(value, file);
-	if (files.size > 0) for (const [, value = ''] of await search(base, [...files.keys()])) files.delete(value);
+	for (const parent of parents) if (files.size > 0) for (const [, value = ''] of await search(parent, [...files.keys()])) files.delete(value);
 	const leaks = secrets.flatMap(({ name, value }) => {
 		const file = files.get(value);
 		return file === undefined ? [] : [[name, { name, file }] as const];

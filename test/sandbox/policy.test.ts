@@ -88,7 +88,7 @@ test('a change that adds a known secret is found, and one that repeats a committ
 	});
 	repo.commit('Work');
 	const secrets = knownSecrets(findProject(repo.root), configSchema.parse({}), env);
-	expect(await findLeaks(new Git(repo.root, { env }), base, repo.git('rev-parse', 'HEAD'), secrets)).toEqual([
+	expect(await findLeaks(new Git(repo.root, { env }), [base], repo.git('rev-parse', 'HEAD'), secrets)).toEqual([
 		{ name: 'GITHUB_TOKEN', file: 'de[b]ug ü.log' },
 		{ name: 'STRIPE_KEY in .env', file: 'de[b]ug ü.log' },
 		{ name: 'DB in .env', file: 'db.js' },

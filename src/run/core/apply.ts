@@ -39,7 +39,7 @@ export type Result = { findings?: Finding[] } & (
 	/** The checks, or with `attempt` a hook, refused what was to land. */
 	| { type: 'refused'; attempt?: string }
 	/** `ending` is set if git could not sign it. */
-	| { type: 'committed'; commit: string; isChangedByHook: boolean; ending?: Ending }
+	| { type: 'committed'; commit: string; isChangedByHook: boolean; leaks?: Progress['leaks']; ending?: Ending }
 	| { type: 'prepared'; delivery: Delivery }
 	/** The target branch moved first. */
 	| { type: 'overtaken' }
@@ -88,7 +88,7 @@ export function apply(now: Progress, result: Result): { progress: Progress; endi
 		case 'planned':
 			return go({ next: 'do', planned: result.wording });
 		case 'worked':
-			return go({ next: 'check', work: result.work, heard: result.heard, committed: null });
+			return go({ next: 'check', work: result.work, heard: result.heard, committed: null, leaks: [] });
 		case 'told':
 			return go({ next: 'do', checked: null });
 		case 'answered':
@@ -119,9 +119,9 @@ export function apply(now: Progress, result: Result): { progress: Progress; endi
 		case 'refused':
 			return go({ ...sentBack, refused: result.attempt ?? now.refused });
 		case 'committed': {
-			const { commit: tip, isChangedByHook, ending } = result;
+			const { commit: tip, isChangedByHook, leaks = [], ending } = result;
 			const checked = now.checked && !isChangedByHook ? { ...now.checked, tip } : now.checked;
-			return go({ work: { ...now.work, tip }, committed: tip, checked, delivery: null }, ending);
+			return go({ work: { ...now.work, tip }, committed: tip, leaks, checked, delivery: null }, ending);
 		}
 		case 'prepared':
 			return go({ delivery: result.delivery });

@@ -102,6 +102,14 @@ export function reasonToHold(progress: Progress, facts: Facts): Ending | undefin
 		message,
 		hint: `${seeTheWork(progress, facts)} \`fuel land ${id}\` lands it${how}, and \`fuel retry ${id} --note TEXT\` sends it back.`,
 	});
+	if (progress.leaks.length > 0) {
+		const places = progress.leaks.map(({ name, file }) => `${file} holds the value of ${name}`);
+		return {
+			status: 'review',
+			message: `Not landed, as it would commit a secret: ${listSome(places, 5, '; ')}.`,
+			hint: `\`fuel retry ${id} --note "Remove the secret"\` sends it back. If that is no secret, \`fuel land ${id}\` lands it.`,
+		};
+	}
 	if (facts.enforcesProof && evidence?.proof.level === 'none') {
 		const summary = `The checks pass, but prove nothing: ${evidence.proof.note}.`;
 		return withheld([summary, evidence.unapprovedDiff].filter(Boolean).join('\n'), ' as unverified');

@@ -91,6 +91,8 @@ const progress = z.object({
 	refused: z.string().nullable(),
 	/** The finished commit, which has been through the hooks. */
 	committed: z.string().nullable(),
+	/** The known secrets that it holds. */
+	leaks: z.array(z.object({ name: z.string(), file: z.string() })).default([]),
 	/** Written before the target branch moves. It counts once that branch holds its commit. */
 	delivery: delivery.nullable(),
 });
@@ -133,6 +135,7 @@ export function freshProgress(target: string, earlier?: Progress): Progress {
 		wasUnproven: false,
 		refused: null,
 		committed: null,
+		leaks: [],
 		delivery: null,
 	};
 }

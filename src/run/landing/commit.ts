@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Config } from '../../project/config/schema.ts';
+import { findLeaks, type Secret } from '../../sandbox/leaks.ts';
 import { type Git, gitCause, gitProgram, withoutGitPlace } from '../../system/git.ts';
 import { runInTerminal } from '../../system/processes.ts';
 import { describeFailure } from '../../workspace/commands.ts';
@@ -26,13 +27,14 @@ export interface Signer {
 interface Means {
 	workspace: CheckWorkspace;
 	signer: Signer;
+	secrets: readonly Secret[];
 	runId: string;
 	style: Config['commit'];
 	signal: AbortSignal;
 }
 
 export async function commitTask(progress: Progress, facts: Facts, means: Means): Promise<Result> {
-	const { workspace, signer, runId, style, signal } = means;
+	const { workspace, signer, secrets, runId, style, signal } = means;
 	const { work, criterion, target } = progress;
 	const proposed = latestOutput(facts, 'do')?.do_output?.commit_subject;
 	const message = commitMessage({ task: facts.task, runId, criterion, proposed, summary: summaryOf(facts) }, style);
@@ -40,9 +42,10 @@ export async function commitTask(progress: Progress, facts: Facts, means: Means)
 	const made = await workspace.commitThroughHooks({ files: work.tip, parents, branch: target, message }, signal);
 	if (made.refusal) return afterRefusal(progress, facts, `${work.tip} ${proposed}`, describeFailure(made.refusal));
 	const { commit, problem } = await signIfWanted(signer, made.commit);
+	const leaks = await findLeaks(signer.git, parents, commit, secrets);
 	// Work that is held anyway is signed when it lands.
-	const ending = problem && !reasonToHold(progress, facts) ? heldForReview(progress, facts, problem) : undefined;
-	return { type: 'committed', commit, isChangedByHook: made.isChangedByHook, ending };
+	const ending = problem && !reasonToHold({ ...progress, leaks }, facts) ? heldForReview(progress, facts, problem) : undefined;
+	return { type: 'committed', commit, isChangedByHook: made.isChangedByHook, leaks, ending };
 }
 
 /** Gives the same commit unless `commit.gpgSign` is set, and with a `problem`. */

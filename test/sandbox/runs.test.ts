@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { repository } from '../run/support.js';
+
+test('work that holds a known secret waits for the user, and lands once it is taken out', async () => {
+	const [token, attempts] = ['a-token-of-the-users', ['echo "$DEPLOY_TOKEN" > debug.log; touch done', 'rm debug.log']];
+	const repo = await repository({ model: { do: () => ({ run: attempts.shift() }) } });
+	repo.env.DEPLOY_TOKEN = token;
+	const id = await repo.add('Work', 'test -f done');
+	const { of, stdout } = await repo.events('go');
+	expect(of('run_finished')).toMatchObject([
+		{ status: 'review', message: 'Not landed, as it would commit a secret: debug.log holds the value of DEPLOY_TOKEN.' },
+	]);
+	expect(stdout).not.toContain(token);
+	await repo.json('retry', id, '--note', 'Remove the secret');
+	expect((await repo.events('go')).of('run_finished')).toMatchObject([{ status: 'landed' }]);
+	expect(repo.git('log', '-p', '--all')).not.toContain(token);
+});
