@@ -2,8 +2,9 @@ import { expect, test } from 'vitest';
 import { repository } from '../run/support.js';
 
 test('work that holds a known secret waits for the user, and lands once it is taken out', async () => {
-	const [token, attempts] = ['a-token-of-the-users', ['echo "$DEPLOY_TOKEN" > debug.log; touch done', 'rm debug.log']];
-	const repo = await repository({ model: { do: () => ({ run: attempts.shift() }) } });
+	const token = 'a-token-of-the-users';
+	const work = ({ user_advice }) => (user_advice.length > 0 ? 'rm debug.log' : 'env > debug.log; touch done');
+	const repo = await repository({ model: { do: (step) => ({ run: work(step) }) } });
 	repo.env.DEPLOY_TOKEN = token;
 	const id = await repo.add('Work', 'test -f done');
 	const { of, stdout } = await repo.events('go');
