@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import { chooseAgent, type NamedAgent } from '../agents/routing.ts';
 import { isSandboxOn } from '../sandbox/availability.ts';
+import { describeDenials } from '../sandbox/denials.ts';
 import { errorCode } from '../system/errors.ts';
 import type { StepRole } from '../tracker/runs/runs.ts';
 import type { TaskQuestion } from '../tracker/work/tasks.ts';
@@ -73,7 +74,9 @@ class Step {
 			job.doing.showAt(undefined);
 			if (this.role !== 'do') await this.context.close();
 		}
-		await report(done.result, () => this.store(done));
+		const denied = describeDenials(job.doing.sandbox.takeDenials()).split('\n').filter(Boolean).slice(0, 5);
+		const findings = [...(done.result.findings ?? []), ...denied.map((summary) => ({ summary }))];
+		await report({ ...done.result, findings }, () => this.store(done));
 		this.writeHistory();
 		const record = store.steps()[this.number - 1];
 		if (record) emit({ type: 'step_finished', ...record });

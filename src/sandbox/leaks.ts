@@ -62,7 +62,12 @@ export function redact(text: string, secrets: readonly Secret[]): string {
 }
 
 /** The secrets that a commit adds, each with a file that holds it. A value that a parent has already is no secret. */
-export async function findLeaks(git: Git, parents: readonly [string, ...string[]], commit: string, secrets: readonly Secret[]): Promise<Leak[]> {
+export async function findLeaks(
+	git: Git,
+	parents: readonly [string, ...string[]],
+	commit: string,
+	secrets: readonly Secret[],
+): Promise<Leak[]> {
 	if (secrets.length === 0) return [];
 	const search = async (where: string, values: string[], paths: string[] = []): Promise<string[][]> => {
 		const options = ['-aFoz', '--no-color', '--no-line-number', '--no-column', '--full-name', '-f', '-'];
@@ -76,7 +81,8 @@ export async function findLeaks(git: Git, parents: readonly [string, ...string[]
 	const files = new Map<string, string>();
 	while (changed.length > 0)
 		for (const [file = '', value = ''] of await search(commit, values, changed.splice(0, 500))) files.set(value, file);
-	for (const parent of parents) if (files.size > 0) for (const [, value = ''] of await search(parent, [...files.keys()])) files.delete(value);
+	for (const parent of parents)
+		if (files.size > 0) for (const [, value = ''] of await search(parent, [...files.keys()])) files.delete(value);
 	const leaks = secrets.flatMap(({ name, value }) => {
 		const file = files.get(value);
 		return file === undefined ? [] : [[name, { name, file }] as const];

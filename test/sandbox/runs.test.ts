@@ -3,13 +3,17 @@ import { repository } from '../run/support.js';
 
 test('work that holds a known secret waits for the user, and lands once it is taken out', async () => {
 	const token = 'a-token-of-the-users';
-	const work = ({ user_advice }) => (user_advice.length > 0 ? 'rm debug.log' : 'env > debug.log; touch done');
+	const work = ({ user_advice }) =>
+		user_advice.length > 0 ? 'rm debug.log' : 'env | grep DEPLOY > debug.log; touch done';
 	const repo = await repository({ model: { do: (step) => ({ run: work(step) }) } });
 	repo.env.DEPLOY_TOKEN = token;
 	const id = await repo.add('Work', 'test -f done');
 	const { of, stdout } = await repo.events('go');
 	expect(of('run_finished')).toMatchObject([
-		{ status: 'review', message: 'Not landed, as it would commit a secret: debug.log holds the value of DEPLOY_TOKEN.' },
+		{
+			status: 'review',
+			message: 'Not landed, as it would commit a secret: debug.log holds the value of DEPLOY_TOKEN.',
+		},
 	]);
 	expect(stdout).not.toContain(token);
 	await repo.json('retry', id, '--note', 'Remove the secret');

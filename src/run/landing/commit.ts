@@ -44,7 +44,8 @@ export async function commitTask(progress: Progress, facts: Facts, means: Means)
 	const { commit, problem } = await signIfWanted(signer, made.commit);
 	const leaks = await findLeaks(signer.git, parents, commit, secrets);
 	// Work that is held anyway is signed when it lands.
-	const ending = problem && !reasonToHold({ ...progress, leaks }, facts) ? heldForReview(progress, facts, problem) : undefined;
+	const ending =
+		problem && !reasonToHold({ ...progress, leaks }, facts) ? heldForReview(progress, facts, problem) : undefined;
 	return { type: 'committed', commit, isChangedByHook: made.isChangedByHook, leaks, ending };
 }
 
