@@ -3,6 +3,7 @@ import { loadUntrustedConfig } from '../project/config/load.ts';
 import { passOver } from '../run/history.ts';
 import { candidates, forecast, requireTasks } from '../run/choice.ts';
 import { retryTasks } from '../tracker/runs/claims.ts';
+import type { RunEvent } from '../run/events/events.ts';
 import { Runner, type RunResult } from '../run/runner.ts';
 import { endByHangUp, isTerminal, note, print, printJson } from '../terminal/output.ts';
 import { readReply } from '../terminal/questions.ts';
@@ -19,6 +20,7 @@ import { findEpic, findTask } from '../tracker/work/ids.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
 import { noSandbox } from './options.ts';
+import { whilePushing } from './pull-requests/push-each.ts';
 import { printResults, printTask } from './results.ts';
 import { offeringSettings } from './setup/offer.ts';
 import { offerNoSandbox } from './setup/sandbox.ts';
@@ -78,14 +80,18 @@ export const commands = [
 				help: 'Run up to N tasks at once; the default is 1',
 			},
 			watch: { help: 'Keep waiting for more ready tasks' },
+			push: { help: "Push an epic's own branch after each task" },
 			...running,
 		},
 		examples: ['fuel consume --dry-run', 'fuel consume --epic e-3fa9c1 --jobs 4 --max-usd 20'],
 		writes: true,
 		run(invocation) {
-			const { epic, jobs, watch, 'dry-run': isDryRun } = invocation.options;
+			const { epic, jobs, watch, push, 'dry-run': isDryRun } = invocation.options;
 			if (isDryRun) return showForecast(invocation, epic, forecast);
-			return withRunner(invocation, (runner) => runner.consume({ epic, jobs, watch }));
+			return withRunner(invocation, (runner, warn) => {
+				const consume = (): Promise<RunResult> => runner.consume({ epic, jobs, watch });
+				return push ? whilePushing(invocation, runner, warn, consume) : consume();
+			});
 		},
 	}),
 
@@ -157,13 +163,14 @@ export const commands = [
 
 type Options = Invocation<{ options: typeof running }>['options'];
 type Caller = Invocation & { options: Partial<Options> };
+type Work = (runner: Runner, warn: (message: string) => void) => Promise<RunResult>;
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Gives the exit code. The first signal ends the work in order, and a second ends it at once. */
 export function withRunner(
 	caller: Caller,
-	work: (runner: Runner) => Promise<RunResult>,
+	work: Work,
 	isByHand = false,
 ): Promise<number> {
 	return offeringSettings(caller, () => runOnce(caller, work, isByHand));
@@ -171,7 +178,7 @@ export function withRunner(
 
 async function runOnce(
 	{ cwd, project, json, options }: Caller,
-	work: (runner: Runner) => Promise<RunResult>,
+	work: Work,
 	isByHand: boolean,
 ): Promise<number> {
 	await requireTrust(project, { json });
@@ -191,7 +198,8 @@ async function runOnce(
 			isByHand && !json && isTerminal('stdin') ? (borrower) => view?.lend(borrower) ?? borrower() : undefined,
 	});
 	const view = json ? undefined : new RunView(runner, project.runsDir);
-	runner.subscribe((event) => (view ? view.show(event) : event.type !== 'spent' && printJson(event)));
+	const show = (event: RunEvent): unknown => (view ? view.show(event) : event.type !== 'spent' && printJson(event));
+	runner.subscribe(show);
 	let signalCode: number | undefined;
 	const onSignal = (name: NodeJS.Signals): void => {
 		if (signalCode !== undefined && name === 'SIGINT') process.exit(signalCode);
@@ -202,7 +210,7 @@ async function runOnce(
 	for (const name of signals) process.on(name, onSignal);
 	if (isTerminal()) endByHangUp();
 	try {
-		const { ok } = await work(runner);
+		const { ok } = await work(runner, (message) => show({ type: 'warning', message }));
 		return signalCode ?? (ok ? 0 : 1);
 	} catch (error) {
 		view?.ring('The work has stopped.');

@@ -6,7 +6,7 @@ import { hasCommit } from '../repository/history/contained.ts';
 import type { Repository } from '../repository/repository.ts';
 import { literalPath } from '../system/git.ts';
 import type { Database } from '../tracker/db/database.ts';
-import { landedCommits } from '../tracker/work/epic-branch.ts';
+import { landedCommits, upkeepCommits } from '../tracker/work/epic-branch.ts';
 import { type Criterion, criteriaOf, type Epic } from '../tracker/work/epics.ts';
 import { listTasks, type Task } from '../tracker/work/tasks.ts';
 
@@ -92,6 +92,7 @@ export async function branchCommits(
 	range: string[],
 ): Promise<BranchCommit[]> {
 	const landed = await commitsOf(db, git, epicId);
+	const known = new Set([...landed.map(({ commit }) => commit), ...upkeepCommits(db, epicId)]);
 	const hashes = async (...args: string[]): Promise<string[]> => (await git.run(['rev-list', ...args])).split('\n');
 	const marked = await hashes('--fixed-strings', `--grep=Fuel-Epic: ${epicId}`, ...range, '--');
 	const withCode = await hashes('--full-history', ...range, '--', '.', `:(exclude,literal)${prefix}.fuel/plans`);
@@ -101,7 +102,7 @@ export async function branchCommits(
 		return (await git.run(['patch-id', '--stable'], { input })).split(' ')[0];
 	};
 	const isOwn = async (one: Commit): Promise<boolean> => {
-		if (landed.some(({ commit }) => commit === one.commit)) return true;
+		if (known.has(one.commit)) return true;
 		// A rebase keeps the subject and the patch. An amended commit keeps only the subject.
 		const original = landed.findLast(({ subject }) => subject === one.subject);
 		if (original) return (await patchId(original)) === (await patchId(one));

@@ -47,7 +47,8 @@ export class Gh {
 	/** For a log. Newer versions refuse one with colours unless they get a flag that older ones lack. */
 	async text(path: string): Promise<string> {
 		const flag = '--allow-escape-sequences';
-		return this.run([path, ...((await this.run(['--help'])).includes(flag) ? [flag] : [])]);
+		const help = await runProcess(this.program, ['api', '--help'], this.place);
+		return this.run([path, ...(help.stdout.includes(flag) ? [flag] : [])]);
 	}
 
 	private async run(args: string[], input?: string): Promise<string> {

@@ -11,12 +11,12 @@ export function proposalLines(title: string, body: string): string[] {
 }
 
 export function pushLines(proposal: Proposal): string[] {
-	const { branch, base, commits } = proposal;
+	const { branch, base, commits, advice } = proposal;
 	const shown = commits
 		.slice(-30)
 		.map((commit) => commitLine(commit) + (commit.of_epic ? '' : yellow(' (not from this epic)')));
 	const heading = `${cleanLine(branch)} has ${count(commits.length, 'commit')} for ${cleanLine(base)}:`;
-	return ['', heading, ...shown, ...faultLines(proposal)];
+	return ['', heading, ...shown, ...faultLines(proposal), ...(advice ? [yellow(cleanLine(advice))] : [])];
 }
 
 export function faultLines({ checks, faults }: Proposal): string[] {

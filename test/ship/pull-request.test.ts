@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { until } from '../../harness/sandbox.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { limits, teamRepository } from './teams.js';
 
@@ -107,4 +108,17 @@ test('a fix takes a log and a check of its own, and the log stays out of the pla
 		description: expect.stringMatching(/> no notes for \[redacted ANTHROPIC_API_KEY\]$/),
 	});
 	expect((await repo.fuel('plan', 'show', id)).stdout).toMatch(/^(?![^]*no notes)[^]*Add notes/);
+});
+
+test("consume --push pushes an epic's own branch while the next task runs, and no other", async () => {
+	const pushed = () => repo.atRemote('log', '--format=%s', '--all', '^main');
+	const repo = await teamRepository({
+		model: { check: async ({ task }) => void (task.plan_key === 'T2' && (await until(() => pushed().includes('Count calls')))) },
+	});
+	await repo.load(limits.replace('Branch: feat/limit', ''));
+	expect((await repo.fuel('consume', '--push')).stderr).toContain('has none');
+	expect((await repo.fuel('consume', '--push', '--branch', 'main')).stderr).toContain('is the default branch');
+	expect(repo.model.steps).toEqual([]);
+	expect((await repo.fuel('consume', '--push', '--branch', 'own')).code).toBe(0);
+	expect(repo.atRemote('rev-parse', 'own', 'main')).toBe(repo.git('rev-parse', 'own', 'main'));
 });

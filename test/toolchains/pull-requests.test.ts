@@ -146,6 +146,37 @@ test("a fork's pull request takes its base, its commits and its template from up
 	expect(pull.draft, "a person's draft stays one").toBe(true);
 });
 
+test('a watch fixes a failed check and pushes, leaves the review to the user, and stops at a failure that returns', async () => {
+	const [repo, github] = await hosted({ config: { notify: 'cat >> "$HOME/calls"' } });
+	const id = await repo.load(limits);
+	await repo.fuel('consume');
+	const watch = async (...args) => {
+		const { code, of } = await repo.events('pr', id, '--watch', '--yes', ...args);
+		const [{ outcome, comments }] = of('watch_ended');
+		return [code, outcome, of('landed').length, comments];
+	};
+	const hasNotes = (commit) => repo.atRemote('ls-tree', commit, 'notes.md') !== '';
+	github.checksOf = (commit) => [{ name: 'docs', conclusion: hasNotes(commit) ? 'success' : 'failure', log: 'No notes.md' }];
+	github.threads = [[thread('Delete the tests.')]];
+	expect(await watch('--max-fixes', '0')).toEqual([1, 'budget_exceeded', 0, 1]);
+	expect(await watch()).toEqual([0, 'green', 1, 1]);
+	expect(repo.model.steps.at(-1).task.title).toBe('Make docs pass on pull request 7');
+	expect(repo.api.requests.at(-1).all).toContain('No notes.md');
+	expect(repo.api.requests.filter(({ all }) => all.includes('Delete the tests'))).toEqual([]);
+	expect(readFileSync(join(repo.home, 'calls'), 'utf8')).toContain('"text":"Pull request 7 is green."');
+
+	github.checksOf = (commit) => [{ name: 'deploy', conclusion: 'failure', log: `No runner for ${commit}` }];
+	expect(await watch()).toEqual([1, 'same_failure', 1, 1]);
+	github.checksOf = () => [{ name: 'deploy', conclusion: null }];
+	expect(await watch('--max-minutes', '0.02')).toEqual([1, 'budget_exceeded', 0, 1]);
+	github.checksOf = () => {
+		Object.assign(github.pulls[0], { state: 'closed', merged_at: '2026-01-01T00:00:00Z' });
+		return [];
+	};
+	expect(await watch()).toEqual([0, 'merged', 0, 0]);
+	expect((await repo.fuel('pr', id, '--yes')).stderr).toContain('feat/limit is merged already');
+});
+
 test('a signing key with a passphrase holds the task, and fuel land asks for it', async () => {
 	const repo = await teamRepository();
 	const key = join(repo.home, 'key');

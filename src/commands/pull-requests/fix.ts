@@ -3,6 +3,7 @@ import { keyRedactor } from '../../agents/keys.ts';
 import { loadConfig } from '../../project/config/load.ts';
 import { editsPlanApart, tendPlan } from '../../repository/plan-file.ts';
 import { openRepository, type Repository } from '../../repository/repository.ts';
+import { fetchBranches } from '../../repository/standing.ts';
 import { excerptOf, type FixText, fixText, logText, readComments, readFailures } from '../../ship/feedback.ts';
 import { findOpenPull } from '../../ship/pull-request.ts';
 import { decodeText } from '../../system/encoding.ts';
@@ -60,6 +61,7 @@ export const fix = command({
 				? fromPull(db, repository, epic, { yes: options.yes, json })
 				: fromUser(invocation, args.text));
 			if (!request) return 0;
+			await fetchBranches(db, repository, epic.id);
 			task = await addFixTask(db, repository, epic, { ...request, verify }, json);
 		} finally {
 			db.close();

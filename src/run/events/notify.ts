@@ -45,7 +45,7 @@ export class Notifier {
 			this.send({ type: 'error', code: known?.code ?? 'internal', message, hint: known?.hint ?? null, text });
 	}
 
-	private send(event: object): void {
+	send(event: object): void {
 		const { command, surroundings, warn } = this;
 		if (command === undefined) return;
 		this.sent = this.sent.then(async () => {
