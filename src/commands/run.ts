@@ -168,19 +168,11 @@ type Work = (runner: Runner, warn: (message: string) => void) => Promise<RunResu
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Gives the exit code. The first signal ends the work in order, and a second ends it at once. */
-export function withRunner(
-	caller: Caller,
-	work: Work,
-	isByHand = false,
-): Promise<number> {
+export function withRunner(caller: Caller, work: Work, isByHand = false): Promise<number> {
 	return offeringSettings(caller, () => runOnce(caller, work, isByHand));
 }
 
-async function runOnce(
-	{ cwd, project, json, options }: Caller,
-	work: Work,
-	isByHand: boolean,
-): Promise<number> {
+async function runOnce({ cwd, project, json, options }: Caller, work: Work, isByHand: boolean): Promise<number> {
 	await requireTrust(project, { json });
 	await offerNoSandbox({ json });
 	const runner: Runner = new Runner({

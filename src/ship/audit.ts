@@ -72,7 +72,7 @@ export async function audit(
 
 /** Why its pull request is a draft, a line each. */
 export function faultsOf({ criteria, tasks, projectChecks, results }: Audit): string[] {
-	const words = { broken: 'fails its check', gone: 'was reverted or dropped', unfinished: 'is not finished' };
+	const words = { broken: 'fails its check', gone: 'was reverted or dropped', unfinished: 'is not delivered' };
 	const items = [
 		...tasks.map(({ plan_key, id, state }) => ({ name: plan_key ?? id, state })),
 		...criteria.map(({ key, state }) => ({ name: key, state })),

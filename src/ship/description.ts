@@ -26,7 +26,7 @@ const stateWords: Record<ItemState, string> = {
 	holds: '',
 	broken: '**Broken:** a check fails on this commit.',
 	gone: '**Gone:** its commit was reverted or dropped.',
-	unfinished: '**Not finished.**',
+	unfinished: '**Not delivered.**',
 };
 
 export function titleOf(title: string): string {
@@ -63,6 +63,7 @@ function placesToLook({ tasks, commits, missing, dependencies }: Facts): string[
 		'Asked for, and reported missing': missing.map(line),
 		'Code that could be wrong without a check failing': present.flatMap(({ proof_gaps }) => proof_gaps.map(at)),
 		'Changed tests': present.flatMap(({ changed_tests }) => changed_tests.map(at)),
+		'Caveats from the model that reviewed it': present.flatMap(({ caveats }) => caveats.map(line)),
 		'New dependencies': dependencies.map(({ file, added }) => `${code(file)}: ${listSome(added.map(code), 20)}`),
 	};
 	return Object.entries(lists).flatMap(([heading, all]) => {

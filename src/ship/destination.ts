@@ -1,7 +1,14 @@
 // Where an epic's pull request goes: its branch, its base and their remotes.
 import { runVariable } from '../project/project.ts';
 import { renamedTo } from '../repository/history/contained.ts';
-import { branchesOf, fetchBranch, type Remote, type RemoteBranches, type Remotes, remotesOf } from '../repository/remotes.ts';
+import {
+	branchesOf,
+	fetchBranch,
+	type Remote,
+	type RemoteBranches,
+	type Remotes,
+	remotesOf,
+} from '../repository/remotes.ts';
 import { currentBranch, type Repository } from '../repository/repository.ts';
 import { fetchBranches, recordMerged, standingNote, standingOf } from '../repository/standing.ts';
 import { FuelError } from '../system/errors.ts';
@@ -65,7 +72,13 @@ export async function destinationOf(
 			hint: `Delete it with \`fuel sync ${epic.id}\`, or start a new one with \`fuel fix ${epic.id} TEXT\`.`,
 		});
 	}
-	return { branch, base, baseCommit, remotes, advice: standing?.state === 'conflicts' ? standingNote(standing, epic.id) : undefined };
+	return {
+		branch,
+		base,
+		baseCommit,
+		remotes,
+		advice: standing?.state === 'conflicts' ? standingNote(standing, epic.id) : undefined,
+	};
 }
 
 /** Throws unless it is known that the push goes to no default branch. */
@@ -92,7 +105,9 @@ export function requireBase(db: Database, { remotes, base }: Destination): void 
 	if (!remotes || remotes.branches.includes(base)) return;
 	const [below] = epicsWhere(db, 'name', base);
 	throw new FuelError('no_remote', `${remotes.base.name} has no branch ${base}.`, {
-		hint: below ? `Push it first with \`fuel pr ${below}\`, or name another base with --base.` : 'Name the base with --base.',
+		hint: below
+			? `Push it first with \`fuel pr ${below}\`, or name another base with --base.`
+			: 'Name the base with --base.',
 	});
 }
 

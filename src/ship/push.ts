@@ -1,11 +1,16 @@
 // The only place where Fuel pushes.
+import { devNull } from 'node:os';
+import { keyRedactor } from '../agents/keys.ts';
 import type { TrialOptions } from '../proof/trial.ts';
-import type { Remote } from '../repository/remotes.ts';
+import { branchesOf, fetchBranch, type Remote } from '../repository/remotes.ts';
 import { FuelError } from '../system/errors.ts';
-import { type GitResult, gitCause, gitProgram, withoutGitPlace } from '../system/git.ts';
-import { runInTerminal } from '../system/processes.ts';
+import { gitCause, gitProgram, hooksFrom, withoutGitPlace } from '../system/git.ts';
+import { findProgram, runInTerminal } from '../system/processes.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { branchOf, writeBranch } from '../tracker/work/epic-branch.ts';
+import { describeFailure } from '../workspace/commands.ts';
+import { hooksAmong } from '../workspace/git/hooks.ts';
+import { openJob } from '../workspace/job.ts';
 
 export interface Push {
 	remote: Remote;
@@ -24,21 +29,64 @@ export async function push(db: Database, epicId: string, target: Push, options: 
 	const { git } = options.repository;
 	const [ref, tracking] = [`refs/heads/${branch}`, `refs/remotes/${remote.name}/${branch}`];
 	const { replaces } = branchOf(db, epicId);
-	const lease = replaces ? [`--force-with-lease=${ref}:${replaces}`] : [];
-	const args = ['push', '--quiet', '--no-follow-tags', ...lease, '--', remote.name, `${commit}:${ref}`];
-	const { ok, stderr } = await send(args, options);
-	if (!ok) {
-		const cause = stderr ? `: ${gitCause(stderr)}` : ', for the reason above.';
-		throw new FuelError('push_refused', `Git did not push ${branch} to ${remote.name}${cause}`, {
-			hint: `Fuel never forces. If ${remote.name} has commits that yours lacks, bring them in with \`fuel sync ${epicId}\`.`,
-		});
+	// The last fetch may have a branch that was deleted since.
+	const isThere = (await branchesOf(git, remote)).branches.includes(branch);
+	const theirs = isThere ? await fetchBranch(git, remote, branch) : undefined;
+	if (theirs && theirs !== replaces && !(await git.isAncestor(theirs, commit))) {
+		throw new FuelError(
+			'push_refused',
+			`${remote.name}/${branch} has commits that ${branch} lacks, and Fuel never forces.`,
+			{
+				hint: `Bring them in with \`fuel sync ${epicId}\`.`,
+			},
+		);
 	}
+	if (theirs !== commit) await runHook(target, theirs, options);
+	const lease = replaces && theirs === replaces ? [`--force-with-lease=${ref}:${replaces}`] : [];
+	// That is the job of LFS's own hook, which has no credentials in a workspace.
+	const usesLfs =
+		findProgram('git-lfs', options.env) &&
+		(await git.attempt(['grep', '-q', 'filter=lfs', commit, '--', '*.gitattributes'])).ok;
+	if (usesLfs) await send(['lfs', 'push', remote.name, commit], target, options);
+	await send(['push', '--quiet', '--no-follow-tags', ...lease, '--', remote.name, `${commit}:${ref}`], target, options);
 	if (replaces) writeBranch(db, epicId, { replaces: null });
 	await git.attempt(['branch', `--set-upstream-to=${tracking}`, branch]);
 }
 
-async function send(args: string[], { repository, env, hasTerminal }: PushOptions): Promise<Pick<GitResult, 'ok' | 'stderr'>> {
-	if (!hasTerminal) return repository.git.attempt(args);
+// In the user's checkout the hook would judge other files. And it runs a task's code, so it belongs in the sandbox.
+async function runHook(
+	{ remote, branch, commit }: Push,
+	theirs: string | undefined,
+	options: PushOptions,
+): Promise<void> {
+	const { repository, config, env, signal, onActivity } = options;
+	const name = 'pre-push';
+	if (hooksAmong(repository, [name]).length === 0) return;
+	onActivity(`Running your ${name} hook on ${branch}`);
+	const args = [remote.name, remote.url.replace(/^(https?:\/\/)[^/]*@/, '$1')];
+	const input = `refs/heads/${branch} ${commit} refs/heads/${branch} ${theirs ?? '0'.repeat(commit.length)}\n`;
+	const redact = keyRedactor(config, env);
+	const job = await openJob({ repository, config, env, redact, emit: () => undefined, onSpawn: () => undefined });
+	const order = { name, commit, branch, args, input, env: { GIT_LFS_SKIP_PUSH: '1' } };
+	const result = await job.checking.runHook(order, signal).finally(() => job.close());
+	if (!result || result.passed) return;
+	throw new FuelError('push_refused', `${branch} was not pushed, because ${describeFailure(result)}`, {
+		hint: `Mend that with \`fuel fix\`. If the hook can't work in a workspace, run \`git push ${remote.name} ${branch}\` first.`,
+	});
+}
+
+async function send(
+	args: string[],
+	{ remote, branch }: Push,
+	{ repository, env, hasTerminal }: PushOptions,
+): Promise<void> {
 	const place = { cwd: repository.git.cwd, env: withoutGitPlace(env), stdio: ['inherit', 2, 'inherit'] } as const;
-	return { ok: (await runInTerminal(gitProgram(env), args, place)).exitCode === 0, stderr: '' };
+	const { ok, stderr } = hasTerminal
+		? { ok: (await runInTerminal(gitProgram(env), [...hooksFrom(devNull), ...args], place)).exitCode === 0, stderr: '' }
+		: await repository.git.attempt(args);
+	if (ok) return;
+	const cause = stderr ? `: ${gitCause(stderr)}` : ', for the reason above.';
+	throw new FuelError('push_refused', `Git did not push ${branch} to ${remote.name}${cause}`, {
+		hint: 'No work was lost. Fix the cause, and run the command again.',
+	});
 }

@@ -32,7 +32,9 @@ export async function awaitVerdict(watched: Watched): Promise<Verdict> {
 	let last: Look | undefined;
 	let errors = 0;
 	for (let pause = firstPauseMs; Date.now() < watched.deadline; pause = Math.min(pause * 2, longestPauseMs)) {
-		const look = await lookAt(watched).catch((error: unknown) => (++errors < mostErrors ? undefined : Promise.reject(error)));
+		const look = await lookAt(watched).catch((error: unknown) =>
+			++errors < mostErrors ? undefined : Promise.reject(error),
+		);
 		if (look) errors = 0;
 		if (look && 'text' in look) {
 			if (look.type === 'unreported' && Date.now() - start > firstCheckMs) return { type: 'no_checks' };
@@ -52,7 +54,11 @@ async function lookAt({ github, pull: { number }, commit, isAtRemote }: Watched)
 	if (pull.head.sha !== commit) return (await isAtRemote()) ? forGitHub : { type: 'moved' };
 	if (pull.mergeable === false) return { type: 'conflict' };
 	const checks = await github.checksOf(commit);
-	const named = (wanted: string): string => listSome(checks.flatMap(({ name, state }) => (state === wanted ? name : [])), 4);
+	const named = (wanted: string): string =>
+		listSome(
+			checks.flatMap(({ name, state }) => (state === wanted ? name : [])),
+			4,
+		);
 	if (checks.length === 0) return { type: 'unreported', text: 'Waiting for the first check.' };
 	if (named('pending')) return { type: 'pending', text: `Waiting for ${named('pending')}.` };
 	if (named('failed')) return { type: 'failed', failures: await readFailures(github, checks) };

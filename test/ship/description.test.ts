@@ -74,9 +74,19 @@ test("a model's words close, notify and hide nothing, wherever they stand", () =
 		plan: `# Epic: A\n\n${said}\n\nDecisions:\n\n- ${said}\n`,
 		missing: [said],
 		commits: [{ commit: 'abc1234', subject: said, of_epic: false }],
-		tasks: [{ ...task, title: said, proof: 'covered', proof_note: said, proof_gaps: [place], changed_tests: [place] }],
+		tasks: [
+			{
+				...task,
+				title: said,
+				proof: 'covered',
+				proof_note: said,
+				proof_gaps: [place],
+				changed_tests: [place],
+				caveats: [said],
+			},
+		],
 	});
-	expect(text.match(/Fixes.*/g)).toEqual(Array(8).fill('Fixes the issue #12 for `@ops` &lt;details>'));
+	expect(text.match(/Fixes.*/g)).toEqual(Array(9).fill('Fixes the issue #12 for `@ops` &lt;details>'));
 });
 
 test("the title and the text fit GitHub's limits", () => {

@@ -1,3 +1,4 @@
+import { rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { until } from '../../harness/sandbox.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
@@ -110,10 +111,30 @@ test('a fix takes a log and a check of its own, and the log stays out of the pla
 	expect((await repo.fuel('plan', 'show', id)).stdout).toMatch(/^(?![^]*no notes)[^]*Add notes/);
 });
 
+test("a pre-push hook judges the branch that is pushed, and not the user's checkout", async () => {
+	const repo = await teamRepository();
+	const id = await repo.load(limits);
+	await repo.fuel('go');
+	const hook =
+		'#!/bin/sh\nread from at to was\necho "$1 $to on $(git branch --show-current)"\ntest "$at" = "$(git rev-parse HEAD)" -a -f limit.txt\n';
+	writeFileSync(repo.path('.git/hooks/pre-push'), hook, { mode: 0o755 });
+	const push = () => repo.fuel('pr', id, '--yes', { env: { PATH: repo.bin } });
+	repo.write({ 'limit.txt': 'Only here\n' });
+	expect((await push()).stderr).toContain('`pre-push` failed (exit 1):\norigin refs/heads/feat/limit on feat/limit');
+	expect(repo.atRemote('branch', '--list', 'feat/*')).toBe('');
+	rmSync(repo.path('limit.txt'));
+	await repo.fuel('go');
+	expect((await push()).stderr).toContain('Pushed feat/limit to origin.');
+});
+
 test("consume --push pushes an epic's own branch while the next task runs, and no other", async () => {
 	const pushed = () => repo.atRemote('log', '--format=%s', '--all', '^main');
 	const repo = await teamRepository({
-		model: { check: async ({ task }) => void (task.plan_key === 'T2' && (await until(() => pushed().includes('Count calls')))) },
+		model: {
+			check: async ({ task }) => {
+				if (task.plan_key === 'T2') await until(() => pushed().includes('Count calls'));
+			},
+		},
 	});
 	await repo.load(limits.replace('Branch: feat/limit', ''));
 	expect((await repo.fuel('consume', '--push')).stderr).toContain('has none');

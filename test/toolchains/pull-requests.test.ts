@@ -136,7 +136,7 @@ test("a fork's pull request takes its base, its commits and its template from up
 	expect(repo.atRemote('branch', '--list', 'feat/limit')).toBe('');
 	const [pull] = github.pulls;
 	expect(pull).toMatchObject({ head: 'me:feat/limit', base: 'develop', draft: true });
-	expect(pull.body).toMatch(/^## Why\n\n.*\n\nCount by client[^]*- \[ \] I signed[^]*T2 is not finished/);
+	expect(pull.body).toMatch(/^## Why\n\n.*\n\nCount by client[^]*- \[ \] I signed[^]*T2 is not delivered/);
 
 	await repo.fuel('go');
 	await repo.json('pr', id, '--yes');
@@ -156,7 +156,9 @@ test('a watch fixes a failed check and pushes, leaves the review to the user, an
 		return [code, outcome, of('landed').length, comments];
 	};
 	const hasNotes = (commit) => repo.atRemote('ls-tree', commit, 'notes.md') !== '';
-	github.checksOf = (commit) => [{ name: 'docs', conclusion: hasNotes(commit) ? 'success' : 'failure', log: 'No notes.md' }];
+	github.checksOf = (commit) => [
+		{ name: 'docs', conclusion: hasNotes(commit) ? 'success' : 'failure', log: 'No notes.md' },
+	];
 	github.threads = [[thread('Delete the tests.')]];
 	expect(await watch('--max-fixes', '0')).toEqual([1, 'budget_exceeded', 0, 1]);
 	expect(await watch()).toEqual([0, 'green', 1, 1]);

@@ -20,7 +20,14 @@ export async function whilePushing(
 ): Promise<RunResult> {
 	const { env } = process;
 	const [repository, config] = [await openRepository(project, env), loadConfig(project, env)];
-	const pushing = { repository, config, env, hasTerminal: false, signal: new AbortController().signal, onActivity: () => undefined };
+	const pushing = {
+		repository,
+		config,
+		env,
+		hasTerminal: false,
+		signal: new AbortController().signal,
+		onActivity: () => undefined,
+	};
 	const db = tracker.open();
 	const pushEpic = async (epicId: string): Promise<void> => {
 		const branch = branchOf(db, epicId).name;
@@ -34,7 +41,12 @@ export async function whilePushing(
 	const epics = new Set(named ? [named] : []);
 	let queue = Promise.resolve();
 	const unsubscribe = runner.subscribe((event) => {
-		const epicId = event.type === 'epic_finished' ? event.epic_id : event.type === 'run_finished' || event.type === 'landed' ? getTask(db, event.task_id).epic_id : null;
+		const epicId =
+			event.type === 'epic_finished'
+				? event.epic_id
+				: event.type === 'run_finished' || event.type === 'landed'
+					? getTask(db, event.task_id).epic_id
+					: null;
 		if (epicId === null) return;
 		epics.add(epicId);
 		queue = queue.then(() => pushEpic(epicId)).catch((error: unknown) => warn(errorMessage(error)));

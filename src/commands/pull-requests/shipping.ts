@@ -41,10 +41,7 @@ export async function prepare(shipping: Shipping, isDryRun: boolean): Promise<Pr
 }
 
 /** Without `gh` it only pushes, and the pull request is the user's to open. */
-export async function publish(
-	shipping: Shipping,
-	proposal: Proposal,
-): Promise<Published | undefined> {
+export async function publish(shipping: Shipping, proposal: Proposal): Promise<Published | undefined> {
 	const { db, repository, env, json } = shipping;
 	const { branch, commit } = proposal;
 	const remotes = requireRemotes(proposal);

@@ -28,13 +28,23 @@ export const watchLimits = {
 type Caller = Invocation<{ options: typeof watchLimits }>;
 
 interface Ending {
-	outcome: Exclude<Verdict['type'], 'failed' | 'conflict' | 'out_of_time'> | 'draft' | 'same_failure' | 'budget_exceeded' | 'stopped';
+	outcome:
+		| Exclude<Verdict['type'], 'failed' | 'conflict' | 'out_of_time'>
+		| 'draft'
+		| 'same_failure'
+		| 'budget_exceeded'
+		| 'stopped';
 	text: string;
 	hint?: string;
 }
 
 /** Gives the exit code, and calls the user at the end. */
-export async function watch(caller: Caller, shipping: Shipping, published: Published, first: Proposal): Promise<number> {
+export async function watch(
+	caller: Caller,
+	shipping: Shipping,
+	published: Published,
+	first: Proposal,
+): Promise<number> {
 	const { db, epicId, config, env, json } = shipping;
 	const { github, pull } = published;
 	const notifier = new Notifier(config.notify, { cwd: db.project.root, env }, (message) => note(cleanLine(message)));
@@ -49,7 +59,8 @@ export async function watch(caller: Caller, shipping: Shipping, published: Publi
 		else {
 			print(cleanLine(text));
 			if (hint) note(cleanLine(hint));
-			if (comments > 0) note(`Its review has ${count(comments, 'open comment')}: see \`fuel fix ${epicId} --from-pr\`.`);
+			if (comments > 0)
+				note(`Its review has ${count(comments, 'open comment')}: see \`fuel fix ${epicId} --from-pr\`.`);
 		}
 		return outcome === 'green' || outcome === 'merged' ? 0 : 1;
 	} catch (error) {
@@ -61,7 +72,12 @@ export async function watch(caller: Caller, shipping: Shipping, published: Publi
 	}
 }
 
-async function follow(caller: Caller, shipping: Shipping, { github, pull }: Published, first: Proposal): Promise<Ending> {
+async function follow(
+	caller: Caller,
+	shipping: Shipping,
+	{ github, pull }: Published,
+	first: Proposal,
+): Promise<Ending> {
 	const { db, repository, epicId, config, json, onActivity } = shipping;
 	const { minutes, usd } = config.budget.consume;
 	const deadline = Date.now() + (caller.options['max-minutes'] ?? minutes) * 60_000;
@@ -93,7 +109,9 @@ async function follow(caller: Caller, shipping: Shipping, { github, pull }: Publ
 		if (verdict.type === 'merged') await recordMerged(db, repository, epicId);
 		if (verdict.type !== 'failed' && verdict.type !== 'conflict') return endingOf(verdict, name, epicId, proposal);
 		const failures = verdict.type === 'failed' ? verdict.failures : undefined;
-		const trouble = failures ? `fails ${listSome(failures.map((failure) => failure.name))}` : `conflicts with ${proposal.base}`;
+		const trouble = failures
+			? `fails ${listSome(failures.map((failure) => failure.name))}`
+			: `conflicts with ${proposal.base}`;
 		const byHand = `\`fuel ${failures ? `fix ${epicId} --from-pr` : `sync ${epicId}`}\``;
 		// A fix that mended one of several jobs is progress.
 		if (failures?.every((failure) => seen.has(signatureOf(failure)))) {
@@ -101,31 +119,62 @@ async function follow(caller: Caller, shipping: Shipping, { github, pull }: Publ
 			return { outcome: 'same_failure', text: `${name} ${trouble} again, in the same way as before a fix.`, hint };
 		}
 		if (left.fixes === 0 || left.usd <= 0)
-			return { outcome: 'budget_exceeded', text: `${name} ${trouble}, and the budget is spent.`, hint: `Go on with ${byHand}.` };
+			return {
+				outcome: 'budget_exceeded',
+				text: `${name} ${trouble}, and the budget is spent.`,
+				hint: `Go on with ${byHand}.`,
+			};
 		note(json ? [] : cleanLine(`${name} ${trouble}.`));
 		for (const failure of failures ?? []) seen.add(signatureOf(failure));
 		if (await (failures ? fix(failures) : sync())) proposal = await prepare(shipping, false);
 		if (proposal.commit === commit)
-			return { outcome: 'stopped', text: `${name} ${trouble}, and Fuel could not mend that.`, hint: `See \`fuel show ${epicId}\`, and then run ${again} again.` };
+			return {
+				outcome: 'stopped',
+				text: `${name} ${trouble}, and Fuel could not mend that.`,
+				hint: `See \`fuel show ${epicId}\`, and then run ${again} again.`,
+			};
 		note(json ? [] : faultLines(proposal));
 		await publish(shipping, proposal);
 	}
 }
 
-function endingOf(verdict: Exclude<Verdict, { type: 'failed' | 'conflict' }>, name: string, epicId: string, { branch, faults }: Proposal): Ending {
+function endingOf(
+	verdict: Exclude<Verdict, { type: 'failed' | 'conflict' }>,
+	name: string,
+	epicId: string,
+	{ branch, faults }: Proposal,
+): Ending {
 	const again = `\`fuel pr ${epicId} --watch\``;
 	if (verdict.type === 'out_of_time')
-		return { outcome: 'budget_exceeded', text: `${name} is not green yet, and the time is up.`, hint: `Go on with ${again}.` };
+		return {
+			outcome: 'budget_exceeded',
+			text: `${name} is not green yet, and the time is up.`,
+			hint: `Go on with ${again}.`,
+		};
 	if (verdict.type === 'held')
-		return { outcome: 'held', text: `${name} has checks that were cancelled or need approval: ${verdict.names}.`, hint: `Start them on GitHub, and run ${again}.` };
+		return {
+			outcome: 'held',
+			text: `${name} has checks that were cancelled or need approval: ${verdict.names}.`,
+			hint: `Start them on GitHub, and run ${again}.`,
+		};
 	if (verdict.type === 'green' && faults.length > 0)
-		return { outcome: 'draft', text: `${name} passes on GitHub, but ${listSome(faults)}.`, hint: `See \`fuel show ${epicId}\`.` };
+		return {
+			outcome: 'draft',
+			text: `${name} passes on GitHub, but ${listSome(faults)}.`,
+			hint: `See \`fuel show ${epicId}\`.`,
+		};
 	const endings = {
 		green: { text: `${name} is green.` },
 		merged: { text: `${name} is merged.`, hint: `Delete its branch with \`fuel sync ${epicId}\`.` },
 		closed: { text: `${name} was closed without a merge.` },
-		moved: { text: `Someone else has pushed to ${branch}.`, hint: `Bring that in with \`fuel sync ${epicId}\`, and run ${again}.` },
-		no_checks: { text: `${name} got no check in three minutes.`, hint: 'If the repository has workflows, they may need approval on GitHub.' },
+		moved: {
+			text: `Someone else has pushed to ${branch}.`,
+			hint: `Bring that in with \`fuel sync ${epicId}\`, and run ${again}.`,
+		},
+		no_checks: {
+			text: `${name} got no check in three minutes.`,
+			hint: 'If the repository has workflows, they may need approval on GitHub.',
+		},
 	};
 	return { outcome: verdict.type, ...endings[verdict.type] };
 }
