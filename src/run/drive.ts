@@ -273,7 +273,7 @@ class Driver {
 				...proofFields(undefined),
 			};
 		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens };
-		const evidence = { proof, proof_note, proof_gaps, changed_tests };
+		const evidence = { proof, proof_note, proof_gaps, changed_tests, caveats: store.facts()?.task.caveats ?? [] };
 		this.emit({
 			type: 'run_finished',
 			title: task.title,

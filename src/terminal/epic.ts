@@ -11,7 +11,7 @@ export function epicEnding(report: EpicReport): string[] {
 	const { epic_id: id, title, branch, commits, criteria, missing } = report;
 	const criterionLines = criteria.flatMap((criterion) => [
 		`  ${criterion.met ? green('✓') : yellow('✗')} ${criterion.key} ${cleanLine(criterion.text)}`,
-		`    ${dim(cleanLine(describeProof(criterion)) || 'no proof is on record')}`,
+		`    ${dim(cleanLine(describeProof(criterion)) || (criterion.met ? 'no proof is on record' : 'it is yours to judge'))}`,
 	]);
 	const ship = `\`fuel diff ${id}\`${branch ? `, then \`fuel pr ${id}\`` : ''}`;
 	return paragraphs([

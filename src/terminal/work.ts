@@ -76,6 +76,7 @@ export function taskDetails(task: Task, epic: Epic | undefined, blockers: Task[]
 		Proof: [describeProof(task)],
 		Gaps: task.proof_gaps.map(describePlace),
 		Tests: task.changed_tests.map(describePlace),
+		Caveats: task.caveats,
 		Reason: [task.close_reason ?? ''],
 		Commit: [task.commit ?? ''],
 		Created: [task.created_at],

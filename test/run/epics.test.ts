@@ -31,6 +31,7 @@ Two words, and a sentence made of them.
 `;
 	const bothPlanning = gate();
 	const repo = await repository({
+		claude: true,
 		model: {
 			otherwise: inOrder(...proposal(plan)),
 			plan: () => (repo.model.steps.length === 2 ? bothPlanning.open() : bothPlanning),

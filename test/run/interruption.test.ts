@@ -10,7 +10,7 @@ test.each([
 	['SIGKILL', null],
 ])('after %s in the do step, the next run goes on from the plan and no child is left', async (signal, exitCode) => {
 	const commands = ['echo half > half.txt; touch ~/working; sleep 600', 'echo whole > whole.txt'];
-	const repo = await repository({ model: { do: () => ({ run: commands.shift() }) } });
+	const repo = await repository({ claude: true, model: { do: () => ({ run: commands.shift() }) } });
 	const id = await repo.add('Survive', 'cat whole.txt');
 	const first = repo.start('consume');
 	await until(() => existsSync(join(repo.home, 'working')));
@@ -31,7 +31,7 @@ test.each([
 });
 
 test.each([
-	['before the branch moves', '*" commit "*'],
+	['before the branch moves', '*" commit.gpgSign"*'],
 	['while the branch moves', '*" merge "*'],
 	['after the branch has moved', '*" branch "*'],
 ])('a kill %s lands the task exactly once', async (_, moment) => {

@@ -1,5 +1,6 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { until } from '../../harness/sandbox.js';
 import { sql } from '../tracker/support.js';
 import { repository } from './support.js';
 
@@ -195,4 +196,48 @@ test('a landing that the database refused to record is recorded by the next comm
 	expect(repo.subjects()).toEqual([`Once (${id})`, 'Start']);
 	expect(await repo.task(id)).toMatchObject({ status: 'done', commit: repo.git('rev-parse', 'HEAD') });
 	expect([repo.roles(), repo.worktrees()]).toEqual(['plan do check', 1]);
+});
+
+test('a commit on the branch during the check step does not land with the earlier proof', async () => {
+	const files = {
+		'a.js': 'exports.one = () => {\n\treturn 1;\n};\n',
+		'test/a.js': "require('assert').equal(require('../a.js').one(), 1);\n",
+	};
+	const spoil = ({ task }) => {
+		if (repo.model.steps.filter(({ role }) => role === 'check').length > 1) return;
+		repo.git('switch', '-q', `fuel-task/${task.id}`);
+		repo.write({ 'a.js': 'exports.one = () => {\n\treturn two;\n};\n', 'test/a.js': '' });
+		repo.commit('Spoil');
+		repo.git('switch', '-q', 'main');
+	};
+	const repo = await repository({
+		model: { do: () => (repo.roles() === 'plan do' ? { files } : { run: 'true' }), check: spoil },
+	});
+	await repo.add('One', 'node test/a.js');
+
+	const { of } = await repo.events('go', '--max-iterations', '1');
+
+	expect(of('proof').map(({ proof }) => proof)).toEqual(['proven', 'none']);
+	expect([of('run_finished'), repo.subjects()]).toMatchObject([[{ status: 'review', proof: 'none' }], ['Start']]);
+});
+
+test("slow checks at a landing count against their task's budget, and hold up no other Fuel", async () => {
+	const hangsOnceCombined = 'test ! -e moved || { touch ~/waiting; until test -e ~/go; do sleep 0.1; done; }';
+	const move = ({ task }) => {
+		if (task.title !== 'Slow') return;
+		repo.write({ moved: '' });
+		repo.commit('Move');
+	};
+	const repo = await repository({ model: { check: move } });
+	const [slow, quick] = [await repo.add('Slow', hangsOnceCombined), await repo.add('Quick', 'true')];
+	const first = repo.start('go', slow);
+	await until(() => repo.exists('../home/waiting'));
+	const spent = () => sql(repo, `SELECT progress ->> '$.spent.ms' AS ms FROM runs WHERE task_id = '${slow}'`)[0].ms;
+	const before = spent();
+
+	expect((await repo.fuel('go', quick)).stdout).toContain('Landed on main');
+
+	first.child.kill('SIGTERM');
+	await first.result;
+	expect(spent()).toBeGreaterThan(before);
 });

@@ -70,7 +70,7 @@ const attempts = ({ iteration }) =>
 const times = (text, piece) => text.split(piece).length - 1;
 
 test('a task with files and checks takes two contexts, also when a command fails, and each is told everything once', async () => {
-	const repo = await repository({ model: { do: attempts } });
+	const repo = await repository({ claude: true, claude: true, model: { do: attempts } });
 	await repo.accept(plan);
 
 	const { code, of } = await repo.events('go');

@@ -6,6 +6,7 @@ import { repository } from './support.js';
 
 test('go takes a task through four steps to one verified commit, and records each step', async () => {
 	const repo = await repository({
+		claude: true,
 		asked: ['act'],
 		model: { do: { run: 'pwd > where.txt; echo $FUEL_RUN_ID > run.txt' } },
 	});
@@ -186,7 +187,7 @@ test.each([
 	['minutes', { minutes: 0.02 }, { reply: { content: 'Thinking', hang: true } }, '0.02 minutes'],
 	['dollars', { usd: 0.5 }, { usage: { output_tokens: 200_000 } }, '$0.5'],
 ])('a task stops when it has used its %s', async (_, task, plan, limit) => {
-	const repo = await repository({ config: { budget: { task } }, model: { plan } });
+	const repo = await repository({ claude: true, config: { budget: { task } }, model: { plan } });
 	await repo.add('Spend', 'true');
 
 	const { code, stdout } = await repo.fuel('go');
@@ -199,7 +200,7 @@ test.each([
 });
 
 test('a consume that uses its own budget leaves its tasks ready', async () => {
-	const repo = await repository({ model: { plan: { usage: { output_tokens: 100_000 } } } });
+	const repo = await repository({ claude: true, model: { plan: { usage: { output_tokens: 100_000 } } } });
 	await repo.add('One', 'true');
 	await repo.add('Two', 'true');
 
@@ -216,11 +217,7 @@ test('a usage limit waits for its reset without using an attempt', async () => {
 	];
 	// With an API key, Claude Code does not say when a limit lifts. The SDK does.
 	const repo = await repository({
-		config: {
-			agents: { api: { type: 'anthropic', model: 'claude-opus-4-5' } },
-			routing: { plan: 'api' },
-			budget: { task: { iterations: 1 } },
-		},
+		config: { budget: { task: { iterations: 1 } } },
 		model: { plan: (step) => ({ reply: replies.shift() ?? JSON.stringify(outputFor(step)) }) },
 	});
 	await repo.add('Wait', 'true');
@@ -232,7 +229,10 @@ test('a usage limit waits for its reset without using an attempt', async () => {
 });
 
 test('a wrong model ends the whole run at once, and fails no task', async () => {
-	const repo = await repository({ model: { plan: { reply: httpError(404, 'not_found_error', 'model: nope') } } });
+	const repo = await repository({
+		claude: true,
+		model: { plan: { reply: httpError(404, 'not_found_error', 'model: nope') } },
+	});
 	await repo.add('One', 'true');
 	await repo.add('Two', 'true');
 

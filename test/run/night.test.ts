@@ -7,7 +7,7 @@ import { repository } from './support.js';
 
 test('an overload makes the task wait, and a spending cap ends the command: neither fails it', async () => {
 	let reply = httpError(529, 'overloaded_error', 'Overloaded');
-	const repo = await repository({ model: { plan: () => ({ reply }) } });
+	const repo = await repository({ claude: true, model: { plan: () => ({ reply }) } });
 	repo.env.CLAUDE_CODE_MAX_RETRIES = '0';
 	const id = await repo.add('Greet');
 	const running = repo.start('consume');
@@ -26,7 +26,10 @@ test('an overload makes the task wait, and a spending cap ends the command: neit
 test('consume waits out an overload, longer each time, and lands the task in its first iteration', async () => {
 	let overloads = 2;
 	const reply = httpError(529, 'overloaded_error', 'Overloaded');
-	const repo = await repository({ model: { do: () => (overloads > 0 ? { reply } : { files: { 'a.txt': 'a' } }) } });
+	const repo = await repository({
+		claude: true,
+		model: { do: () => (overloads > 0 ? { reply } : { files: { 'a.txt': 'a' } }) },
+	});
 	const id = await repo.add('Greet', 'test -f a.txt');
 	const runner = new Runner({ cwd: repo.root, env: { ...repo.env, CLAUDE_CODE_MAX_RETRIES: '0' } });
 	// The wait goes by the wall clock, which jumps here as after a laptop's sleep.

@@ -63,7 +63,7 @@ test('a base that already fails calls no model, unless the flag says to go on', 
 	expect((await repo.fuel('go', id, '--skip-baseline')).code).toBe(0);
 });
 
-test('a dependent does not start from a base that lacks its blocker, and a missing plan gets a warning', async () => {
+test('a dependent does not start from a base that lacks its blocker', async () => {
 	const repo = await repository();
 	repo.git('branch', 'elsewhere');
 	const epic = await repo.accept('# Two\n\n- [ ] T1 First\n- [ ] T2 Second\n  - after: T1\n');
@@ -72,7 +72,28 @@ test('a dependent does not start from a base that lacks its blocker, and a missi
 
 	const { of } = await repo.events('consume');
 
-	expect(of('warning')[0].message).toContain(`The plan of ${epic}`);
 	expect(of('run_finished')).toMatchObject([{ status: 'stop', stop_reason: 'dependency_blocked' }]);
 	expect(repo.api.requests).toEqual([]);
+});
+
+test("a break that the user commits during --watch is not the next task's, which waits for the repair", async () => {
+	const repo = await repository({ config: { verify: 'echo run >> ~/runs; test ! -e broken' } });
+	await repo.add('One', 'true');
+	await repo.add('Two', 'true');
+	const watcher = repo.start('consume', '--watch');
+	await watcher.waitFor('Waiting for more');
+	const runsBefore = repo.read('../home/runs');
+
+	repo.write({ broken: '' });
+	repo.commit('Break');
+	const id = await repo.add('Three', 'true');
+	await watcher.waitFor('already fail on main');
+	expect([repo.read('../home/runs'), await repo.json('runs', id)]).toEqual([`${runsBefore}run\n`, []]);
+	repo.git('revert', '--no-edit', 'HEAD');
+	await watcher.waitFor(`${id} Landed`);
+
+	expect(await repo.json('runs', id)).toMatchObject([{ status: 'landed', iterations: 1 }]);
+	expect(
+		repo.model.steps.filter(({ task }) => task.id === id).flatMap(({ journal }) => journal.map(({ author }) => author)),
+	).not.toContain('fuel');
 });

@@ -18,6 +18,7 @@ const colour = { text: 'Which colour?', choices: ['Red', 'Blue'] };
 test('a running step gets a message at once, and one that comes after the do step sends the work back to it', async () => {
 	const commands = ['echo one > a.txt; touch ~/working; until test -e ~/go; do sleep 0.1; done', 'echo two >> a.txt'];
 	const repo = await repository({
+		claude: true,
 		asked: [],
 		config: { budget: { task: { iterations: 1 } } },
 		model: {

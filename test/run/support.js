@@ -1,17 +1,25 @@
 import { readdirSync } from 'node:fs';
 import { loopModel } from '../../harness/loop-model.js';
+import { Tracker } from '../../src/tracker/tracker.ts';
 import { project } from '../support/project.js';
 
+const native = { api: { type: 'anthropic', model: 'claude-opus-4-5' } };
+
 /**
- * A repository with a scripted model behind Claude Code. `config` is committed as its configuration.
- * `asked` are the roles that `routing` names, so that a model always answers them. By default, those that `model` scripts.
+ * A repository with a scripted model behind Fuel's own agent, which starts in no time, or with `claude` behind Claude Code.
+ * `config` is committed as its configuration. `asked` are the roles that `routing` names, so that a model always answers
+ * them. By default, those that `model` scripts.
  */
-export async function repository({ files = {}, config, model: roles = {}, asked } = {}) {
-	const named = asked ?? ['plan', 'check', 'act'].filter((role) => role in roles);
-	const routing = { ...Object.fromEntries(named.map((role) => [role, 'claude'])), ...config?.routing };
-	const whole = named.length > 0 ? { ...config, routing } : config;
+export async function repository({ files = {}, config, model: roles = {}, asked, claude = false } = {}) {
+	const named = [
+		...(asked ?? ['plan', 'check', 'act'].filter((role) => role in roles)),
+		...(claude ? [] : ['default']),
+	];
+	const routing = { ...Object.fromEntries(named.map((role) => [role, claude ? 'claude' : 'api'])), ...config?.routing };
+	const agents = claude ? config?.agents : { ...native, ...config?.agents };
+	const whole = named.length > 0 ? { ...config, agents, routing } : config;
 	const settings = whole ? { '.fuel/config.yaml': JSON.stringify(whole) } : {};
-	const repo = project({ 'README.md': '# Example\n', ...files, ...settings });
+	const repo = project({ 'README.md': '# Example\n', ...settings, ...files });
 	const model = loopModel(roles);
 	const api = await repo.script(model);
 	return Object.assign(repo, {
@@ -19,7 +27,9 @@ export async function repository({ files = {}, config, model: roles = {}, asked 
 		api,
 		/** Gives the new task's id. */
 		add: async (title, verify, ...more) =>
-			(await repo.json('add', title, ...(verify ? ['--verify', verify] : []), ...more)).id,
+			more.length > 0
+				? (await repo.json('add', title, ...(verify ? ['--verify', verify] : []), ...more)).id
+				: new Tracker({ cwd: repo.root, env: repo.env }).add({ title, verify: verify ? [verify] : [] }).id,
 		/** Accepts and commits a plan, and gives its epic's id. */
 		async accept(markdown) {
 			repo.write({ '.fuel/plans/draft-work.md': markdown });

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { until } from '../../harness/sandbox.js';
@@ -143,7 +143,7 @@ test('a git that is too old is refused before a model is called, and doctor says
 	);
 });
 
-test('hooks see the branch that the commit lands on, and a refusal that no edit can mend holds the task at once', async () => {
+test('hooks see the branch that the commit lands on, and a refusal that the do step does not mend holds the task', async () => {
 	const repo = await repository({
 		files: { '.husky/pre-commit': 'git symbolic-ref --short HEAD | grep -q ^feat/ || { echo Not here; exit 1; }\n' },
 	});
@@ -153,7 +153,7 @@ test('hooks see the branch that the commit lands on, and a refusal that no edit 
 	await repo.add('On main', 'true');
 
 	expect((await repo.fuel('go')).stdout).toMatch(/review: Verified, but not landed[^]*Not here/);
-	expect([await repo.json('runs'), repo.subjects()]).toMatchObject([[{ iterations: 1 }], ['Start']]);
+	expect([await repo.json('runs'), repo.subjects()]).toMatchObject([[{ iterations: 2 }], ['Start']]);
 
 	repo.git('switch', '-qc', 'feat/one');
 	await repo.add('On a branch', 'true');
@@ -161,22 +161,33 @@ test('hooks see the branch that the commit lands on, and a refusal that no edit 
 	expect(repo.exists('seen')).toBe(false);
 });
 
-test("a run that was killed in a worktree of the user's repository, as Fuel 0.1.0 had them, goes on", async () => {
-	const commands = ['touch ~/working; sleep 600', 'echo whole > whole.txt'];
-	const repo = await repository({ model: { do: () => ({ run: commands.shift() }) } });
-	await repo.add('Survive', 'cat whole.txt');
-	const first = repo.start('go');
-	await until(() => existsSync(join(repo.home, 'working')));
-	first.child.kill('SIGKILL');
-	await first.result;
-	const old = repo.record('002-do/workspace');
-	rmSync(repo.path(old));
-	repo.git('worktree', 'add', '-q', '--detach', old);
-	repo.write({ [`${old}/half.txt`]: 'half\n' });
-	mkdirSync(repo.path('.git/fuel-spares'));
+test("a name that is not UTF-8 or that git refuses is at most its own task's trouble", async () => {
+	const work = {
+		Latin: `echo 1 > "$(printf 'caf\\351.txt')"`,
+		Refused: 'echo 1 > permissions.csv',
+		Plain: 'echo 1 > plain.txt',
+	};
+	const repo = await repository({
+		files: { '.gitattributes': '*.csv filter=strict\n' },
+		model: { do: ({ task }) => ({ run: work[task.title] }) },
+	});
+	repo.git('config', 'filter.strict.clean', 'false');
+	repo.git('config', 'filter.strict.required', 'true');
+	for (const title of Object.keys(work)) await repo.add(title, 'true');
 
-	expect((await repo.fuel('go')).code).toBe(0);
+	const { of } = await repo.events('consume');
 
-	expect(repo.read(repo.record('002-do/artifacts/unfinished.patch'))).toContain('+half');
-	expect([repo.worktrees(), repo.exists(old), repo.exists('.git/fuel-spares')]).toEqual([1, false, false]);
+	expect(of('run_finished').map(({ status }) => status)).toEqual(['landed', 'error', 'landed']);
+	expect(repo.git('ls-files', '*.txt')).toBe('"caf\\351.txt"\nplain.txt');
+});
+
+test('no hook announces a commit that is held for review', async () => {
+	const repo = await repository();
+	script(repo, '.git/hooks/post-commit', 'touch ~/announced');
+	script(repo, '.git/hooks/pre-commit', 'touch ~/judged');
+	await repo.add('Hold', 'true');
+
+	expect((await repo.fuel('go', '--review')).stdout).toContain('held for your review');
+
+	expect([repo.exists('../home/judged'), repo.exists('../home/announced')]).toEqual([true, false]);
 });

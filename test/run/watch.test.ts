@@ -16,7 +16,7 @@ const release = (repo) => repo.write({ '../home/go': '' });
 const addTask = (repo) => repo.add('Greet', 'test -f a.txt');
 
 test('watch follows a run from another terminal and replays it, and runs show is right in the middle of a step', async () => {
-	const repo = await repository({ model: { do: held } });
+	const repo = await repository({ claude: true, model: { do: held } });
 	const id = await addTask(repo);
 	expect((await repo.fuel('watch')).stderr).toContain('No runs are on record');
 	const running = repo.start('go');
@@ -48,12 +48,16 @@ test('watch shows a command of many lines line by line, and cuts it as it does a
 	const id = await addTask(repo);
 	await repo.fuel('go');
 	expect((await repo.fuel('watch')).stdout.replaceAll(new RegExp(`${id} +`, 'g'), '')).toContain(
-		`› Bash ${[...lines.slice(0, 4), '…', ...lines.slice(-8)].join('\n')}\n`,
+		`› run ${[...lines.slice(0, 4), '…', ...lines.slice(-8)].join('\n')}\n`,
 	);
 });
 
 test('in consume a key watches the task, a line tells it, and the user is called at the end', async () => {
-	const repo = await repository({ model: { do: held }, config: { notify: 'cat >> "$HOME/calls"; exit 3' } });
+	const repo = await repository({
+		claude: true,
+		model: { do: held },
+		config: { notify: 'cat >> "$HOME/calls"; exit 3' },
+	});
 	const id = await addTask(repo);
 	const terminal = openTerminal(repo, ['consume']);
 	await working(repo);

@@ -31,7 +31,11 @@ const work = { T1: { 'count.txt': 'count\n' }, T2: { 'limit.txt': 'refuse\n' } }
 /** A clone of a bare remote, whose model does the tasks of `limits` and writes any other's title to notes.md. */
 export async function teamRepository({ model, ...options } = {}) {
 	const files = ({ task }) => work[task.plan_key] ?? { 'notes.md': `${task.title}\n` };
-	const repo = await repository({ ...options, model: { do: (step) => ({ files: files(step) }), ...model } });
+	const repo = await repository({
+		claude: true,
+		...options,
+		model: { do: (step) => ({ files: files(step) }), ...model },
+	});
 	const remote = join(repo.top, 'remote.git');
 	repo.git('init', '-q', '--bare', remote);
 	repo.git('remote', 'add', 'origin', remote);

@@ -64,6 +64,7 @@ export type TaskEvent =
 			message: string;
 			hint: string | null;
 			question: TaskQuestion | null;
+			caveats: string[];
 	  } & Pick<RunRecord, 'iterations' | 'seconds' | keyof Cost | keyof ProofFields>);
 
 export type RunEvent =

@@ -90,6 +90,9 @@ export function showTaskEvent(id: string, event: TaskEvent & { run_id: string },
 			const outcome = event.status === 'landed' ? paint(message) : `${paint(describeStatus(event))}: ${message}`;
 			print(`${id} ${outcome} ${dim(`(${describeTime(event.seconds)}, ${describeCost(event)})`)}`);
 			if (more.length > 0) print(more);
+			// The events of older runs have none.
+			for (const caveat of event.caveats ?? [])
+				print(`${' '.repeat(id.length)} ${yellow(`Caveat: ${cleanLine(caveat)}`)}`);
 			if (event.question) say(questionLines(event.question).map((text) => `${' '.repeat(id.length)} ${text}`));
 			return say(event.hint === null ? [] : `${' '.repeat(id.length)} ${cleanLine(event.hint)}`);
 		}
