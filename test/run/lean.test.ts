@@ -70,7 +70,7 @@ const attempts = ({ iteration }) =>
 const times = (text, piece) => text.split(piece).length - 1;
 
 test('a task with files and checks takes two contexts, also when a command fails, and each is told everything once', async () => {
-	const repo = await repository({ claude: true, claude: true, model: { do: attempts } });
+	const repo = await repository({ claude: true, model: { do: attempts } });
 	await repo.accept(plan);
 
 	const { code, of } = await repo.events('go');
@@ -121,6 +121,7 @@ test('the same failure again goes to a model, and a retried do step sees the wor
 		{ files: { 'word.txt': 'right\n' } },
 	];
 	const repo = await repository({
+		claude: true,
 		files: { 'notes/a.ipynb': '{}', '.claude/settings.json': '{"permissions": {"deny": ["Read(./private/**)"]}}' },
 		asked: [],
 		model: { do: () => choices.shift(), act: { decision: 'replan' } },
