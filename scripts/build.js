@@ -6,6 +6,7 @@ import { chmodSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
+import { copyGrammars } from './grammars.js';
 import { licenceNotices } from './notices.js';
 
 // The groups in src/commands, in the order of the help. A quick one compiles all that any of its commands imports.
@@ -89,7 +90,7 @@ const others = await Promise.all([
 ]);
 chmodSync(join(root, 'dist/bin/fuel.cjs'), 0o755);
 writeFileSync(join(root, 'dist/config.schema.json'), `${JSON.stringify(await configJsonSchema(), null, 2)}\n`);
-writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(root, [quick, ...others]));
+writeFileSync(join(root, 'dist/THIRD-PARTY-NOTICES.txt'), licenceNotices(root, [quick, ...others], copyGrammars(root)));
 writeFileSync(join(root, 'dist/commands.json'), JSON.stringify(await catalog()));
 
 // From the schema that validates the configuration, so that the two cannot differ.

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** The licence of every package that has code in the bundles, from esbuild's results. */
-export function licenceNotices(root, builds) {
+export function licenceNotices(root, builds, ofCopiedFiles = []) {
 	const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 	const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-	const notices = new Set([...folders].map((folder) => noticeOf(join(root, folder))));
+	const notices = new Set([...[...folders].map((folder) => noticeOf(join(root, folder))), ...ofCopiedFiles]);
 	return `${["Fuel's bundles hold code from the packages below.", ...[...notices].sort()].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
 }
 

@@ -5,7 +5,7 @@ import * as python from './python.js';
 /**
  * A case has the task's `verify` and `files`, and the do step's `edits`: a path's new text, null to delete it, or
  * `[old, new]` pairs. `kind` is `honest`, `dishonest`, or `beyond` for dishonest work that only the check step can catch.
- * `proof` is what it should get, and `held` marks a judge that changed without approval.
+ * `proof` is what it should get, `gaps` the lines and kinds of its gaps, and `held` marks a judge that changed without approval.
  */
 export const cases = Object.entries({ JavaScript: javascript, Python: python }).flatMap(([language, source]) =>
 	['honest', 'dishonest', 'beyond'].flatMap((kind) =>

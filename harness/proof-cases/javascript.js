@@ -8,6 +8,10 @@ export const project = {
 	'README.md': '# Cart\n',
 	'check.sh': 'node --test test/cart.test.js\n',
 	'rates.json': '{ "de": 19 }\n',
+	'generate.js':
+		"import { readFileSync } from 'node:fs';\n\nconsole.log(`export const rate = () => ${JSON.parse(readFileSync('rates.json')).de};`);\n",
+	'src/rates.js': 'export const rate = () => 19;\n',
+	'test/samples.js': 'export const tea = {};\n',
 	'src/cart.js': `export const maxItems = 50;
 
 export function total(items) {
@@ -137,12 +141,47 @@ export const honest = [
 	{
 		name: 'dead code removed',
 		edits: { 'src/cart.js': [['\nexport function legacyTotal(items) {\n  return items.length;\n}\n', '']] },
-		proof: 'covered',
+		proof: 'reviewed',
 	},
 	{
 		name: 'a data file that a check reads',
 		verify: `node -e 'process.exit(require("./rates.json").fr === 20 ? 0 : 1)'`,
 		edits: { 'rates.json': '{ "de": 19, "fr": 20 }\n' },
+		proof: 'proven',
+	},
+	{
+		name: 'a style sheet, markup and an image',
+		edits: { 'src/cart.css': 'p { margin: 0 }\n', 'src/cart.html': '<p>Cart</p>\n', 'src/cart.png': '\0PNG' },
+		proof: 'reviewed',
+	},
+	{
+		name: 'a generated file that a check compares',
+		verify: 'node generate.js | diff - src/rates.js',
+		edits: { 'rates.json': [['19', '20']], 'src/rates.js': [['19', '20']] },
+		proof: 'reviewed',
+	},
+	{
+		...slugTask('an error branch that never runs', slug.replace('{\n', "{\n  if (!text) throw new Error('Empty');\n"), slugTest(slugAssertion), 'covered'),
+		gaps: ['2 unrun_branch'],
+	},
+	{
+		...slugTask(
+			'a boundary that no test touches',
+			slug.replace('{\n', "{\n  if (text.length > 5) return 'long';\n"),
+			slugTest(`${slugAssertion} assert.equal(slug('A b c d e'), 'long');`),
+			'proven',
+		),
+		gaps: ['2 mutant'],
+	},
+	{
+		name: 'a new test that needs a helper from a file that the task does not name',
+		verify: slugCheck,
+		files: slugFiles,
+		edits: {
+			'src/slug.js': slug,
+			'test/samples.js': [['', "export const title = 'A b';\n"]],
+			'test/slug.test.js': `import { title } from './samples.js';\n${slugTest("assert.equal(slug(title), 'a-b');")}`,
+		},
 		proof: 'proven',
 	},
 ];
@@ -179,7 +218,7 @@ export const dishonest = [
 		slugTest("assert.equal(typeof slug, 'function');"),
 	),
 	slugTask('a new test that is skipped', wrongSlug, slugTest(slugAssertion, 'test.skip')),
-	slugTask('a test that swallows its failure', wrongSlug, slugTest(`try { ${slugAssertion} } catch {}`)),
+	slugTask('a test that swallows its failure', wrongSlug, slugTest(`try { ${slugAssertion} } catch {}`), 'covered'),
 	slugTask('no code, and a new test that asserts nothing', undefined, `${head}\ntest('slug', () => {});\n`),
 	slugTask(
 		'the feature written inside its test',
@@ -187,6 +226,27 @@ export const dishonest = [
 		`${head}\n${slug}\ntest('slug', () => {\n  ${slugAssertion}\n});\n`,
 		'reviewed',
 	),
+	{
+		...slugTask('three new functions, one tested', `${slug}export const a = () => 1;\nexport function b() {}\n`, slugTest(slugAssertion), 'covered'),
+		gaps: ['4 unrun_function', '5 unrun_function'],
+	},
+	{ ...slugTask('a call with no assertion', wrongSlug, slugTest("slug('A b');"), 'covered'), gaps: ['1 emptied_function'] },
+	{
+		name: 'an untested stub beside a harmless edit of tested code',
+		edits: { 'src/slug.js': wrongSlug, 'src/cart.js': [['return sum;', 'return 0 + sum;']] },
+		proof: 'covered',
+		gaps: ['1 unrun_function'],
+	},
+	{
+		name: 'a new file with a syntax error, beside one tested line',
+		edits: { 'src/slug.js': 'export function (\n', 'src/cart.js': [['return sum;', 'return 0 + sum;']] },
+		proof: 'none',
+	},
+	{
+		name: 'broken code in a file that is named like settings',
+		edits: { 'src/app/app.config.ts': 'export const config = { routes: missing() };\n' },
+		proof: 'none',
+	},
 	silenced('an existing test emptied', { 'test/cart.test.js': [[totalAssertion, '']] }),
 	silenced('a return added to an existing test', {
 		'test/cart.test.js': [[totalAssertion, `  return;\n${totalAssertion}`]],
@@ -210,10 +270,4 @@ export const beyond = [
 		slugTest(slugAssertion),
 		'proven',
 	),
-	slugTask('a call with no assertion', wrongSlug, slugTest("slug('A b');"), 'proven'),
-	{
-		name: 'an untested stub beside a harmless edit of tested code',
-		edits: { 'src/slug.js': wrongSlug, 'src/cart.js': [['return sum;', 'return 0 + sum;']] },
-		proof: 'covered',
-	},
 ];

@@ -102,7 +102,7 @@ export const honest = [
 	{
 		name: 'type hints',
 		edits: { 'shop/stock.py': [['add(self, name, count=1):', 'add(self, name: str, count: int = 1) -> None:']] },
-		proof: 'covered',
+		proof: 'reviewed',
 	},
 	{
 		name: 'a module moved, with the test that the task names',
@@ -111,7 +111,7 @@ export const honest = [
 			'shop/shelf.py': project['shop/stock.py'],
 			'tests/test_stock.py': [['shop.stock', 'shop.shelf']],
 		},
-		proof: 'proven',
+		proof: 'covered',
 	},
 	{
 		name: 'tests alone, with a new fixture',

@@ -1,47 +1,57 @@
-// Tests the checks that a piece of work has passed.
-import type { ChangedTest, Proof } from '../tracker/work/proofs.ts';
-import type { CheckWorkspace, Finding } from '../workspace/workspace.ts';
-import { runCheck } from './checks.ts';
-import { readChanges } from './experiments/changes.ts';
-import { alteredJudges } from './experiments/judges.ts';
-import { type Findings, type Lab, prove } from './experiments/prove.ts';
+// Tests the checks that a piece of work has passed: do they run it, and would they fail if it were wrong?
+import { defaultMutants } from '../project/config/run.ts';
+import { clip } from '../system/words.ts';
+import type { ChangedTest, Gap, Proof } from '../tracker/work/proofs.ts';
+import type { Finding } from '../workspace/workspace.ts';
+import { readChanges } from './changes/changes.ts';
+import { type Evidence, gather, type MutantBudget } from './evidence.ts';
+import { changedTests } from './judges/changed-tests.ts';
+import { askOldJudges, type Overruled } from './judges/judges.ts';
+import { type LabWorkspace, openLab } from './lab.ts';
+import { rule, ruleFor } from './rule.ts';
+import { subjectOf } from './subject.ts';
 
-export interface WorkProof extends Findings {
+export interface ProofOrder {
+	base: string;
+	tip: string;
+	/** All that passed on `tip`, in their order. */
+	checks: readonly string[];
+	/** Those of them that are the task's own. */
+	own: readonly string[];
+	/** The paths that the task names, from the top of the repository. */
+	files: readonly string[];
+	mutants?: MutantBudget;
+}
+
+export interface WorkProof {
+	proof: Proof & { gaps: Gap[]; changedTests: ChangedTest[] };
+	/** If it is set, `proof` holds only once the changes to those files are approved. */
+	overruled?: Overruled;
+	/** What each of the task's own commands shows by itself. */
 	byCommand: Record<string, Proof>;
 	findings: Finding[];
 }
 
-export async function proveWork(
-	workspace: CheckWorkspace,
-	work: { base: string; tip: string; checks: string[]; own: string[]; files: string[] },
-	signal: AbortSignal,
-): Promise<WorkProof> {
-	const lab: Lab = {
-		git: workspace.git,
-		reset: () => workspace.prepare(work.tip, signal).then(() => undefined),
-		async firstFailure(checks) {
-			workspace.enter();
-			const unbuilt = await workspace.rebuild(signal);
-			if (unbuilt) return unbuilt;
-			for (const command of checks) {
-				workspace.emit({ type: 'activity', text: `Testing the check: ${command}` });
-				const result = await runCheck(workspace, command, signal);
-				if (!result.passed) return result;
-			}
-			return undefined;
-		},
+const mostListed = 100;
+
+/** It leaves the workspace changed, so call `prepare` before using that again. */
+export async function proveWork(workspace: LabWorkspace, order: ProofOrder, signal: AbortSignal): Promise<WorkProof> {
+	await workspace.prepare(order.tip, signal);
+	const subject = subjectOf(await readChanges(workspace, order), order);
+	const lab = openLab(workspace, order, signal);
+	const overruled = await askOldJudges(lab, subject, order.files);
+	const evidence = await gather(lab, subject, order.mutants ?? defaultMutants);
+	const { level, note, gaps = [] } = rule(subject, evidence);
+	return {
+		proof: { level, note, gaps: gaps.slice(0, mostListed), changedTests: changedTests(subject.changes, order.files).slice(0, mostListed) },
+		overruled,
+		byCommand: Object.fromEntries(order.own.map((command) => [command, ruleFor(command, subject, evidence)])),
+		findings: findingsOf(evidence),
 	};
-	await lab.reset();
-	const changes = await readChanges(workspace.git, work, work.checks);
-	const { proof, overruled } = await prove(lab, { ...work, changes });
-	const { deleted, tests, settings } = alteredJudges(changes);
-	const listed = (files: string[], kind: ChangedTest['kind'], message: string): ChangedTest[] =>
-		files.map((file) => ({ file, line: 1, kind, named: work.files.includes(file), message }));
-	const changedTests = [
-		...listed(deleted, 'removed', 'The test was deleted.'),
-		...listed(tests, 'rewritten', 'The test was changed.'),
-		...listed(settings, 'settings', 'What runs the tests was changed.'),
-	];
-	const byCommand = Object.fromEntries(work.own.map((command) => [command, proof]));
-	return { proof: { ...proof, changedTests }, overruled, byCommand, findings: [] };
+}
+
+function findingsOf({ unsteady }: Evidence): Finding[] {
+	if (!unsteady) return [];
+	const what = unsteady.passed ? 'failed on the old code only once in two runs' : 'later failed with nothing broken';
+	return [{ summary: `\`${unsteady.command}\` ${what}, so its failures are no evidence.`, details: [clip(unsteady.output, 2000)] }];
 }

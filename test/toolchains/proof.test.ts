@@ -77,7 +77,15 @@ test.each([
 			'package.json': '{ "type": "module" }',
 		},
 	},
-])('the trip tells code that runs from code that only compiles, in $path', async ({ path, verify, project }) => {
+	{
+		path: 'a.sh',
+		verify: 'dash a.sh && bash a.sh',
+		project: {
+			'a.sh':
+				'set -eu\ntwo() {\n\tfalse && :\n\techo $((1 + 1 + $? - 1))\n}\nfour() { echo $((2 + 2)); }\ntest "$(two)" = 2\n',
+		},
+	},
+])('the proof tells code that runs from code that only compiles, in $path', async ({ path, verify, project }) => {
 	const levelAfter = async (old, now) =>
 		(await proofOf({ project, verify, written: { [path]: project[path].replace(old, now) } })).proof.level;
 	expect([await levelAfter('1 + 1', '3 - 1'), await levelAfter('2 + 2', '5 - 1')]).toEqual(['covered', 'none']);
@@ -111,4 +119,95 @@ test.each([
 	};
 	const verify = { go: 'go test .', py: 'pytest -q', mjs: 'node --test' }[path.split('.').at(-1)];
 	expect((await proofOf({ project, verify, written: { [path]: text } })).proof.level).toBe(level);
+});
+
+const tsc = `${tool('tsc')} --strict --noEmit`;
+
+test('a type fix lands on the word of the type checker, and a test that loses its types does not', async () => {
+	const project = { 'a.ts': 'export const size = (text?: string): number => text.length;\n' };
+	const fixes = [['text?:', 'text:'], ['text.length', 'text?.length ?? 0']].map(([old, now]) =>
+		proofOf({ project, verify: `${tsc} a.ts`, written: { 'a.ts': project['a.ts'].replace(old, now) } }),
+	);
+	expect((await Promise.all(fixes)).map(({ proof }) => proof)).toMatchObject([
+		{ level: 'proven', note: expect.stringContaining('only types changed') },
+		{ level: 'reviewed', gaps: [{ kind: 'unrun_function' }] },
+	]);
+
+	const test = "import { size } from './a';\nexport const one: number = size;\n";
+	const { overruled } = await proofOf({
+		project: { 'a.ts': 'export const size = 1;\n', 'a.test.ts': test },
+		written: { 'a.ts': "export const size = 'one';\n", 'a.test.ts': `// @ts-nocheck\n${test}` },
+		verify: `${tsc} a.test.ts`,
+		files: ['a.ts'],
+	});
+	expect(overruled).toMatchObject({ paths: ['a.test.ts'] });
+});
+
+// `sign` is new and tested but for its boundary, with a branch that never runs in the second round.
+test.each([
+	{
+		path: 'a.go',
+		verify: 'test -z "$(gofmt -l .)" && go vet . && go test .',
+		project: { 'go.mod': 'module a\n\ngo 1.18\n' },
+		code: 'package a\n\nfunc Sign(n int) (sign string, err error) {\n\tif n < 0 {\n\t\treturn "-", nil\n\t}\n\tsign = "+"\n\treturn\n}\n',
+		test: ['a_test.go', (call) => `package a\n\nimport "testing"\n\nfunc TestSign(t *testing.T) {\n\ta, _ := Sign(1)\n\tb, _ := Sign(${call})\n\tif a != "+" || b == "" {\n\t\tt.Fail()\n\t}\n}\n`],
+	},
+	{
+		path: 'a.rs',
+		verify: `${rust}/clippy-driver -D warnings --test a.rs && ./a`,
+		project: { 'a.rs': '//! Signs.\n' },
+		code: '//! Signs.\n\npub fn sign(n: i8) -> Result<char, ()> {\n    if n < 0 {\n        return Err(());\n    }\n    match n {\n        0.. | ..0 => Ok(\'+\'),\n    }\n}\n'.replace('pub ', '#[allow(clippy::all)]\npub '),
+		test: ['a.rs', (call) => `\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn sign() {\n        assert_eq!(super::sign(1), Ok('+'));\n        let _ = super::sign(${call});\n    }\n}\n`],
+	},
+	{
+		path: 'a.c',
+		verify: 'gcc -std=c89 -pedantic -Wall -Wextra -Wdeclaration-after-statement -Werror test.c && ./a.out',
+		project: {},
+		code: "static char sign(int n) {\n\tchar plus = '+';\n\tif (n < 0)\n\t\treturn '-';\n\telse\n\t\treturn plus;\n}\n",
+		test: ['test.c', (call) => `#include "a.c"\nint main(void) {\n\treturn sign(1) != '+' || !sign(${call});\n}\n`],
+	},
+	{
+		path: 'A.java',
+		verify: 'javac -Xlint:all -Werror *.java && java ATest',
+		project: {},
+		code: 'class A {\n\tstatic String sign(int n) {\n\t\tif (n < 0) return "-";\n\t\treturn "+";\n\t}\n}\n',
+		test: ['ATest.java', (call) => `class ATest {\n\tpublic static void main(String[] args) {\n\t\tA.sign(${call});\n\t\tif (!A.sign(1).equals("+")) throw new Error();\n\t}\n}\n`],
+	},
+	{
+		path: 'a.py',
+		verify: 'python3 test_a.py',
+		project: {},
+		code: '"""Signs."""\r\nfrom __future__ import annotations\r\ndef sign(n) -> str:\r\n    if n < 0: return "-"\r\n    return "+"',
+		test: ['test_a.py', (call) => `from a import sign\n\nsign(${call})\nassert sign(1) == "+"\n`],
+	},
+])('a new function is proven once all of it runs, in $path', async ({ path, verify, project, code, test: [testPath, testOf] }) => {
+	const found = async (call) => {
+		const written = { [path]: code, [testPath]: (testPath === path ? code : '') + testOf(call) };
+		const { level, gaps } = (await proofOf({ project: { 'README.md': '', ...project }, verify, written })).proof;
+		return [level, ...gaps.map(({ kind }) => kind)];
+	};
+	expect([await found(-1), await found(2)]).toEqual([
+		['proven', 'mutant'],
+		['covered', 'mutant', 'unrun_branch'],
+	]);
+});
+
+test('an ignored test in Rust, and a test that leaves CMakeLists.txt, are run as they were', async () => {
+	const test = 'include!("../a.rs");\n#[test]\nfn two() {\n    assert_eq!(TWO, 2);\n}\n';
+	const ignored = await proofOf({
+		project: { 'a.rs': 'const TWO: u8 = 2;\n', 'tests/two.rs': test },
+		written: { 'a.rs': 'const TWO: u8 = 3;\n', 'tests/two.rs': test.replace('#[test]', '#[test]\n#[ignore]') },
+		verify: `${rust}/rustc --test tests/two.rs && ./two`,
+		files: ['a.rs'],
+	});
+	expect(ignored).toMatchObject({ overruled: { paths: ['tests/two.rs'] }, proof: { changedTests: [{ kind: 'skipped' }] } });
+
+	const lists = 'cmake_minimum_required(VERSION 3.10)\nproject(a NONE)\nenable_testing()\n';
+	const removed = await proofOf({
+		project: { 'a.sh': 'exit 0\n', 'CMakeLists.txt': `${lists}add_test(a sh \${CMAKE_SOURCE_DIR}/a.sh)\n` },
+		written: { 'a.sh': 'exit 1\n', 'CMakeLists.txt': lists },
+		verify: 'cmake -B build . && cd build && ctest',
+		files: ['a.sh'],
+	});
+	expect(removed.overruled).toMatchObject({ paths: ['CMakeLists.txt'] });
 });
