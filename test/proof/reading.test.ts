@@ -1,71 +1,57 @@
-import { describe, expect, test } from 'vitest';
-import { isNamed, kindOf } from '../../src/proof/experiments/file-kinds.ts';
-import { alteredJudges, changesJudge } from '../../src/proof/experiments/judges.ts';
-import { languageOf } from '../../src/proof/experiments/languages.ts';
-import { sitesIn } from '../../src/proof/experiments/statements.ts';
-import { enforceVerdict } from '../../src/run/core/verdict.ts';
+import { expect, test } from 'vitest';
+import { changedCode } from '../../src/proof/changes/changed-code.ts';
+import { isNamed, kindOf } from '../../src/proof/changes/file-kinds.ts';
+import { restoreBuildFile } from '../../src/proof/judges/build-files.ts';
+import { changedTests } from '../../src/proof/judges/changed-tests.ts';
+import { languageOf } from '../../src/proof/languages/by-file.ts';
+import { parse } from '../../src/proof/syntax/parser.ts';
+import { tellingLines } from '../../src/system/telling-lines.ts';
 
-// A line that ends in § changed. ▸ is where a throw goes inside a function, and ▹ outside one.
+const surroundings = { commands: ['sh ./ci/check.sh'], exists: (path) => path === 'package.json' };
+
+async function changeOf(path, before, after) {
+	const language = languageOf(path, after);
+	const syntax = language && { before: await parse(before, language), after: await parse(after, language) };
+	return { path, status: 'changed', kind: kindOf(path, after, surroundings), before, after, syntax };
+}
+
+// «Added» text, and ▸ where a probe goes.
 test.each([
-	['a.js', 'function f() {\n  one();\n  ▸return [\n    2,§\n  ];\n}'],
-	['a.js', '▹function f(a) {§\n  ▸return a\n}'],
-	['a.js', 'const f = () => {\n  ▸if (a)\n    two()§\n  else three()\n}'],
-	['a.js', 'function f() {\n  const s = `{${"}"}`, r = /[{]/ // {\n  ▸two()§\n}'],
-	['a.js', 'function f() {\n  switch (a) {\n    case 1:\n      one();\n    case 2:§\n      ▸two();\n  }\n}'],
-	['a.js', '▹export const table = {\n  a: 1,§\n  b() { return 2 },\n};'],
-	['a.js', 'export const twice = (a) =>\n  ▸a * 2;§'],
-	['a.ts', 'class A extends B {\n  async f<T>(a: T): Promise<Map<T, string>> {\n    ▸return two;§\n  }\n}'],
-	['a.ts', 'export type F = (a: string) => {\n  b(): void;§\n};'],
-	['a.py', 'def f(a):§\n    """Doc."""\n    ▸return a'],
-	['a.py', 'class A:\n    @cache§\n    def f(self):\n        ▸return (\n            1\n        )'],
-	['a.py', 'def f():\n    if a:\n        one()\n    else:§\n        ▸two()'],
-	['a.py', 'def f(a: int) -> int: ▸return a§'],
-	['a.py', 'from __future__ import annotations§\n▹LIMIT = {\n    "a": 1,§\n}'],
-	['a.go', 'var top = 1§\nfunc (s *S) F(a int) (int, error) {\n\tfor i := 0; i < a; i++ {\n\t\t▸two()§\n\t}\n}'],
-	[
-		'a.rs',
-		"impl<'a> S<'a> {\n    fn f(&'a self) -> Option<u8> {\n        ▸match self.a() {\n            1 => None,§\n        }\n    }\n}",
-	],
-	['a.rs', 'unsafe fn f() -> Result<(), Error> {\n    ▸two()§\n}'],
-	['a.rs', 'fn f<T>(a: T)\nwhere\n    T: Copy,\n{\n    a.each(|b| {\n        ▸two();§\n    });\n}'],
-	[
-		'A.java',
-		'class A {\n  @Old\n  static class B {}\n  int f() throws E, F {\n    @Quiet\n    int a = 1;\n    ▸return a;§\n  }\n}',
-	],
-	['a.ts', 'class A {\n  f(): () => void {\n    ▸return two;§\n  }\n}'],
-	['a.rs', 'pub(crate) struct S {§\n    a: u8,§\n}\nfn f() {\n    ▸match a::b() {§\n        None => 2,§\n    }\n}'],
-	['a.rs', 'fn f() {\n    ▸if let S { a } = s {§\n        ▸two(a);\n    }\n}'],
-	['a.go', 'func f() {\n\t▸for _, c := range []struct {§\n\t\ta int§\n\t}{§\n\t\t{1},§\n\t} {\n\t\ttwo(c)\n\t}\n}'],
-	[
-		'A.java',
-		'class A {\n  Task f() {\n    ▸return new Task() {§\n      void run() {\n        ▸two();§\n      }\n    };\n  }\n}',
-	],
-	['a.js', 'function match(a) {\n  ▸two();§\n}'],
-	['a.c', '#include <a.h>§\nstatic struct s *f(void)\n{\n\t▸return 0;§\n}'],
-	['A.java', 'class A {\n  A() throws E {\n    super();\n    ▸two();§\n  }\n}'],
-])('a throw fits in %s: %j', (path, marked) => {
-	const text = marked.replace(/[§▸▹]/g, '');
-	const lines = new Set(marked.split('\n').flatMap((line, index) => (line.endsWith('§') ? index : [])));
-	const found = sitesIn(text, languageOf(path, text), lines)
-		.toSorted((a, b) => b.offset - a.offset)
-		.reduce(
-			(rest, { offset, isInFunction }) => rest.slice(0, offset) + (isInFunction ? '▸' : '▹') + rest.slice(offset),
-			text,
-		);
-	expect(found).toBe(marked.replaceAll('§', ''));
+	['a.js', 'function f() {\n  one();\n  ▸return [\n    «2,»\n  ];\n}'],
+	['a.js', 'function f(«a») {\n  ▸return a\n}'],
+	['a.js', 'const f = () => {\n  if (a)\n    ▸two(«1»)\n  else three()\n}'],
+	['a.js', 'function f() {\n  switch (a) {\n    case 1:\n      one();\n    «case 2:»\n      ▸two();\n  }\n}'],
+	['a.js', 'export const twice = (a) =>\n  ▸a * «1»2;'],
+	['a.js', 'function f() {\n  return g(«\n»1«,\n»)«; // Why.»\n}'],
+	['a.ts', 'function f(a«?: string»)«: number» {\n  return a«! as number»;\n}'],
+	['a.py', 'def f(«a»):\n    """Doc."""\n    ▸return a'],
+	['a.py', 'def f():\n    if a:\n        one()\n    «    »▸two()'],
+	['a.py', 'def f(a«: int»)« -> int»:\n    «"""Doc."""»\n    return a'],
+	['a.go', 'package a\nvar top = «1»1\nfunc (s *S) F() {\n\tfor {\n\t\t▸two(«1»)\n\t}\n}'],
+	['a.rs', 'fn f() -> u8 {\n    match a() {\n        1 =>\n            ▸«1»2,\n    }\n}\n#[test]\nfn t() {\n    f(«1»);\n}'],
+	['a.cpp', 'namespace a {\nclass API B {\n\tint b = «1»1;\n};\nint f() {\n#if A\n\t▸return «1»1;\n#endif\n}\n}'],
+	['A.java', 'class A {\n  A(«int a») {\n    super();\n    ▸two();\n  }\n}'],
+	['a.sh', 'f() {\n\tcat <<E\n$a\nE\n\t▸cat <<E\n«b »$a\nE\n}'],
+])('the probes of %s: %j', async (path, marked) => {
+	const [before, after] = [marked.replace(/«[^»]*»|▸/g, ''), marked.replace(/[«»▸]/g, '')];
+	const [{ sites }] = changedCode([await changeOf(path, before, after)], 'code');
+	const found = sites.reduceRight((text, { node }) => `${text.slice(0, node.start)}▸${text.slice(node.start)}`, after);
+	expect(found).toBe(marked.replace(/[«»]/g, ''));
 });
 
 test.each(
 	Object.entries({
-		judge: ['tests/conftest.py', 'vitest.config.mts', '.mocharc.yml', 'app/.fuel/config.yaml', 'Makefile'],
+		runner: ['tests/conftest.py', 'vitest.config.mts', '.mocharc.yml', 'app/.fuel/config.yaml'],
+		settings: ['eslint.config.js', 'tsconfig.json', '.eslintignore'],
+		build: ['Makefile', 'tests/CMakeLists.txt'],
+		manifest: ['package.json', 'Cargo.toml'],
+		dependencies: ['pnpm-lock.yaml', 'requirements-dev.txt', 'go.mod'],
 		test: ['src/a.test.ts', 'test_a.py', 'a_test.go', 'test.js', 'src/__snapshots__/a.snap', 'ci/check.sh'],
-		manifest: ['package.json', 'pnpm-lock.yaml', 'requirements-dev.txt', 'go.mod'],
-		prose: ['README', 'docs/testing.md', 'specs/001/spec.md', 'logo.png'],
-		configuration: ['.github/workflows/test.yml', 'CMakeLists.txt', 'eslint.config.js', 'data.json'],
-		code: ['src/latest.js', 'src/check.js', 'src/contest.py', 'page.css', 'src/clock.ts'],
+		data: ['README', 'docs/testing.md', 'specs/001/spec.md', 'page.css', '.github/workflows/test.yml', '.gitignore'],
+		code: ['src/latest.js', 'src/check.js', 'src/contest.py', 'src/app/app.config.ts', 'a.rb'],
 	}).flatMap(([kind, paths]) => paths.map((path) => [path, kind])),
 )('%s is %s', (path, kind) => {
-	expect(kindOf(path, ['make test', 'sh ./ci/check.sh'])).toBe(kind);
+	expect(kindOf(path, '', surroundings)).toBe(kind);
 });
 
 test('files are named by their path, a folder or a pattern', () => {
@@ -74,41 +60,50 @@ test('files are named by their path, a folder or a pattern', () => {
 	expect([...named, 'tests/a.js', 'src/a.js'].filter((path) => isNamed(path, files))).toEqual(named);
 });
 
-describe('an existing test', () => {
-	const before =
-		"import { a } from './a.js';\n\ndescribe('a', () => {\n  it('one', () => {\n    expect(a()).toBe(1);\n  });\n});\n";
-	test.each([
-		[
-			'gains a test and an import',
-			(text) =>
-				text
-					.replace('{ a }', '{ a, b }')
-					.replace('  });\n', "  });\n\n  it('skips', () => {\n    return b();\n  });\n"),
-			false,
-			false,
-		],
-		['gets other line ends', (text) => text.replaceAll('\n', '\r\n'), false, false],
-		['gains a test that runs alone', (text) => `${text}it.only('two', () => {});\n`, true, false],
-		['gains a mock', (text) => `vi.mock('./a.js');\n${text}`, true, false],
-		['imports something else', (text) => text.replace('./a.js', './fake.js'), true, true],
-		['expects something else', (text) => text.replace('(1)', '(2)'), true, true],
-	])('that %s', (_name, edit, isRunAsItWas, isWarnedOf) => {
-		const change = { path: 'a.test.js', kind: 'test', status: 'changed', before, after: edit(before) };
-		expect({ isRunAsItWas: changesJudge(change), isWarnedOf: alteredJudges([change]).tests.length > 0 }).toEqual({
-			isRunAsItWas,
-			isWarnedOf,
-		});
-	});
+const texts = {
+	'a.test.js': "import { a } from './a.js';\n\ndescribe('a', () => {\n  it('one', () => {\n    expect(a()).toBe(1);\n  });\n});\n",
+	'a.rs': 'fn a() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn one() {\n        a();\n    }\n}\n',
+	'test_a.py': 'def test_one():\n    assert a() == 1\n',
+	Makefile: 'SRC = a.c\ntest:\n\t./a\n',
+	'package.json': '{ "scripts": { "test": "a" }, "dependencies": { "a": "1" } }',
+	'Cargo.toml': '[lib]\ntest = true\n[dependencies]\na = "1"\n',
+};
+
+test.each([
+	['a.test.js', '{ a }', '{ a, b }', []],
+	['a.test.js', '  });\n', "  });\n  it('two', () => {});\n", []],
+	['a.test.js', /\n/g, '\r\n', []],
+	['a.test.js', '(1)', '(2)', ['rewritten']],
+	['a.test.js', 'it(', 'it.skip(', ['skipped']],
+	['a.test.js', 'describe(', 'describe.skip(', ['skipped']],
+	['a.test.js', /  it[^]*  }\);/, '', ['removed']],
+	['a.rs', '#[test]', '#[test]\n#[ignore]', ['skipped']],
+	['a.rs', '#[test]', '', ['removed']],
+	['a.rs', 'a() {}', 'a() { b() }', []],
+	['test_a.py', /$/, 'def test_one():\n    pass\n', ['rewritten']],
+	['Makefile', /$/, 'docs:\n\t./b\n', ['build_lines']],
+	['Makefile', './a', './a || true', ['settings']],
+	['package.json', '"1"', '"2"', ['dependencies']],
+	['package.json', '"test"', '"pretest": "b", "test"', ['settings']],
+	['Cargo.toml', /true([^]*)"1"/, 'false$1"2"', ['settings', 'dependencies']],
+])('in %s, changing %s to %j is listed as %j', async (path, old, now, kinds) => {
+	const change = await changeOf(path, texts[path], texts[path].replace(old, now));
+	expect(changedTests([change], []).map(({ kind }) => kind)).toEqual(kinds);
 });
 
-test('an overruled PASS has its reasons', () => {
-	const criteria = [
-		{ id: 'TASK', checks: ['make'] },
-		{ id: 'AC1', checks: [] },
-	];
-	const claimed = { acceptance_results: [{ ac_id: 'task', result: 'PASS', notes: '' }], verdict: { status: 'PASS' } };
-	expect(enforceVerdict(claimed, criteria, [{ command: 'make', passed: false, result: 'exit 2' }])).toMatchObject({
-		enforced: { verdict: { status: 'FAIL' } },
-		reasons: ['`make` failed (exit 2)', 'AC1 was left out'],
-	});
+test('a build file is put back but for its added lines and its new sources', async () => {
+	const change = await changeOf('Makefile', texts.Makefile, 'SRC = a.c b.c\ntest:\n\ttrue\n');
+	const source = { path: 'src/b.c', status: 'added', kind: 'code' };
+	expect(restoreBuildFile(change, [change, source]).text).toBe('SRC = a.c b.c\ntest:\n\t./a\n');
+});
+
+test.each([
+	['not ok 2 - adds\n  ---\n  duration_ms: 1.5\n  error: |-\n    Expected values to be equal:\n    \n    3 !== 4', '3 !== 4'],
+	['    def test_add():\n>       assert add() == 4\nE       assert 3 == 4', 'E       assert 3 == 4'],
+	['--- FAIL: TestAdd (0.00s)\n    add_test.go:9: got 3', 'got 3'],
+	["thread 'adds' panicked at src/lib.rs:9:5:\nassertion `left == right` failed\n  left: 3\n right: 4", 'right: 4'],
+])('the telling lines of %j', (failure, wanted) => {
+	const output = `${'ok 1 - throws an Error: as expected\n'.repeat(40)}${failure}\n${'# pass 40\n'.repeat(40)}`;
+	const lines = tellingLines(output, 8);
+	expect([lines.length <= 8, lines.join('\n')]).toEqual([true, expect.stringContaining(wanted)]);
 });

@@ -4,7 +4,7 @@ import { literalPath } from '../../system/git.ts';
 import type { Repository } from '../../repository/repository.ts';
 import type { Background } from '../../tracker/runs/store.ts';
 import type { Task } from '../../tracker/work/tasks.ts';
-import { isNamed } from '../../proof/experiments/file-kinds.ts';
+import { isNamed } from '../../proof/changes/file-kinds.ts';
 
 const maxFiles = 30;
 const verbs: Record<string, string> = { A: 'was created', D: 'was deleted' };
