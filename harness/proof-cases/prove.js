@@ -1,10 +1,11 @@
 // Proves a repository's last commit in place, with no run around it.
 import { execa } from 'execa';
+import { configSchema } from '../../src/project/config/schema.ts';
 import { proveWork } from '../../src/proof/prove-work.ts';
 import { Git } from '../../src/system/git.ts';
 
 /** `runs` lists the commands that the proof ran, with what for. It throws if the commit fails its checks. */
-export async function proveCommit({ root, env, kept = [] }, order) {
+export async function proveCommit({ root, env, kept = [] }, { mutants = configSchema.parse({}).mutants, ...order }) {
 	const git = new Git(root, { env });
 	const [base, tip] = (await git.run(['rev-parse', 'HEAD^', 'HEAD'])).split('\n');
 	const runs = [];
@@ -36,5 +37,5 @@ export async function proveCommit({ root, env, kept = [] }, order) {
 		const { passed, output } = await workspace.run(command, signal);
 		if (!passed) throw new Error(`The work fails its own check:\n${output}`);
 	}
-	return { ...(await proveWork(workspace, { base, tip, ...order }, signal)), runs };
+	return { ...(await proveWork(workspace, { base, tip, mutants, ...order }, signal)), runs };
 }

@@ -59,7 +59,7 @@ export const verify = command({
 				print([...triedLines(results), conclusion(results, commit)]);
 				if (unchecked.length > 0) note(`With no command, and so not checked: ${cleanLine(listSome(unchecked))}.`);
 				if (verified.length > 0) note(`Verified here from now on: ${listSome(verified)}.`);
-				note(suggestionLines(suggestedCheck(project.root, config)));
+				note(suggestionLines(suggestedCheck(project.root, config, env)));
 			}
 			return ok ? 0 : 1;
 		} finally {

@@ -3,6 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeText } from '../system/encoding.ts';
 import { readIfPresent } from '../system/files.ts';
+import { findProgram } from '../system/processes.ts';
 
 export interface ProjectCommands {
 	verify: string;
@@ -44,7 +45,14 @@ const rules: Rule[] = [
 	['deno.json', any, { verify: 'deno test' }],
 ];
 
-export function detectCommands(root: string): ProjectCommands | undefined {
+/** Only a command whose program is installed. Where a project has its own tool, a plainer one would lack its packages. */
+export function detectCommands(root: string, env: NodeJS.ProcessEnv): ProjectCommands | undefined {
+	const commands = commandsFor(root);
+	const [program = ''] = commands?.verify.split(' ') ?? [];
+	return commands && findProgram(program.includes('/') ? join(root, program) : program, env) ? commands : undefined;
+}
+
+function commandsFor(root: string): ProjectCommands | undefined {
 	const read = (name: string): string | undefined => {
 		const path = join(root, name);
 		const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfPresent(path) : undefined;

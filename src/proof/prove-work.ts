@@ -1,7 +1,6 @@
 // Tests the checks that a piece of work has passed: do they run it, and would they fail if it were wrong?
-import { defaultMutants } from '../project/config/run.ts';
-import { clip } from '../system/words.ts';
-import type { ChangedTest, Gap, Proof } from '../tracker/work/proofs.ts';
+import { excerpt } from '../system/telling-lines.ts';
+import type { Proof } from '../tracker/work/proofs.ts';
 import type { Finding } from '../workspace/workspace.ts';
 import { readChanges } from './changes/changes.ts';
 import { type Evidence, gather, type MutantBudget } from './evidence.ts';
@@ -20,11 +19,11 @@ export interface ProofOrder {
 	own: readonly string[];
 	/** The paths that the task names, from the top of the repository. */
 	files: readonly string[];
-	mutants?: MutantBudget;
+	mutants: MutantBudget;
 }
 
 export interface WorkProof {
-	proof: Proof & { gaps: Gap[]; changedTests: ChangedTest[] };
+	proof: Proof;
 	/** If it is set, `proof` holds only once the changes to those files are approved. */
 	overruled?: Overruled;
 	/** What each of the task's own commands shows by itself. */
@@ -40,7 +39,7 @@ export async function proveWork(workspace: LabWorkspace, order: ProofOrder, sign
 	const subject = subjectOf(await readChanges(workspace, order), order);
 	const lab = openLab(workspace, order, signal);
 	const overruled = await askOldJudges(lab, subject, order.files);
-	const evidence = await gather(lab, subject, order.mutants ?? defaultMutants);
+	const evidence = await gather(lab, subject, order.mutants);
 	const { level, note, gaps = [] } = rule(subject, evidence);
 	return {
 		proof: { level, note, gaps: gaps.slice(0, mostListed), changedTests: changedTests(subject.changes, order.files).slice(0, mostListed) },
@@ -53,5 +52,5 @@ export async function proveWork(workspace: LabWorkspace, order: ProofOrder, sign
 function findingsOf({ unsteady }: Evidence): Finding[] {
 	if (!unsteady) return [];
 	const what = unsteady.passed ? 'failed on the old code only once in two runs' : 'later failed with nothing broken';
-	return [{ summary: `\`${unsteady.command}\` ${what}, so its failures are no evidence.`, details: [clip(unsteady.output, 2000)] }];
+	return [{ summary: `\`${unsteady.command}\` ${what}, so its failures are no evidence.`, details: [excerpt(unsteady.output, 2000)] }];
 }

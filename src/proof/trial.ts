@@ -7,7 +7,7 @@ import type { Config } from '../project/config/schema.ts';
 import { detectCommands } from '../project/detect-commands.ts';
 import { FuelError } from '../system/errors.ts';
 import { type CommandResult, describeFailure } from '../workspace/commands.ts';
-import { clip } from '../system/words.ts';
+import { excerpt } from '../system/telling-lines.ts';
 import type { Repository } from '../repository/repository.ts';
 import { openJob } from '../workspace/job.ts';
 import type { WorkspaceEvent } from '../workspace/workspace.ts';
@@ -99,7 +99,7 @@ export async function tryItems(items: readonly Item[], commit: string, options: 
 			const outcome = outcomeOf(ran, isDelivered, isDelivered ? [] : some.flatMap(({ files }) => files));
 			const { command, result, output } = ran;
 			return some.length > 0
-				? { command, items: some.map(({ name }) => name), outcome, result, output: clip(output, 2000) }
+				? { command, items: some.map(({ name }) => name), outcome, result, output: excerpt(output, 2000) }
 				: [];
 		}),
 	);
@@ -110,8 +110,8 @@ export function isTrouble({ outcome }: Tried): boolean {
 }
 
 /** A command of the project's that would serve as its `verify`, if it has none. */
-export function suggestedCheck(root: string, config: Config): string | null {
-	return (config.verify.length === 0 && detectCommands(root)?.verify) || null;
+export function suggestedCheck(root: string, config: Config, env: NodeJS.ProcessEnv): string | null {
+	return (config.verify.length === 0 && detectCommands(root, env)?.verify) || null;
 }
 
 function outcomeOf(ran: CommandResult, isDelivered: boolean, toCome: readonly string[]): TrialOutcome {

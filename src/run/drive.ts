@@ -188,6 +188,7 @@ class Driver {
 			isByHand: this.isByHand,
 			holdsAll: options.review === true,
 			enforcesProof: config.proof === 'enforce',
+			mutants: config.mutants,
 			taskBranch: this.branch.name,
 			today: new Date().toISOString().slice(0, 10),
 		};

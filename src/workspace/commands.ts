@@ -1,6 +1,7 @@
 // How a command in a workspace ended.
 import type { Finished } from '../system/processes.ts';
-import { clip, count } from '../system/words.ts';
+import { excerpt } from '../system/telling-lines.ts';
+import { count } from '../system/words.ts';
 
 export interface CommandResult {
 	command: string;
@@ -33,7 +34,7 @@ export function resultOf(command: string, exit: Finished, output: string, second
 }
 
 export function describeFailure({ command, result, output }: CommandResult, limit = 2000): string {
-	return `\`${command}\` failed (${result})${output ? `:\n${clip(output, limit)}` : '.'}`;
+	return `\`${command}\` failed (${result})${output ? `:\n${excerpt(output, limit)}` : '.'}`;
 }
 
 export function shellWord(text: string): string {

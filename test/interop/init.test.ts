@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -10,6 +10,11 @@ import { findProject } from '../../src/project/project.ts';
 import { project } from '../support/project.js';
 
 const manifest = (test, more) => JSON.stringify({ scripts: { build: 'echo "}"', test }, ...more });
+
+function installing(repo, ...programs) {
+	for (const name of programs) writeFileSync(repo.path(name), '', { mode: 0o755 });
+	return { PATH: `${repo.root}:${repo.env.PATH}` };
+}
 
 test('init writes a configuration that loads and points at a committed schema, and git ignores the database', async () => {
 	const repo = project({ 'package.json': manifest('vitest'), 'package-lock.json': '{}', 'src/a.js': '' });
@@ -34,7 +39,7 @@ test.each([
 	['yarn', { 'yarn.lock': '', '.pnp.cjs': '' }],
 ])('init leaves workspaces their copy of what %s has installed', async (manager, files) => {
 	const repo = project({ 'package.json': manifest('vitest'), ...files });
-	await repo.fuel('init');
+	await repo.fuel('init', { env: installing(repo, manager) });
 	expect(loadUntrustedConfig(findProject(repo.root))).toMatchObject({
 		verify: [`${manager} test`],
 		workspace: { setup: [] },
@@ -59,7 +64,9 @@ test.each([
 	['uv run pytest', { 'uv.lock': 'name = "pytest"', 'pyproject.toml': 'pytest' }],
 	[undefined, { 'package.json': manifest(undefined, { config: { test: 'x' } }), Makefile: 'test := 1' }],
 ])('the test command is %s', (command, files) => {
-	expect(detectCommands(project(files, { git: false }).root)?.verify).toBe(command);
+	const repo = project(files, { git: false });
+	expect(detectCommands(repo.root, { PATH: '' })).toBeUndefined();
+	expect(detectCommands(repo.root, installing(repo, 'pnpm', 'cargo', 'make', 'uv'))?.verify).toBe(command);
 });
 
 test('the shipped schema has every section, takes the examples of the starter file and refuses a mistake', () => {

@@ -61,7 +61,7 @@ test('verify runs the accepted text, and names what broke', async () => {
 	const { code, stdout } = await repo.fuel('verify');
 	expect([code, stdout]).toEqual([
 		1,
-		expect.stringMatching(`broken +cat kept[^]*Ran 1 command on \\w+\\. Broken: ${id}/AC1\\.`),
+		expect.stringMatching(`broken +cat kept.*exit 1\n.*No such file[^]*Ran 1 command on \\w+\\. Broken: ${id}/AC1\\.`),
 	]);
 });
 

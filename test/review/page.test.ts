@@ -85,7 +85,7 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 	test('the approval says how /try found each command, and offers it until then', async () => {
 		const plan = '# Limit\n\n## Tasks\n\n- [ ] T1 Add it\n  - verify: `test -f limit`\n  - verify: `test -f kept`\n';
 		const repo = project({ kept: '', '.fuel/plans/draft-limit.md': plan });
-		await repo.script(inOrder());
+		await repo.script(inOrder('They fail for want of the work.'));
 		const fuel = repo.start('plan', '.fuel/plans/draft-limit.md');
 		fuel.type('/review');
 		const page = await visit(await until(() => addressIn(fuel.stdout)));
@@ -97,9 +97,9 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 
 		fuel.type('/try');
 		fuel.type('yes');
-		await fuel.waitFor('already passes');
+		await fuel.waitFor('for want of the work');
 		await press(page, 'Approve…');
-		await see(dialog, 'T1 · fails as it should');
+		await see(dialog, 'T1 · fails');
 		await see(dialog, 'T1 · already passes');
 		expect(await dialog.innerText()).not.toContain('/try');
 	});

@@ -31,7 +31,7 @@ export const commands = [
 			mkdirSync(project.plansDir, { recursive: true });
 
 			const isNew = missing.includes(project.configFile);
-			const commands = isNew ? detectCommands(project.root) : undefined;
+			const commands = isNew ? detectCommands(project.root, process.env) : undefined;
 			if (isNew) writeFileAtomic(project.configFile, starterConfig(commands));
 			const schema = readFileSync(packagePath('dist', schemaFileName), 'utf8');
 			const stale = isOlderCopy(schemaFile, schema) ? [schemaFile] : [];
@@ -52,7 +52,7 @@ export const commands = [
 				);
 			const hasLostWork = missing.includes(project.databaseFile) && listFolder(project.plansDir).some(idInName);
 			return note([
-				...(isNew && !commands ? ['No test command was found. Set `verify` in .fuel/config.yaml.'] : []),
+				...(isNew && !commands ? ['No test command that runs here was found. Set `verify` in .fuel/config.yaml.'] : []),
 				...(project.gitRoot ? [] : ['This is not a git repository. Running tasks needs one: `git init`.']),
 				hasLostWork ? restoreHint : 'Next: `fuel plan`, or `fuel import FILE` for a plan that you have already.',
 			]);

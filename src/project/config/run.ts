@@ -37,8 +37,6 @@ function limits(scope: string, defaults: Limits): z.ZodPrefault<z.ZodType<Limits
 		.prefault({});
 }
 
-export const defaultMutants = { runs: 8, minutes: 3 };
-
 export const runSettings = {
 	verify: commands.describe('Commands that must pass before any task lands, such as npm test.'),
 	proof: z
@@ -47,8 +45,8 @@ export const runSettings = {
 		.describe('With report, work that its checks do not prove lands all the same, as unverified.'),
 	mutants: z
 		.strictObject({
-			runs: z.int().nonnegative().default(defaultMutants.runs).describe('The most mutants to try. With 0, no function is proven.'),
-			minutes: z.number().positive().max(oneWeek).default(defaultMutants.minutes).describe('The most minutes to spend on them.'),
+			runs: z.int().nonnegative().default(8).describe('The most mutants to try. With 0, no function is proven.'),
+			minutes: z.number().positive().max(oneWeek).default(3).describe('The most minutes to spend on them.'),
 		})
 		.prefault({})
 		.describe("The budget for breaking a task's changed code on purpose, to see whether its checks notice."),

@@ -20,6 +20,7 @@ export interface Facts extends RunFacts {
 	/** Verified work waits for the user, as under --review. */
 	holdsAll: boolean;
 	enforcesProof: boolean;
+	mutants: { runs: number; minutes: number };
 	/** The branch that holds the work until it lands. */
 	taskBranch: string;
 	today: string;

@@ -2,6 +2,7 @@
 import { prompt } from '../../project/prompts.ts';
 import { type CheckReport, isMissingProgram, runChecks } from '../../proof/checks.ts';
 import type { Git } from '../../system/git.ts';
+import { excerpt } from '../../system/telling-lines.ts';
 import { clip, count } from '../../system/words.ts';
 import { describePlace, describeProof, type Proof, proofFields } from '../../tracker/work/proofs.ts';
 import { describeFailure } from '../../workspace/commands.ts';
@@ -100,7 +101,7 @@ async function requestFor(
 		notes_so_far: progress.work.discoveries,
 		check_results: results
 			.filter(({ command }) => !waived.includes(command))
-			.map((result) => ({ ...result, output: clip(result.output, result.passed ? 400 : 8000) })),
+			.map((result) => ({ ...result, output: result.passed ? clip(result.output, 400) : excerpt(result.output, 8000) })),
 		proof: proved && describeProof(proofFields(proved.proof)),
 		proof_gaps: gaps.slice(0, maxListed).map(describePlace),
 		changed_tests: changedTests.slice(0, maxListed).map(describePlace),

@@ -28,7 +28,7 @@ export async function prove(
 		return reviewed(alreadyHeld);
 	const { lasting: checks, own } = criteriaFor(progress, facts);
 	const files = facts.task.files.map((path) => posix.join(workspace.prefix, path));
-	return proveWork(workspace, { base, tip, checks, own, files }, signal);
+	return proveWork(workspace, { base, tip, checks, own, files, mutants: facts.mutants }, signal);
 }
 
 /** Without `files`, a task could not name the tests that it changes, so the check step's answer `judged` must. */

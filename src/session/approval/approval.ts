@@ -113,7 +113,7 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 		requireAtRest(preview.acceptance.epic);
 
 		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
-		const suggested_verify = suggestedCheck(project.root, loadUntrustedConfig(project));
+		const suggested_verify = suggestedCheck(project.root, loadUntrustedConfig(project), conversation.env);
 		dialogue.emit({ type: 'preview', preview: summary, tried, suggested_verify });
 		const answer = await dialogue.ask(firstQuestion(summary));
 		if (!isYes(answer))

@@ -1,7 +1,7 @@
 // /try: the plan's commands run once, at the user's word, before anything is paid for them.
 import { loadConfig } from '../../project/config/load.ts';
 import { prompt } from '../../project/prompts.ts';
-import { commandsIn, isTrouble, type Item, presentCommit, tryItems } from '../../proof/trial.ts';
+import { commandsIn, type Item, presentCommit, tryItems } from '../../proof/trial.ts';
 import { openRepository } from '../../repository/repository.ts';
 import { isSandboxOn, requireSandbox } from '../../sandbox/availability.ts';
 import { shortHash } from '../../system/git.ts';
@@ -48,10 +48,8 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 		prompt('planner-notes#tried-command', { ...rest, keys: keys.join(' ') }),
 	);
 	const report = prompt('planner-notes#tried', { results: listed.join('\n') });
-	const cannotFail = items.some(
-		({ verify }) => verify.length > 0 && verify.every((command) => tried.get(command) === 'already_passes'),
-	);
-	if (cannotFail || results.some(isTrouble)) return { from: 'fuel', text: report };
+	// An exit code cannot tell missing work from a crash, so the planner reads the output.
+	if (results.some(({ outcome }) => outcome !== 'holds')) return { from: 'fuel', text: report };
 	notes.push(report);
 	return undefined;
 }

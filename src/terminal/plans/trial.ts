@@ -1,12 +1,13 @@
 // A plan's commands, before and after they are tried.
 import type { Item, TrialOutcome, Tried } from '../../proof/trial.ts';
+import { tellingLines } from '../../system/telling-lines.ts';
 import { count, listSome } from '../../system/words.ts';
-import { dim, green, type Paint, red, yellow } from '../style.ts';
+import { cyan, dim, green, type Paint, red, yellow } from '../style.ts';
 import { clean, cleanLine, reveal } from '../text.ts';
 import { commandLines } from './acceptance.ts';
 
 const outcomes: Record<TrialOutcome, [words: string, paint: Paint]> = {
-	fails_as_it_should: ['fails, as it should', green],
+	fails_as_it_should: ['fails', cyan],
 	already_passes: ['already passes', yellow],
 	cannot_run: ['cannot run', red],
 	holds: ['holds', green],
@@ -27,9 +28,9 @@ export function triedLines(results: readonly Tried[]): string[] {
 	const width = Math.max(...results.map(({ outcome }) => outcomes[outcome][0].length));
 	return results.flatMap(({ command, items, outcome, result, output }) => {
 		const [words, paint] = outcomes[outcome];
-		const line = `  ${paint(words.padEnd(width))}  ${cleanLine(reveal(command))}  ${dim(`# ${cleanLine(listSome(items, 4))}`)}`;
-		const said = [...clean(output).split('\n').filter(Boolean).slice(-shownLines), `(${result})`];
-		return [line, ...(paint === red ? said.map((text) => dim(`      ${text}`)) : [])];
+		const line = `  ${paint(words.padEnd(width))}  ${cleanLine(reveal(command))}  ${dim(`# ${cleanLine(listSome(items, 4))}, ${result}`)}`;
+		const said = outcome === 'holds' ? [] : tellingLines(clean(output), outcome === 'already_passes' ? 1 : shownLines);
+		return [line, ...said.map((text) => dim(`      ${text}`))];
 	});
 }
 

@@ -162,7 +162,7 @@ function agreement({ summary, tried }: Approval): Child {
 					h(
 						'span',
 						{ class: 'muted' },
-						`${listSome(entry.keys, 4)} · ${tried[index]?.replaceAll('_', ' ') ?? 'not tried'}`,
+						`${listSome(entry.keys, 4)} · ${tried[index]?.replace('_as_it_should', '').replaceAll('_', ' ') ?? 'not tried'}`,
 					),
 				),
 			),
