@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { decodeText } from '../system/encoding.ts';
 import { readIfPresent } from '../system/files.ts';
-import { findProgram } from '../system/processes.ts';
+import { findProgram } from '../system/find-program.ts';
 
 export interface ProjectCommands {
 	verify: string;

@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
-import { accessSync, constants, statSync } from 'node:fs';
-import { delimiter, isAbsolute, join, resolve } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { execa, type Options } from 'execa';
+
+export { findProgram } from './find-program.ts';
 
 const graceMs = 3000;
 
@@ -151,21 +151,5 @@ export function signalGroup(pid: number | undefined, signal: 'SIGTERM' | 'SIGKIL
 		process.kill(-pid, signal);
 	} catch {
 		// It has ended already.
-	}
-}
-
-/** The absolute path of a program. Relative entries of PATH are skipped, as they would find one in the repository. */
-export function findProgram(name: string, env: NodeJS.ProcessEnv): string | undefined {
-	const folders = (env.PATH ?? '').split(delimiter).filter(isAbsolute);
-	const places = name.includes('/') ? [resolve(name)] : folders.map((folder) => join(folder, name));
-	return places.find(isProgram);
-}
-
-function isProgram(path: string): boolean {
-	try {
-		accessSync(path, constants.X_OK);
-		return statSync(path).isFile();
-	} catch {
-		return false;
 	}
 }
