@@ -47,12 +47,12 @@ const rules: Rule[] = [
 
 /** Only a command whose program is installed. Where a project has its own tool, a plainer one would lack its packages. */
 export function detectCommands(root: string, env: NodeJS.ProcessEnv): ProjectCommands | undefined {
-	const commands = commandsFor(root);
+	const commands = usualCommands(root);
 	const [program = ''] = commands?.verify.split(' ') ?? [];
 	return commands && findProgram(program.includes('/') ? join(root, program) : program, env) ? commands : undefined;
 }
 
-function commandsFor(root: string): ProjectCommands | undefined {
+export function usualCommands(root: string): ProjectCommands | undefined {
 	const read = (name: string): string | undefined => {
 		const path = join(root, name);
 		const bytes = statSync(path, { throwIfNoEntry: false })?.isFile() ? readIfPresent(path) : undefined;

@@ -2,7 +2,7 @@
 import { basename, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import type { Addition } from '../project/config/additions.ts';
-import { detectCommands } from '../project/detect-commands.ts';
+import { usualCommands } from '../project/detect-commands.ts';
 import { isSecretFile } from '../project/secrets.ts';
 import type { Repository } from '../repository/repository.ts';
 import { consequenceOf } from '../sandbox/denials.ts';
@@ -69,6 +69,6 @@ function builderOf(root: string, path: string): string | undefined {
 	const names = isGenerated(path) ? '[\\w:-]*(?:generate|codegen)|gen' : 'build';
 	const script = new RegExp(`"scripts"\\s*:[^]*?"(${names})"\\s*:`).exec(textOf(join(root, 'package.json')))?.[1];
 	const target = new RegExp(`^(${names})\\s*:(?!=)`, 'm').exec(textOf(join(root, 'Makefile')))?.[1];
-	const manager = /^(pnpm|yarn|bun)\b/.exec(detectCommands(root)?.verify ?? '')?.[0] ?? 'npm';
+	const manager = /^(pnpm|yarn|bun)\b/.exec(usualCommands(root)?.verify ?? '')?.[0] ?? 'npm';
 	return script ? `${manager} run ${script}` : target && `make ${target}`;
 }
