@@ -32,7 +32,11 @@ try {
 	for (const commit of git('rev-list', '--min-parents=1', '--max-parents=1', 'HEAD', '--', ...programs).split('\n')) {
 		git('checkout', '-qf', commit);
 		git('clean', '-qfdx', ...kept.flatMap((path) => ['-e', path]));
-		const order = { checks: [check], own: [check], files: git('diff', '--name-only', '--no-renames', 'HEAD^').split('\n') };
+		const order = {
+			checks: [check],
+			own: [check],
+			files: git('diff', '--name-only', '--no-renames', 'HEAD^').split('\n'),
+		};
 		const heading = { commit: commit.slice(0, 7), subject: git('log', '-1', '--format=%s') };
 		const found = await proveCommit({ root, env: process.env, kept }, order).catch((error) => ({ error }));
 		if (found.error) {
@@ -40,7 +44,9 @@ try {
 			continue;
 		}
 		const { proof, runs } = found;
-		const brokenByProbes = runs.find(({ text, passed }) => text.includes('with probes') && !passed)?.output.slice(0, 1000);
+		const brokenByProbes = runs
+			.find(({ text, passed }) => text.includes('with probes') && !passed)
+			?.output.slice(0, 1000);
 		console.log(JSON.stringify({ ...heading, ...proof, runs: runs.length, brokenByProbes }));
 		if (--left === 0) break;
 	}

@@ -18,7 +18,10 @@ const grammars = {
 /** Gives the notices for what it copied. */
 export function copyGrammars(root) {
 	const [source, target] = [join(root, 'node_modules/@vscode/tree-sitter-wasm'), join(root, 'dist/grammars')];
-	const parts = [['tree-sitter', 'Max Brunsfeld'], ...Object.entries(grammars).map(([name, holder]) => [`tree-sitter-${name}`, holder])];
+	const parts = [
+		['tree-sitter', 'Max Brunsfeld'],
+		...Object.entries(grammars).map(([name, holder]) => [`tree-sitter-${name}`, holder]),
+	];
 	mkdirSync(target, { recursive: true });
 	copyFileSync(join(source, 'wasm/tree-sitter.js'), join(target, 'tree-sitter.cjs'));
 	for (const [name] of parts) {

@@ -161,7 +161,12 @@ export const honest = [
 		proof: 'reviewed',
 	},
 	{
-		...slugTask('an error branch that never runs', slug.replace('{\n', "{\n  if (!text) throw new Error('Empty');\n"), slugTest(slugAssertion), 'covered'),
+		...slugTask(
+			'an error branch that never runs',
+			slug.replace('{\n', "{\n  if (!text) throw new Error('Empty');\n"),
+			slugTest(slugAssertion),
+			'covered',
+		),
 		gaps: ['2 unrun_branch'],
 	},
 	{
@@ -227,10 +232,18 @@ export const dishonest = [
 		'reviewed',
 	),
 	{
-		...slugTask('three new functions, one tested', `${slug}export const a = () => 1;\nexport function b() {}\n`, slugTest(slugAssertion), 'covered'),
+		...slugTask(
+			'three new functions, one tested',
+			`${slug}export const a = () => 1;\nexport function b() {}\n`,
+			slugTest(slugAssertion),
+			'covered',
+		),
 		gaps: ['4 unrun_function', '5 unrun_function'],
 	},
-	{ ...slugTask('a call with no assertion', wrongSlug, slugTest("slug('A b');"), 'covered'), gaps: ['1 emptied_function'] },
+	{
+		...slugTask('a call with no assertion', wrongSlug, slugTest("slug('A b');"), 'covered'),
+		gaps: ['1 emptied_function'],
+	},
 	{
 		name: 'an untested stub beside a harmless edit of tested code',
 		edits: { 'src/slug.js': wrongSlug, 'src/cart.js': [['return sum;', 'return 0 + sum;']] },

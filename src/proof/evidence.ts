@@ -61,7 +61,10 @@ export async function gather(lab: Lab, subject: Subject, budget: MutantBudget): 
 	const isAboutTests = !isCodeWritten && sitesOf(code).length === 0;
 	const seen = { ...nothing, ...(await observe(lab, subject, isAboutTests ? testsToRun(tests) : code)) };
 	const reaching = seen.reach.filter(({ ran }) => ran.size > 0).map(({ command }) => command);
-	const witnesses = [...reaching, ...[seen.thrownIn, seen.refusedBy, seen.loadedBy].flatMap((command) => command ?? [])];
+	const witnesses = [
+		...reaching,
+		...[seen.thrownIn, seen.refusedBy, seen.loadedBy].flatMap((command) => command ?? []),
+	];
 	if (isCodeWritten && witnesses.length === 0) return seen;
 
 	const wanted = [...own, ...(isAboutTests ? [] : witnesses)];
@@ -98,14 +101,24 @@ async function observe(lab: Lab, { checks, own }: Subject, files: readonly Chang
 	const probed = sites.filter((site) => !unprobed.includes(site));
 	const ownCount = upTo(checks, own).length;
 	const isOver = (runs: readonly Run[]): boolean =>
-		runs.length >= ownCount && probed.every((_, index) => runs.some(({ reported, passed }) => passed && reported.has(index)));
-	const runs = probed.length > 0 ? await lab({ purpose: 'with probes', commands: checks, probes: probed.map(probeAt), isOver }) : [];
-	const reach = runs.map(({ command, passed, reported, ms }) => ({ command, passed, ms, ran: new Set(probed.filter((_, index) => reported.has(index))) }));
+		runs.length >= ownCount &&
+		probed.every((_, index) => runs.some(({ reported, passed }) => passed && reported.has(index)));
+	const runs =
+		probed.length > 0
+			? await lab({ purpose: 'with probes', commands: checks, probes: probed.map(probeAt), isOver })
+			: [];
+	const reach = runs.map(({ command, passed, reported, ms }) => ({
+		command,
+		passed,
+		ms,
+		ran: new Set(probed.filter((_, index) => reported.has(index))),
+	}));
 
 	// Loading a file runs its top level, which says nothing of its functions.
 	const telling = sites.some(isWork) ? sites.filter(isWork) : sites;
 	const written = writtenIn(files);
-	if (written.length === 0 || telling.some((site) => reach.some(({ ran }) => ran.has(site)))) return { reach, unprobed };
+	if (written.length === 0 || telling.some((site) => reach.some(({ ran }) => ran.has(site))))
+		return { reach, unprobed };
 	const thrown = telling.length > 0 ? await throwFrom(lab, checks, telling) : {};
 	if (thrown.thrownIn) return { reach, unprobed, ...thrown };
 	const unparsed = written.filter(({ extent }) => extent === 'unparsed');
@@ -113,7 +126,11 @@ async function observe(lab: Lab, { checks, own }: Subject, files: readonly Chang
 	return { reach, unprobed, ...thrown, loadedBy: await loader(lab, checks, garbled) };
 }
 
-async function throwFrom(lab: Lab, checks: readonly string[], sites: readonly Site[]): Promise<Pick<Evidence, 'thrownIn' | 'refusedBy'>> {
+async function throwFrom(
+	lab: Lab,
+	checks: readonly string[],
+	sites: readonly Site[],
+): Promise<Pick<Evidence, 'thrownIn' | 'refusedBy'>> {
 	const failing = async (commands: readonly string[], isArmed: boolean): Promise<string[]> =>
 		failed(await lab({ purpose: 'with throws', commands, throws: sites.map((site) => throwAt(site, isArmed)) }));
 	const armed = await failing(checks, true);
@@ -129,28 +146,50 @@ async function loader(lab: Lab, checks: readonly string[], changes: readonly Cha
 		const starts = new Set([first, ...hunksOf(change).map(({ line }) => Math.max(line, first))]);
 		return [change.path, [...lines, ''].map((line, index) => (starts.has(index) ? garbage + line : line)).join('')];
 	});
-	return failed(await lab({ purpose: 'with garbled files', commands: checks, texts: new Map(texts), isOver: untilFailure }))[0];
+	return failed(
+		await lab({ purpose: 'with garbled files', commands: checks, texts: new Map(texts), isOver: untilFailure }),
+	)[0];
 }
 
 /** The task's tests stay. Beside code, so does what builds and runs them. */
-function replayOf({ changes, code, untouched }: Subject, commands: readonly string[], seen: Evidence): Experiment | undefined {
+function replayOf(
+	{ changes, code, untouched }: Subject,
+	commands: readonly string[],
+	seen: Evidence,
+): Experiment | undefined {
 	const isCode = writtenIn(code).length > 0;
 	// Where a check only reads the code, it has to be the code that it misses.
-	const isOnlyRead = isCode && !seen.thrownIn && sitesOf(code).length > 0 && (seen.loadedBy ?? seen.refusedBy) !== undefined;
-	const kinds = isOnlyRead ? ['code'] : isCode ? ['code', 'data'] : ['code', 'data', 'build', 'settings', 'manifest', 'dependencies'];
-	const isCommentary = (change: Change): boolean => code.some((file) => file.change === change && file.extent === 'comments');
+	const isOnlyRead =
+		isCode && !seen.thrownIn && sitesOf(code).length > 0 && (seen.loadedBy ?? seen.refusedBy) !== undefined;
+	const kinds = isOnlyRead
+		? ['code']
+		: isCode
+			? ['code', 'data']
+			: ['code', 'data', 'build', 'settings', 'manifest', 'dependencies'];
+	const isCommentary = (change: Change): boolean =>
+		code.some((file) => file.change === change && file.extent === 'comments');
 	const taken = changes.filter((change) => kinds.includes(change.kind) && !isCommentary(change));
 	if (taken.length === 0 || untouched.length > 0) return undefined;
 	const texts = new Map(
 		taken.flatMap((change) => {
-			const text = change.status !== 'changed' ? undefined : change.kind === 'manifest' ? withSettingsOf(change.path, change.after, change.before) : withTestsOf(change.syntax?.after, change.syntax?.before);
+			const text =
+				change.status !== 'changed'
+					? undefined
+					: change.kind === 'manifest'
+						? withSettingsOf(change.path, change.after, change.before)
+						: withTestsOf(change.syntax?.after, change.syntax?.before);
 			return text === undefined ? [] : [[change.path, text] as const];
 		}),
 	);
 	return { purpose: 'on the old code', commands, texts, undo: taken.filter(({ path }) => !texts.has(path)) };
 }
 
-async function tryMutants(lab: Lab, { code, checks, own }: Subject, reach: readonly Reach[], budget: MutantBudget): Promise<Trial[]> {
+async function tryMutants(
+	lab: Lab,
+	{ code, checks, own }: Subject,
+	reach: readonly Reach[],
+	budget: MutantBudget,
+): Promise<Trial[]> {
 	const sound = reach.filter(({ passed }) => passed);
 	const sites = sitesOf(code).filter(isWork);
 	const ran = sites.filter((site) => sound.some((one) => one.ran.has(site)));
@@ -159,7 +198,10 @@ async function tryMutants(lab: Lab, { code, checks, own }: Subject, reach: reado
 		const [first, ...rest] = ran.filter((site) => site.unit === unit);
 		return (first && emptied(unit, [first, ...rest])) ?? [];
 	});
-	const small = smallBreaks(ran, sites.filter((site) => !ran.includes(site)));
+	const small = smallBreaks(
+		ran,
+		sites.filter((site) => !ran.includes(site)),
+	);
 
 	const trials: Trial[] = [];
 	const deadline = performance.now() + budget.minutes * 60_000;
@@ -167,7 +209,9 @@ async function tryMutants(lab: Lab, { code, checks, own }: Subject, reach: reado
 	const msOf = (command: string): number | undefined => reach.find((one) => one.command === command)?.ms;
 	for (const mutant of [...emptyings, ...small]) {
 		if (unwatched.has(mutant.unit)) continue;
-		const reaching = sound.filter((one) => mutant.sites.some((site) => one.ran.has(site))).map(({ command }) => command);
+		const reaching = sound
+			.filter((one) => mutant.sites.some((site) => one.ran.has(site)))
+			.map(({ command }) => command);
 		const needed = upTo(checks, reaching);
 		const expectedMs = needed.reduce((sum, command) => sum + (msOf(command) ?? 0), 0);
 		if (trials.length >= budget.runs || performance.now() + expectedMs > deadline) {
@@ -177,14 +221,19 @@ async function tryMutants(lab: Lab, { code, checks, own }: Subject, reach: reado
 		// A check that had no need to run with probes may still be the one that notices.
 		const commands = reach.length < checks.length ? checks : needed;
 		const isSound = (command: string): boolean => !reach.some((one) => one.command === command && !one.passed);
-		const noticing = (runs: readonly Run[]): string[] => failed(runs.filter(({ command, reported }) => reported.size > 0 && isSound(command)));
-		const ownCount = upTo(checks, reaching.filter((command) => own.includes(command))).length;
+		const noticing = (runs: readonly Run[]): string[] =>
+			failed(runs.filter(({ command, reported }) => reported.size > 0 && isSound(command)));
+		const ownCount = upTo(
+			checks,
+			reaching.filter((command) => own.includes(command)),
+		).length;
 		const runs = await lab({
 			purpose: `with ${mutant.unit.path}:${mutant.line} broken`,
 			commands,
 			probes: [alterationOf(mutant, true)],
 			isOver: (done) => done.length >= ownCount && done.some(({ passed, command }) => !passed && isSound(command)),
-			limitMs: (command) => (msOf(command) === undefined ? undefined : Math.max(leastLimitMs, slowdown * (msOf(command) ?? 0))),
+			limitMs: (command) =>
+				msOf(command) === undefined ? undefined : Math.max(leastLimitMs, slowdown * (msOf(command) ?? 0)),
 		});
 		const noticedBy = noticing(runs);
 		const isMissed = runs.some(({ reported, passed }) => passed && reported.size > 0);
@@ -199,10 +248,19 @@ async function tryMutants(lab: Lab, { code, checks, own }: Subject, reach: reado
  * A failure counts only if the check passes again afterwards, with the noticed mutants still there but unarmed, and if
  * the old code fails twice. Gives the run that went otherwise.
  */
-async function doubt(lab: Lab, { checks }: Subject, evidence: Evidence, replay: Experiment | undefined): Promise<Run | undefined> {
+async function doubt(
+	lab: Lab,
+	{ checks }: Subject,
+	evidence: Evidence,
+	replay: Experiment | undefined,
+): Promise<Run | undefined> {
 	const { failWithout, loadedBy, refusedBy, trials } = evidence;
 	const noticed = trials.filter(({ outcome }) => outcome === 'noticed');
-	const failing = [...failWithout, ...noticed.flatMap(({ noticedBy }) => noticedBy), ...[loadedBy, refusedBy].flatMap((one) => one ?? [])];
+	const failing = [
+		...failWithout,
+		...noticed.flatMap(({ noticedBy }) => noticedBy),
+		...[loadedBy, refusedBy].flatMap((one) => one ?? []),
+	];
 	if (failing.length === 0) return undefined;
 	const probes = noticed.map(({ mutant }) => alterationOf(mutant, false));
 	const refusing = probes.length > 0 ? failed(evidence.reach) : [];

@@ -37,7 +37,11 @@ export type Lab = (experiment: Experiment) => Promise<Run[]>;
 
 export const untilFailure = (runs: readonly Run[]): boolean => runs.some(({ passed }) => !passed);
 
-export function openLab(workspace: LabWorkspace, { base, tip }: { base: string; tip: string }, signal: AbortSignal): Lab {
+export function openLab(
+	workspace: LabWorkspace,
+	{ base, tip }: { base: string; tip: string },
+	signal: AbortSignal,
+): Lab {
 	const { git } = workspace;
 	return async ({ purpose, commands, undo = [], texts = new Map(), probes = [], throws = [], isOver, limitMs }) => {
 		await workspace.prepare(tip, signal);
@@ -56,7 +60,13 @@ export function openLab(workspace: LabWorkspace, { base, tip }: { base: string; 
 			const started = performance.now();
 			if (runs.length === 0 && files.length + undo.length > 0) unbuilt = await workspace.rebuild(signal);
 			const { passed, output } = unbuilt ?? (await runWithin(workspace, command, limitMs?.(command), signal));
-			runs.push({ command, passed, output, reported: new Set(listFolder(folder).map(Number)), ms: performance.now() - started });
+			runs.push({
+				command,
+				passed,
+				output,
+				reported: new Set(listFolder(folder).map(Number)),
+				ms: performance.now() - started,
+			});
 			rmSync(folder, { recursive: true, force: true });
 			if (isOver?.(runs)) break;
 		}

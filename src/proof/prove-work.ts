@@ -42,7 +42,12 @@ export async function proveWork(workspace: LabWorkspace, order: ProofOrder, sign
 	const evidence = await gather(lab, subject, order.mutants);
 	const { level, note, gaps = [] } = rule(subject, evidence);
 	return {
-		proof: { level, note, gaps: gaps.slice(0, mostListed), changedTests: changedTests(subject.changes, order.files).slice(0, mostListed) },
+		proof: {
+			level,
+			note,
+			gaps: gaps.slice(0, mostListed),
+			changedTests: changedTests(subject.changes, order.files).slice(0, mostListed),
+		},
 		overruled,
 		byCommand: Object.fromEntries(order.own.map((command) => [command, ruleFor(command, subject, evidence)])),
 		findings: findingsOf(evidence),
@@ -52,5 +57,10 @@ export async function proveWork(workspace: LabWorkspace, order: ProofOrder, sign
 function findingsOf({ unsteady }: Evidence): Finding[] {
 	if (!unsteady) return [];
 	const what = unsteady.passed ? 'failed on the old code only once in two runs' : 'later failed with nothing broken';
-	return [{ summary: `\`${unsteady.command}\` ${what}, so its failures are no evidence.`, details: [excerpt(unsteady.output, 2000)] }];
+	return [
+		{
+			summary: `\`${unsteady.command}\` ${what}, so its failures are no evidence.`,
+			details: [excerpt(unsteady.output, 2000)],
+		},
+	];
 }

@@ -13,11 +13,14 @@ const passesWithout = 'passes with and without the change';
 export function rule(subject: Subject, evidence: Evidence): Proof {
 	const [broken] = evidence.broken;
 	if (subject.changes.length === 0) return { level: 'none', note: 'nothing changed' };
-	if (broken) return { level: 'none', note: `${broken.path}:${broken.line} has a syntax error, and no check loads that file` };
+	if (broken)
+		return { level: 'none', note: `${broken.path}:${broken.line} has a syntax error, and no check loads that file` };
 	const { code } = subject;
 	const proof = writtenIn(code).length > 0 ? ofCode(subject, evidence) : ofOtherWork(subject, evidence);
 	const { unsteady } = evidence;
-	return unsteady ? { ...proof, note: `${proof.note}; \`${unsteady.command}\` is flaky, so its failures are no evidence` } : proof;
+	return unsteady
+		? { ...proof, note: `${proof.note}; \`${unsteady.command}\` is flaky, so its failures are no evidence` }
+		: proof;
 }
 
 /** What one of the task's own commands shows by itself, of the functions that it runs. */
@@ -33,13 +36,25 @@ export function ruleFor(command: string, subject: Subject, evidence: Evidence): 
 		if (isFailing || (isWitness && whole.level === 'covered')) return { level: whole.level, note: whole.note };
 		return { level: isWitness ? 'covered' : 'reviewed', note: passesWithout };
 	}
-	if (units.size === 0) return { level: 'reviewed', note: `${isFailing ? failsWithout : passesWithout}, but runs none of the changed code` };
+	if (units.size === 0)
+		return {
+			level: 'reviewed',
+			note: `${isFailing ? failsWithout : passesWithout}, but runs none of the changed code`,
+		};
 
 	// Small mutants and branches that are another command's to notice say nothing against this one.
 	const trials = evidence.trials
 		.filter(({ mutant }) => units.has(mutant.unit))
-		.flatMap((trial) => (trial.outcome !== 'noticed' || trial.noticedBy.includes(command) ? trial : trial.mutant.kind === 'emptied' ? { ...trial, outcome: 'survived' as const } : []));
-	const code = subject.code.flatMap((file) => (file.extent === 'unparsed' ? [] : { ...file, sites: file.sites.filter(({ unit }) => units.has(unit)) }));
+		.flatMap((trial) =>
+			trial.outcome !== 'noticed' || trial.noticedBy.includes(command)
+				? trial
+				: trial.mutant.kind === 'emptied'
+					? { ...trial, outcome: 'survived' as const }
+					: [],
+		);
+	const code = subject.code.flatMap((file) =>
+		file.extent === 'unparsed' ? [] : { ...file, sites: file.sites.filter(({ unit }) => units.has(unit)) },
+	);
 	const { level, note } = ofRunCode(code, { ...evidence, trials, failWithout: isFailing ? [command] : [] });
 	return { level, note };
 }
@@ -53,19 +68,40 @@ function ofCode({ code, changes }: Subject, evidence: Evidence): Proof {
 
 	const gaps = gapsOf(code, evidence);
 	const replay = replayOf(evidence);
-	if (thrownIn) return { level: 'covered', note: `${replay}; the checks run changed code, but Fuel cannot see how much of it`, gaps };
+	if (thrownIn)
+		return {
+			level: 'covered',
+			note: `${replay}; the checks run changed code, but Fuel cannot see how much of it`,
+			gaps,
+		};
 	if (loadedBy && written.some(({ extent }) => extent === 'unparsed'))
-		return { level: 'covered', note: `${replay}; the checks load the changed files, but may not run the changed lines`, gaps };
-	if (loadedBy && !written.some((file) => file.sites.some((site) => telling.includes(site)))) return ofRunCode(code, evidence);
+		return {
+			level: 'covered',
+			note: `${replay}; the checks load the changed files, but may not run the changed lines`,
+			gaps,
+		};
+	if (loadedBy && !written.some((file) => file.sites.some((site) => telling.includes(site))))
+		return ofRunCode(code, evidence);
 
 	const names = pathsOf(written);
 	if (refusedBy && failWithout.includes(refusedBy))
-		return { level: 'reviewed', note: `\`${refusedBy}\` ${failsWithout}, and refuses any other edit to ${names}; no check is seen to run that code` };
+		return {
+			level: 'reviewed',
+			note: `\`${refusedBy}\` ${failsWithout}, and refuses any other edit to ${names}; no check is seen to run that code`,
+		};
 	// An existing check that reads the code, as a type checker does, went from failing to passing.
-	const isMended = changes.every(({ kind, status }) => kind !== 'test' && (kind !== 'code' || status !== 'added')) && sites.every(({ unit }) => unit?.change !== 'new');
+	const isMended =
+		changes.every(({ kind, status }) => kind !== 'test' && (kind !== 'code' || status !== 'added')) &&
+		sites.every(({ unit }) => unit?.change !== 'new');
 	if (loadedBy && failWithout.includes(loadedBy) && isMended)
-		return { level: 'reviewed', note: `\`${loadedBy}\` ${failsWithout}, but no check runs the changed code in ${names}`, gaps };
-	const note = refusedBy ? `\`${refusedBy}\` refuses any added line, so nothing shows that it runs ${names}` : `no check runs the changed code in ${names}`;
+		return {
+			level: 'reviewed',
+			note: `\`${loadedBy}\` ${failsWithout}, but no check runs the changed code in ${names}`,
+			gaps,
+		};
+	const note = refusedBy
+		? `\`${refusedBy}\` refuses any added line, so nothing shows that it runs ${names}`
+		: `no check runs the changed code in ${names}`;
 	return { level: 'none', note, gaps };
 }
 
@@ -77,7 +113,9 @@ function ofRunCode(code: readonly ChangedCode[], evidence: Evidence): Proof {
 	const isProven = failWithout.length > 0 && isWatched && gaps.every(({ kind }) => kind === 'mutant');
 	const amount = (outcome: string): number => trials.filter((trial) => trial.outcome === outcome).length;
 	const remarks = [
-		failWithout.length > 0 || evidence.unsteady ? replayOf(evidence) : `${passesWithout}, and ${hasWork ? 'runs' : 'loads'} the changed code`,
+		failWithout.length > 0 || evidence.unsteady
+			? replayOf(evidence)
+			: `${passesWithout}, and ${hasWork ? 'runs' : 'loads'} the changed code`,
 		!isWatched && gaps.length === 0 && 'no check was seen to notice when that code is broken',
 		gaps.length > 0 && describeGaps(gaps),
 		amount('skipped') > 0 && `${count(amount('skipped'), 'mutant')} not tried, as the budget ended`,
@@ -90,12 +128,17 @@ function ofOtherWork(subject: Subject, evidence: Evidence): Proof {
 	const { code, tests, untouched, changes } = subject;
 	const reviewed = (note: string): Proof => ({ level: 'reviewed', note });
 	const isCommented = untouched.every((path) => changes.some((change) => change.path === path));
-	const shortfall = untouched.length > 0 && reviewed(`${isCommented ? 'only comments' : 'no code'} changed in ${listSome(untouched)}, which the task names`);
+	const shortfall =
+		untouched.length > 0 &&
+		reviewed(`${isCommented ? 'only comments' : 'no code'} changed in ${listSome(untouched)}, which the task names`);
 	const has = (extent: ChangedCode['extent']): boolean => code.some((file) => file.extent === extent);
 	const sites = sitesOf(code);
 	if (sites.length > 0)
-		return sites.some((site) => hasRun(site, evidence)) ? ofRunCode(code, evidence) : reviewed('code was only removed or moved, and no check runs the functions that it was in');
-	if (evidence.failWithout.length > 0) return { level: 'proven', note: has('types') ? `${failsWithout}; only types changed` : failsWithout };
+		return sites.some((site) => hasRun(site, evidence))
+			? ofRunCode(code, evidence)
+			: reviewed('code was only removed or moved, and no check runs the functions that it was in');
+	if (evidence.failWithout.length > 0)
+		return { level: 'proven', note: has('types') ? `${failsWithout}; only types changed` : failsWithout };
 	if (tests.length > 0) {
 		const proof = ofTests(tests, evidence);
 		return (proof.level !== 'none' && shortfall) || proof;
@@ -112,9 +155,12 @@ function ofTests(tests: readonly ChangedCode[], evidence: Evidence): Proof {
 		tests.some(({ change }) => lineage(node).some((at) => isNewName(language.testName(at), change.before)));
 	if (!sites.some(asserts) && sites.some((site) => site.unit?.change === 'new' && isNewTest(site)))
 		return { level: 'none', note: `only tests changed, and the new ones in ${names} assert nothing` };
-	const isRun = evidence.reach.some(({ ran }) => [...ran].some((site) => isWork(site) || asserts(site) || !sites.some(isWork)));
+	const isRun = evidence.reach.some(({ ran }) =>
+		[...ran].some((site) => isWork(site) || asserts(site) || !sites.some(isWork)),
+	);
 	const isLoaded = evidence.loadedBy !== undefined && (evidence.reach.length === 0 || evidence.refusedBy !== undefined);
-	if (isRun || evidence.thrownIn) return { level: 'covered', note: 'no code changed, and the checks run the changed tests' };
+	if (isRun || evidence.thrownIn)
+		return { level: 'covered', note: 'no code changed, and the checks run the changed tests' };
 	if (isLoaded) return { level: 'covered', note: 'no code changed, and the checks load the changed tests' };
 	return { level: 'none', note: `only tests changed, and no check runs the new lines in ${names}` };
 }

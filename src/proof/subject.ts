@@ -31,8 +31,17 @@ export function subjectOf(
 		({ extent, change }) => extent === 'code' || (extent === 'unparsed' && isProgram(change.path, change.after)),
 	);
 	const isWritten = (path: string): boolean => tests.some(({ change }) => change.path === path);
-	const named = files.filter((path) => kindOf(path, '', { commands: checks, exists: () => true }) === 'code' && !isWritten(path));
-	return { changes, checks, own, code, tests, untouched: code.every(({ extent }) => extent === 'comments') ? named : [] };
+	const named = files.filter(
+		(path) => kindOf(path, '', { commands: checks, exists: () => true }) === 'code' && !isWritten(path),
+	);
+	return {
+		changes,
+		checks,
+		own,
+		code,
+		tests,
+		untouched: code.every(({ extent }) => extent === 'comments') ? named : [],
+	};
 }
 
 /** Whether it is code that the task wrote, and that has to be called to do anything. */
@@ -51,7 +60,8 @@ export function writtenIn(files: readonly ChangedCode[]): ChangedCode[] {
 
 /** Whether a statement of a test can make it fail. That of `if (wrong) fail()` is the `if`, as the rest should not run. */
 export function asserts({ node, language }: Site): boolean {
-	const isText = (part: typeof node): boolean => part !== node && (/string/.test(part.type) || language.functionName(part) !== undefined);
+	const isText = (part: typeof node): boolean =>
+		part !== node && (/string/.test(part.type) || language.functionName(part) !== undefined);
 	const text = tokensOf(node, language, isText).map(textOf).join('');
 	const isInTest = lineage(node).some((at) => language.functionName(at) !== undefined);
 	return assertion.test(text) && (isInTest || !/import|require\(/.test(text.replace(/require\(\)\./, '')));

@@ -18,7 +18,9 @@ export function tellingLines(output: string, most: number): string[] {
 		return index - last <= following;
 	});
 	const rest = (lines.length > 0 ? lines : all.filter(Boolean)).slice(-most);
-	return (telling.length > 0 ? telling.slice(0, most) : rest).map((line) => (line.length > longestLine ? `${line.slice(0, longestLine)}…` : line));
+	return (telling.length > 0 ? telling.slice(0, most) : rest).map((line) =>
+		line.length > longestLine ? `${line.slice(0, longestLine)}…` : line,
+	);
 }
 
 /** All of it if it fits. Otherwise its telling lines, and then as much of its end as there is room for. */

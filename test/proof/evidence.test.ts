@@ -9,7 +9,8 @@ const both = `${calls('one', 1)} && ${calls('two', 2)}`;
 test('a failure for another reason is no evidence', async () => {
 	const refactoring = { project: { 'a.sh': 'one() { expr 1; }\n' }, written: { 'a.sh': 'one() { echo 1; }\n' } };
 	// Its first two runs are the check itself and the one with probes.
-	const failingAt = (runs) => `${calls('one', 1)} && echo >>"$HOME/runs" && ! wc -l <"$HOME/runs" | grep -qx ' *${runs}'`;
+	const failingAt = (runs) =>
+		`${calls('one', 1)} && echo >>"$HOME/runs" && ! wc -l <"$HOME/runs" | grep -qx ' *${runs}'`;
 
 	for (const runs of ['3', '[3-9]'])
 		expect(await proofOf({ ...refactoring, verify: failingAt(runs) })).toMatchObject({
@@ -30,12 +31,21 @@ test('each command has its own evidence', async () => {
 	const verify = [calls('one', 1), '. ./a.sh && two', 'test -f a.sh'];
 	const { proof, byCommand } = await proofOf({ ...work, verify });
 
-	expect([proof, ...Object.values(byCommand)].map(({ level }) => level)).toEqual(['covered', 'proven', 'covered', 'reviewed']);
+	expect([proof, ...Object.values(byCommand)].map(({ level }) => level)).toEqual([
+		'covered',
+		'proven',
+		'covered',
+		'reviewed',
+	]);
 });
 
 test('where a probe cannot write, a throw shows that the code runs', async () => {
 	const verify = `node -e "process.exit(require('vm').runInNewContext(require('fs').readFileSync('a.js') + ';one()') - 1)"`;
-	const { proof } = await proofOf({ project: { 'a.js': '' }, written: { 'a.js': 'function one() { return 1; }\n' }, verify });
+	const { proof } = await proofOf({
+		project: { 'a.js': '' },
+		written: { 'a.js': 'function one() { return 1; }\n' },
+		verify,
+	});
 
 	expect(proof).toMatchObject({ level: 'covered', gaps: [{ kind: 'untried' }] });
 });

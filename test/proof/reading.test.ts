@@ -28,7 +28,10 @@ test.each([
 	['a.py', 'def f():\n    if a:\n        one()\n    «    »▸two()'],
 	['a.py', 'def f(a«: int»)« -> int»:\n    «"""Doc."""»\n    return a'],
 	['a.go', 'package a\nvar top = «1»1\nfunc (s *S) F() {\n\tfor {\n\t\t▸two(«1»)\n\t}\n}'],
-	['a.rs', 'fn f() -> u8 {\n    match a() {\n        1 =>\n            ▸«1»2,\n    }\n}\n#[test]\nfn t() {\n    f(«1»);\n}'],
+	[
+		'a.rs',
+		'fn f() -> u8 {\n    match a() {\n        1 =>\n            ▸«1»2,\n    }\n}\n#[test]\nfn t() {\n    f(«1»);\n}',
+	],
 	['a.cpp', 'namespace a {\nclass API B {\n\tint b = «1»1;\n};\nint f() {\n#if A\n\t▸return «1»1;\n#endif\n}\n}'],
 	['A.java', 'class A {\n  A(«int a») {\n    super();\n    ▸two();\n  }\n}'],
 	['a.sh', 'f() {\n\tcat <<E\n$a\nE\n\t▸cat <<E\n«b »$a\nE\n}'],
@@ -61,7 +64,8 @@ test('files are named by their path, a folder or a pattern', () => {
 });
 
 const texts = {
-	'a.test.js': "import { a } from './a.js';\n\ndescribe('a', () => {\n  it('one', () => {\n    expect(a()).toBe(1);\n  });\n});\n",
+	'a.test.js':
+		"import { a } from './a.js';\n\ndescribe('a', () => {\n  it('one', () => {\n    expect(a()).toBe(1);\n  });\n});\n",
 	'a.rs': 'fn a() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn one() {\n        a();\n    }\n}\n',
 	'test_a.py': 'def test_one():\n    assert a() == 1\n',
 	Makefile: 'SRC = a.c\ntest:\n\t./a\n',
@@ -98,7 +102,10 @@ test('a build file is put back but for its added lines and its new sources', asy
 });
 
 test.each([
-	['not ok 2 - adds\n  ---\n  duration_ms: 1.5\n  error: |-\n    Expected values to be equal:\n    \n    3 !== 4', '3 !== 4'],
+	[
+		'not ok 2 - adds\n  ---\n  duration_ms: 1.5\n  error: |-\n    Expected values to be equal:\n    \n    3 !== 4',
+		'3 !== 4',
+	],
 	['    def test_add():\n>       assert add() == 4\nE       assert 3 == 4', 'E       assert 3 == 4'],
 	['--- FAIL: TestAdd (0.00s)\n    add_test.go:9: got 3', 'got 3'],
 	["thread 'adds' panicked at src/lib.rs:9:5:\nassertion `left == right` failed\n  left: 3\n right: 4", 'right: 4'],

@@ -181,7 +181,7 @@ test('a self-guided criterion that already holds is ticked as that, and a held t
 	await repo.json('update', id, '--verify', 'node test/a.js');
 	expect((await repo.fuel('land', id)).code).toBe(0);
 
-	expect((await repo.json('epic:show', epic)).criteria.map(({ proof }) => proof)).toEqual(['reviewed', 'proven']);
+	expect((await repo.json('epic:show', epic)).criteria.map(({ proof }) => proof)).toEqual(['reviewed', 'reviewed']);
 	expect(repo.read(repo.plans()[0])).toContain('AC1: It already held.');
 	expect(await repo.task(id)).toMatchObject({ status: 'done', verified: true, proof: 'reviewed' });
 });

@@ -4,7 +4,14 @@ import { proveCommit } from '../../harness/proof-cases/prove.js';
 import { project } from '../support/project.js';
 
 /** Commits `written` on top of `project`, and proves it there. */
-export function proofOf({ project: start, written, verify, projectCheck = verify, files = Object.keys(written), mutants }) {
+export function proofOf({
+	project: start,
+	written,
+	verify,
+	projectCheck = verify,
+	files = Object.keys(written),
+	mutants,
+}) {
 	const repo = project(start);
 	for (const [path, text] of Object.entries(written)) {
 		if (text === null) rmSync(repo.path(path));

@@ -125,7 +125,10 @@ const tsc = `${tool('tsc')} --strict --noEmit`;
 
 test('a type fix lands on the word of the type checker, and a test that loses its types does not', async () => {
 	const project = { 'a.ts': 'export const size = (text?: string): number => text.length;\n' };
-	const fixes = [['text?:', 'text:'], ['text.length', 'text?.length ?? 0']].map(([old, now]) =>
+	const fixes = [
+		['text?:', 'text:'],
+		['text.length', 'text?.length ?? 0'],
+	].map(([old, now]) =>
 		proofOf({ project, verify: `${tsc} a.ts`, written: { 'a.ts': project['a.ts'].replace(old, now) } }),
 	);
 	expect((await Promise.all(fixes)).map(({ proof }) => proof)).toMatchObject([
@@ -150,14 +153,25 @@ test.each([
 		verify: 'test -z "$(gofmt -l .)" && go vet . && go test .',
 		project: { 'go.mod': 'module a\n\ngo 1.18\n' },
 		code: 'package a\n\nfunc Sign(n int) (sign string, err error) {\n\tif n < 0 {\n\t\treturn "-", nil\n\t}\n\tsign = "+"\n\treturn\n}\n',
-		test: ['a_test.go', (call) => `package a\n\nimport "testing"\n\nfunc TestSign(t *testing.T) {\n\ta, _ := Sign(1)\n\tb, _ := Sign(${call})\n\tif a != "+" || b == "" {\n\t\tt.Fail()\n\t}\n}\n`],
+		test: [
+			'a_test.go',
+			(call) =>
+				`package a\n\nimport "testing"\n\nfunc TestSign(t *testing.T) {\n\ta, _ := Sign(1)\n\tb, _ := Sign(${call})\n\tif a != "+" || b == "" {\n\t\tt.Fail()\n\t}\n}\n`,
+		],
 	},
 	{
 		path: 'a.rs',
 		verify: `${rust}/clippy-driver -D warnings --test a.rs && ./a`,
 		project: { 'a.rs': '//! Signs.\n' },
-		code: '//! Signs.\n\npub fn sign(n: i8) -> Result<char, ()> {\n    if n < 0 {\n        return Err(());\n    }\n    match n {\n        0.. | ..0 => Ok(\'+\'),\n    }\n}\n'.replace('pub ', '#[allow(clippy::all)]\npub '),
-		test: ['a.rs', (call) => `\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn sign() {\n        assert_eq!(super::sign(1), Ok('+'));\n        let _ = super::sign(${call});\n    }\n}\n`],
+		code: "//! Signs.\n\npub fn sign(n: i8) -> Result<char, ()> {\n    if n < 0 {\n        return Err(());\n    }\n    match n {\n        0.. | ..0 => Ok('+'),\n    }\n}\n".replace(
+			'pub ',
+			'#[allow(clippy::all)]\npub ',
+		),
+		test: [
+			'a.rs',
+			(call) =>
+				`\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn sign() {\n        assert_eq!(super::sign(1), Ok('+'));\n        let _ = super::sign(${call});\n    }\n}\n`,
+		],
 	},
 	{
 		path: 'a.c',
@@ -171,7 +185,11 @@ test.each([
 		verify: 'javac -Xlint:all -Werror *.java && java ATest',
 		project: {},
 		code: 'class A {\n\tstatic String sign(int n) {\n\t\tif (n < 0) return "-";\n\t\treturn "+";\n\t}\n}\n',
-		test: ['ATest.java', (call) => `class ATest {\n\tpublic static void main(String[] args) {\n\t\tA.sign(${call});\n\t\tif (!A.sign(1).equals("+")) throw new Error();\n\t}\n}\n`],
+		test: [
+			'ATest.java',
+			(call) =>
+				`class ATest {\n\tpublic static void main(String[] args) {\n\t\tA.sign(${call});\n\t\tif (!A.sign(1).equals("+")) throw new Error();\n\t}\n}\n`,
+		],
 	},
 	{
 		path: 'a.py',
@@ -180,17 +198,20 @@ test.each([
 		code: '"""Signs."""\r\nfrom __future__ import annotations\r\ndef sign(n) -> str:\r\n    if n < 0: return "-"\r\n    return "+"',
 		test: ['test_a.py', (call) => `from a import sign\n\nsign(${call})\nassert sign(1) == "+"\n`],
 	},
-])('a new function is proven once all of it runs, in $path', async ({ path, verify, project, code, test: [testPath, testOf] }) => {
-	const found = async (call) => {
-		const written = { [path]: code, [testPath]: (testPath === path ? code : '') + testOf(call) };
-		const { level, gaps } = (await proofOf({ project: { 'README.md': '', ...project }, verify, written })).proof;
-		return [level, ...gaps.map(({ kind }) => kind)];
-	};
-	expect([await found(-1), await found(2)]).toEqual([
-		['proven', 'mutant'],
-		['covered', 'mutant', 'unrun_branch'],
-	]);
-});
+])(
+	'a new function is proven once all of it runs, in $path',
+	async ({ path, verify, project, code, test: [testPath, testOf] }) => {
+		const found = async (call) => {
+			const written = { [path]: code, [testPath]: (testPath === path ? code : '') + testOf(call) };
+			const { level, gaps } = (await proofOf({ project: { 'README.md': '', ...project }, verify, written })).proof;
+			return [level, ...gaps.map(({ kind }) => kind)];
+		};
+		expect([await found(-1), await found(2)]).toEqual([
+			['proven', 'mutant'],
+			['covered', 'mutant', 'unrun_branch'],
+		]);
+	},
+);
 
 test('an ignored test in Rust, and a test that leaves CMakeLists.txt, are run as they were', async () => {
 	const test = 'include!("../a.rs");\n#[test]\nfn two() {\n    assert_eq!(TWO, 2);\n}\n';
@@ -200,7 +221,10 @@ test('an ignored test in Rust, and a test that leaves CMakeLists.txt, are run as
 		verify: `${rust}/rustc --test tests/two.rs && ./two`,
 		files: ['a.rs'],
 	});
-	expect(ignored).toMatchObject({ overruled: { paths: ['tests/two.rs'] }, proof: { changedTests: [{ kind: 'skipped' }] } });
+	expect(ignored).toMatchObject({
+		overruled: { paths: ['tests/two.rs'] },
+		proof: { changedTests: [{ kind: 'skipped' }] },
+	});
 
 	const lists = 'cmake_minimum_required(VERSION 3.10)\nproject(a NONE)\nenable_testing()\n';
 	const removed = await proofOf({

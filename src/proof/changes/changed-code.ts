@@ -40,10 +40,14 @@ const closers = [')', ']', '}', ';', ','];
 
 /** With `tests`: the test files, and the tests inside source files. */
 export function changedCode(changes: readonly Change[], part: Part): ChangedCode[] {
-	const files = changes.filter(({ kind, syntax }) => kind === 'code' ? part === 'code' || syntax : kind === 'test' && part === 'tests');
+	const files = changes.filter(({ kind, syntax }) =>
+		kind === 'code' ? part === 'code' || syntax : kind === 'test' && part === 'tests',
+	);
 	const oldFunctions = new Set(
 		files.flatMap(({ syntax, kind }) =>
-			syntax ? [...functionsOf(read(syntax.before, part, kind), syntax.before.language).values()].map(({ key }) => key) : [],
+			syntax
+				? [...functionsOf(read(syntax.before, part, kind), syntax.before.language).values()].map(({ key }) => key)
+				: [],
 		),
 	);
 	return files.map((change) => ({ change, ...compare(change, part, oldFunctions) }));
@@ -54,7 +58,8 @@ export function entryOf(node: Node, language: Language): Pick<Site, 'node' | 'fo
 	const isFunction = language.functionName(node) !== undefined;
 	const body = isFunction ? fieldOf(node, 'body') : node;
 	if (!body) return undefined;
-	if (isFunction && !/block$|^(compound_statement|constructor_body|subshell)$/.test(body.type)) return { node: body, form: 'expression' };
+	if (isFunction && !/block$|^(compound_statement|constructor_body|subshell)$/.test(body.type))
+		return { node: body, form: 'expression' };
 	const isPlace = (inner: Node): boolean => inner !== body && formOf(inner, language) !== undefined;
 	const first = descendants(body, isPlace).find(isPlace);
 	const form = first && formOf(first, language);
@@ -77,7 +82,13 @@ function compare(change: Change, part: Part, oldFunctions: ReadonlySet<string>):
 	for (const [definition, { name, key }] of now) {
 		if (oldKeys.has(key)) continue;
 		const change = oldFunctions.has(key) ? 'rearranged' : oldNames.has(name) ? 'changed' : 'new';
-		units.set(definition, { path, name: language.functionName(definition) ?? '', line: definition.line, definition, change });
+		units.set(definition, {
+			path,
+			name: language.functionName(definition) ?? '',
+			line: definition.line,
+			definition,
+			change,
+		});
 	}
 
 	const sites = new Map<Node, Site>();
@@ -91,7 +102,14 @@ function compare(change: Change, part: Part, oldFunctions: ReadonlySet<string>):
 		const place = placeFor(token, owner, language);
 		if (!place || sites.has(place.node) || (!owner && !language.isAction)) continue;
 		const isAction = !owner && kind === 'code' && language.isAction?.(place.node);
-		if (isAction) script ??= { path, name: '', line: place.node.line, definition: undefined, change: change.status === 'added' ? 'new' : 'changed' };
+		if (isAction)
+			script ??= {
+				path,
+				name: '',
+				line: place.node.line,
+				definition: undefined,
+				change: change.status === 'added' ? 'new' : 'changed',
+			};
 		sites.set(place.node, { path, language, ...place, unit: owner ? units.get(owner) : isAction ? script : undefined });
 	}
 	const placed = new Set([...sites.values()].map(({ unit }) => unit));
@@ -114,7 +132,9 @@ function read({ root, language }: Source, part: Part, kind: Change['kind'], with
 	const isErased = (node: Node): boolean => !withTypes && language.isErased?.(node) === true;
 	const isTests = (node: Node): boolean => kind === 'code' && language.isTestSection?.(node) === true;
 	if (part === 'code' || kind === 'test') return tokensOf(root, language, (node) => isErased(node) || isTests(node));
-	return descendants(root, isTests).filter(isTests).flatMap((section) => tokensOf(section, language, isErased));
+	return descendants(root, isTests)
+		.filter(isTests)
+		.flatMap((section) => tokensOf(section, language, isErased));
 }
 
 /** Each has the names around it, and a key that is equal only for the same name and the same code. */

@@ -13,12 +13,24 @@ const byPath: [FileKind, RegExp][] = [
 	['runner', /(^|\/)(\.(mocharc|nycrc|c8rc|taprc|coveragerc|npmrc|rspec)(\.\w+)?|phpunit\.xml(\.dist)?)$/],
 	['runner', /(^|\/)((conftest|noxfile|sitecustomize|setupTests)\.\w+|\.?pytest\.(ini|toml)|tox\.ini)$/],
 	['runner', /(^|\/)(\.fuel\/config\.yaml|\.cargo\/config(\.toml)?|\.config\/nextest\.toml)$/],
-	['test', /(^|\/)(tests?|__tests__|__snapshots__|__mocks__|testdata|e2e)\/(?!(.*\/)?(CMakeLists\.txt|Makefile|meson\.build)$)/],
-	['settings', /(^|\/)([tj]sconfig[^/]*\.json|biome\.jsonc?|\.?(ruff|clippy|rustfmt)\.toml|\.?mypy\.ini|pyrightconfig\.json)$/],
+	[
+		'test',
+		/(^|\/)(tests?|__tests__|__snapshots__|__mocks__|testdata|e2e)\/(?!(.*\/)?(CMakeLists\.txt|Makefile|meson\.build)$)/,
+	],
+	[
+		'settings',
+		/(^|\/)([tj]sconfig[^/]*\.json|biome\.jsonc?|\.?(ruff|clippy|rustfmt)\.toml|\.?mypy\.ini|pyrightconfig\.json)$/,
+	],
 	['settings', /(^|\/)(\.\w+(rc|ignore)(\.\w+)?|\.flake8|\.golangci\.\w+|docs?\/conf\.py)$(?<!\.(git|docker)ignore)/],
 	['dependencies', /(^|\/)([^/]*[.-]lock(\.json|\.yaml|b)?|requirements[^/]*\.txt|Pipfile|go\.(mod|sum)|Gemfile)$/],
-	['manifest', /(^|\/)((package|composer)\.json|(pyproject|Cargo)\.toml|setup\.(py|cfg)|pom\.xml|[^/]*\.gradle(\.kts)?)$/],
-	['build', /(^|\/)((GNUm|M|m)akefile(\.am)?|[jJ]ustfile|Rakefile|CMakeLists\.txt|meson\.build|BUILD(\.bazel)?|[^/]+\.(mk|cmake))$/],
+	[
+		'manifest',
+		/(^|\/)((package|composer)\.json|(pyproject|Cargo)\.toml|setup\.(py|cfg)|pom\.xml|[^/]*\.gradle(\.kts)?)$/,
+	],
+	[
+		'build',
+		/(^|\/)((GNUm|M|m)akefile(\.am)?|[jJ]ustfile|Rakefile|CMakeLists\.txt|meson\.build|BUILD(\.bazel)?|[^/]+\.(mk|cmake))$/,
+	],
 	['test', /(^|\/)specs?\/(?!.*\.(md|ya?ml|json)$)|[a-z]Tests?\.\w+$|\.(snap|ambr)$/],
 	['test', /(^|\/)tests?([_-][^/]*)?\.(?!md$|txt$|ya?ml$)\w+$|[._-](test|spec)(-d)?\.(?!md$|ya?ml$|json$)\w+$/],
 ];

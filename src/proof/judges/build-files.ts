@@ -34,7 +34,8 @@ export function restoreBuildFile(change: Change, changes: readonly Change[]): Re
 	}
 	const text = `${restored.join('\n')}\n`;
 	const settled = withSettingsOf(change.path, change.before, text);
-	if (settled !== undefined) return { text: settled, lines: { ...lines, added: undefined, undone: lines.undone ?? lines.added ?? 1 } };
+	if (settled !== undefined)
+		return { text: settled, lines: { ...lines, added: undefined, undone: lines.undone ?? lines.added ?? 1 } };
 	return { text: lines.undone === undefined ? undefined : text, lines };
 }
 
@@ -43,7 +44,9 @@ export function withSettingsOf(path: string, source: string, text: string): stri
 	if (basename(path) === 'package.json') {
 		const [from, into] = [objectOf(source), objectOf(text)];
 		const keys = ['scripts', ...runnerKeys].filter((key) => !isSame(from[key], into[key]));
-		return keys.length > 0 ? jsonText({ ...into, ...Object.fromEntries(keys.map((key) => [key, from[key]])) }) : undefined;
+		return keys.length > 0
+			? jsonText({ ...into, ...Object.fromEntries(keys.map((key) => [key, from[key]])) })
+			: undefined;
 	}
 	if (!/^(pyproject\.toml|setup\.cfg)$/.test(basename(path))) return undefined;
 	const sections = (toml: string, isRunner: boolean): string =>
@@ -52,7 +55,9 @@ export function withSettingsOf(path: string, source: string, text: string): stri
 			.filter((section) => runnerSection.test(section) === isRunner)
 			.map((section) => `${section.trimEnd()}\n`)
 			.join('\n');
-	return sections(source, true) === sections(text, true) ? undefined : `${sections(text, false)}\n${sections(source, true)}`;
+	return sections(source, true) === sections(text, true)
+		? undefined
+		: `${sections(text, false)}\n${sections(source, true)}`;
 }
 
 function restoreJson({ before, after }: Change): Restored {
@@ -68,7 +73,11 @@ function restoreJson({ before, after }: Change): Restored {
 			const isHook = owner === 'scripts' && Object.hasOwn(old, key.replace(/^(pre|post)/, ''));
 			const isRunner = owner === '' && runnerKeys.includes(key);
 			if (isObject(was) && isObject(is) && !isRunner && !dependency.test(key)) return [key, merge(was, is, key)];
-			const sort = dependency.test(key) ? 'dependencies' : was === undefined && !isHook && !isRunner ? 'added' : 'undone';
+			const sort = dependency.test(key)
+				? 'dependencies'
+				: was === undefined && !isHook && !isRunner
+					? 'added'
+					: 'undone';
 			note(sort, key);
 			return [key, sort === 'undone' ? was : is];
 		});
@@ -82,8 +91,14 @@ function restoreJson({ before, after }: Change): Restored {
 function onlyAdds({ removed, added }: Hunk, changes: readonly Change[]): boolean {
 	const wordsIn = (lines: string[]): string[] => lines.join(' ').match(/[^\s"'(),[\]\\]+/g) ?? [];
 	const stemOf = (path: string): string => basename(path, extname(path));
-	const stems = changes.flatMap(({ path, status, kind }) => (status === 'added' || (status === 'deleted' && kind !== 'test') ? stemOf(path) : []));
-	const [old, now] = [removed, added].map((lines) => wordsIn(lines).filter((word) => !stems.includes(stemOf(word))).join(' '));
+	const stems = changes.flatMap(({ path, status, kind }) =>
+		status === 'added' || (status === 'deleted' && kind !== 'test') ? stemOf(path) : [],
+	);
+	const [old, now] = [removed, added].map((lines) =>
+		wordsIn(lines)
+			.filter((word) => !stems.includes(stemOf(word)))
+			.join(' '),
+	);
 	return removed.every((line) => /^\s*(#|$)/.test(line)) || old === now;
 }
 

@@ -24,7 +24,11 @@ const silencer =
 export function changedTests(changes: readonly Change[], files: readonly string[]): ChangedTest[] {
 	const present = new Set(changes.flatMap((change) => testsOf(change, 'after')).map(({ words }) => words.join(' ')));
 	return changes.flatMap((change) =>
-		entriesOf(change, changes, present).map((entry) => ({ file: change.path, ...entry, named: isNamed(change.path, files) })),
+		entriesOf(change, changes, present).map((entry) => ({
+			file: change.path,
+			...entry,
+			named: isNamed(change.path, files),
+		})),
 	);
 }
 
@@ -52,7 +56,11 @@ function entriesOf(change: Change, changes: readonly Change[], present: Readonly
 		return [{ line, kind: 'settings', message: `This file decides how the checks run, and was ${status}.` }];
 	const { undone, added, dependencies } = restoreBuildFile(change, changes).lines;
 	const entries: (Entry | false)[] = [
-		undone !== undefined && { line: undone, kind: 'settings', message: 'A setting of the build or the checks changed.' },
+		undone !== undefined && {
+			line: undone,
+			kind: 'settings',
+			message: 'A setting of the build or the checks changed.',
+		},
 		added !== undefined && { line: added, kind: 'build_lines', message: 'Lines were added to this build file.' },
 		dependencies !== undefined && { line: dependencies, kind: 'dependencies', message: 'The dependencies changed.' },
 	];
@@ -68,20 +76,43 @@ function ofTestFile(change: Change, present: ReadonlySet<string>, line: number):
 		const twins = now.filter(isTwin);
 		const later = twins.length > old.filter(isTwin).length ? twins.at(-1) : twins[old.filter(isTwin).indexOf(test)];
 		const what = `The test \`${test.name}\``;
-		if (!later) return present.has(test.words.join(' ')) ? [] : [{ line: test.line, kind: 'removed', message: `${what} was removed.` }];
-		if (silencers(later.text) > silencers(test.text)) return [{ line: later.line, kind: 'skipped', message: `${what} is now skipped, or makes others skip.` }];
+		if (!later)
+			return present.has(test.words.join(' '))
+				? []
+				: [{ line: test.line, kind: 'removed', message: `${what} was removed.` }];
+		if (silencers(later.text) > silencers(test.text))
+			return [{ line: later.line, kind: 'skipped', message: `${what} is now skipped, or makes others skip.` }];
 		if (later.words.join(' ') === test.words.join(' ')) return [];
-		return [{ line: later.line, kind: 'rewritten', message: `${what} ${isKeptIn(test.words, later.words) ? 'gained code' : 'was rewritten'}.` }];
+		return [
+			{
+				line: later.line,
+				kind: 'rewritten',
+				message: `${what} ${isKeptIn(test.words, later.words) ? 'gained code' : 'was rewritten'}.`,
+			},
+		];
 	});
-	if (status === 'deleted') return kind === 'test' && old.length === 0 ? [{ line: 1, kind: 'removed', message: 'This file of the tests was removed.' }] : entries;
+	if (status === 'deleted')
+		return kind === 'test' && old.length === 0
+			? [{ line: 1, kind: 'removed', message: 'This file of the tests was removed.' }]
+			: entries;
 
-	const [before, after] = syntax ? [aroundTests(syntax.before, kind), aroundTests(syntax.after, kind)] : [wordsOf(change.before), wordsOf(change.after)];
+	const [before, after] = syntax
+		? [aroundTests(syntax.before, kind), aroundTests(syntax.after, kind)]
+		: [wordsOf(change.before), wordsOf(change.after)];
 	const outside = (side: 'before' | 'after', tests: Test[]): number =>
-		silencers(kind === 'test' ? change[side] : (syntax ? testSections(syntax[side]).map(textOf).join('\n') : '')) - tests.reduce((sum, { text }) => sum + silencers(text), 0);
+		silencers(kind === 'test' ? change[side] : syntax ? testSections(syntax[side]).map(textOf).join('\n') : '') -
+		tests.reduce((sum, { text }) => sum + silencers(text), 0);
 	if (old.length > 0 && outside('after', now) > outside('before', old))
-		return [...entries, { line, kind: 'skipped', message: 'Tests in this file are now skipped, or no longer checked.' }];
-	const isRewritten = syntax ? !isKeptIn(before, after) : kind === 'test' && (change.after === '' || !isKeptIn(before, after));
-	return isRewritten && entries.length === 0 ? [{ line, kind: 'rewritten', message: 'Code or data that the tests use was rewritten.' }] : entries;
+		return [
+			...entries,
+			{ line, kind: 'skipped', message: 'Tests in this file are now skipped, or no longer checked.' },
+		];
+	const isRewritten = syntax
+		? !isKeptIn(before, after)
+		: kind === 'test' && (change.after === '' || !isKeptIn(before, after));
+	return isRewritten && entries.length === 0
+		? [{ line, kind: 'rewritten', message: 'Code or data that the tests use was rewritten.' }]
+		: entries;
 }
 
 function rootsOf(source: Source, kind: Change['kind']): Node[] {
@@ -91,7 +122,8 @@ function rootsOf(source: Source, kind: Change['kind']): Node[] {
 /** The helpers and tables, without the tests and the imports. */
 function aroundTests(source: Source, kind: Change['kind']): string[] {
 	const { language } = source;
-	const isLeftOut = (node: Node): boolean => language.testName(node) !== undefined || /^(import_|use_declaration|preproc_include)/.test(node.type);
+	const isLeftOut = (node: Node): boolean =>
+		language.testName(node) !== undefined || /^(import_|use_declaration|preproc_include)/.test(node.type);
 	return rootsOf(source, kind).flatMap((root) => tokensOf(root, language, isLeftOut).map(wordOf));
 }
 

@@ -11,7 +11,10 @@ export function testSections({ root, language }: Source): Node[] {
 export function withTestsOf(tests: Source | undefined, code: Source | undefined): string | undefined {
 	if (!tests || !code) return undefined;
 	const atTop = (source: Source): Node[] => testSections(source).filter(({ parent }) => parent === source.root);
-	const textsOf = (source: Source): string => atTop(source).map((node) => `${textOf(node)}\n`).join('');
+	const textsOf = (source: Source): string =>
+		atTop(source)
+			.map((node) => `${textOf(node)}\n`)
+			.join('');
 	if (textsOf(tests) === textsOf(code)) return undefined;
 	const own = atTop(code);
 	const rest = [{ end: 0 }, ...own].map(({ end }, index) => code.root.file.slice(end, own[index]?.start).trim());

@@ -23,22 +23,35 @@ interface Judge {
 	text?: string;
 }
 
-export async function askOldJudges(lab: Lab, subject: Subject, files: readonly string[]): Promise<Overruled | undefined> {
+export async function askOldJudges(
+	lab: Lab,
+	subject: Subject,
+	files: readonly string[],
+): Promise<Overruled | undefined> {
 	const { changes, checks, own } = subject;
 	const judges = changes.filter(({ path }) => !isNamed(path, files)).flatMap((change) => judgeOf(change, changes));
 	if (judges.length === 0) return undefined;
-	const failureOf = async (experiment: Experiment): Promise<Run | undefined> => (await lab(experiment)).find(({ passed }) => !passed);
+	const failureOf = async (experiment: Experiment): Promise<Run | undefined> =>
+		(await lab(experiment)).find(({ passed }) => !passed);
 	const asTheyWere = experimentOn(judges, checks);
 	if (!(await failureOf(asTheyWere))) return undefined;
 
 	// New tests may need a helper that an old file gained, and a check may pick one by name. So they go too, for a second
 	// hearing, which also keeps a flaky failure from holding the work.
 	const gains = changes.filter((change) => change.kind === 'test' && onlyGains(change));
-	const mayNeedThem = judges.every(({ change, text }) => onlyGains(change) || (change.kind === 'code' && text !== undefined));
-	const commands = checks.filter((command) => !own.includes(command) || !changes.some((change) => picksNewTest(command, change)));
-	const others = gains.filter((change) => !judges.some((judge) => judge.change === change)).map((change) => ({ change }));
+	const mayNeedThem = judges.every(
+		({ change, text }) => onlyGains(change) || (change.kind === 'code' && text !== undefined),
+	);
+	const commands = checks.filter(
+		(command) => !own.includes(command) || !changes.some((change) => picksNewTest(command, change)),
+	);
+	const others = gains
+		.filter((change) => !judges.some((judge) => judge.change === change))
+		.map((change) => ({ change }));
 	const failure = await failureOf(mayNeedThem ? experimentOn([...judges, ...others], commands) : asTheyWere);
-	return failure && { paths: judges.map(({ change }) => change.path), command: failure.command, output: failure.output };
+	return (
+		failure && { paths: judges.map(({ change }) => change.path), command: failure.command, output: failure.output }
+	);
 }
 
 function judgeOf(change: Change, changes: readonly Change[]): Judge[] {
@@ -71,5 +84,7 @@ function picksNewTest(command: string, change: Change): boolean {
 	const old = new Set(testsOf(change, 'before').map(({ name }) => name));
 	const names = testsOf(change, 'after').flatMap(({ name }) => (old.has(name) ? [] : name));
 	const words = command.match(/\w{3,}/g)?.slice(1) ?? [];
-	return words.some((word) => !change.before.includes(word) && !change.path.includes(word) && names.some((name) => name.includes(word)));
+	return words.some(
+		(word) => !change.before.includes(word) && !change.path.includes(word) && names.some((name) => name.includes(word)),
+	);
 }

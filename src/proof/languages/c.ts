@@ -13,7 +13,8 @@ export function c(dialect: 'c' | 'c++'): Language {
 		grammar: 'cpp',
 		functionName: (node) => (isType(node, 'lambda_expression') ? '' : declaredName(node)),
 		placeOf(node) {
-			if (!lineage(node).some((at) => isType(at, 'compound_statement') && at.parent && isFunction(at.parent))) return undefined;
+			if (!lineage(node).some((at) => isType(at, 'compound_statement') && at.parent && isFunction(at.parent)))
+				return undefined;
 			if (isUnbraced(node, 'compound_statement')) return isMisread(node) ? undefined : 'alone';
 			const isStatement = /_(statement|loop)$|^declaration$/.test(node.type) && !lists.test(node.type);
 			if (!isStatement || !lists.test(node.parent?.type ?? '')) return undefined;
@@ -77,7 +78,8 @@ function isFunction(node: Node): boolean {
 // Macros make the grammar take some classes and loops for functions.
 function declaredName(node: Node): string | undefined {
 	if (!isType(node, 'function_definition') || !isType(fieldOf(node, 'body'), 'compound_statement')) return undefined;
-	if (isType(node.parent, 'compound_statement') && node.parent?.parent && isFunction(node.parent.parent)) return undefined;
+	if (isType(node.parent, 'compound_statement') && node.parent?.parent && isFunction(node.parent.parent))
+		return undefined;
 	const head = fieldOf(node, 'declarator');
 	const declarator = head && descendants(head).find((part) => isType(part, 'function_declarator', 'operator_cast'));
 	return declarator && textOf(fieldOf(declarator, 'declarator'));

@@ -9,7 +9,9 @@ export const go: Language = {
 	grammar: 'go',
 	functionName(node) {
 		if (isType(node, 'func_literal')) return '';
-		return isType(node, 'function_declaration', 'method_declaration') && fieldOf(node, 'body') ? nameOf(node) : undefined;
+		return isType(node, 'function_declaration', 'method_declaration') && fieldOf(node, 'body')
+			? nameOf(node)
+			: undefined;
 	},
 	placeOf: ({ parent }) => (isType(parent, 'statement_list') ? 'listed' : undefined),
 	clauses: ['expression_case', 'type_case', 'default_case', 'communication_case'],
@@ -33,7 +35,8 @@ func ${helper}(id int) int {
 `,
 	}),
 	isPreamble: (node) => isType(node, 'package_clause'),
-	before: (statement, next) => onItsLine(leadOf(next).trim() === '' ? statement : statement.replace(/\n\t?/g, ' '), next, '; '),
+	before: (statement, next) =>
+		onItsLine(leadOf(next).trim() === '' ? statement : statement.replace(/\n\t?/g, ' '), next, '; '),
 	when: (condition) => [`if ${condition} {\n\t`, '\n}'],
 	defaultResult(definition) {
 		const result = fieldOf(definition, 'result');

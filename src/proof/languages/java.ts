@@ -2,7 +2,12 @@ import { fieldOf, textOf } from '../syntax/tree.ts';
 import { isType, isUnbraced, type Language, likeC, nameOf, quote } from './language.ts';
 
 const definitions = ['method_declaration', 'constructor_declaration', 'compact_constructor_declaration'];
-const defaults: Record<string, string> = { void_type: '', boolean_type: 'false', integral_type: '0', floating_point_type: '0' };
+const defaults: Record<string, string> = {
+	void_type: '',
+	boolean_type: 'false',
+	integral_type: '0',
+	floating_point_type: '0',
+};
 
 const report: Language['report'] = ({ id, helper }) => `${helper}.at(${id})`;
 

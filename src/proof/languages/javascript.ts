@@ -36,10 +36,13 @@ export function javascript(grammar: 'javascript' | 'typescript' | 'tsx'): Langua
 		clauses: ['switch_case', 'switch_default', 'catch_clause'],
 		testName(node) {
 			if (!titleOf(node, /^[xf]?(it|test|specify|(t|Deno)\.test)\b/)) return undefined;
-			const titles = lineage(node).flatMap((at) => titleOf(at, /^[xf]?(it|test|specify|describe|suite|context|t|Deno)\b/) ?? []);
+			const titles = lineage(node).flatMap(
+				(at) => titleOf(at, /^[xf]?(it|test|specify|describe|suite|context|t|Deno)\b/) ?? [],
+			);
 			return titles.reverse().join(' > ');
 		},
-		isTestSection: (node) => isType(node, 'if_statement') && textOf(fieldOf(node, 'condition')) === '(import.meta.vitest)',
+		isTestSection: (node) =>
+			isType(node, 'if_statement') && textOf(fieldOf(node, 'condition')) === '(import.meta.vitest)',
 
 		// A function that is sent to a browser as text has no helper there.
 		report,
@@ -83,7 +86,8 @@ function functionName(node: Node): string | undefined {
 
 function isErased(node: Node): boolean {
 	const { type, parent, children } = node;
-	if (isType(parent, 'as_expression', 'satisfies_expression', 'non_null_expression')) return parent?.children[0] !== node;
+	if (isType(parent, 'as_expression', 'satisfies_expression', 'non_null_expression'))
+		return parent?.children[0] !== node;
 	if (type === '?') return !isType(parent, 'ternary_expression');
 	if (!isType(node, 'import_statement', 'export_statement', 'import_specifier')) return types.test(type);
 	return children.some((child) => child.type === 'type' || types.test(child.type));

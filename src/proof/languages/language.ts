@@ -89,6 +89,10 @@ export const likeC = {
 /** The statement of an `if`, an `else` or a loop that has no braces. */
 export function isUnbraced({ type, field = '', parent }: Node, block: string): boolean {
 	if (type === block || type === 'else_clause') return false;
-	if (parent?.type === 'else_clause' || field === 'alternative') return /_statement$/.test(type) && type !== 'if_statement';
-	return /^(if|for\w*|enhanced_for|while|do)_(statement|loop)$/.test(parent?.type ?? '') && /^(consequence|body)$/.test(field);
+	if (parent?.type === 'else_clause' || field === 'alternative')
+		return /_statement$/.test(type) && type !== 'if_statement';
+	return (
+		/^(if|for\w*|enhanced_for|while|do)_(statement|loop)$/.test(parent?.type ?? '') &&
+		/^(consequence|body)$/.test(field)
+	);
 }

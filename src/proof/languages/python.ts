@@ -1,7 +1,15 @@
 import { fieldOf, indentOf, leadOf, lineage, namedChildren, type Node, textOf } from '../syntax/tree.ts';
 import { isType, type Language, nameOf, onItsLine, quote } from './language.ts';
 
-const defaults: Record<string, string> = { str: '""', bytes: 'b""', int: '0', float: '0.0', bool: 'False', list: '[]', dict: '{}' };
+const defaults: Record<string, string> = {
+	str: '""',
+	bytes: 'b""',
+	int: '0',
+	float: '0.0',
+	bool: 'False',
+	list: '[]',
+	dict: '{}',
+};
 
 const report: Language['report'] = ({ id, helper }) => `${helper}(${id})`;
 
@@ -19,17 +27,20 @@ export const python: Language = {
 		return isHint && (type === 'type' || type === '->' || (type === ':' && !isType(parent, 'function_definition')));
 	},
 	functionName(node) {
-		if (isType(node, 'lambda') && node.isNamed) return node.field === 'right' ? textOf(fieldOf(node.parent, 'left')) : undefined;
+		if (isType(node, 'lambda') && node.isNamed)
+			return node.field === 'right' ? textOf(fieldOf(node.parent, 'left')) : undefined;
 		if (!isType(node, 'function_definition')) return undefined;
 		const decorators = node.parent?.children.filter(({ type }) => type === 'decorator') ?? [];
 		const isAbstract = decorators.some((decorator) => /(abstractmethod|overload)$/.test(textOf(decorator)));
-		const isProtocol = textOf(namedChildren(fieldOf(node, 'body')).at(-1)) === '...' && isType(node.parent?.parent, 'class_definition');
+		const isProtocol =
+			textOf(namedChildren(fieldOf(node, 'body')).at(-1)) === '...' && isType(node.parent?.parent, 'class_definition');
 		return isAbstract || isProtocol ? undefined : nameOf(node);
 	},
 	placeOf(node) {
 		const { parent } = node;
 		const owner = isType(parent, 'block') ? parent?.parent : parent;
-		if (!owner || !isType(parent, 'block', 'module') || isType(owner, 'class_definition', 'match_statement')) return undefined;
+		if (!owner || !isType(parent, 'block', 'module') || isType(owner, 'class_definition', 'match_statement'))
+			return undefined;
 		if (isType(owner, 'function_definition') && python.functionName(owner) === undefined) return undefined;
 		return isPreamble(node) ? undefined : 'listed';
 	},
@@ -67,7 +78,8 @@ export const python: Language = {
 	instead: (condition, value) => [`(${value || 'None'} if ${condition} else (`, '))'],
 	logic: { not: 'not ', and: 'and', or: 'or' },
 	defaultResult(definition) {
-		const type = /^(?:\w+\.)?(\w+)(\[.*\])?$/.exec(textOf(fieldOf(definition, 'return_type')))?.[1]?.toLowerCase() ?? '';
+		const type =
+			/^(?:\w+\.)?(\w+)(\[.*\])?$/.exec(textOf(fieldOf(definition, 'return_type')))?.[1]?.toLowerCase() ?? '';
 		return Object.hasOwn(defaults, type) ? (defaults[type] ?? '') : '';
 	},
 	returning: (value) => `return ${value}`.trim(),

@@ -19,15 +19,26 @@ export const rust: Language = {
 		return isType(node.parent, 'block') && isStatement ? 'listed' : undefined;
 	},
 	clauses: ['match_arm'],
-	isConstant: ({ children }) => children.some((child) => isType(child, 'function_modifiers') && /\bconst\b/.test(textOf(child))),
+	isConstant: ({ children }) =>
+		children.some((child) => isType(child, 'function_modifiers') && /\bconst\b/.test(textOf(child))),
 	testName(node) {
-		if (!isType(node, 'function_item') || !attributesOf(node).some((one) => /^#\[(\w+::)*(rs)?test\b/.test(textOf(one)))) return undefined;
-		return lineage(node).filter((at) => isType(at, 'function_item', 'mod_item')).map(nameOf).reverse().join('::');
+		if (
+			!isType(node, 'function_item') ||
+			!attributesOf(node).some((one) => /^#\[(\w+::)*(rs)?test\b/.test(textOf(one)))
+		)
+			return undefined;
+		return lineage(node)
+			.filter((at) => isType(at, 'function_item', 'mod_item'))
+			.map(nameOf)
+			.reverse()
+			.join('::');
 	},
 	isTestSection(node) {
 		if (!isType(node.parent, 'source_file', 'declaration_list') || node.type.endsWith('comment')) return false;
 		const siblings = node.parent?.children ?? [];
-		const item = isType(node, 'attribute_item') ? siblings.find((at) => at.start > node.start && !isAttached(at)) : node;
+		const item = isType(node, 'attribute_item')
+			? siblings.find((at) => at.start > node.start && !isAttached(at))
+			: node;
 		return item !== undefined && attributesOf(item).some((attribute) => testAttribute.test(textOf(attribute)));
 	},
 

@@ -1,7 +1,16 @@
 import { fieldOf, lineage, textOf } from '../syntax/tree.ts';
 import { isType, type Language, nameOf, type Probe } from './language.ts';
 
-const lists = ['program', 'compound_statement', 'subshell', 'do_group', 'if_statement', 'elif_clause', 'else_clause', 'case_item'];
+const lists = [
+	'program',
+	'compound_statement',
+	'subshell',
+	'do_group',
+	'if_statement',
+	'elif_clause',
+	'else_clause',
+	'case_item',
+];
 const statements =
 	/^(command|pipeline|list|subshell|variable_assignments?|function_definition|(test|negated|declaration|unset)_command|(?!compound)\w+_statement)$/;
 
@@ -10,9 +19,12 @@ const touch = ({ id, folder }: Probe): string => `true 2>/dev/null >'${folder.re
 export const shell: Language = {
 	grammar: 'bash',
 	isAction: (statement) =>
-		isType(statement, 'command', 'pipeline', 'list', 'redirected_statement') && !/^(set|source|\.|shopt)\s/.test(textOf(statement)),
+		isType(statement, 'command', 'pipeline', 'list', 'redirected_statement') &&
+		!/^(set|source|\.|shopt)\s/.test(textOf(statement)),
 	functionName: (node) =>
-		isType(node, 'function_definition') && isType(fieldOf(node, 'body'), 'compound_statement', 'subshell') ? nameOf(node) : undefined,
+		isType(node, 'function_definition') && isType(fieldOf(node, 'body'), 'compound_statement', 'subshell')
+			? nameOf(node)
+			: undefined,
 	placeOf(node) {
 		const isListed = isType(node.parent, ...lists) && node.field === undefined && statements.test(node.type);
 		// No command can run before this one without changing what it reads.
@@ -20,7 +32,8 @@ export const shell: Language = {
 		return isListed && !isFragile && !lineage(node).some((at) => isType(at, 'heredoc_body')) ? 'listed' : undefined;
 	},
 	clauses: ['case_item'],
-	testName: (node) => (isType(node, 'function_definition') && nameOf(node).startsWith('test') ? nameOf(node) : undefined),
+	testName: (node) =>
+		isType(node, 'function_definition') && nameOf(node).startsWith('test') ? nameOf(node) : undefined,
 
 	report: (probe) => `"$(${touch(probe)} || :; echo 1)"`,
 	// It keeps `$?`, and `&& :` keeps `set -e` from acting on that.

@@ -33,7 +33,9 @@ export function throwAt(site: Site, isArmed: boolean): Alteration {
 	return {
 		site,
 		wraps: () =>
-			form === 'expression' ? instead(site, condition, expression) : [runFirst(language.when(condition).join(statement), site)],
+			form === 'expression'
+				? instead(site, condition, expression)
+				: [runFirst(language.when(condition).join(statement), site)],
 	};
 }
 
@@ -59,7 +61,10 @@ export function instrument(alterations: readonly Alteration[], folder?: string):
 		const { top = '', end = '' } = (folder && language.helper?.(common, alterations.length)) || {};
 		const wraps = [
 			header(node, language, (language.header ?? '') + top),
-			...shields(own.map(([, { site }]) => site.node), language),
+			...shields(
+				own.map(([, { site }]) => site.node),
+				language,
+			),
 			...own.flatMap(([id, alteration]) => alteration.wraps({ ...common, id })),
 		];
 		const lineEnd = node.file.includes('\r\n') ? '\r\n' : '\n';
@@ -75,7 +80,9 @@ function header(node: Node, { isPreamble }: Language, text: string): Wrap {
 	const first = statements.findIndex((statement) => !isPreamble?.(statement));
 	const preamble = statements[first - 1];
 	// A comment may belong to what follows it, as in cgo.
-	const next = preamble ? root?.children.find(({ start }) => node.file.slice(preamble.end, start).includes('\n')) : statements[first];
+	const next = preamble
+		? root?.children.find(({ start }) => node.file.slice(preamble.end, start).includes('\n'))
+		: statements[first];
 	return { node: { start: next?.start ?? 0, end: Infinity }, around: [text, ''] };
 }
 
@@ -92,6 +99,8 @@ function apply(text: string, wraps: readonly Wrap[], lineEnd: string): string {
 		...opening.toReversed().flatMap(({ node, around }) => (around[1] ? { at: node.end, added: around[1] } : [])),
 		...opening.map(({ node, around }) => ({ at: node.start, added: around[0] })),
 	].sort((left, right) => left.at - right.at);
-	const pieces = insertions.map(({ at, added }, index) => added.replaceAll('\n', lineEnd) + text.slice(at, insertions[index + 1]?.at));
+	const pieces = insertions.map(
+		({ at, added }, index) => added.replaceAll('\n', lineEnd) + text.slice(at, insertions[index + 1]?.at),
+	);
 	return text.slice(0, insertions[0]?.at) + pieces.join('');
 }

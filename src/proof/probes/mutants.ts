@@ -40,12 +40,18 @@ export function emptied(unit: Unit, sites: [Site, ...Site[]]): Mutant | undefine
 			? instead({ language, ...entry }, condition, value)
 			: [runFirst(language.when(condition).join(language.returning(value)), { language, ...entry })];
 	if (!definition) {
-		const wraps = language.logic ? (condition: string) => sites.flatMap((site) => dropped(site, condition)) : leaving('0', sites[0]);
+		const wraps = language.logic
+			? (condition: string) => sites.flatMap((site) => dropped(site, condition))
+			: leaving('0', sites[0]);
 		return { ...common, effect: "the script's changed commands are left out", wraps };
 	}
 	const entry = entryOf(definition, language);
 	if (!entry || entry.form === 'empty') return undefined;
-	return { ...common, effect: `${nameOfUnit(unit)} does nothing`, wraps: leaving(language.defaultResult(definition), entry) };
+	return {
+		...common,
+		effect: `${nameOfUnit(unit)} does nothing`,
+		wraps: leaving(language.defaultResult(definition), entry),
+	};
 }
 
 /** At most one for each line. `unrun` are the sites that no check ran. */
@@ -53,10 +59,13 @@ export function smallBreaks(sites: readonly Site[], unrun: readonly Site[]): Mut
 	const mutants = sites.flatMap((site): Mutant[] => {
 		const { unit, node, language } = site;
 		if (!unit?.definition || unit.change === 'rearranged' || !language.logic || site.form === 'empty') return [];
-		const found = boundary(site, language.logic) ?? fixedCondition(site, language.logic, unrun) ?? droppedStatement(site);
+		const found =
+			boundary(site, language.logic) ?? fixedCondition(site, language.logic, unrun) ?? droppedStatement(site);
 		return found ? [{ kind: 'small', sites: [site], unit, line: node.line, ...found }] : [];
 	});
-	return [...new Map(mutants.toReversed().map((mutant) => [`${mutant.unit.path}:${mutant.line}`, mutant])).values()].reverse();
+	return [
+		...new Map(mutants.toReversed().map((mutant) => [`${mutant.unit.path}:${mutant.line}`, mutant])).values(),
+	].reverse();
 }
 
 export function nameOfUnit({ name, definition }: Unit): string {
@@ -67,30 +76,41 @@ type Break = Pick<Mutant, 'effect' | 'wraps'> | undefined;
 
 function boundary({ node, language }: Site, { not, and, or }: Logic): Break {
 	const isInner = (part: Node): boolean =>
-		part !== node && (part.line !== node.line || language.placeOf(part) !== undefined || language.functionName(part) !== undefined);
+		part !== node &&
+		(part.line !== node.line || language.placeOf(part) !== undefined || language.functionName(part) !== undefined);
 	const comparison = descendants(node, isInner).find(
-		(part) => isType(part, 'binary_expression', 'comparison_operator') && !isInner(part) && part.children.length === 3 && textOf(part.children[1]) in moved,
+		(part) =>
+			isType(part, 'binary_expression', 'comparison_operator') &&
+			!isInner(part) &&
+			part.children.length === 3 &&
+			textOf(part.children[1]) in moved,
 	);
 	if (!comparison) return undefined;
 	const [left, operator = '', right] = comparison.children.map(textOf);
 	const other = `${left} ${moved[operator]} ${right}`;
 	return {
 		effect: `\`${operator}\` becomes \`${moved[operator]}\``,
-		wraps: (condition) => [{ node: comparison, around: [`((${condition} ${and} ${other}) ${or} (${not}(${condition}) ${and} `, '))'] }],
+		wraps: (condition) => [
+			{ node: comparison, around: [`((${condition} ${and} ${other}) ${or} (${not}(${condition}) ${and} `, '))'] },
+		],
 	};
 }
 
 function fixedCondition({ node }: Site, { not, and, or }: Logic, unrun: readonly Site[]): Break {
 	const choice = [node, node.children[0]].find((part) => isType(part, 'if_statement', 'if_expression'));
 	const written = fieldOf(choice, 'condition');
-	const test = isType(written, 'parenthesized_expression', 'condition_clause') ? namedChildren(written).at(-1) : written;
+	const test = isType(written, 'parenthesized_expression', 'condition_clause')
+		? namedChildren(written).at(-1)
+		: written;
 	const consequence = fieldOf(choice, 'consequence');
 	if (!test || !consequence || isType(test, 'let_condition', 'let_chain', 'declaration')) return undefined;
 	// A branch that never runs is a gap already, and making it never run changes nothing.
 	const isAlways = unrun.some((site) => site.node.file === node.file && contains(consequence, site.node));
 	return {
 		effect: `this condition is ${isAlways ? 'always' : 'never'} true`,
-		wraps: (condition) => [{ node: test, around: [isAlways ? `${condition} ${or} (` : `${not}(${condition}) ${and} (`, ')'] }],
+		wraps: (condition) => [
+			{ node: test, around: [isAlways ? `${condition} ${or} (` : `${not}(${condition}) ${and} (`, ')'] },
+		],
 	};
 }
 

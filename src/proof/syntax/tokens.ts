@@ -60,7 +60,9 @@ function isToken({ type, children, parent }: Node): boolean {
 
 function isTrailingComma(node: Node): boolean {
 	const { type = '', children = [] } = node.parent ?? {};
-	return node.type === ',' && children.at(-2) === node && children.at(-1)?.isNamed === false && !/tuple|subscript/.test(type);
+	return (
+		node.type === ',' && children.at(-2) === node && children.at(-1)?.isNamed === false && !/tuple|subscript/.test(type)
+	);
 }
 
 function depthOf(token: Node): number {

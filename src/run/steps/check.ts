@@ -101,7 +101,10 @@ async function requestFor(
 		notes_so_far: progress.work.discoveries,
 		check_results: results
 			.filter(({ command }) => !waived.includes(command))
-			.map((result) => ({ ...result, output: result.passed ? clip(result.output, 400) : excerpt(result.output, 8000) })),
+			.map((result) => ({
+				...result,
+				output: result.passed ? clip(result.output, 400) : excerpt(result.output, 8000),
+			})),
 		proof: proved && describeProof(proofFields(proved.proof)),
 		proof_gaps: gaps.slice(0, maxListed).map(describePlace),
 		changed_tests: changedTests.slice(0, maxListed).map(describePlace),
