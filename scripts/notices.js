@@ -5,7 +5,10 @@ import { join } from 'node:path';
 export function licenceNotices(root, builds, ofCopiedFiles = []) {
 	const inputs = builds.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 	const folders = new Set(inputs.flatMap((path) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path) ?? []));
-	const notices = new Set([...[...folders].map((folder) => noticeOf(join(root, folder))), ...ofCopiedFiles]);
+	const notices = new Set([
+		...[...folders].map((folder) => noticeOf(join(root, folder))),
+		...ofCopiedFiles.map(String),
+	]);
 	return `${["Fuel's bundles hold code from the packages below.", ...[...notices].sort()].join(`\n\n${'-'.repeat(80)}\n`)}\n`;
 }
 

@@ -24,7 +24,7 @@ export async function proveCommit({ root, env, kept = [] }, { mutants = configSc
 		async run(command, signal, options) {
 			const settings = { cwd: root, env: { ...env, ...options?.env }, extendEnv: false, stdin: 'ignore' };
 			const child = execa(command, { ...settings, shell: true, all: true, reject: false, detached: true });
-			const end = () => process.kill(-child.pid, 'SIGKILL');
+			const end = () => process.kill(-Number(child.pid), 'SIGKILL');
 			signal.addEventListener('abort', end);
 			const { failed, all: output } = await child;
 			signal.removeEventListener('abort', end);

@@ -90,7 +90,7 @@ export const likeC = {
 export function isUnbraced({ type, field = '', parent }: Node, block: string): boolean {
 	if (type === block || type === 'else_clause') return false;
 	if (parent?.type === 'else_clause' || field === 'alternative')
-		return /_statement$/.test(type) && type !== 'if_statement';
+		return type.endsWith('_statement') && type !== 'if_statement';
 	return (
 		/^(if|for\w*|enhanced_for|while|do)_(statement|loop)$/.test(parent?.type ?? '') &&
 		/^(consequence|body)$/.test(field)
