@@ -38,6 +38,8 @@ export interface Setup extends Surroundings {
 	/** The project's folder in the user's checkout, where the team's rules are read. Without it, that is `cwd`. */
 	checkout?: string;
 	systemPrompt: string;
+	/** The first message comes with these files, from `cwd`, as far as they fit. */
+	files?: readonly string[];
 	/** False where no Jupyter notebook needs a tool of its own. */
 	hasNotebooks?: boolean;
 	/** The contract of the answer, as JSON Schema draft 7 with no optional field. The caller validates the answer. */

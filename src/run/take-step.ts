@@ -167,6 +167,7 @@ class Step {
 					env: job.doing.env,
 					links: batch.config.workspace.link,
 					checkout: batch.repository.root,
+					files: role === 'do' ? this.facts.task.files : [],
 					hasNotebooks: [...notebooks, ...this.facts.task.files].some((path) => path.endsWith('.ipynb')),
 				};
 			},

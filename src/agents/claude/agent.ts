@@ -18,6 +18,7 @@ import type {
 	Surroundings,
 } from '../agent.ts';
 import { missingKey, noUsage, overBudget, stopped } from '../failures.ts';
+import { withNamedFiles } from '../named-files.ts';
 import { readRules } from '../rules/rules.ts';
 import { withShell } from '../shell.ts';
 import { ClaudeClient } from './client.ts';
@@ -58,9 +59,14 @@ function open(settings: Settings, setup: Setup): AgentContext {
 				if (setup.access !== 'read') symlinkSync((await shell.shell()).bash, program);
 				if (question.signal.aborted) return { status: 'failed', failure: stopped, usage: noUsage };
 				asked = question;
-				if (!client?.isAlive)
+				let { prompt } = question;
+				if (!client?.isAlive) {
 					client = startStep(settings, { ...request, log: (...line) => asked?.log(...line) }, rules, own);
-				return answer(client, setup, question).finally(() => (asked = undefined));
+					const opening = withNamedFiles(prompt, setup, rules);
+					for (const path of opening.paths) client.markAsRead(path);
+					prompt = opening.message;
+				}
+				return answer(client, setup, { ...question, prompt }).finally(() => (asked = undefined));
 			});
 		},
 		remembers: () => client?.isAlive ?? false,

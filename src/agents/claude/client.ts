@@ -13,6 +13,7 @@ import { type ControlRequest, type Message, parseMessage } from './messages.ts';
 import { ModelLock } from './model.ts';
 import type { Transcript } from './transcript.ts';
 import { type ClaudeEvent, type Guards, Turn, type TurnResult } from './turn.ts';
+import { statSync } from 'node:fs';
 import type { ContentBlock } from './content.ts';
 
 export interface ClaudeOptions extends Handlers, Guards {
@@ -135,6 +136,11 @@ export class ClaudeClient {
 		return true;
 	}
 
+	/** For a file that a message holds. Claude Code edits only what it takes to have been read. */
+	markAsRead(path: string): void {
+		this.request('seed_read_state', { path, mtime: Math.floor(statSync(path).mtimeMs) });
+	}
+
 	/** Ends the turn with an `aborted` failure. The process takes the next message. */
 	interrupt(): void {
 		for (const controller of this.waiting.values()) controller.abort();
@@ -187,6 +193,8 @@ export class ClaudeClient {
 		} else {
 			if (this.options.tracksCost && message.type === 'stream_event' && message.event.type === 'message_stop')
 				this.request('get_session_cost');
+			const saved = message.type === 'user' && message.tool_use_result?.persistedOutputPath;
+			if (saved) this.hooks.noteSavedOutput(saved);
 			const failure = this.current?.turn.read(message);
 			if (failure) this.end(failure);
 		}
@@ -231,7 +239,7 @@ export class ClaudeClient {
 		return uuid;
 	}
 
-	private request(subtype: 'initialize' | 'interrupt' | 'get_session_cost', fields: object = {}): void {
+	private request(subtype: 'initialize' | 'interrupt' | 'get_session_cost' | 'seed_read_state', fields: object = {}): void {
 		this.write({
 			type: 'control_request',
 			request_id: subtype === 'initialize' ? subtype : `${subtype}-${performance.now()}`,

@@ -40,7 +40,7 @@ export class Hooks {
 	}
 
 	answer(id: string, input: HookInput): object {
-		for (const own of [input.tool_use_id, input.session_id]) if (own) this.ownIds.add(own);
+		if (input.tool_use_id) this.ownIds.add(input.tool_use_id);
 		if (id === 'compact') {
 			this.rules?.forget();
 			this.reminder = undefined;
@@ -54,12 +54,17 @@ export class Hooks {
 		return { hookSpecificOutput: { hookEventName: 'PreToolUse', ...output } };
 	}
 
-	/** Whether a call only looks at long output that Claude Code saved for this very context, under its id or a call's. */
+	/** A command's long output is saved under a name that only its result gives. */
+	noteSavedOutput(path: string): void {
+		this.ownIds.add(basename(path));
+	}
+
+	/** Whether a call only looks at long output that Claude Code saved for this very context. */
 	readsSavedOutput(tool: string, input: Record<string, unknown>): boolean {
 		const named = textOf({ Read: input.file_path, Grep: input.path }[tool]);
 		if (!named.includes('tool-results')) return false;
 		const path = realPath(named);
-		return basename(dirname(path)) === 'tool-results' && [...this.ownIds].some((id) => path.includes(id));
+		return basename(dirname(path)) === 'tool-results' && [...this.ownIds].some((id) => basename(path).includes(id));
 	}
 
 	private decide({ tool_name = '' }: HookInput): object {

@@ -3,6 +3,7 @@ import { prompt } from '../../project/prompts.ts';
 import type { AgentRequest, Failure, Usage } from '../agent.ts';
 import { brief, refused, silent } from '../failures.ts';
 import { finalJson } from '../json-lines.ts';
+import { withNamedFiles } from '../named-files.ts';
 import type { Rules } from '../rules/rules.ts';
 import { callTool, type Tool } from '../tool.ts';
 import { toolsFor } from '../workspace-tools.ts';
@@ -18,7 +19,7 @@ const fields = z.record(z.string(), z.unknown());
 /** Lets the model call tools until it answers. `usage` grows as it goes, so that it survives a thrown error. */
 export async function runToolLoop(
 	connection: Connection,
-	request: Parameters<typeof toolsFor>[0] & Pick<Rules, 'instruct'>,
+	request: Parameters<typeof toolsFor>[0] & Rules,
 	{ title, settings: { max_turns: maxTurns, idle_minutes } }: Api,
 	usage: Usage,
 ): Promise<Finish> {
@@ -31,7 +32,7 @@ export async function runToolLoop(
 	const record = (event: object): void => request.log('stdout', `${JSON.stringify(event)}\n`);
 	const fail = (failure: Failure): Finish => ({ status: 'failed', failure });
 
-	let next: Turn = { results: [], text: request.prompt };
+	let next: Turn = { results: [], text: withNamedFiles(request.prompt, request, request).message };
 	let truncations = 0;
 	const idleMs = Math.ceil(idle_minutes * 60_000);
 	for (let turn = 1; turn <= maxTurns; turn++) {

@@ -8,6 +8,7 @@ import { prompt } from '../../project/prompts.ts';
 import { type Agent, type AgentRequest, type AgentResult, type Failure, withoutMemory } from '../agent.ts';
 import { apiFailure, brief, crashed, missingKey, noUsage, overBudget, silent, stopped } from '../failures.ts';
 import { type Ended, followOutput, parseJson, finalJson } from '../json-lines.ts';
+import { withNamedFiles } from '../named-files.ts';
 import type { Denies } from '../rules/deny.ts';
 import { readRules } from '../rules/rules.ts';
 import { layoutOf } from '../rules/settings.ts';
@@ -43,7 +44,7 @@ async function answer(program: Program, request: AgentRequest): Promise<AgentRes
 	const input = prompt('agents#program', {
 		system: rules.instruct(request.systemPrompt),
 		cwd: request.cwd,
-		prompt: request.prompt,
+		prompt: withNamedFiles(request.prompt, request, { ...rules, denied }).message,
 		schema: JSON.stringify(request.schema),
 	});
 	const env = settings.api_key_env ? { [settings.api_key_env]: undefined } : {};

@@ -102,6 +102,22 @@ export function conformance(type) {
 		},
 	);
 
+	test('it starts with the named files that fit and may be read, and edits one without reading it', async () => {
+		const repo = project({
+			'.claude/settings.json': '{"permissions": {"deny": ["Read(./denied)"]}}',
+			'src/CLAUDE.md': 'Nested words.',
+			'src/a': 'Old words.',
+			'.env': 'hush',
+			denied: 'hush',
+			large: 'hush'.repeat(10_000),
+		});
+		const { api, settings } = await serve(repo, type, inOrder(write('src/a', 'New.'), answer({ word: 'done' })));
+		const files = ['src/a', '.env', 'denied', 'large', 'absent', 'src', '../home/.gitconfig'];
+		await ask(repo, agentOf(settings), { access: 'write', files });
+		expect(api.requests[0].all.match(/\w+ words|hush|Fuel Test/g)).toEqual(['Old words', 'Nested words']);
+		expect(repo.read('src/a')).toBe('New.');
+	});
+
 	test('an abort ends the agent and what its commands started', async () => {
 		const repo = project(eagerRepository);
 		const script = inOrder(run('sleep 200 >/dev/null 2>&1 &'), run('touch waiting; sleep 200'));
