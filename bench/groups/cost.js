@@ -1,4 +1,5 @@
 // What a task sends to the model: the real Claude Code, with one script for every build of Fuel and for Claude Code alone.
+import { spawnSync } from 'node:child_process';
 import { outputFor, readStep } from '../../harness/loop-model.js';
 import { claudeBin } from '../../harness/sandbox.js';
 import { call } from '../../harness/scripted-api.js';
@@ -32,7 +33,9 @@ export async function measure(bench) {
 				value: now.KB,
 				unit: 'KB',
 				against: [`\`claude --print\`, ${plain.requests} requests`, plain.KB],
+				atMost: 0.6,
 			},
+			{ what: `${what}, requests that change the cached prefix`, value: now.breaks, unit: 'requests', under: 0.1 },
 		);
 	}
 	return rows;
@@ -40,6 +43,8 @@ export async function measure(bench) {
 
 async function throughFuel(bench, command, { fails, size }) {
 	const repo = bench.project({ ...files, '.fuel/plans/draft-limits.md': plan });
+	// With the sandbox the check step has a shell, whose description adds to its request.
+	if (spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', 'true']).status === 0) repo.env.FUEL_SANDBOX = 'on';
 	const api = await repo.script((request) => {
 		const step = readStep(request);
 		const task = tasks.find(({ title }) => title === step.task.title);
@@ -48,7 +53,8 @@ async function throughFuel(bench, command, { fails, size }) {
 		if (!JSON.stringify(request.body.tools).includes('"missing"')) delete output.check_output?.missing;
 		const answer = call('StructuredOutput', output);
 		if (step.role === 'check' || step.role === 'act') return answer;
-		if (!hasRead(request)) return call('Read', { file_path: task.source });
+		const isGiven = request.all.includes(`<file path="${task.source}">`);
+		if (!isGiven && !hasRead(request)) return call('Read', { file_path: task.source });
 		if (step.role === 'plan') return answer;
 		if (request.last.includes('<step>\n') || lastTool(request) === 'Read')
 			return edits(task, fails && step.iteration === 1, step.iteration === 1);
@@ -92,10 +98,30 @@ const toolsOf = ({ body }) =>
 const lastTool = (request) => toolsOf(request).at(-1);
 const hasRead = (request) => toolsOf(request).includes('Read');
 
+/** Whether it starts with the whole of the request that led to its last reply. Only the cache marks may have moved. */
+function extendsOne({ body }, earlier) {
+	const spell = ({ model, tools, system }, messages) =>
+		JSON.stringify([model, tools, system, messages], (key, value) => {
+			if (key === 'content' && typeof value === 'string') return [{ type: 'text', text: value }];
+			return key === 'cache_control' ? undefined : value;
+		});
+	const start = spell(
+		body,
+		body.messages.slice(
+			0,
+			body.messages.findLastIndex(({ role }) => role === 'assistant'),
+		),
+	);
+	return earlier.some((request) => spell(request.body, request.body.messages) === start);
+}
+
 function tally(requests, size) {
 	return {
 		contexts: requests.filter((request) => toolsOf(request).length === 0).length / size,
 		requests: requests.length / size,
+		breaks:
+			requests.filter((request, at) => toolsOf(request).length > 0 && !extendsOne(request, requests.slice(0, at)))
+				.length / size,
 		KB: requests.reduce((sum, { bytes }) => sum + bytes, 0) / 1000 / size,
 	};
 }

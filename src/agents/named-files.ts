@@ -27,7 +27,10 @@ export function withNamedFiles(
 	const paths = shown.map(({ path }) => path);
 	if (paths.length === 0) return { message, paths };
 	const opening = prompt('agents#named-files', { files: shown.map(({ text }) => text).join('\n') });
-	return { message: [opening, ...paths.map((path) => rules.arriving(path)), message].filter(Boolean).join('\n\n'), paths };
+	return {
+		message: [opening, ...paths.map((path) => rules.arriving(path)), message].filter(Boolean).join('\n\n'),
+		paths,
+	};
 }
 
 function readIfSmall(name: string, rules: Area, room: number): Buffer | undefined {

@@ -239,7 +239,10 @@ export class ClaudeClient {
 		return uuid;
 	}
 
-	private request(subtype: 'initialize' | 'interrupt' | 'get_session_cost' | 'seed_read_state', fields: object = {}): void {
+	private request(
+		subtype: 'initialize' | 'interrupt' | 'get_session_cost' | 'seed_read_state',
+		fields: object = {},
+	): void {
 		this.write({
 			type: 'control_request',
 			request_id: subtype === 'initialize' ? subtype : `${subtype}-${performance.now()}`,

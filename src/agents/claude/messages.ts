@@ -110,7 +110,11 @@ const message = z.discriminatedUnion('type', [
 				.catch([]),
 		}),
 	}),
-	z.object({ type: z.literal('user'), message: z.object({ content: z.array(toolResult) }), tool_use_result: optional(z.object({ persistedOutputPath: text })) }),
+	z.object({
+		type: z.literal('user'),
+		message: z.object({ content: z.array(toolResult) }),
+		tool_use_result: optional(z.object({ persistedOutputPath: text })),
+	}),
 	z.object({ type: z.literal('command_lifecycle'), command_uuid: z.string(), state: z.string() }),
 	z.object({ type: z.literal('rate_limit_event'), rate_limit_info: z.object({ status: text, resetsAt: number }) }),
 	z.object({ type: z.literal('control_request'), request_id: z.string(), request: optional(controlRequest) }),
