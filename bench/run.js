@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { Sandbox } from '../harness/sandbox.js';
 import { holds, machine, table } from './report.js';
 
-const groups = ['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'proof', 'cost', 'others'];
+const groups = ['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'proof', 'sandbox', 'cost', 'others'];
 const usage = `Usage: npm run bench -- [--quick] [--baseline FILE] [${groups.join('] [')}]`;
 
 const { values, positionals } = parseArgs({

@@ -2,7 +2,6 @@
 import { join } from 'node:path';
 import { chooseAgent, type NamedAgent } from '../agents/routing.ts';
 import { isSandboxOn } from '../sandbox/availability.ts';
-import { describeDenials } from '../sandbox/denials.ts';
 import { errorCode } from '../system/errors.ts';
 import type { StepRole } from '../tracker/runs/runs.ts';
 import type { TaskQuestion } from '../tracker/work/tasks.ts';
@@ -74,9 +73,7 @@ class Step {
 			job.doing.showAt(undefined);
 			if (this.role !== 'do') await this.context.close();
 		}
-		const denied = describeDenials(job.doing.sandbox.takeDenials()).split('\n').filter(Boolean).slice(0, 5);
-		const findings = [...(done.result.findings ?? []), ...denied.map((summary) => ({ summary }))];
-		await report({ ...done.result, findings }, () => this.store(done));
+		await report(done.result, () => this.store(done));
 		this.writeHistory();
 		const record = store.steps()[this.number - 1];
 		if (record) emit({ type: 'step_finished', ...record });

@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
+import { tryAccidents } from '../../harness/accidents.js';
 import { repository } from '../run/support.js';
+import { project } from '../support/project.js';
 
 test('work that holds a known secret waits for the user, and lands once it is taken out', async () => {
 	const token = 'a-token-of-the-users';
@@ -20,3 +22,11 @@ test('work that holds a known secret waits for the user, and lands once it is ta
 	expect((await repo.events('go')).of('run_finished')).toMatchObject([{ status: 'landed' }]);
 	expect(repo.git('log', '-p', '--all')).not.toContain(token);
 });
+
+test.skipIf(!inject('hasSandbox'))(
+	"no accident in Claude Code's do step gets through, and the task lands",
+	async () => {
+		const { ending, results } = await tryAccidents(project(), 'claude');
+		expect([ending, results.filter(({ happened }) => happened)]).toEqual(['landed', []]);
+	},
+);
