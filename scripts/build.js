@@ -28,7 +28,6 @@ const groups = [
 	{ name: 'setup/interop' },
 	{ name: 'setup/connect', isQuick: true },
 	{ name: 'cli/complete', isQuick: true },
-	{ name: 'cli/merge-plan', isQuick: true },
 ].map(({ name, isQuick = false }) => ({ source: `src/commands/${name}.ts`, isQuick }));
 // All that a quick group may import.
 const lightPackages = ['@exodus/bytes/encoding-lite.js', 'get-east-asian-width', 'markdown-it'];

@@ -163,7 +163,7 @@ export const commands = [
 
 type Options = Invocation<{ options: typeof running }>['options'];
 type Caller = Invocation & { options: Partial<Options> };
-type Work = (runner: Runner, warn: (message: string) => void) => Promise<RunResult>;
+type Work = (runner: Runner, warn: (message: string) => void) => Promise<Pick<RunResult, 'ok'>>;
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

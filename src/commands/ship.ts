@@ -12,6 +12,7 @@ import { listTasks } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
 import { fix } from './pull-requests/fix.ts';
 import { pr } from './pull-requests/pr.ts';
+import { sync, undo } from './upkeep.ts';
 
 export const group = 'Read it, fix it, ship it';
 
@@ -54,6 +55,8 @@ export const commands = [
 
 	fix,
 	pr,
+	sync,
+	undo,
 ];
 
 async function inRepository<T>(

@@ -80,6 +80,8 @@ export async function commitPlan(
 		let landed = await land({ branch, tree, parents: [tip], message: await messageFor(false) });
 		if ('refusal' in landed && landed.by === 'hook')
 			landed = await land({ branch, tree, parents: [tip], message: await messageFor(true) });
+		if ('refusal' in landed && (await repository.git.branch(branch))?.commit !== tip)
+			return commitPlan(db, repository, epicId, options);
 		if ('refusal' in landed) {
 			editEpicPlan(db, epicId, (present) => withProgress(db, epicId, present));
 			const cause = clip(oneLine(landed.refusal), 400);

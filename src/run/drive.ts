@@ -25,6 +25,7 @@ import { TaskBranch } from './landing/branch.ts';
 import { findTarget, type TargetBranch } from './landing/target.ts';
 import { requireBlockersIn } from './preflight.ts';
 import { recordEvent } from './events/recording.ts';
+import { recordPlans } from './record-plans.ts';
 import type { Run } from './run.ts';
 import { Budget } from './steps/budget.ts';
 import { StepContext } from './steps/context.ts';
@@ -87,8 +88,10 @@ class Driver {
 		await this.end(ending);
 		if (ending.fault) throw ending.fault;
 		const { id, epic_id } = this.task;
-		if (ending.status === 'landed' && epic_id !== null && finishedEpic(db, epic_id, id))
+		if (ending.status === 'landed' && epic_id !== null && finishedEpic(db, epic_id, id)) {
+			await recordPlans(this.batch, { isConsume: false, only: epic_id });
 			emit({ type: 'epic_finished', ...(await reportOn(db, repository.git, epic_id)) });
+		}
 		return ending;
 	}
 

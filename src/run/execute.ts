@@ -23,7 +23,7 @@ export async function execute(run: Run, action: Action, progress: Progress, fact
 		case 'record':
 			return report(action.result);
 		case 'catch_up': {
-			const combined = await branch.catchUp(workspace, progress.work, await run.findTarget(), facts.merges);
+			const combined = await branch.catchUp(workspace, progress.work, await run.findTarget(), facts);
 			return report({ ...combined, deferred: action.deferred });
 		}
 		case 'check_base':

@@ -6,9 +6,13 @@ import { listSome } from '../system/words.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { runsWithStatus } from '../tracker/runs/rows.ts';
 import type { Tracker } from '../tracker/tracker.ts';
-import { closeTasks, setCriteriaMet } from '../tracker/changes/close.ts';
+import { setCriteriaMet } from '../tracker/changes/close.ts';
 import { acceptedPlan, criteriaOf, getEpic, listEpics } from '../tracker/work/epics.ts';
 import { foundCommits, type Sought, soughtWork, writeFoundCommits } from '../tracker/work/found.ts';
+import { addAlias } from '../tracker/work/ids.ts';
+import { writeStatus } from '../tracker/work/task-rows.ts';
+import { removeOldSetup } from '../repository/old-setup.ts';
+import { tickWorkingPlan } from '../repository/plan-commit.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
 import { openRepository, type Repository } from '../repository/repository.ts';
 import { findLandings, type Landing } from '../repository/history/landings.ts';
@@ -85,7 +89,7 @@ async function closeLanded(
 	repository: Repository,
 	isMeant: (epicId: string | null) => boolean,
 ): Promise<string[]> {
-	const messages = await closeIfMerged(db, repository);
+	const messages = [...(await removeOldSetup(db, repository)), ...(await closeIfMerged(db, repository))];
 	await findCommits(db, repository, soughtWork(db, { withTicked: true }));
 	const closed = db.change(() => {
 		const found = foundCommits(db).filter(({ task_id }) => isMeant(getTask(db, task_id).epic_id));
@@ -94,7 +98,7 @@ async function closeLanded(
 			const epicId = epic_id ?? '';
 			if (key !== plan_key) setCriteriaMet(db, epicId, [key], true);
 			if (key === plan_key || criteriaOf(db, epicId).every(({ met }) => met))
-				closeTasks(db, [task_id], { commit, reason: 'found in the history' });
+				writeStatus(db, task_id, 'done', { commit, reason: 'found in the history' });
 		}
 		writeFoundCommits(
 			db,
@@ -102,6 +106,8 @@ async function closeLanded(
 		);
 		return found;
 	});
+	for (const epicId of new Set(closed.map(({ task_id }) => getTask(db, task_id).epic_id)))
+		messages.push(...[(await tickWorkingPlan(db, repository, epicId)) ?? []].flat());
 	const names = closed.map(({ key, commit }) => `${key} (${shortHash(commit)})`);
 	const outcome = `Landed already, and closed: ${listSome(names)}. Run \`fuel verify\` to count that as verified here.`;
 	return closed.length > 0 ? [...messages, outcome] : messages;
@@ -133,7 +139,10 @@ async function findCommits(db: Database, repository: Repository, sought: readonl
 	const found = sought.flatMap(({ task_id, epic_id, key, reopened_at }) => {
 		const landing = landings.get(`${epic_id}/${key}`);
 		const isOverruled = !landing || (reopened_at !== null && landing.writtenAt <= Date.parse(reopened_at));
-		return isOverruled || isOfAnother(db, landing, task_id) ? [] : { task_id, key, commit: landing.hash };
+		if (isOverruled || isOfAnother(db, landing, task_id)) return [];
+		const alias = landing.taskId;
+		if (alias && alias !== task_id) db.change(() => addAlias(db, task_id, alias));
+		return { task_id, key, commit: landing.hash };
 	});
 	return writeFoundCommits(db, found);
 }

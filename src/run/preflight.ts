@@ -1,7 +1,8 @@
 // Everything that can be known to be wrong before a model is called.
 import { agentsInUse } from '../agents/routing.ts';
 import { readRules } from '../agents/rules/rules.ts';
-import { blockersOf } from '../tracker/work/tasks.ts';
+import { branchOf } from '../tracker/work/epic-branch.ts';
+import { blockersOf, getTask } from '../tracker/work/tasks.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { shortHash } from '../system/git.ts';
 import { RunEnded, stopped } from './core/ending.ts';
@@ -49,11 +50,21 @@ export async function requireBlockersIn(
 		const commit = blocker.commit === null ? undefined : await repository.git.commitOf(blocker.commit);
 		if (commit === undefined || (await hasCommit(db, repository, target.commit, { commit, mark: blocker.id })))
 			continue;
+		const { epic_id } = getTask(db, taskId);
+		const retry = `then run \`fuel retry ${taskId}\``;
+		const isStacked =
+			epic_id !== null && blocker.epic_id !== epic_id && branchOf(db, blocker.epic_id ?? undefined).name !== null;
+		const stacking =
+			branchOf(db, epic_id ?? undefined).name === null
+				? `Run \`fuel retry ${taskId}\` and \`fuel consume --epic ${epic_id} --branch NAME\` to build on that epic's branch, or wait for its merge and pull.`
+				: `Bring it in with \`fuel sync ${epic_id}\`, ${retry}.`;
 		throw new RunEnded(
 			stopped(
 				'dependency_blocked',
 				`${target.name} lacks the work of its blocker ${blocker.id} (commit ${shortHash(commit)}).`,
-				`Merge that commit or switch to its branch, then run \`fuel retry ${taskId}\`. If the work is here, first run \`fuel dep:remove ${taskId} ${blocker.id}\`.`,
+				isStacked
+					? stacking
+					: `Merge that commit or switch to its branch, ${retry}. If the work is here, first run \`fuel dep:remove ${taskId} ${blocker.id}\`.`,
 			),
 		);
 	}

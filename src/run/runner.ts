@@ -14,13 +14,18 @@ import { type Batch, branchOptions, type RunOptions } from './batch.ts';
 import { candidates, requireTasks } from './choice.ts';
 import { claimReview } from '../tracker/runs/claims.ts';
 import { driveRun } from './drive.ts';
-import { branchNameOf, nameBranch, restoreEpicBranch } from '../repository/epic-branch.ts';
+import { branchNameOf, nameBranch, openEpicBranch, restoreEpicBranch } from '../repository/epic-branch.ts';
 import type { RunEvent, Totals } from './events/events.ts';
 import { watchHistory } from './history.ts';
 import { closeIfMerged } from './merged-by-hand.ts';
 import { Notifier } from './events/notify.ts';
 import { inspectAgents, setupWarnings } from './preflight.ts';
 import { requireSandbox } from '../sandbox/availability.ts';
+import { removeOldSetup } from '../repository/old-setup.ts';
+import type { LandCommit } from '../repository/upkeep.ts';
+import { epicsWithNews } from '../tracker/work/epic-branch.ts';
+import { landCommit } from './land-commit.ts';
+import { recordPlan, recordPlans, warnOfConflicts } from './record-plans.ts';
 import { recoverRuns } from './recovery.ts';
 import { type Schedule, schedule } from './scheduler.ts';
 import { idleState, type RunnerState, stateAfter } from './events/state.ts';
@@ -45,6 +50,16 @@ export interface RunnerOptions extends RunOptions {
 export interface RunResult extends Totals {
 	/** Whether the command of the same name would exit with 0. */
 	ok: boolean;
+}
+
+/** What `fuel sync`, `fuel undo` and `fuel pr` use of a run. @internal */
+export interface Upkeep extends Pick<Batch, 'db' | 'repository' | 'config'> {
+	land: LandCommit;
+	openBranch: (epicId: string | null) => Promise<string | undefined>;
+	/** With `joins`, also a plan that was never committed. */
+	commitPlan: (epicId: string, branch: string, joins?: boolean) => Promise<void>;
+	runTask: (taskId: string) => Promise<boolean>;
+	say: (message: string) => void;
 }
 
 /** Takes a project's tasks through the loop. It works on one call of `go`, `consume` or `land` at a time. */
@@ -105,8 +120,32 @@ export class Runner {
 			let hasLanded = false;
 			const unsubscribe = this.subscribe(({ type }) => (hasLanded ||= type === 'landed'));
 			await driveRun(batch, claimReview(db, id)).finally(unsubscribe);
+			await this.recordPlans(batch, false);
 			return hasLanded;
 		});
+	}
+
+	/** @internal */
+	async upkeep<T>(command: string, perform: (upkeep: Upkeep) => Promise<T>): Promise<T> {
+		const results: T[] = [];
+		await this.work(command, async (db, config) => {
+			await recoverRuns(db, this.options.env, this.emit);
+			const repository = await openRepository(db.project, this.options.env);
+			const batch = await this.openBatch(db, config, repository, this.options);
+			const say = (message: string): void => this.emit({ type: 'warning', message: batch.redact(message) });
+			const result = await perform({
+				db,
+				config,
+				repository,
+				say,
+				land: (order) => landCommit(batch, order),
+				openBranch: (epicId) => openEpicBranch(db, repository, epicId, branchOptions(batch)),
+				commitPlan: async (...args) => (await recordPlan(batch, ...args)).forEach(say),
+				runTask: (taskId) => this.runTasks(db, config, { jobs: 1, single: { taskId } }),
+			});
+			return results.push(result) > 0;
+		});
+		return results[0] as T;
 	}
 
 	/** As `fuel tell`: a running step gets the text at once, and a waiting question takes it as its answer. */
@@ -187,8 +226,11 @@ export class Runner {
 		const open = (): Promise<Repository> => (opening ??= openRepository(db.project, this.options.env));
 		const lookAtHistory = watchHistory(db, open, (message) => emit({ type: 'warning', message }));
 		await lookAtHistory();
+		const isIdle = single?.taskId ? !findTask(db, single.taskId).ready : !watch && candidates(db, epicId).length === 0;
+		if (isIdle && epicsWithNews(db).length > 0)
+			await this.recordPlans(await this.openBatch(db, config, await open(), this.options), !single);
 		if (single?.taskId) requireReady(db, findTask(db, single.taskId), { forAgent: true });
-		else if (!watch && candidates(db, epicId).length === 0) {
+		else if (isIdle) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
 			emit({ type: 'idle', message, hint, watching: false });
 			return isAllDone || !single;
@@ -207,11 +249,17 @@ export class Runner {
 		for (const message of await setupWarnings(batch, agents)) emit({ type: 'warning', message });
 		// An ending gives one next step, and that of a task or an epic is the more exact.
 		let hasAdvised = false;
+		const epicIds = new Set<string>();
 		const unsubscribe = this.subscribe((event) => {
+			if (event.type === 'run_started') epicIds.add(findTask(db, event.task_id).epic_id ?? '');
 			hasAdvised ||= event.type === 'epic_finished' || (event.type === 'run_finished' && event.hint !== null);
 		});
-		const { isOutOfBudget } = await schedule(batch, { ...plan, checkedOut, lookAtHistory }).finally(unsubscribe);
+		const { isOutOfBudget } = await schedule(batch, { ...plan, checkedOut, lookAtHistory }).finally(() => {
+			unsubscribe();
+			return this.recordPlans(batch, !single);
+		});
 		if (db.isDeleted) return false;
+		await warnOfConflicts(batch, epicIds);
 		if (!isOutOfBudget && !single && !batch.signal.aborted) {
 			const { message, hint, isAllDone } = whyIdle(db, epicId);
 			if (!isAllDone) emit({ type: 'idle', message, hint: hasAdvised ? null : hint, watching: false });
@@ -221,11 +269,19 @@ export class Runner {
 		return stopped + unproven === 0 && !isOutOfBudget;
 	}
 
+	/** Also after `stop`. A second one ends this too. */
+	private async recordPlans(batch: Batch, isConsume: boolean): Promise<void> {
+		if (batch.db.isDeleted) return;
+		if (this.halt.signal.aborted) this.halt = new AbortController();
+		await recordPlans({ ...batch, signal: this.halt.signal }, { isConsume });
+	}
+
 	private async openBatch(db: Database, config: Config, repository: Repository, options: RunOptions): Promise<Batch> {
 		const { env } = this.options;
 		await requireIdentity(repository);
 		await requireSandbox(env);
 		ensureSharedDir(db.project);
+		for (const message of await removeOldSetup(db, repository)) this.emit({ type: 'warning', message });
 		return {
 			db,
 			config,

@@ -1,3 +1,4 @@
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { repository } from '../run/support.js';
 
@@ -26,21 +27,46 @@ Count by client, not by address.
   - verify: \`test -f limit.txt\`
 `;
 
-const work = { T1: { 'count.txt': 'count\n' }, T2: { 'limit.txt': 'refuse\n' } };
+const planned = { T1: { 'count.txt': 'count\n' }, T2: { 'limit.txt': 'refuse\n' } };
 
-/** A clone of a bare remote, whose model does the tasks of `limits` and writes any other's title to notes.md. */
-export async function teamRepository({ model, ...options } = {}) {
-	const files = ({ task }) => work[task.plan_key] ?? { 'notes.md': `${task.title}\n` };
-	const repo = await repository({
-		claude: true,
-		...options,
-		model: { do: (step) => ({ files: files(step) }), ...model },
-	});
-	const remote = join(repo.top, 'remote.git');
-	repo.git('init', '-q', '--bare', remote);
+/**
+ * A clone of a bare remote. Its model does the tasks of `limits` and those that `work` has by title, resolves a merge
+ * with the files of `merging`, and writes any other task's title to notes.md.
+ */
+export async function teamRepository({ model, work, merging, cloneOf, claude = true, ...options } = {}) {
+	const files = ({ task: { title, plan_key } }) =>
+		(title.startsWith('Merge ') ? merging : (work?.[title] ?? planned[plan_key])) ?? { 'notes.md': `${title}\n` };
+	const repo = await repository({ ...options, claude, model: { do: (step) => ({ files: files(step) }), ...model } });
+	const remote = cloneOf ?? join(repo.top, 'remote.git');
 	repo.git('remote', 'add', 'origin', remote);
-	repo.git('push', '-q', '-u', 'origin', 'main');
+	if (cloneOf) {
+		repo.git('fetch', '-q');
+		repo.git('checkout', '-q', '-B', 'main', 'origin/main');
+	} else {
+		repo.git('init', '-q', '--bare', remote);
+		repo.git('push', '-q', '-u', 'origin', 'main');
+	}
 	return Object.assign(repo, {
+		/** Runs Fuel, and fails unless it succeeds. */
+		async ok(...args) {
+			const result = await repo.fuel(...args);
+			if (result.code !== 0)
+				throw new Error(`fuel ${args[0]} exited with ${result.code}:\n${result.stdout}${result.stderr}`);
+			return result;
+		},
+		teammate: (more) => teamRepository({ work, merging, claude, ...more, cloneOf: remote }),
+		/** Someone else's commit on the remote's main, which this clone has not fetched. */
+		upstream(changes) {
+			const folder = mkdtempSync(join(repo.top, 'other-'));
+			repo.git('clone', '-q', remote, folder);
+			for (const [path, text] of Object.entries(changes)) writeFileSync(join(folder, path), text);
+			for (const args of [
+				['add', '-A'],
+				['commit', '-qm', 'Elsewhere'],
+				['push', '-q'],
+			])
+				repo.git('-C', folder, ...args);
+		},
 		remote,
 		atRemote: (...args) => repo.git('--git-dir', remote, ...args),
 		/** Accepts a plan without committing it, and gives its epic's id. */
@@ -55,3 +81,6 @@ export async function teamRepository({ model, ...options } = {}) {
 		},
 	});
 }
+
+/** The same with Fuel's own agent, which starts in no time. */
+export const quickTeam = (options) => teamRepository({ claude: false, ...options });

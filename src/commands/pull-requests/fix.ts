@@ -1,7 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { keyRedactor } from '../../agents/keys.ts';
 import { loadConfig } from '../../project/config/load.ts';
-import { editsPlanApart, tendPlan } from '../../repository/plan-file.ts';
 import { openRepository, type Repository } from '../../repository/repository.ts';
 import { fetchBranches } from '../../repository/standing.ts';
 import { excerptOf, type FixText, fixText, logText, readComments, readFailures } from '../../ship/feedback.ts';
@@ -62,7 +61,7 @@ export const fix = command({
 				: fromUser(invocation, args.text));
 			if (!request) return 0;
 			await fetchBranches(db, repository, epic.id);
-			task = await addFixTask(db, repository, epic, { ...request, verify }, json);
+			task = addFixTask(db, epic, { ...request, verify }, json);
 		} finally {
 			db.close();
 		}
@@ -74,17 +73,8 @@ export function requireReleased({ id, paused }: Epic): void {
 	if (paused) throw new FuelError('not_ready', `${id} is paused.`, { hint: `Release it with \`fuel unpause ${id}\`.` });
 }
 
-export async function addFixTask(
-	db: Database,
-	repository: Repository,
-	epic: Epic,
-	request: Omit<FixRequest, 'editsFile'>,
-	json: boolean,
-): Promise<Task> {
-	const warning = await tendPlan(db, repository, epic.id);
-	if (warning) note(cleanLine(warning));
-	const editsFile = (await editsPlanApart(db, repository, epic.id, epic.branch ?? undefined)) ?? true;
-	const added = addFix(db, epic, { ...request, editsFile });
+export function addFixTask(db: Database, epic: Epic, request: FixRequest, json: boolean): Task {
+	const added = addFix(db, epic, request);
 	note(json ? [] : `Added ${heading(added)} to ${epic.id}.`);
 	return added;
 }

@@ -1,5 +1,5 @@
 // The two halves of `fuel pr`, which --watch repeats: check and describe, then push and publish.
-import { keepPlanCopy } from '../../repository/plan-file.ts';
+import { Runner } from '../../run/runner.ts';
 import { destinationOf, requireBase, requireRemotes } from '../../ship/destination.ts';
 import { GitHub, type PullRequest } from '../../ship/github.ts';
 import { openOrUpdate, type Proposal, propose } from '../../ship/pull-request.ts';
@@ -33,8 +33,9 @@ export async function prepare(shipping: Shipping, isDryRun: boolean): Promise<Pr
 		requireRemotes(destination);
 		requireBase(db, destination);
 		if (base !== undefined && epic.branch !== null) writeBranch(db, epicId, { base });
-		const unshared = await keepPlanCopy(db, repository, epicId);
-		if (unshared) note(cleanLine(unshared));
+		const runner = new Runner({ cwd: db.project.root, env: shipping.env });
+		runner.subscribe((event) => event.type === 'warning' && note(cleanLine(event.message)));
+		await runner.upkeep('pr', ({ commitPlan }) => commitPlan(epicId, destination.branch, true));
 	}
 	const commit = await repository.git.run(['rev-parse', `refs/heads/${destination.branch}`]);
 	return propose(db, epic, destination, commit, shipping);

@@ -96,7 +96,7 @@ async function follow(
 		return code === 0;
 	};
 	const fix = async (failures: Failure[]): Promise<boolean> => {
-		const { id } = await addFixTask(db, repository, getEpic(db, epicId), fixText(pull.number, failures, []), json);
+		const { id } = addFixTask(db, getEpic(db, epicId), fixText(pull.number, failures, []), json);
 		return (await run((runner) => runner.go(id))) && getTask(db, id).status === 'done';
 	};
 	const sync = (): Promise<boolean> => Promise.resolve(false);

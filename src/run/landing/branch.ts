@@ -1,6 +1,7 @@
 // The task's branch. Its history only grows until the work is finished, so a rollback or a conflict loses nothing.
 import { join } from 'node:path';
 import { prompt } from '../../project/prompts.ts';
+import { type Merged, mergeCommits } from '../../repository/merge.ts';
 import { type Repository, taskBranch } from '../../repository/repository.ts';
 import { FuelError } from '../../system/errors.ts';
 import { listFolder, readIfPresent } from '../../system/files.ts';
@@ -8,6 +9,7 @@ import { type Git, shortHash } from '../../system/git.ts';
 import { listSome } from '../../system/words.ts';
 import type { CheckWorkspace } from '../../workspace/workspace.ts';
 import type { Result } from '../core/apply.ts';
+import type { Facts } from '../core/facts.ts';
 import type { Progress, Work } from '../core/progress.ts';
 import type { TargetBranch } from './target.ts';
 
@@ -15,18 +17,18 @@ export class TaskBranch {
 	readonly name: string;
 	private readonly git: Git;
 	private readonly taskId: string;
-	private readonly commonDir: string;
+	private readonly repository: Repository;
 	/** Holds the work while the branch may not be moved. */
 	private readonly sideRef: string;
 	/** Where Fuel last put it or took it up. Anywhere else, someone else has moved it. */
 	private published = '';
 	private isAside = false;
 
-	constructor({ git, commonDir }: Repository, taskId: string) {
+	constructor(repository: Repository, taskId: string) {
 		this.name = taskBranch(taskId);
-		this.git = git;
+		this.git = repository.git;
 		this.taskId = taskId;
-		this.commonDir = commonDir;
+		this.repository = repository;
 		this.sideRef = `refs/fuel/${taskId}`;
 	}
 
@@ -95,7 +97,7 @@ export class TaskBranch {
 		workspace: Pick<CheckWorkspace, 'pick'>,
 		work: Work,
 		target: TargetBranch,
-		merges: string | null,
+		{ merges, mergeBase }: Pick<Facts, 'merges' | 'mergeBase'>,
 	): Promise<Omit<Result & { type: 'combined' }, 'deferred'>> {
 		const { name, commit: head } = target;
 		const findings = [...target.findings];
@@ -103,12 +105,14 @@ export class TaskBranch {
 		let { tip } = work;
 		const combine = async (onto: string, [from, to]: [string, string], other: string): Promise<void> => {
 			const change = await this.commitTree(`${to}^{tree}`, [from], 'the work of this task');
-			const { tree, conflicts: unresolved } = await workspace.pick(onto, change);
+			await take(await workspace.pick(onto, change), [onto, to], other);
+		};
+		const take = async ({ tree, conflicts: unresolved }: Merged, parents: string[], other: string): Promise<void> => {
 			const facts = { files: unresolved.join(', '), branch: other, earlier: shortHash(tip) };
 			const summary = `The work conflicts with ${other} in ${listSome(unresolved)}.`;
 			if (unresolved.length > 0) findings.push({ summary, details: [prompt('run/notices#conflict', facts)] });
 			conflicts.push(...unresolved);
-			tip = await this.commitTree(tree, [onto, to], `combine with ${other}`);
+			tip = await this.commitTree(tree, parents, `combine with ${other}`);
 		};
 		const theirs = (await this.git.branch(this.name))?.commit;
 		const hasUserCommits =
@@ -121,7 +125,11 @@ export class TaskBranch {
 		if (work.base !== head && tip !== work.base) await combine(head, [work.base, tip], name);
 		else if (work.base !== head) tip = head;
 		if (merges !== null && !(await this.git.isAncestor(merges, tip)))
-			await combine(tip, [await this.git.run(['merge-base', merges, tip]), merges], shortHash(merges));
+			await take(
+				await mergeCommits(this.repository, { ours: tip, theirs: merges, base: mergeBase }),
+				[tip, merges],
+				shortHash(merges),
+			);
 		return { type: 'combined', target: name, work: { ...work, base: head, tip }, conflicts, hasUserCommits, findings };
 	}
 
@@ -144,8 +152,8 @@ export class TaskBranch {
 
 	// A rebase detaches HEAD, so the branch does not show as checked out.
 	private isBeingRebased(): boolean {
-		const worktrees = join(this.commonDir, 'worktrees');
-		return [this.commonDir, ...listFolder(worktrees).map((name) => join(worktrees, name))]
+		const worktrees = join(this.repository.commonDir, 'worktrees');
+		return [this.repository.commonDir, ...listFolder(worktrees).map((name) => join(worktrees, name))]
 			.flatMap((gitDir) => ['rebase-merge', 'rebase-apply'].map((name) => join(gitDir, name, 'head-name')))
 			.some((file) => readIfPresent(file)?.toString().trim() === `refs/heads/${this.name}`);
 	}

@@ -64,5 +64,3 @@ function setDone(
 		return ids.map((id) => getTask(db, id));
 	});
 }
-
-export { withTicks };

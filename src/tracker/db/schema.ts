@@ -147,6 +147,12 @@ ALTER TABLE epic_branches ADD COLUMN merged TEXT;
 ALTER TABLE epic_branches ADD COLUMN replaces TEXT;
 ALTER TABLE epic_branches ADD COLUMN old_copy TEXT;
 UPDATE epic_branches SET old_copy = '' WHERE base IS NOT NULL;
+ALTER TABLE tasks ADD COLUMN merge_base TEXT;
+ALTER TABLE epics ADD COLUMN news INTEGER NOT NULL DEFAULT 0; -- landings and stops since its plan was last committed
+CREATE TRIGGER task_landed AFTER INSERT ON landed_commits
+BEGIN UPDATE epics SET news = news + 1 WHERE id = (SELECT epic_id FROM tasks WHERE id = new.task_id); END;
+CREATE TRIGGER task_stopped AFTER UPDATE OF status ON tasks WHEN new.status = 'failed'
+BEGIN UPDATE epics SET news = news + 1 WHERE id = new.epic_id; END;
 CREATE TABLE upkeep_commits (epic_id TEXT NOT NULL REFERENCES epics (id) ON DELETE CASCADE, commit_hash TEXT NOT NULL);
 CREATE TABLE task_aliases (alias TEXT PRIMARY KEY, task_id TEXT NOT NULL REFERENCES tasks (id) ON DELETE CASCADE);
 CREATE INDEX aliases_by_task ON task_aliases (task_id);

@@ -21,14 +21,12 @@ export interface FixRequest {
 	verify?: string[];
 	/** For the task alone: a log may hold secrets, and the plan is committed. */
 	log?: string;
-	/** False leaves the file in the checkout as it is. */
-	editsFile: boolean;
 }
 
 const titleLength = 100;
 
 /** The task comes after the delivered work, and is held to all that this was held to. */
-export function addFix(db: Database, epic: Epic, { text, verify: own = [], log, editsFile }: FixRequest): Task {
+export function addFix(db: Database, epic: Epic, { text, verify: own = [], log }: FixRequest): Task {
 	return db.change(() => {
 		const [firstLine = '', ...rest] = requireTitle(text).split(/\r\n?|\n/);
 		const words = Array.from(plainLine(firstLine));
@@ -61,7 +59,7 @@ export function addFix(db: Database, epic: Epic, { text, verify: own = [], log, 
 		db.run('UPDATE tasks SET plan_key = ? WHERE id = ?', item.key, id);
 		db.run('INSERT INTO planned VALUES (?, ?, ?)', epic.id, item.key, JSON.stringify(spec));
 		db.run('UPDATE epics SET plan_markdown = ? WHERE id = ?', plan, epic.id);
-		if (editsFile) editEpicPlan(db, epic.id, (current) => withItem(current, item));
+		editEpicPlan(db, epic.id, (current) => withItem(current, item));
 		return getTask(db, id);
 	});
 }

@@ -39,6 +39,8 @@ export interface RunFacts extends LoopState {
 	task: Task;
 	/** The commit that the task merges in, for `fuel sync`. */
 	merges: string | null;
+	/** In place of the merge base that git would find. */
+	mergeBase?: string;
 	isEpicPaused: boolean;
 	criteria: Criterion[];
 	/** The epic's other tasks that are still to be done. */
@@ -93,6 +95,7 @@ export class RunStore {
 			const unfinished = epicId === null ? [] : listTasks(db, { epicId, statuses: unfinishedStatuses });
 			return {
 				task,
+				mergeBase: db.column<string | null>('SELECT merge_base FROM tasks WHERE id = ?', taskId)[0] ?? undefined,
 				merges: db.column<string | null>('SELECT merges FROM tasks WHERE id = ?', taskId)[0] ?? null,
 				isEpicPaused: epicId !== null && getEpic(db, epicId).paused,
 				criteria: epicId === null ? [] : criteriaOf(db, epicId),

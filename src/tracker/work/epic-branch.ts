@@ -74,6 +74,16 @@ export function addUpkeepCommit(db: Database, epicId: string, commit: string): v
 	db.change(() => db.run('INSERT INTO upkeep_commits SELECT id, ? FROM epics WHERE id = ?', commit, epicId));
 }
 
+/** Those with a landing or a stop since their plan was last committed. */
+export function epicsWithNews(db: Database): { id: string; news: number }[] {
+	return db.all('SELECT id, news FROM epics WHERE news > 0 ORDER BY seq');
+}
+
+/** Unless there is more by now. */
+export function clearNews(db: Database, seen: { id: string; news: number }): void {
+	db.change(() => db.run('UPDATE epics SET news = 0 WHERE id = :id AND news = :news', seen));
+}
+
 /** After a rebase. Call inside a transaction. */
 export function replaceCommit(db: Database, old: string, commit: string): void {
 	for (const table of ['tasks', 'landed_commits', 'upkeep_commits'])

@@ -39,7 +39,7 @@ function hashOf(text: string): string {
 
 /** The id that a teammate's commit gives the task, which differs if it was retitled since. Call inside a transaction. */
 export function addAlias(db: Database, taskId: string, alias: string): void {
-	if (alias !== taskId) db.run('INSERT OR REPLACE INTO task_aliases VALUES (?, ?)', alias, taskId);
+	db.run('INSERT OR REPLACE INTO task_aliases VALUES (?, ?)', alias, taskId);
 }
 
 /** Takes any unique prefix of an id, with or without its letter, or `e-3fa9c1/T2`. */

@@ -1,0 +1,58 @@
+// When a plan's progress is committed: at the end of its epic, and of a consume. The database knows which are due, also after a kill.
+import { commitPlan, tickWorkingPlan } from '../repository/plan-commit.ts';
+import { standingNote, standingOf } from '../repository/standing.ts';
+import { errorMessage, explainError, isFuelError } from '../system/errors.ts';
+import { latestRun } from '../tracker/runs/rows.ts';
+import { clearNews, epicsWithNews, landedCommits } from '../tracker/work/epic-branch.ts';
+import { getEpic } from '../tracker/work/epics.ts';
+import type { Batch } from './batch.ts';
+import { landCommit } from './land-commit.ts';
+
+/** `fuel go` commits the plan only of an epic that is done or self-guided, so that teammates who split one don't conflict. */
+export async function recordPlans(
+	batch: Batch,
+	{ isConsume, only }: { isConsume: boolean; only?: string },
+): Promise<void> {
+	const { db, repository } = batch;
+	for (const news of epicsWithNews(db).filter(({ id }) => id === (only ?? id))) {
+		const { id, branch: own, status, self_guided } = getEpic(db, news.id);
+		const last = landedCommits(db, id).at(-1);
+		const branch = own ?? (last && latestRun(db, last.task_id)?.target);
+		await warnOf(batch, `The plan of ${id} could not be committed.`, async () => {
+			if (!isConsume && !self_guided && status !== 'done')
+				return [(await tickWorkingPlan(db, repository, id)) ?? []].flat();
+			const messages = branch ? await recordPlan(batch, id, branch) : [];
+			if (!batch.signal.aborted) clearNews(db, news);
+			return messages;
+		});
+	}
+}
+
+export function recordPlan(batch: Batch, epicId: string, branch: string, joins = false): Promise<string[]> {
+	const { db, repository, config } = batch;
+	return commitPlan(db, repository, epicId, {
+		branch,
+		joins,
+		trailers: config.commit.trailers,
+		land: (order) => landCommit(batch, order),
+	});
+}
+
+export async function warnOfConflicts(batch: Batch, epicIds: Iterable<string>): Promise<void> {
+	for (const id of epicIds) {
+		await warnOf(batch, `Fuel could not compare the branch of ${id} with its base.`, async () => {
+			const standing = await standingOf(batch.db, batch.repository, id);
+			return standing?.state === 'conflicts' ? [standingNote(standing, id) ?? ''] : [];
+		});
+	}
+}
+
+// The work has landed, whatever becomes of this.
+async function warnOf({ emit, redact, signal }: Batch, failure: string, work: () => Promise<string[]>): Promise<void> {
+	const messages = await work().catch((error: unknown) => {
+		if (signal.aborted) return [];
+		if (!isFuelError(error) && !explainError(error)) throw error;
+		return [`${failure} ${errorMessage(explainError(error) ?? error)}`];
+	});
+	for (const message of messages) emit({ type: 'warning', message: redact(message) });
+}
