@@ -1,7 +1,7 @@
 // 32 processes at once.
 import assert from 'node:assert/strict';
 import { accept, bigPlan, numbers } from './changes.js';
-import { expectIntact, inSandbox } from './scene.js';
+import { expectIntact, inProject } from './scene.js';
 
 const workers = numbers(32);
 
@@ -9,10 +9,10 @@ export function crowd({ quick }) {
 	return {
 		'creating the database': async () => {
 			const rounds = numbers(quick ? 1 : 5);
-			for (const _ of rounds) await inSandbox(createAtOnce);
+			for (const _ of rounds) await inProject(createAtOnce);
 			return `${rounds.length * workers.length} adds in ${rounds.length} new projects, none lost`;
 		},
-		'adding, claiming and finishing': (random) => inSandbox((repo) => workAtOnce(repo, quick ? 1 : 3, random)),
+		'adding, claiming and finishing': (random) => inProject((repo) => workAtOnce(repo, quick ? 1 : 3, random)),
 	};
 }
 

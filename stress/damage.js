@@ -2,14 +2,14 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { accept, bigPlan, numbers } from './changes.js';
-import { expectIntact, expectNoCrash, inSandbox } from './scene.js';
+import { expectIntact, expectNoCrash, inProject } from './scene.js';
 
 const page = 4096;
 const restore = 'fuel accept-plan --all';
 const commands = ['ready', 'tasks --all', 'board', 'status', 'export', 'tree', 'runs', 'plan list', 'go --dry-run'];
 
 export function damage({ quick }) {
-	const check = (times, harm) => (random) => inSandbox((repo) => survive(repo, times, random, harm));
+	const check = (times, harm) => (random) => inProject((repo) => survive(repo, times, random, harm));
 	return {
 		'cut short': check(quick ? 4 : 40, (bytes, random) =>
 			bytes.subarray(0, Math.floor(random() * (bytes.length - page))),

@@ -1,7 +1,7 @@
 // A reader that has gone, as after `| head`.
 import assert from 'node:assert/strict';
 import { accept, bigPlan } from './changes.js';
-import { ended, expectSuccess, forEachChange, inSandbox } from './scene.js';
+import { ended, expectSuccess, forEachChange, inProject } from './scene.js';
 
 export function closedPipe() {
 	return {
@@ -15,7 +15,7 @@ export function closedPipe() {
 			}
 			return scene.summary;
 		}),
-		reading: () => inSandbox(read),
+		reading: () => inProject(read),
 	};
 }
 

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { claudeBin } from '../harness/sandbox.js';
 import { sqlitePackage } from '../harness/sqlite.js';
 import { accept, bigPlan } from './changes.js';
-import { ended, expectSuccess, forEachChange, inSandbox } from './scene.js';
+import { ended, expectSuccess, forEachChange, inProject } from './scene.js';
 
 const cause = /permission denied|read-only|writable/i;
 const isRoot = process.getuid() === 0;
@@ -27,7 +27,7 @@ export function readOnly() {
 			}
 			return `in ${folders.length} places; ${scene.summary}`;
 		}),
-		reading: () => inSandbox(read),
+		reading: () => inProject(read),
 	};
 }
 

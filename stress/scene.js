@@ -9,8 +9,9 @@ import { changes } from './changes.js';
 
 const hangMs = 120_000;
 
-export async function inSandbox(use) {
+export async function inProject(use) {
 	const repo = new Sandbox();
+	repo.env.FUEL_SANDBOX = process.env.FUEL_SANDBOX ?? 'on';
 	try {
 		return await use(repo);
 	} finally {
@@ -22,7 +23,7 @@ export async function inSandbox(use) {
 export function forEachChange(check) {
 	const entries = Object.entries(changes).map(([name, prepare]) => [
 		name,
-		(random) => inSandbox(async (repo) => check(await Scene.create(repo, await prepare(repo)), random, name)),
+		(random) => inProject(async (repo) => check(await Scene.create(repo, await prepare(repo)), random, name)),
 	]);
 	return Object.fromEntries(entries);
 }

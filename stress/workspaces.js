@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { loopModel } from '../harness/loop-model.js';
 import { numbers } from './changes.js';
 import { cause, smallDisk } from './full-disk.js';
-import { ended, expectIntact, expectNoCrash, expectSuccess, inSandbox } from './scene.js';
+import { ended, expectIntact, expectNoCrash, expectSuccess, inProject } from './scene.js';
 
 const packages = 150;
 // It fails on a dependency that is missing, cut short or changed, and on a link that still leads to the checkout.
@@ -23,7 +23,7 @@ export function workspaces({ quick }) {
 			(random) => {
 				// One in each equal part of the range.
 				const shares = trials.map((trial) => (trial - random()) / trials.length);
-				return inSandbox((repo) => fault(new Project(repo, isWarm), shares));
+				return inProject((repo) => fault(new Project(repo, isWarm), shares));
 			},
 		]),
 	);
