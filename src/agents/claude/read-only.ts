@@ -1,4 +1,4 @@
-// The launch under which Claude can read a repository and do nothing else. docs/enforcement.md says what each part closes.
+// The launch under which Claude can read a repository and do nothing else.
 import { secretPatterns, templatePatterns } from '../../project/secrets.ts';
 import { denyFlags } from './hooks.ts';
 
