@@ -74,7 +74,7 @@ async function starved(project, shares) {
 	return `${shares.length} times on ${disk.name}, ${stopped} runs stopped; each followed by the right work`;
 }
 
-/** One task after another. Each do step damages a dependency, so its workspace is filled again before the checks. */
+/** One task after another. Each do step installs a package and damages another, so its workspace is filled again. */
 class Project {
 	#count = 0;
 
@@ -94,7 +94,7 @@ class Project {
 		this.api ??= await repo.script(
 			loopModel({
 				do: ({ task }) => ({
-					run: `(node inspect.js && echo whole || echo damaged) > ${task.title}; echo > node_modules/p7/index.js`,
+					run: `(node inspect.js && echo whole || echo damaged) > ${task.title}; mkdir node_modules/extra; echo > node_modules/p7/index.js`,
 				}),
 			}),
 		);

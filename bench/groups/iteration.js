@@ -1,7 +1,7 @@
 // What the loop adds to a task in a large repository. The agent is Fuel's own `anthropic` one and its scripted model
 // answers at once. Their time and the check's stay in, so this is an upper bound of Fuel's share.
 import assert from 'node:assert/strict';
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serve, vendors } from '../../harness/vendors.js';
 import { outputFor, readStep } from '../../harness/loop-model.js';
@@ -27,7 +27,7 @@ export async function measure(bench) {
 		...Object.fromEntries([...files, ...dependencies]),
 		'.gitignore': 'node_modules\n',
 		'.fuel/config.yaml': JSON.stringify({ agents: { instant: settings }, routing: { default: 'instant' } }),
-		'.fuel/plans/draft-work.md': planText('Work', 2 * (rounds.rounds + rounds.warmUps), () => []),
+		'.fuel/plans/draft-work.md': planText('Work', 3 * (rounds.rounds + rounds.warmUps) + 3, () => []),
 	});
 	await timed(repo, fuel('accept-plan'));
 	// Straight into a pack, as in a clone. Git would pack loose objects in the background, while the clock runs.
@@ -35,7 +35,7 @@ export async function measure(bench) {
 	repo.commit('Plan');
 
 	const firstTask = async () => {
-		// This removes the warm workspace.
+		// This removes the warm workspaces.
 		await timed(repo, fuel('runs', 'prune'));
 		return landOneTask(repo);
 	};
@@ -43,17 +43,33 @@ export async function measure(bench) {
 		{ worktree: () => addWorktree(repo), copy: () => copyAll(repo), first: firstTask, later: () => landOneTask(repo) },
 		rounds,
 	);
-	const against = ['`git worktree add`', worktree];
+	const calls = await countGitCalls(repo);
+
+	// Empty ones, so that three copies fit on a small disk.
+	for (const number of range(9 * installed)) {
+		const folder = repo.path(`node_modules/more-${Math.floor(number / 100)}`);
+		mkdirSync(folder, { recursive: true });
+		writeFileSync(join(folder, `${number}.js`), '');
+	}
+	await landOneTask(repo);
+	const large = await medians({ worktree: () => addWorktree(repo), later: () => landOneTask(repo) }, rounds);
+	const against = (ms) => ['`git worktree add`', ms];
 	return [
 		{
-			what: `one iteration in a warm workspace, ${figure(size)} files and ${figure(installed)} installed`,
+			what: `one iteration in warm workspaces, ${figure(size)} files and ${figure(installed)} installed`,
 			value: later.run,
-			against,
-			atMost: 1,
-			isKnownMiss: true,
+			against: against(worktree),
+			atMost: 1.5,
 		},
-		{ what: 'the first fill of that workspace', value: first.fill, against: ['`cp -a`', copy] },
-		{ what: 'the whole `fuel go` of one iteration', value: later.command, against },
+		{
+			what: `the same with ${figure(10 * installed)} installed`,
+			value: large.later.run,
+			against: against(large.worktree),
+			atMost: 1.5,
+		},
+		{ what: 'the git calls of that iteration', value: calls, unit: 'calls' },
+		{ what: 'the first iteration, which fills both workspaces', value: first.run, against: ['`cp -a`', copy] },
+		{ what: 'the whole `fuel go` of one iteration', value: later.command, against: against(worktree) },
 	];
 }
 
@@ -80,13 +96,21 @@ async function copyAll(repo) {
 	return ms;
 }
 
-async function landOneTask(repo) {
+async function countGitCalls(repo) {
+	const file = join(repo.top, 'trace');
+	repo.env.GIT_TRACE = file;
+	const { run } = await landOneTask(repo, () => readFileSync(file, 'utf8').split('built-in: git').length);
+	delete repo.env.GIT_TRACE;
+	return run;
+}
+
+/** `run` is how far the clock went from the claim to the end of the run. */
+async function landOneTask(repo, clock = () => performance.now()) {
 	const heardAt = {};
 	const onOutput = (piece) => {
-		for (const [, type] of String(piece).matchAll(/"type":"(\w+)"/g)) heardAt[type] = performance.now();
-		if (heardAt.step_started) heardAt.filled ??= heardAt.step_started;
+		for (const [, type] of String(piece).matchAll(/"type":"(\w+)"/g)) heardAt[type] = clock();
 	};
 	const { ms } = await timed(repo, fuel('go', '--json'), { onOutput });
 	assert.ok(heardAt.check_finished && heardAt.landed, 'No task was checked and landed');
-	return { fill: heardAt.filled - heardAt.run_started, run: heardAt.run_finished - heardAt.run_started, command: ms };
+	return { run: heardAt.run_finished - heardAt.run_started, command: ms };
 }

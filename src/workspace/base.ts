@@ -57,7 +57,8 @@ export abstract class BaseWorkspace implements Workspace {
 	protected ownWork = '';
 	protected installer: Installer | undefined;
 	private readonly caches: string;
-	private isOpen = false;
+	/** That of the last `prepare`. Undefined before the first. */
+	private signal: AbortSignal | undefined;
 	private link: string | undefined;
 
 	constructor(name: 'do' | 'check', options: WorkspaceOptions) {
@@ -193,8 +194,8 @@ export abstract class BaseWorkspace implements Workspace {
 		const { checkout } = this;
 		const seconds = Math.max(this.options.config.verify_timeout_seconds, leastGitSeconds);
 		checkout.git = checkout.git.limitedTo({ seconds, signal });
-		if (!this.isOpen) await checkout.open();
-		this.isOpen = true;
+		if (!this.signal) await checkout.open();
+		this.signal = signal;
 	}
 
 	protected async submodules(mayMove = false): Promise<Submodule[]> {
@@ -227,7 +228,7 @@ export abstract class BaseWorkspace implements Workspace {
 			tracked = await checkout.reset(commit, kept, isNew ? this.options.onSpawn : undefined);
 		} catch (error) {
 			// Its index may be damaged or another repository's, or a task may have left files that git can't remove.
-			if (isNew || errorCode(error) !== 'git') throw error;
+			if (isNew || this.signal?.aborted || errorCode(error) !== 'git') throw error;
 			await checkout.clear();
 			this.supplier.forget();
 			return this.reset(commit, []);
