@@ -1,5 +1,5 @@
 // The files of one workspace. Fuel reads them with a git directory of its own, so nothing that a task does to git counts.
-import { cpSync, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import type { Repository } from '../repository/repository.ts';
 import { readIfPresent } from '../system/files.ts';
@@ -7,7 +7,7 @@ import type { Git } from '../system/git.ts';
 import { buildsIn, kindOf } from './ecosystems/ecosystems.ts';
 import { type GitLayouts, writeGitDirectory } from './git/directories.ts';
 import { type Files, ignoresCase, listFiles, removeUntracked, snapshot } from './git/files.ts';
-import { isDirect, makeFolder, removeTree } from './trees.ts';
+import { isDirect, isLink, makeFolder, removeTree } from './trees.ts';
 
 export class Checkout {
 	/** The top of the files. */
@@ -22,6 +22,8 @@ export class Checkout {
 	head = '';
 	/** Whether it may hold anything but `head`. */
 	isTouched = true;
+	/** The commit and the index, as the last checkout left them. */
+	private checkedOut = '';
 	private readonly prefix: string;
 	private readonly layouts: GitLayouts;
 	private readonly ownGitDir: string;
@@ -61,10 +63,15 @@ export class Checkout {
 	async reset(commit: string, kept: readonly string[], onSpawn?: (pid: number) => void): Promise<string[]> {
 		this.isTouched = true;
 		this.pointHeadAt(commit);
-		await this.checkOut(onSpawn);
-		const tracked = await this.clean(kept);
+		// Checks seldom change a tracked file, and then one scan does.
+		let files = this.checkedOut === this.indexState() ? await listFiles(this.git, { compares: true }) : undefined;
+		if (files?.changed.length !== 0) {
+			await this.checkOut(onSpawn);
+			files = await this.files();
+		}
+		await this.clean(files.untracked, kept);
 		this.resetGit();
-		return tracked;
+		return files.tracked;
 	}
 
 	/** Undoes the changes to tracked files. Gives whether there were any. */
@@ -126,15 +133,21 @@ export class Checkout {
 
 	private async checkOut(onSpawn?: (pid: number) => void): Promise<void> {
 		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
+		this.checkedOut = this.indexState();
 	}
 
-	private async clean(kept: readonly string[]): Promise<string[]> {
-		const { tracked, untracked } = await this.files();
+	private indexState(): string {
+		const stats = statSync(join(this.ownGitDir, 'index'), { throwIfNoEntry: false });
+		return `${this.head} ${stats?.ino} ${stats?.ctimeMs}`;
+	}
+
+	private async clean(untracked: readonly string[], kept: readonly string[]): Promise<void> {
 		const staying = [...kept, ...untracked.flatMap((path) => buildsIn(this.tree, path))];
-		if (untracked.every((path) => staying.includes(path))) return tracked;
+		const going = untracked.filter((path) => !staying.includes(path));
+		if (going.length === 0) return;
+		// A link may stand for a tracked folder. Where the disk ignores case, a name may be a tracked file's.
+		const hidesTracked = ignoresCase(this.tree) || going.some((path) => isLink(join(this.tree, path)));
 		await removeUntracked(this.git, staying);
-		// Where the disk ignores case, that can take a tracked file with it.
-		if (ignoresCase(this.tree)) await this.checkOut();
-		return tracked;
+		if (hidesTracked) await this.checkOut();
 	}
 }

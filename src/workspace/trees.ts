@@ -87,3 +87,7 @@ export function makeFolder(path: string): void {
 	if (lstatSync(path, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(path);
 	mkdirSync(path, { recursive: true });
 }
+
+export function isLink(path: string): boolean {
+	return isPresent(path) && lstatSync(path).isSymbolicLink();
+}

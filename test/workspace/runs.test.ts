@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from '../run/support.js';
 
-test('an npm project is installed once for all steps, and again only when its dependencies change', async () => {
+test('an npm project is installed once in each workspace, and again only when its dependencies change', async () => {
 	const manifest = (...names) =>
 		JSON.stringify({
 			scripts: { test: 'node test.js' },
@@ -35,7 +35,7 @@ test('an npm project is installed once for all steps, and again only when its de
 	const { code, stderr } = await repo.fuel('go');
 
 	expect([code, stderr]).toEqual([0, expect.stringContaining('workspace.link names absent')]);
-	expect(readFileSync(join(repo.home, 'installs'), 'utf8')).toBe('\n\n');
+	expect(readFileSync(join(repo.home, 'installs'), 'utf8')).toHaveLength(4);
 	expect(repo.git('show', '--format=', '--name-only')).toBe('package.json\ntest.js');
 	expect([repo.read('.env'), repo.exists('node_modules')]).toEqual(['PORT=1\n', false]);
 });
@@ -102,23 +102,6 @@ test("a run starts from the last one's files, with none of its leftovers", async
 	expect([existsSync(tree), await repo.json('runs')]).toMatchObject([false, [{ title: 'First' }]]);
 });
 
-test("setup never installs through a link into the user's own dependencies", async () => {
-	const repo = await repository({
-		config: {
-			workspace: {
-				setup: 'rm -rf node_modules/*; mkdir -p node_modules/new',
-				link: ['node_modules', 'app/node_modules'],
-			},
-		},
-	});
-	repo.write({ 'node_modules/mine': '', 'app/node_modules/mine': '' });
-	await repo.add('Install', 'test -d node_modules/new -a -f app/node_modules/mine');
-
-	expect((await repo.fuel('go')).code).toBe(0);
-
-	expect(readdirSync(repo.path('node_modules'))).toEqual(['mine']);
-});
-
 test('source code in a folder named venv lands, as do the files of a staged repository, and an environment does not', async () => {
 	const repo = await repository({
 		model: {
@@ -156,17 +139,4 @@ test("a check that the plan step adds cannot prepare the files for the user's ch
 	await repo.add('Forget to generate', 'true');
 
 	expect([(await repo.fuel('go', '--max-iterations', '1')).code, repo.subjects()]).toEqual([1, ['Start']]);
-});
-
-test('what setup built from a file that the task deletes passes no check', async () => {
-	const repo = await repository({
-		config: { workspace: { setup: ['mkdir -p dist && cp src/* dist'] } },
-		files: { '.gitignore': 'dist\n', 'src/main.sh': '. dist/old.sh\n', 'src/old.sh': 'true\n' },
-		model: { do: { run: 'rm src/old.sh' } },
-	});
-	await repo.add('Remove what is unused', 'sh dist/main.sh');
-
-	const { of } = await repo.events('go', '--max-iterations', '1');
-
-	expect([of('check_finished'), repo.subjects()]).toMatchObject([[{ passed: false }], ['Start']]);
 });

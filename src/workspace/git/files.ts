@@ -10,12 +10,18 @@ export interface Files {
 	tracked: string[];
 	/** Ignored or not. A folder with no tracked file is one entry, even an empty one. */
 	untracked: string[];
+	/** Also the deleted ones. */
+	changed: string[];
 }
 
-export async function listFiles(git: Git): Promise<Files> {
-	const files: Files = { tracked: [], untracked: [] };
-	for (const entry of await git.fields(['ls-files', '-z', '-t', '--cached', '--others', '--directory']))
-		files[entry.startsWith('?') ? 'untracked' : 'tracked'].push(entry.slice(2, entry.endsWith('/') ? -1 : undefined));
+/** With `compares`, it also looks at each tracked file. */
+export async function listFiles(git: Git, { compares = false } = {}): Promise<Files> {
+	const files: Files = { tracked: [], untracked: [], changed: [] };
+	const options = ['-z', '-t', '--cached', '--others', '--directory', ...(compares ? ['--modified'] : [])];
+	for (const entry of await git.fields(['ls-files', ...options])) {
+		const list = entry.startsWith('?') ? files.untracked : entry.startsWith('C') ? files.changed : files.tracked;
+		list.push(entry.slice(2, entry.endsWith('/') ? -1 : undefined));
+	}
 	return files;
 }
 

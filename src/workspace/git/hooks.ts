@@ -1,5 +1,5 @@
 // The user's hooks in a workspace, whatever a task made of their files.
-import { appendFileSync, cpSync, existsSync, lstatSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repository } from '../../repository/repository.ts';
 import { realPath } from '../../system/files.ts';
@@ -8,6 +8,7 @@ import type { Checkout } from '../checkout.ts';
 import { shellWord } from '../commands.ts';
 import { rewrite } from '../copies.ts';
 import type { Repointer } from '../repointer.ts';
+import { isLink } from '../trees.ts';
 
 /** Those that can refuse or change a commit. Any other would announce one that has not landed. */
 export const commitHooks = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
@@ -30,7 +31,7 @@ export function provideHooks(
 	const isInPlace = inCheckout && realPath(tree + folder) === tree + folder;
 	const [copy, only] = [isInPlace ? tree + folder : join(gitDir, 'hooks'), join(gitDir, 'fuel-hooks')];
 	const filter = (from: string, to: string): boolean =>
-		existsSync(from) && !lstatSync(to, { throwIfNoEntry: false })?.isSymbolicLink();
+		existsSync(from) && !isLink(to);
 	const [from, to] = isInPlace ? [git.cwd + withHuskyScripts, tree + withHuskyScripts] : [hooksDir, copy];
 	cpSync(from, to, { recursive: true, dereference: true, filter });
 	if (isInPlace) appendFileSync(join(gitDir, 'info', 'exclude'), `${withHuskyScripts}\n`);
