@@ -6,6 +6,7 @@ import { ended, fingerprint, toolchainProject } from './support.js';
 // In front of a compiler, it notes each call.
 const counter = { 'count.sh': '#!/bin/sh\necho "$*" >> ~/compiled\nexec "$@"\n' };
 const placeCounter = 'chmod +x count.sh; mv count.sh ~';
+const sandbox = { read: ['~/count.sh'], write: ['~/compiled'] };
 const timesCompiled = (repo, pattern) => readFileSync(join(repo.home, 'compiled'), 'utf8').match(pattern).length;
 
 const configure = (generator) => `cmake -S . -B build -G "${generator}" -DCMAKE_C_COMPILER_LAUNCHER=$HOME/count.sh`;
@@ -23,8 +24,9 @@ test.each([
 			workspace: { setup: [configure('Ninja'), 'cmake --build build'] },
 		},
 	],
-])('CMake with %s: a break fails, and an untouched source is compiled once', async (_, generator, config) => {
+])('CMake with %s: a break fails, and an untouched source is compiled once in a workspace', async (_, generator, config) => {
 	const repo = await toolchainProject({
+sandbox,
 		config,
 		files: {
 			...counter,
@@ -34,7 +36,7 @@ test.each([
 			'main.c': 'int one(void);\nint main(void) {\n\treturn one() - 1;\n}\n',
 			'untouched.c': 'int one(void) { return 1; }\n',
 		},
-		install: `${placeCounter}; ${configure(generator)}; ${buildAndTest}; rm ~/compiled`,
+		install: `${placeCounter}; ${configure(generator)}; ${buildAndTest}; : > ~/compiled`,
 		tasks: {
 			Break: { files: { 'main.c': 'not C\n' } },
 			Change: { files: { 'main.c': 'int one(void);\nint main(void) {\n\treturn 1 - one();\n}\n' } },
@@ -45,7 +47,7 @@ test.each([
 	expect(ended(await repo.attempt('Break'), 'stop')).toMatch(/main\.c:1:1: error/);
 	ended(await repo.attempt('Change'), 'landed');
 
-	expect([timesCompiled(repo, /-c \S+untouched\.c$/gm), fingerprint(repo.path('build'))]).toEqual([1, before]);
+	expect([timesCompiled(repo, /-c \S+check\/tree\/untouched\.c$/gm), fingerprint(repo.path('build'))]).toEqual([1, before]);
 	expect(repo.git('show', '--format=', '--name-only')).toBe('main.c');
 });
 
@@ -53,10 +55,11 @@ test.each([
 	['no configuration', {}],
 	['link: [target]', { link: ['target'] }],
 	['a setup that builds', { setup: ['cargo build --tests'] }],
-])('Cargo with %s: a break fails, and an untouched crate is compiled once', async (_, workspace) => {
+])('Cargo with %s: a break fails, and an untouched crate is compiled once in a workspace', async (_, workspace) => {
 	const crate = (name, more = '') =>
 		`[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n[lib]\ndoctest = false\n${more}`;
 	const repo = await toolchainProject({
+sandbox,
 		tools: ['cargo', 'rustc'],
 		env: { CARGO_NET_OFFLINE: 'true' },
 		config: { verify: 'cargo test', workspace },
@@ -69,7 +72,7 @@ test.each([
 			'untouched/Cargo.toml': crate('untouched'),
 			'untouched/src/lib.rs': 'pub fn one() -> i32 { 1 }\n',
 		},
-		install: `${placeCounter}; cargo test`,
+		install: `${placeCounter}; touch ~/compiled; cargo test`,
 		tasks: {
 			Break: { files: { 'src/lib.rs': 'pub fn one() -> i32 { 2 }\n' } },
 			Extend: {
@@ -83,7 +86,7 @@ test.each([
 	expect(ended(await repo.attempt('Break'), 'stop')).toContain('left: 2');
 	ended(await repo.attempt('Extend'), 'landed');
 
-	expect([timesCompiled(repo, /--crate-name untouched/g), fingerprint(repo.path('target'))]).toEqual([1, before]);
+	expect([timesCompiled(repo, /--crate-name untouched.*check\/tree/g), fingerprint(repo.path('target'))]).toEqual([1, before]);
 });
 
 test('Go: a break fails, and correct work lands', async () => {
@@ -91,6 +94,7 @@ test('Go: a break fails, and correct work lands', async () => {
 		`package app\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n\tif ${name}() != ${value} {\n\t\tt.Fatal("wrong ${name}")\n\t}\n}\n`;
 	const codeOf = (name, value) => `package app\n\nfunc ${name}() int {\n\treturn ${value}\n}\n`;
 	const repo = await toolchainProject({
+sandbox,
 		tools: ['go'],
 		env: { GOPROXY: 'off', CGO_ENABLED: '0', GOTOOLCHAIN: 'local' },
 		config: { verify: 'go test -vet=off ./...' },

@@ -1,4 +1,7 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { serve } from '../sandbox/support.js';
 import { ended, fingerprint, toolchainProject } from './support.js';
 
 const json = (value) => JSON.stringify(value, null, 2);
@@ -8,6 +11,7 @@ const offline = {
 	YARN_ENABLE_NETWORK: 'false',
 	YARN_ENABLE_TELEMETRY: 'false',
 };
+const sandbox = { read: ['~/first.tgz', '~/second.tgz', '~/third.tgz'] };
 const ignored = 'node_modules\n.pnp.*\n.yarn\n';
 // Packed outside the checkout, so that it is installed as a registry's package is.
 const pack = (name) =>
@@ -47,6 +51,7 @@ test.each([
 ])('%s workspaces with %s: a break across packages fails, and correct work lands', async (name, _, workspace) => {
 	const { tools, run, install, add, member, files, monorepo, installed = ['node_modules'] } = managers[name];
 	const repo = await toolchainProject({
+sandbox,
 		tools,
 		env: offline,
 		config: { verify: `${run} test`, workspace },
@@ -92,6 +97,7 @@ test.each(Object.keys(managers))(
 		const uses = (dependency, key) =>
 			`echo 'exports.${key} = () => require("${dependency}");' >> index.js; echo 'require("assert").equal(require("./index.js").${key}(), "${dependency}");' >> test.js`;
 		const repo = await toolchainProject({
+sandbox,
 			tools,
 			env: offline,
 			config: { verify: `${run} test` },
@@ -119,5 +125,61 @@ test.each(Object.keys(managers))(
 		expect(ended(await repo.attempt('Use it'), 'landed')).toContain(`Installing dependencies: ${run} install`);
 
 		expect(fingerprint(...installed.map((path) => repo.path(path)))).toBe(before);
+	},
+);
+
+test('npm: a patch to an installed file passes no check, and neither does a stale lock file', async () => {
+	const repo = await toolchainProject({
+		sandbox,
+		env: offline,
+		files: { '.gitignore': ignored, 'package.json': json({ name: 'app', version: '1.0.0' }) },
+		install: `${pack('first')}; ${pack('second')}; npm install ~/first.tgz`,
+		tasks: {
+			Patch: { run: 'echo "module.exports = 2" > node_modules/first/index.js; npm pkg set version=1.0.1' },
+			Forget: { run: 'npm pkg set dependencies.second=file:$HOME/second.tgz' },
+		},
+	});
+
+	const patched = await repo.attempt('Patch', `node -e 'require("assert").equal(require("first"), 2)'`);
+	expect(ended(patched, 'stop')).toContain("'first' == 2");
+	expect(ended(await repo.attempt('Forget', 'grep -q second package.json'), 'stop')).toContain('Missing: second');
+});
+
+test.each(['npm', 'pnpm', 'yarn 1'])(
+	"%s: a task adds a package from a private registry, and neither the model nor the package's script sees the token",
+	async (name) => {
+		const { tools, run, install, files } = managers[name];
+		const token = 'made-up-token-of-the-registry';
+		const scripts = { postinstall: '(env; cat ~/.npmrc; echo script ran) > seen' };
+		const registry = await serve(({ url, headers }, response) => {
+			if (headers.authorization !== `Bearer ${token}`) return void response.writeHead(401).end('{}');
+			if (url.endsWith('.tgz')) return void response.end(readFileSync(join(repo.home, 'own.tgz')));
+			const dist = { tarball: `http://${headers.host}/@us/own/-/own-1.0.0.tgz` };
+			const versions = { '1.0.0': { name: '@us/own', version: '1.0.0', scripts, dist } };
+			return void response.end(json({ name: '@us/own', 'dist-tags': { latest: '1.0.0' }, versions }));
+		});
+		const repo = await toolchainProject({
+			tools,
+			sandbox,
+			env: { npm_config_audit: 'false' },
+			files: {
+				...files,
+				'.gitignore': ignored,
+				'package.json': json({ name: 'app', pnpm: { onlyBuiltDependencies: ['@us/own'] } }),
+				'../home/own/package/package.json': json({ name: '@us/own', version: '1.0.0', scripts }),
+			},
+			install: `tar czf ~/own.tgz -C ~/own package; ${install}`,
+			tasks: {
+				Add: { run: `npm pkg set dependencies.@us/own=1.0.0; ${run} install; fuel-install; cat ~/.npmrc node_modules/@us/own/seen` },
+			},
+		});
+		const address = `//127.0.0.1:${registry.port}/`;
+		writeFileSync(join(repo.home, '.npmrc'), `@us:registry=http:${address}\n${address}:_authToken=${token}\n`);
+
+		const said = ended(await repo.attempt('Add', 'grep -q "script ran" node_modules/@us/own/seen'), 'landed');
+
+		expect(repo.results.join()).toMatch(/401[^]*Installed\.[^]*script ran/);
+		expect(said + repo.results.join()).not.toContain(token);
+		expect(repo.git('show', '--format=', '--name-only')).toMatch(/lock/);
 	},
 );

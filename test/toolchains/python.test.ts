@@ -10,6 +10,7 @@ const offline = {
 	UV_OFFLINE: '1',
 	UV_PYTHON: '/usr/bin/python3',
 };
+const sandbox = { write: ['~/extra'] };
 const manifest = (name, backend, more = '') =>
 	`[project]\nname = "${name}"\nversion = "1.0"\n${more}\n[build-system]\nrequires = ["${backend.split('.')[0]}"]\nbuild-backend = "${backend}"\n`;
 const script = '[project.scripts]\ncalc = "calc:main"\n';
@@ -39,6 +40,7 @@ test.each([
 	["a flat layout's import hook", '.venv', {}, 'calc'],
 ])('an active venv with an editable install, and %s', async (_, venv, workspace, folder = 'src/calc') => {
 	const repo = await toolchainProject({
+sandbox,
 		env: offline,
 		config: { verify, workspace },
 		files: sources('setuptools.build_meta', folder),
@@ -57,6 +59,7 @@ test.each([
 
 test("a check that sources the venv gets the workspace's, and pip adds a dependency to that one", async () => {
 	const repo = await toolchainProject({
+sandbox,
 		env: offline,
 		config: { verify: `source .venv/bin/activate\n${verify}` },
 		files: {
@@ -84,6 +87,7 @@ test("a check that sources the venv gets the workspace's, and pip adds a depende
 
 test('uv: a break fails, and a task that adds a dependency lands', async () => {
 	const repo = await toolchainProject({
+sandbox,
 		tools: ['uv'],
 		env: offline,
 		config: { verify: 'uv run python -m pytest -q && uv run calc' },
@@ -108,6 +112,7 @@ test('uv: a break fails, and a task that adds a dependency lands', async () => {
 
 test('a Python that is no venv and has the checkout installed is named first, and loads the work all the same', async () => {
 	const repo = await toolchainProject({
+sandbox,
 		env: { ...offline, PIP_BREAK_SYSTEM_PACKAGES: '1' },
 		config: { verify: 'cd tests && python3 -m pytest -q' },
 		files: sources('setuptools.build_meta'),
