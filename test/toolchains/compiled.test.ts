@@ -24,32 +24,38 @@ test.each([
 			workspace: { setup: [configure('Ninja'), 'cmake --build build'] },
 		},
 	],
-])('CMake with %s: a break fails, and an untouched source is compiled once in a workspace', async (_, generator, config) => {
-	const repo = await toolchainProject({
-sandbox,
-		config,
-		files: {
-			...counter,
-			'.gitignore': 'build\n',
-			'CMakeLists.txt':
-				'cmake_minimum_required(VERSION 3.20)\nproject(app C)\nadd_executable(app main.c untouched.c)\nenable_testing()\nadd_test(NAME app COMMAND app)\n',
-			'main.c': 'int one(void);\nint main(void) {\n\treturn one() - 1;\n}\n',
-			'untouched.c': 'int one(void) { return 1; }\n',
-		},
-		install: `${placeCounter}; ${configure(generator)}; ${buildAndTest}; : > ~/compiled`,
-		tasks: {
-			Break: { files: { 'main.c': 'not C\n' } },
-			Change: { files: { 'main.c': 'int one(void);\nint main(void) {\n\treturn 1 - one();\n}\n' } },
-		},
-	});
-	const before = fingerprint(repo.path('build'));
+])(
+	'CMake with %s: a break fails, and an untouched source is compiled once in a workspace',
+	async (_, generator, config) => {
+		const repo = await toolchainProject({
+			sandbox,
+			config,
+			files: {
+				...counter,
+				'.gitignore': 'build\n',
+				'CMakeLists.txt':
+					'cmake_minimum_required(VERSION 3.20)\nproject(app C)\nadd_executable(app main.c untouched.c)\nenable_testing()\nadd_test(NAME app COMMAND app)\n',
+				'main.c': 'int one(void);\nint main(void) {\n\treturn one() - 1;\n}\n',
+				'untouched.c': 'int one(void) { return 1; }\n',
+			},
+			install: `${placeCounter}; ${configure(generator)}; ${buildAndTest}; : > ~/compiled`,
+			tasks: {
+				Break: { files: { 'main.c': 'not C\n' } },
+				Change: { files: { 'main.c': 'int one(void);\nint main(void) {\n\treturn 1 - one();\n}\n' } },
+			},
+		});
+		const before = fingerprint(repo.path('build'));
 
-	expect(ended(await repo.attempt('Break'), 'stop')).toMatch(/main\.c:1:1: error/);
-	ended(await repo.attempt('Change'), 'landed');
+		expect(ended(await repo.attempt('Break'), 'stop')).toMatch(/main\.c:1:1: error/);
+		ended(await repo.attempt('Change'), 'landed');
 
-	expect([timesCompiled(repo, /-c \S+check\/tree\/untouched\.c$/gm), fingerprint(repo.path('build'))]).toEqual([1, before]);
-	expect(repo.git('show', '--format=', '--name-only')).toBe('main.c');
-});
+		expect([timesCompiled(repo, /-c \S+check\/tree\/untouched\.c$/gm), fingerprint(repo.path('build'))]).toEqual([
+			1,
+			before,
+		]);
+		expect(repo.git('show', '--format=', '--name-only')).toBe('main.c');
+	},
+);
 
 test.each([
 	['no configuration', {}],
@@ -59,7 +65,7 @@ test.each([
 	const crate = (name, more = '') =>
 		`[package]\nname = "${name}"\nversion = "1.0.0"\nedition = "2021"\n[lib]\ndoctest = false\n${more}`;
 	const repo = await toolchainProject({
-sandbox,
+		sandbox,
 		tools: ['cargo', 'rustc'],
 		env: { CARGO_NET_OFFLINE: 'true' },
 		config: { verify: 'cargo test', workspace },
@@ -86,7 +92,10 @@ sandbox,
 	expect(ended(await repo.attempt('Break'), 'stop')).toContain('left: 2');
 	ended(await repo.attempt('Extend'), 'landed');
 
-	expect([timesCompiled(repo, /--crate-name untouched.*check\/tree/g), fingerprint(repo.path('target'))]).toEqual([1, before]);
+	expect([timesCompiled(repo, /--crate-name untouched.*check\/tree/g), fingerprint(repo.path('target'))]).toEqual([
+		1,
+		before,
+	]);
 });
 
 test('Go: a break fails, and correct work lands', async () => {
@@ -94,7 +103,7 @@ test('Go: a break fails, and correct work lands', async () => {
 		`package app\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {\n\tif ${name}() != ${value} {\n\t\tt.Fatal("wrong ${name}")\n\t}\n}\n`;
 	const codeOf = (name, value) => `package app\n\nfunc ${name}() int {\n\treturn ${value}\n}\n`;
 	const repo = await toolchainProject({
-sandbox,
+		sandbox,
 		tools: ['go'],
 		env: { GOPROXY: 'off', CGO_ENABLED: '0', GOTOOLCHAIN: 'local' },
 		config: { verify: 'go test -vet=off ./...' },

@@ -3,7 +3,7 @@ import { ended, toolchainProject } from './support.js';
 
 test('in an unlocked git-crypt repository a task reads a secret, and its new one lands encrypted', async () => {
 	const repo = await toolchainProject({
-sandbox: {},
+		sandbox: {},
 		tools: ['git-crypt'],
 		install: "git-crypt init; echo '*.secret filter=git-crypt diff=git-crypt' > .gitattributes; echo open > old.secret",
 		tasks: { Copy: { run: 'cat old.secret old.secret > new.secret' } },
@@ -19,7 +19,7 @@ sandbox: {},
 
 test("a file that a task adds to Git LFS is in the user's store", async () => {
 	const repo = await toolchainProject({
-sandbox: {},
+		sandbox: {},
 		tools: ['git-lfs'],
 		install: "git lfs install --local; git lfs track '*.bin'; echo old > old.bin",
 		tasks: { Copy: { run: 'cat old.bin old.bin > new.bin' } },

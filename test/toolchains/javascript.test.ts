@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -51,7 +52,7 @@ test.each([
 ])('%s workspaces with %s: a break across packages fails, and correct work lands', async (name, _, workspace) => {
 	const { tools, run, install, add, member, files, monorepo, installed = ['node_modules'] } = managers[name];
 	const repo = await toolchainProject({
-sandbox,
+		sandbox,
 		tools,
 		env: offline,
 		config: { verify: `${run} test`, workspace },
@@ -97,7 +98,7 @@ test.each(Object.keys(managers))(
 		const uses = (dependency, key) =>
 			`echo 'exports.${key} = () => require("${dependency}");' >> index.js; echo 'require("assert").equal(require("./index.js").${key}(), "${dependency}");' >> test.js`;
 		const repo = await toolchainProject({
-sandbox,
+			sandbox,
 			tools,
 			env: offline,
 			config: { verify: `${run} test` },
@@ -153,8 +154,10 @@ test.each(['npm', 'pnpm', 'yarn 1'])(
 		const scripts = { postinstall: '(env; cat ~/.npmrc; echo script ran) > seen' };
 		const registry = await serve(({ url, headers }, response) => {
 			if (headers.authorization !== `Bearer ${token}`) return void response.writeHead(401).end('{}');
-			if (url.endsWith('.tgz')) return void response.end(readFileSync(join(repo.home, 'own.tgz')));
-			const dist = { tarball: `http://${headers.host}/@us/own/-/own-1.0.0.tgz` };
+			const packed = readFileSync(join(repo.home, 'own.tgz'));
+			if (url.endsWith('.tgz')) return void response.end(packed);
+			const shasum = createHash('sha1').update(packed).digest('hex');
+			const dist = { shasum, tarball: `http://${headers.host}/@us/own/-/own-1.0.0.tgz` };
 			const versions = { '1.0.0': { name: '@us/own', version: '1.0.0', scripts, dist } };
 			return void response.end(json({ name: '@us/own', 'dist-tags': { latest: '1.0.0' }, versions }));
 		});
@@ -170,7 +173,9 @@ test.each(['npm', 'pnpm', 'yarn 1'])(
 			},
 			install: `tar czf ~/own.tgz -C ~/own package; ${install}`,
 			tasks: {
-				Add: { run: `npm pkg set dependencies.@us/own=1.0.0; ${run} install; fuel-install; cat ~/.npmrc node_modules/@us/own/seen` },
+				Add: {
+					run: `npm pkg set dependencies.@us/own=1.0.0; ${run} install; fuel-install; cat ~/.npmrc node_modules/@us/own/seen`,
+				},
 			},
 		});
 		const address = `//127.0.0.1:${registry.port}/`;

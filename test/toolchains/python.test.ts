@@ -40,7 +40,7 @@ test.each([
 	["a flat layout's import hook", '.venv', {}, 'calc'],
 ])('an active venv with an editable install, and %s', async (_, venv, workspace, folder = 'src/calc') => {
 	const repo = await toolchainProject({
-sandbox,
+		sandbox,
 		env: offline,
 		config: { verify, workspace },
 		files: sources('setuptools.build_meta', folder),
@@ -59,7 +59,7 @@ sandbox,
 
 test("a check that sources the venv gets the workspace's, and pip adds a dependency to that one", async () => {
 	const repo = await toolchainProject({
-sandbox,
+		sandbox,
 		env: offline,
 		config: { verify: `source .venv/bin/activate\n${verify}` },
 		files: {
@@ -87,7 +87,7 @@ sandbox,
 
 test('uv: a break fails, and a task that adds a dependency lands', async () => {
 	const repo = await toolchainProject({
-sandbox,
+		sandbox,
 		tools: ['uv'],
 		env: offline,
 		config: { verify: 'uv run python -m pytest -q && uv run calc' },
@@ -112,7 +112,7 @@ sandbox,
 
 test('a Python that is no venv and has the checkout installed is named first, and loads the work all the same', async () => {
 	const repo = await toolchainProject({
-sandbox,
+		sandbox,
 		env: { ...offline, PIP_BREAK_SYSTEM_PACKAGES: '1' },
 		config: { verify: 'cd tests && python3 -m pytest -q' },
 		files: sources('setuptools.build_meta'),

@@ -53,9 +53,18 @@ test('the checks see the files as a clone has them, and the commit holds only th
 
 test('what a check does to the files is gone for the next', async () => {
 	await inJob(project({ 'dir/file': '1', 'other/file': '1', run: '' }), {}, async ({ check, output }) => {
-		for (const change of ['echo 2 > dir/file', 'rm dir/file', 'chmod +x run', 'mv dir moved; ln -s moved dir', 'mkdir dir/new']) {
+		for (const change of [
+			'echo 2 > dir/file',
+			'rm dir/file',
+			'chmod +x run',
+			'mv dir moved; ln -s moved dir',
+			'mkdir dir/new',
+		]) {
 			await check(change);
-			expect([change, await output('git status --short; ls . dir | xargs; cat dir/*')]).toEqual([change, '.: dir other run dir: file\n1']);
+			expect([change, await output('git status --short; ls . dir | xargs; cat dir/*')]).toEqual([
+				change,
+				'.: dir other run dir: file\n1',
+			]);
 		}
 	});
 });

@@ -30,8 +30,7 @@ export function provideHooks(
 	const withHuskyScripts = folder.replace(/(?<=.)\/_$/, '');
 	const isInPlace = inCheckout && realPath(tree + folder) === tree + folder;
 	const [copy, only] = [isInPlace ? tree + folder : join(gitDir, 'hooks'), join(gitDir, 'fuel-hooks')];
-	const filter = (from: string, to: string): boolean =>
-		existsSync(from) && !isLink(to);
+	const filter = (from: string, to: string): boolean => existsSync(from) && !isLink(to);
 	const [from, to] = isInPlace ? [git.cwd + withHuskyScripts, tree + withHuskyScripts] : [hooksDir, copy];
 	cpSync(from, to, { recursive: true, dereference: true, filter });
 	if (isInPlace) appendFileSync(join(gitDir, 'info', 'exclude'), `${withHuskyScripts}\n`);
