@@ -34,14 +34,14 @@ export const vendors = {
 	codex: {
 		dialect: responsesApi,
 		settings: (url) => ({ base_url: `${url}/v1`, model: 'local-model', program: installed('codex') }),
-		...fuelTools('mcp__workspace.'),
+		...fuelTools('mcp__fuelstep.'),
 		answer: (output) => JSON.stringify(output),
 	},
 	gemini: {
 		dialect: geminiApi,
 		startSeconds: 6,
 		settings: (url) => ({ base_url: url, model: 'gemini-2.5-pro', program: installed('gemini') }),
-		...fuelTools('mcp_workspace_'),
+		...fuelTools('mcp_fuelstep_'),
 		answer: asText,
 	},
 	opencode: {

@@ -18,8 +18,8 @@ export function missingKey(variable: string | undefined, env: NodeJS.ProcessEnv)
 	if (variable === undefined || env[variable]?.trim()) return undefined;
 	return {
 		kind: 'login',
-		message: `The variable ${variable} is not set.`,
-		hint: `Set ${variable} to the key, or name another variable in the agent's api_key_env.`,
+		message: `The environment variable ${variable} is not set.`,
+		hint: `Set ${variable} to your API key, or change the agent's api_key_env in .fuel/config.yaml.`,
 	};
 }
 
@@ -33,7 +33,7 @@ export function apiFailure(who: string, status: number | undefined, text: string
 	if (status === 403 || status === 404 || /model_not_found|ModelNotFound/.test(text)) {
 		return {
 			kind: 'model',
-			message: `${who} was refused this model, or found none at this address: ${said}`,
+			message: `${who} has no such model, or your account can't use it: ${said}`,
 			hint: "Check the agent's model and base_url in .fuel/config.yaml.",
 		};
 	}
@@ -58,7 +58,7 @@ export function isSpendingCap(text: string): boolean {
 
 export function cannotPay(said: string): Failure {
 	const hint = 'Add credit or raise the spending cap, or use another key or login.';
-	return { kind: 'login', message: `The account cannot pay: ${said}`, hint };
+	return { kind: 'login', message: `The account is out of credit or over its spending cap: ${said}`, hint };
 }
 
 export function requestFailed(said: string, isOutage: boolean): Failure {
@@ -72,7 +72,7 @@ export function refused(said: string): Failure {
 
 export function cutOff(said: string): Failure {
 	const message = `The model's reply was cut off at its length limit${said ? `: ${said}` : '.'}`;
-	return { kind: 'api', message, hint: 'Ask for less at once, or raise the limit.' };
+	return { kind: 'api', message, hint: 'Split the task, or raise the model's output limit.' };
 }
 
 export function overBudget(who: string, usd: number): Failure {
@@ -95,7 +95,7 @@ export function crashed(
 	return {
 		kind: 'crashed',
 		message: problem
-			? `${who}'s output could not be handled: ${problem}.`
+			? `${who}'s output could not be read: ${problem}.`
 			: `${who} ${how}${when}${said ? `: ${said}` : '.'}`,
 		hint: `Try again. If it repeats, check that \`${command}\` works on its own.`,
 	};

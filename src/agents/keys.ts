@@ -1,23 +1,17 @@
 // Keeps keys out of everything that Fuel stores, also when a command prints the environment.
 import type { Config } from '../project/config/schema.ts';
+import { findProject } from '../project/project.ts';
+import { knownSecrets, redact as redactSecrets } from '../sandbox/leaks.ts';
 import type { Agent, AgentContext, AgentResult, Question } from './agent.ts';
 
 export type Redact = (text: string) => string;
 
-const keyName = /(^|_)(API_?KEY|ACCESS_KEY|SECRET(_KEY)?|TOKEN)(_BEDROCK)?$/i;
-// A shorter value is a placeholder, as local servers take, and would match ordinary words.
-const shortestKey = 12;
-
-/** Replaces the value of every variable that an agent names, or whose name says it is a key, with that name. */
-export function keyRedactor(config: Config, env: NodeJS.ProcessEnv): Redact {
-	const named = Object.values(config.agents).map((settings) => settings.api_key_env);
-	const keys = Object.entries(env)
-		.filter(([name]) => named.includes(name) || keyName.test(name))
-		.flatMap(([name, value = '']) => value.split('\n').map((line) => ({ name, key: line.trim() })))
-		.filter(({ key }) => key.length >= shortestKey)
-		.flatMap(({ name, key }) => [key, JSON.stringify(key).slice(1, -1)].map((form) => ({ name, form })))
-		.sort((left, right) => right.form.length - left.form.length);
-	return (text) => keys.reduce((rest, { name, form }) => rest.replaceAll(form, () => `[redacted ${name}]`), text);
+/** Replaces each secret that Fuel knows with its name. */
+export function keyRedactor(cwd: string, config: Config, env: NodeJS.ProcessEnv): Redact {
+	const secrets = knownSecrets(findProject(cwd), config, env).flatMap(({ name, value }) =>
+		[...new Set([JSON.stringify(value).slice(1, -1), value])].map((form) => ({ name, value: form })),
+	);
+	return (text) => redactSecrets(text, secrets);
 }
 
 /** Redacts a stream a line at a time, as a key may be split between two pieces of it. */
@@ -40,9 +34,9 @@ export function redactLines(redact: Redact, write: (text: string) => void): { wr
 export function withoutKeys(agent: Agent, config: Config): Agent {
 	return {
 		...agent,
-		inspect: async (where) => redactAll(await agent.inspect(where), keyRedactor(config, where.env)),
+		inspect: async (where) => redactAll(await agent.inspect(where), keyRedactor(where.cwd, config, where.env)),
 		open(setup) {
-			const [context, redact] = [agent.open(setup), keyRedactor(config, setup.env)];
+			const [context, redact] = [agent.open(setup), keyRedactor(setup.checkout ?? setup.cwd, config, setup.env)];
 			return {
 				...context,
 				ask: (question) => askWithoutKeys(context, question, redact),

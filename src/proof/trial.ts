@@ -82,7 +82,7 @@ export async function presentCommit({ git }: Repository): Promise<string> {
 /** Each command runs once. One that delivered and unfinished items share is judged for each. */
 export async function tryItems(items: readonly Item[], commit: string, options: TrialOptions): Promise<Tried[]> {
 	const { repository, config, env, signal, onActivity } = options;
-	const redact = keyRedactor(config, env);
+	const redact = keyRedactor(repository.root, config, env);
 	const emit = (event: WorkspaceEvent): void => (event.type === 'activity' ? onActivity(event.text) : undefined);
 	const job = await openJob({ repository, config, env, redact, emit, onSpawn: () => undefined });
 	const order = { commit, commands: commandsIn(items), steady: [], waived: [], conflicts: [] };

@@ -189,7 +189,7 @@ export class Runner {
 		try {
 			const config = withLimits(loadConfig(db.project, env), this.options);
 			const warn = (message: string): void =>
-				this.emit({ type: 'warning', message: keyRedactor(config, env)(message) });
+				this.emit({ type: 'warning', message: keyRedactor(db.project.root, config, env)(message) });
 			this.notifier = new Notifier(config.notify, { cwd: db.project.root, env }, warn);
 			for (;;) {
 				const ok = await perform(db, config);
@@ -294,7 +294,7 @@ export class Runner {
 			landings: new LandingQueue(),
 			standAside: (wait) => wait(),
 			signal: this.halt.signal,
-			redact: keyRedactor(config, env),
+			redact: keyRedactor(repository.root, config, env),
 			emit: this.emit,
 		};
 	}

@@ -65,7 +65,7 @@ async function runHook(
 	onActivity(`Running your ${name} hook on ${branch}`);
 	const args = [remote.name, remote.url.replace(/^(https?:\/\/)[^/]*@/, '$1')];
 	const input = `refs/heads/${branch} ${commit} refs/heads/${branch} ${theirs ?? '0'.repeat(commit.length)}\n`;
-	const redact = keyRedactor(config, env);
+	const redact = keyRedactor(repository.root, config, env);
 	const job = await openJob({ repository, config, env, redact, emit: () => undefined, onSpawn: () => undefined });
 	const order = { name, commit, branch, args, input, env: { GIT_LFS_SKIP_PUSH: '1' } };
 	const result = await job.checking.runHook(order, signal).finally(() => job.close());

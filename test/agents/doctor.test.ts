@@ -46,7 +46,7 @@ test('a broken plan and an agent that no route uses are only warnings', async ()
 	expect(await doctor(repo)).toMatchObject({
 		code: 0,
 		plans: expect.stringMatching(/^warning: .fuel\/plans\/draft-a.md:\d: .*T9/),
-		'agent spare': expect.stringMatching(/^warning: The variable OPENAI_API_KEY is not set/),
+		'agent spare': expect.stringMatching(/^warning: The environment variable OPENAI_API_KEY is not set/),
 	});
 });
 

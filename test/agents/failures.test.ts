@@ -15,8 +15,8 @@ test.each([
 	[undefined, 'stream disconnected before completion', 'outage'],
 	[undefined, 'exception TypeError: fetch failed sending request', 'outage'],
 	[400, 'The tool is unavailable', 'api: The request failed'],
-	[400, cap, 'login: The account cannot pay'],
-	[429, 'Limit reached (project_spend_limit_exceeded)', 'login: The account cannot pay'],
+	[400, cap, 'login: The account is out of credit or over its spending cap'],
+	[429, 'Limit reached (project_spend_limit_exceeded)', 'login: The account is out of credit or over its spending cap'],
 	[
 		undefined,
 		'Usage limit hit, and your spend cap too. Try again at 3:45 PM.',
@@ -34,8 +34,8 @@ test.each([
 });
 
 test.each([
-	['login: The account cannot pay', httpError(400, 'invalid_request_error', cap), undefined],
-	['login: The account cannot pay', httpError(400, 'invalid_request_error', cap), 'opus'],
+	['login: The account is out of credit or over its spending cap', httpError(400, 'invalid_request_error', cap), undefined],
+	['login: The account is out of credit or over its spending cap', httpError(400, 'invalid_request_error', cap), 'opus'],
 	['api: The model refused', { content: 'No.', stopReason: 'refusal' }, undefined],
 	["api: The model's reply was cut off at its length limit", { content: 'So', stopReason: 'max_tokens' }, undefined],
 ])('Claude Code gives %s', async (meaning, reply, model) => {

@@ -77,7 +77,7 @@ test('a real stream, damaged anywhere, ends in a result or a worded failure', as
 			const { text, usage, failure } = await turnWith(repo, 'exec cat stream');
 			expect(text).toBeTypeOf('string');
 			expect(Object.values(usage).filter((amount) => !(amount >= 0))).toEqual([]);
-			expect(failure?.message ?? '').not.toContain('could not be handled');
+			expect(failure?.message ?? '').not.toContain('could not be read');
 		}),
 		settings(150),
 	);

@@ -18,7 +18,7 @@ test('an overload makes the task wait, and a spending cap ends the command: neit
 
 	reply = httpError(400, 'invalid_request_error', 'You have reached your specified API usage limits.');
 	const { code, stderr } = await repo.fuel('consume');
-	expect([code, stderr]).toEqual([1, expect.stringContaining('The account cannot pay')]);
+	expect([code, stderr]).toEqual([1, expect.stringContaining('The account is out of credit or over its spending cap')]);
 	expect((await repo.task(id)).status).toBe('open');
 	expect(await repo.json('runs')).toMatchObject([{ status: 'interrupted', iterations: 1 }]);
 });

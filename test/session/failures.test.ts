@@ -31,7 +31,7 @@ test.each([
 	[
 		'an empty account',
 		httpError(400, 'invalid_request_error', 'Your credit balance is too low to access the Anthropic API.'),
-		/cannot pay[^]*Add credit/,
+		/out of credit[^]*Add credit/,
 	],
 	['a server error', httpError(500, 'api_error', 'Broken', once), /request failed[^]*try again/],
 	['a message that is too long', tooLong, /too long[^]*Send less at once/],
@@ -76,7 +76,7 @@ test.each([
 	[
 		'is too old for the options',
 		`echo "error: unknown option '--tools'" >&2; exit 1`,
-		/does not take Fuel's options[^]*claude update/,
+		/does not support the options that Fuel needs[^]*claude update/,
 	],
 	[
 		'says it is too old',

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentSettings } from '../../project/config/agents.ts';
 import { isFuelError } from '../../system/errors.ts';
 import { realPath } from '../../system/files.ts';
+import { findProgram } from '../../system/processes.ts';
 import { callEvent, describeCall, resultEvent } from '../activity.ts';
 import type {
 	Agent,
@@ -22,7 +23,7 @@ import { withNamedFiles } from '../named-files.ts';
 import { readRules } from '../rules/rules.ts';
 import { withShell } from '../shell.ts';
 import { ClaudeClient } from './client.ts';
-import { notLoggedIn } from './failures.ts';
+import { noShell, notLoggedIn } from './failures.ts';
 import { findServers } from './servers.ts';
 import { areaOf, outputTool, readingLaunch, shellIn, startStep } from './step.ts';
 import type { ClaudeEvent } from './turn.ts';
@@ -57,7 +58,10 @@ function open(settings: Settings, setup: Setup): AgentContext {
 				// The process outlives each question's shell. Between two, the link leads nowhere and no command runs.
 				rmSync(program, { force: true });
 				if (setup.access !== 'read') symlinkSync((await shell.shell()).bash, program);
-				if (question.signal.aborted) return { status: 'failed', failure: stopped, usage: noUsage };
+				// In place of a shell that it cannot start, Claude Code would take the system's, outside the sandbox.
+				const isUsable = setup.access === 'read' || findProgram(program, {}) !== undefined;
+				if (!isUsable || question.signal.aborted)
+					return { status: 'failed', failure: isUsable ? stopped : noShell(), usage: noUsage };
 				asked = question;
 				let { prompt } = question;
 				if (!client?.isAlive) {

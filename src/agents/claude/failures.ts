@@ -1,4 +1,5 @@
 // Words every way in which Claude Code fails.
+import { tmpdir } from 'node:os';
 import type { Failure } from '../agent.ts';
 import {
 	brief,
@@ -28,7 +29,15 @@ export function missingProgram(name: string): Failure {
 	return {
 		kind: 'unavailable',
 		message: name === 'claude' ? 'Claude Code was not found on PATH.' : `Claude Code was not found at ${name}.`,
-		hint: 'Install it with `npm install -g @anthropic-ai/claude-code`, or name the program in FUEL_CLAUDE_BIN.',
+		hint: 'Install it with `npm install -g @anthropic-ai/claude-code`, or set FUEL_CLAUDE_BIN to its path.',
+	};
+}
+
+export function noShell(): Failure {
+	return {
+		kind: 'unavailable',
+		message: `Claude Code's shell is a script in ${tmpdir()}, where programs are not allowed to run.`,
+		hint: 'Set TMPDIR to a folder that is not mounted with noexec.',
 	};
 }
 
@@ -74,7 +83,7 @@ export function died(ended: Ended): Failure {
 	if (/unknown option|option '.*' argument/.test(stderr))
 		return {
 			kind: 'unavailable',
-			message: `This Claude Code does not take Fuel's options: ${lastWords(stderr)}`,
+			message: `This Claude Code does not support the options that Fuel needs: ${lastWords(stderr)}`,
 			hint: update,
 		};
 	return crashed('Claude Code', 'claude', ended);

@@ -9,14 +9,13 @@ import { codexDenies, codexHome, readCodexConfig } from '../rules/codex.ts';
 import { maxCommandSeconds } from '../workspace-tools.ts';
 import { loggedOut } from './inspect.ts';
 import { programAgent } from './program.ts';
+import { serverKey } from './tool-server.ts';
 import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'codex'>;
 
-const loginHint = "Run `codex login`, or name the variable that holds a valid key in the agent's api_key_env.";
+const loginHint = "Run `codex login`, or set the agent's api_key_env to the name of the environment variable that holds your API key.";
 
-// `fuel mcp` may be in the user's settings as `fuel`.
-const serverKey = 'workspace';
 const features =
 	'shell_tool view_image apps plugins goals multi_agent image_generation tool_suggest sleep_tool browser_use computer_use';
 

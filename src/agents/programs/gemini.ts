@@ -10,6 +10,7 @@ import { geminiDenies } from '../rules/gemini.ts';
 import { maxCommandSeconds } from '../workspace-tools.ts';
 import { loggedOut } from './inspect.ts';
 import { programAgent } from './program.ts';
+import { serverKey } from './tool-server.ts';
 import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'gemini'>;
@@ -55,15 +56,15 @@ function launch(
 	{ env }: AgentRequest,
 	{ folder, systemFile, server }: Stage,
 ): ReturnType<Program['launch']> {
-	const workspace = {
+	const connection = {
 		httpUrl: server.url,
 		headers: { Authorization: `Bearer ${server.token}` },
 		timeout: 2000 * maxCommandSeconds,
 		trust: true,
 	};
 	const folderSettings = {
-		mcpServers: { workspace },
-		tools: { core: server.names.map((name) => `mcp_workspace_${name}`), exclude: ownTools.split(' ') },
+		mcpServers: { [serverKey]: connection },
+		tools: { core: server.names.map((name) => `mcp_${serverKey}_${name}`), exclude: ownTools.split(' ') },
 		experimental: { enableAgents: false },
 		context: { includeDirectoryTree: false },
 	};
@@ -71,7 +72,7 @@ function launch(
 	return {
 		args: [
 			['--output-format', 'stream-json', '--approval-mode', 'default'],
-			['--allowed-mcp-server-names=workspace', '--extensions=none'],
+			[`--allowed-mcp-server-names=${serverKey}`, '--extensions=none'],
 			settings.model ? ['--model', settings.model] : [],
 			settings.args,
 		].flat(),

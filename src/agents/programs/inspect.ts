@@ -1,6 +1,7 @@
 import { findProgram, runProcess } from '../../system/processes.ts';
 import type { Surroundings, AgentReport, Failure } from '../agent.ts';
 import { brief, missingKey } from '../failures.ts';
+import { layoutOf } from '../rules/settings.ts';
 import type { Ask, Program } from './types.ts';
 
 export async function inspectProgram(program: Program, context: Surroundings): Promise<AgentReport> {
@@ -20,12 +21,14 @@ export async function inspectProgram(program: Program, context: Surroundings): P
 		payer: 'nobody',
 		problem: incompatible(program, message),
 	});
-	if (!version) return refuse(`${path} did not give its version: ${brief(about.text) || 'it said nothing.'}`);
+	if (!version) return refuse(`${path} did not print its version: ${brief(about.text) || 'there was no output.'}`);
 	if (Number.parseInt(version, 10) > Math.max(1, Number.parseInt(tested.version, 10)))
 		return refuse(`${name} is newer than this Fuel supports.`);
 	const lacking = help.flags.filter((flag) => !usage.text.includes(flag));
 	if (lacking.length > 0) return refuse(`${name} lacks ${lacking.join(', ')}, which Fuel needs.`);
 
+	// It throws for settings that cannot be read, which is better told before a task starts.
+	program.denies(layoutOf(context), context.env, path);
 	const unset = missingKey(settings.api_key_env, context.env);
 	return { program: name, ...(unset ? { payer: 'nobody', problem: unset } : await program.login(context, ask)) };
 }
@@ -34,7 +37,7 @@ export function notInstalled({ title, settings, tested }: Program): Failure {
 	return {
 		kind: 'unavailable',
 		message: `${title} was not found${settings.program ? ` as ${settings.program}` : ' on PATH'}.`,
-		hint: `Install it with \`npm install -g ${tested.name}@${tested.version}\`, or name it in the agent's program.`,
+		hint: `Install it with \`npm install -g ${tested.name}@${tested.version}\`, or set the agent's program to its path in .fuel/config.yaml.`,
 	};
 }
 

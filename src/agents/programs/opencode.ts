@@ -15,7 +15,7 @@ import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'opencode'>;
 
-const loginHint = "Run `opencode auth login`, or name the variable that holds a valid key in the agent's api_key_env.";
+const loginHint = "Run `opencode auth login`, or set the agent's api_key_env to the name of the environment variable that holds your API key.";
 
 // At the base_url of any other provider, Chat Completions is spoken.
 const ownApis = /^(anthropic|openai|azure|amazon-bedrock|google(-vertex)?)$/;
@@ -140,8 +140,8 @@ async function login(
 		if (offered.some((name) => !name.startsWith('opencode/')))
 			return { payer: "the provider of OpenCode's default model" };
 		return loggedOut(
-			'OpenCode has no provider but its own hosted models.',
-			"Run `opencode auth login`, or name one of those in the agent's model.",
+			'OpenCode is not logged in, and would send your code to one of its free hosted models.',
+			"Run `opencode auth login`, or set the agent's model to the free model that you want.",
 		);
 	}
 	const [provider] = model.split('/');

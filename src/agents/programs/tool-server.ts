@@ -18,6 +18,9 @@ export interface ToolServer {
 	close(): Promise<void>;
 }
 
+/** Its name in a program's settings, where `fuel` may be the user's `fuel mcp`. */
+export const serverKey = 'fuelstep';
+
 // A client gives up on a reply that is silent for five minutes.
 const heartbeatMs = 20_000;
 const address = z.object({ port: z.number() });

@@ -106,7 +106,7 @@ async function fromUser({ project }: Invocation, words: string[]): Promise<FixTe
 	if (!words.includes('-')) return { text };
 	if (isTerminal('stdin')) note('Paste the log, and press Ctrl+D.');
 	const whole = decodeText(await buffer(limited(process.stdin)));
-	const log = excerptOf(keyRedactor(loadConfig(project, process.env), process.env)(whole));
+	const log = excerptOf(keyRedactor(project.root, loadConfig(project, process.env), process.env)(whole));
 	if (log === '')
 		throw usageError('The log on stdin is empty.', 'To include what a command writes to stderr, add 2>&1.');
 	return { text: text || 'Fix the failure in the log', log: logText([{ name: "The user's log", log }]) };

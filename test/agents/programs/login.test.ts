@@ -8,7 +8,7 @@ test.each([
 	['codex', undefined, 'Codex is not logged in.'],
 	['gemini', undefined, 'Gemini CLI is not logged in.'],
 	['opencode', 'openai/gpt-5', 'OpenCode is not logged in to openai.'],
-	['opencode', undefined, 'OpenCode has no provider but its own hosted models.'],
+	['opencode', undefined, 'OpenCode is not logged in, and would send your code to one of its free hosted models.'],
 ])('%s with the model %s tells a missing login before any step', async (type, model, message) => {
 	const repo = project();
 	const { program } = (await serve(repo, type, inOrder())).settings;
