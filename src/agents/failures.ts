@@ -72,7 +72,7 @@ export function refused(said: string): Failure {
 
 export function cutOff(said: string): Failure {
 	const message = `The model's reply was cut off at its length limit${said ? `: ${said}` : '.'}`;
-	return { kind: 'api', message, hint: 'Split the task, or raise the model's output limit.' };
+	return { kind: 'api', message, hint: 'Split the task, or raise the output limit.' };
 }
 
 export function overBudget(who: string, usd: number): Failure {

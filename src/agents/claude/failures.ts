@@ -16,7 +16,7 @@ import {
 import type { Ended } from '../json-lines.ts';
 import type { ResultMessage } from './messages.ts';
 
-const oldestVersion = '2.1.358';
+const oldestVersion = '2.1.300';
 const update = `Fuel needs Claude Code ${oldestVersion} or later: run \`claude update\`.`;
 
 /** What earlier lines of the turn said about an error. */
