@@ -34,8 +34,16 @@ test.each([
 });
 
 test.each([
-	['login: The account is out of credit or over its spending cap', httpError(400, 'invalid_request_error', cap), undefined],
-	['login: The account is out of credit or over its spending cap', httpError(400, 'invalid_request_error', cap), 'opus'],
+	[
+		'login: The account is out of credit or over its spending cap',
+		httpError(400, 'invalid_request_error', cap),
+		undefined,
+	],
+	[
+		'login: The account is out of credit or over its spending cap',
+		httpError(400, 'invalid_request_error', cap),
+		'opus',
+	],
 	['api: The model refused', { content: 'No.', stopReason: 'refusal' }, undefined],
 	["api: The model's reply was cut off at its length limit", { content: 'So', stopReason: 'max_tokens' }, undefined],
 ])('Claude Code gives %s', async (meaning, reply, model) => {

@@ -29,7 +29,9 @@ test('a key is redacted when it is split between pieces of a stream, or escaped 
 	const stream = redactLines(keyRedactor(repo.root, config, env), (text) => (written += text));
 	for (const character of `${env.MINE} pass-0123456789\n${JSON.stringify(Object.values(env))}`) stream.write(character);
 	stream.end();
-	expect(written).toBe('[redacted MINE] [redacted DB_PASSWORD in .env]\n["[redacted MINE]","[redacted GH_TOKEN]","ollama","/home/somebody"]');
+	expect(written).toBe(
+		'[redacted MINE] [redacted DB_PASSWORD in .env]\n["[redacted MINE]","[redacted GH_TOKEN]","ollama","/home/somebody"]',
+	);
 });
 
 test.each([

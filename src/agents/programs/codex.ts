@@ -14,7 +14,8 @@ import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'codex'>;
 
-const loginHint = "Run `codex login`, or set the agent's api_key_env to the name of the environment variable that holds your API key.";
+const loginHint =
+	"Run `codex login`, or set the agent's api_key_env to the name of the environment variable that holds your API key.";
 
 const features =
 	'shell_tool view_image apps plugins goals multi_agent image_generation tool_suggest sleep_tool browser_use computer_use';

@@ -15,7 +15,8 @@ import type { Program, Stage, Transcript } from './types.ts';
 
 type Settings = AgentSettings<'opencode'>;
 
-const loginHint = "Run `opencode auth login`, or set the agent's api_key_env to the name of the environment variable that holds your API key.";
+const loginHint =
+	"Run `opencode auth login`, or set the agent's api_key_env to the name of the environment variable that holds your API key.";
 
 // At the base_url of any other provider, Chat Completions is spoken.
 const ownApis = /^(anthropic|openai|azure|amazon-bedrock|google(-vertex)?)$/;

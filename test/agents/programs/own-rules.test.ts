@@ -44,7 +44,5 @@ test.each(Object.keys(settingsOf))("%s's own deny rules hold, and its own tools 
 	expect(result.output).toEqual({ word: 'done' });
 	expect(api.requests[1].last).toMatch(/deny this command.*deny this use/s);
 	expect([repo.git('tag'), ...['made', 'own', 'started'].filter((name) => repo.exists(name))]).toEqual(['', 'made']);
-	expect(
-		api.requests[0].tools.filter((name) => !/fuel|mcp_resource|^(message_user|skill)$/.test(name)),
-	).toEqual([]);
+	expect(api.requests[0].tools.filter((name) => !/fuel|mcp_resource|^(message_user|skill)$/.test(name))).toEqual([]);
 });

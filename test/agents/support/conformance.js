@@ -153,7 +153,9 @@ export function conformance(type) {
 			program: expect.stringMatching(/ \d+\.\d+\.\d+$/),
 			payer: 'an API key (TEAM_ACCESS)',
 		});
-		expect((await inspect({ TEAM_ACCESS: '' })).problem.message).toBe('The environment variable TEAM_ACCESS is not set.');
+		expect((await inspect({ TEAM_ACCESS: '' })).problem.message).toBe(
+			'The environment variable TEAM_ACCESS is not set.',
+		);
 		expect(api.requests).toEqual([]);
 	});
 }
