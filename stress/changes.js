@@ -78,7 +78,7 @@ function landing({ isPlanCommitted = false, branch = 'main' }) {
 	return async (repo) => {
 		const files = { 'README.md': '# Changed\n', 'part-1.txt': 'One\n' };
 		await repo.script(loopModel({ do: { files, run: 'seq 30000 > the-last-file.txt', notes: ['A note'] } }));
-		const [{ id }] = await accept(repo, bigPlan(3));
+		const [{ id }] = await accept(repo, bigPlan(isPlanCommitted ? 1 : 3));
 		if (isPlanCommitted) repo.commit('Plan');
 		const { code, stdout, stderr } = await repo.fuel(
 			'go',
@@ -92,15 +92,43 @@ function landing({ isPlanCommitted = false, branch = 'main' }) {
 		repo.git('commit', '-q', '-m', 'Move the branch');
 		repo.git('switch', '-q', 'main');
 		repo.write({ 'mine.txt': 'Not committed\n', 'untracked.txt': 'Mine\n' });
-		const [run] = await repo.json('runs');
 		return {
 			...byCommand('land', id),
 			// It recovers what a dead run left, and then refuses the task, whether that is done or in review.
 			settle: () => repo.fuel('go', id),
-			marker: { folder: `.fuel/runs/${run.id}`, name: /^commit-message/ },
+			marker: { folder: '.git/refs/heads/fuel-task', name: /^f-/ },
 			look: () => repo.git('log', '--format=%s', '--stat', branch),
 		};
 	};
+}
+
+/** The epic's first task is on its own branch, which the command will move. No model is called from here on. */
+async function withLandedTask(repo, prepare) {
+	await repo.script(loopModel({ do: { files: { 'part-1.txt': 'One\n' } } }));
+	const [task] = await accept(repo, bigPlan(2));
+	const { code, stdout, stderr } = await repo.fuel('go', '--branch', 'feat/big');
+	if (code !== 0) throw new Error(stdout + stderr);
+	const tip = repo.git('rev-parse', 'feat/big');
+	const command = byCommand(...prepare(task));
+	const isInside = () => repo.git('rev-parse', 'feat/big') !== tip;
+	return {
+		...command,
+		isInside,
+		// The branch moves at once. What Fuel had yet to write down, the same command finishes.
+		settle: () => isInside() && command.again(repo),
+		marker: { folder: '.git/refs/heads/feat', name: /^big/ },
+		look: () => repo.git('log', '--topo-order', '--format=%s', '--stat', 'feat/big'),
+	};
+}
+
+function syncing(...options) {
+	return (repo) =>
+		withLandedTask(repo, ({ epic_id }) => {
+			repo.write({ 'mine.txt': 'Committed\n' });
+			repo.git('add', 'mine.txt');
+			repo.git('commit', '-q', '-m', 'Move the base');
+			return ['sync', epic_id, ...options];
+		});
 }
 
 /** A step has stopped with a proposed check. A yes changes the task and the plan, and words only the database. */
@@ -134,9 +162,16 @@ export const changes = {
 	approving,
 	'accepting again': acceptingAgain,
 	'applying operations': applyingOperations,
-	'landing with the plan in the commit': landing({ isPlanCommitted: true }),
+	"landing, and the plan's commit": landing({ isPlanCommitted: true }),
 	'landing with the plan beside it': landing({}),
 	"landing on the epic's branch": landing({ branch: 'feat/big' }),
 	'telling a task something': telling('Keep the check. '.repeat(1000)),
 	'telling a task yes': telling('--yes'),
+};
+
+/** These are only killed. */
+export const upkeep = {
+	syncing: syncing(),
+	'syncing by a rebase': syncing('--rebase'),
+	undoing: (repo) => withLandedTask(repo, ({ id }) => ['undo', id, '--yes']),
 };

@@ -4,13 +4,14 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Sqlite } from '../harness/sqlite.js';
 import { descendantsOf, isAlive, until } from '../harness/sandbox.js';
+import { upkeep } from './changes.js';
 import { ended, expectSuccess, forEachChange } from './scene.js';
 
 const journal = { folder: '.fuel/journal', name: /./ };
 
 export function kills({ quick }) {
 	return forEachChange(async (scene, random, name) => {
-		const wanted = (quick ? 6 : 50) / (/^(landing|telling)/.test(name) ? 2 : 1);
+		const wanted = (quick ? 6 : 50) / (name in upkeep ? 3 : /^(landing|telling)/.test(name) ? 2 : 1);
 		const spans = await measure(scene);
 		let [killed, inside] = [0, 0];
 		while (killed < wanted) {
@@ -35,7 +36,7 @@ export function kills({ quick }) {
 			);
 		}
 		return `${killed} kills, ${inside} inside the change; ${scene.summary}`;
-	});
+	}, upkeep);
 }
 
 /** How long the command takes, and how long from the change's first write until a little past its last. */
@@ -71,6 +72,7 @@ async function attempt(scene, { isAimed, delayMs, onWrite }) {
 
 /** Whether the dead process left something for the next one to settle. */
 function wasInside({ repo, change }) {
+	if (change.isInside) return change.isInside();
 	if (!change.marker) return readdirSync(repo.path(journal.folder)).length > 0;
 	if (change.marker.folder === '.fuel') return repo.exists('.fuel/fuel.db-wal');
 	// A copy, so that Fuel is the first to open what the kill left.

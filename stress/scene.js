@@ -20,8 +20,8 @@ export async function inProject(use) {
 }
 
 /** The same check for each of the changes. */
-export function forEachChange(check) {
-	const entries = Object.entries(changes).map(([name, prepare]) => [
+export function forEachChange(check, more = {}) {
+	const entries = Object.entries({ ...changes, ...more }).map(([name, prepare]) => [
 		name,
 		(random) => inProject(async (repo) => check(await Scene.create(repo, await prepare(repo)), random, name)),
 	]);
@@ -146,7 +146,7 @@ async function observe(repo, change) {
 		1,
 	)
 		.replace(/\d{4}-\d\d-\d\d(T[\d:.]+Z)?/g, 'TIME')
-		.replace(/\b[0-9a-f]{40}\b/g, 'COMMIT')
+		.replace(/\b[0-9a-f]{40}\b|(?<=undone by )\w+/g, 'COMMIT')
 		.replace(/\b[ef]-[0-9a-f]{6}\b/g, (id) => ids.get(id) ?? ids.set(id, `ID${ids.size}`).get(id));
 }
 

@@ -138,17 +138,6 @@ test('what is reworded after the check is judged again before it is ticked', asy
 	expect((await repo.json('epic:show', epic)).criteria).toMatchObject([{ met: true, proof: 'reviewed' }]);
 });
 
-test("the commit that lands passes the project's checks, Fuel's own entry in the plan included", async () => {
-	const lint = "! grep -rE '.{60}' .fuel/plans";
-	const repo = await repository({ config: { verify: lint }, model: { do: { notes: ['long '.repeat(20)] } } });
-	await repo.accept('# One\n\n- [ ] T1 Write it\n  - verify: `true`\n');
-
-	const { code, of } = await repo.events('go');
-
-	expect([code, repo.git('status', '--porcelain')]).toEqual([0, '']);
-	expect(repo.read(repo.plans()[0])).toMatch(/\[x\] T1[^]*T1: Done\.\n$/);
-	expect(of('warning')).toMatchObject([{ message: expect.stringContaining('no summary or notes') }]);
-});
 
 test("the slower of two tasks is held to the epic's criteria only with the faster one's work", async () => {
 	const slow = gate();

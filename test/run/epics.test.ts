@@ -53,7 +53,7 @@ Two words, and a sentence made of them.
 	expect([code, stdout]).toEqual([0, expect.stringContaining('3 landed')]);
 	expect(repo.read('sentence')).toBe('Hello World\n');
 	const tasks = await repo.json('tasks', '--all');
-	expect(repo.subjects().slice(0, -2).sort()).toEqual(tasks.map(({ title, id }) => `${title} (${id})`).sort());
+	expect(repo.subjects().slice(1, -2).sort()).toEqual(tasks.map(({ title, id }) => `${title} (${id})`).sort());
 	const last = repo.model.steps.at(-1);
 	expect(last.blockers.map(({ delivered }) => delivered)).toEqual(['Did: Hello', 'Did: World']);
 	expect(last.notes.map(({ text }) => text).sort()).toEqual(['hello holds a word', 'world holds a word']);
@@ -125,9 +125,9 @@ test('a self-guided epic lands one criterion at a time, each with its own budget
 		'AC2 PASS',
 	]);
 	const [plan] = repo.plans();
-	expect(repo.git('show', `HEAD~:${plan}`)).toMatch(/\[x\] AC1[^]*\[ \] AC2[^]*Progress Log[^]*AC1: Did/);
+	expect(repo.git('diff', '--name-only', 'HEAD~')).toBe(plan);
 	expect(repo.read(plan)).toMatch(/\[x\] AC2[^]*AC1: Did[^]*AC2: Did[^]*Interfaces Created\s+- one\(\) in one/);
 	expect(repo.model.steps.at(-1).notes).toMatchObject([{ text: 'one() in one' }]);
-	expect([(await repo.json('show', epic)).status, repo.subjects().length]).toEqual(['done', 4]);
+	expect([(await repo.json('show', epic)).status, repo.subjects().length]).toEqual(['done', 5]);
 	expect((await repo.fuel('board')).stdout).not.toContain('Draft changed');
 });

@@ -47,9 +47,9 @@ test.each([
 	expect((await repo.fuel('go', { env })).signal).toBe('SIGKILL');
 	expect((await repo.fuel('go')).code).toBe(0);
 
-	expect([repo.roles(), repo.subjects().length]).toEqual(['plan do check', 3]);
+	expect([repo.roles(), repo.subjects().length]).toEqual(['plan do check', 4]);
 	expect(await repo.json('tasks', '--all')).toMatchObject([
-		{ status: 'done', verified: true, commit: repo.git('rev-parse', 'HEAD') },
+		{ status: 'done', verified: true, commit: repo.git('rev-parse', 'HEAD~') },
 	]);
 	expect([repo.git('status', '--porcelain'), repo.worktrees(), repo.taskBranches()]).toEqual(['', 1, '']);
 });

@@ -108,7 +108,7 @@ test('a task with files and checks takes two contexts, also when a command fails
 	const again = repo.api.requests.find(({ last }) => last.includes('"role":"do"') && last.includes('"iteration":2'));
 	expect(again.last).toContain('a "wrong" one\n');
 	expect(again.last).not.toMatch(/<task>|<criteria>|<work_so_far>/);
-	expect(repo.git('log', '-1', '--format=%b')).toContain('The word is in its file.');
+	expect(repo.git('log', '-1', '--format=%b', 'HEAD~')).toContain('The word is in its file.');
 	expect(repo.read(repo.plans()[0])).toMatch(/Interfaces Created\s+- word.txt/);
 	expect(repo.read(repo.plans()[0])).not.toContain('Wrong is best');
 });

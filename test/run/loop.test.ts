@@ -58,7 +58,7 @@ test('continue keeps the work and the plan, replan plans afresh, and rollback di
 	expect(repo.roles()).toBe('plan do check act do check act plan do check act plan do check act');
 	expect(repo.git('ls-files', '*.txt')).toBe('1.txt\n2.txt\n4.txt');
 	expect(repo.read(repo.plans()[0]).match(/Note \d/g)).toEqual(['Note 4']);
-	expect(repo.subjects()).toHaveLength(3);
+	expect(repo.subjects()).toHaveLength(4);
 	expect(JSON.stringify(repo.model.steps[4].journal)).toContain('cat: 4.txt: No such file');
 });
 

@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { repository } from '../run/support.js';
+import { quickTeam } from './teams.js';
 
 const task = (key, name, ...more) =>
 	[`- [ ] ${key} Add ${name}`, `  - files: \`${name}.md\` (new)`, `  - verify: \`test -f ${name}.md\``, ...more].join(
@@ -23,17 +23,10 @@ const model = { do: ({ task: { title } }) => ({ notes: [`Note on ${title}`] }) }
 
 /** A clone with a committed plan, its bare remote, and a second clone that has not loaded the plan yet. */
 async function team({ config, text = plan } = {}) {
-	const ann = await repository({ config, model });
-	const remote = join(ann.top, 'remote.git');
-	ann.git('init', '-q', '--bare', remote);
-	ann.git('remote', 'add', 'origin', remote);
+	const ann = await quickTeam({ config, model });
 	const epic = await ann.accept(text);
 	ann.git('push', '-q', '-u', 'origin', 'main');
-	const bob = await repository({ model });
-	bob.git('remote', 'add', 'origin', remote);
-	bob.git('fetch', '-q');
-	bob.git('checkout', '-q', '-B', 'main', 'origin/main');
-	return { ann, bob, epic };
+	return { ann, bob: await ann.teammate({ model }), epic };
 }
 
 const go = async (repo, ...args) => {
@@ -54,17 +47,17 @@ test.each([
 	const { ann, bob, epic } = await team({ config });
 	await bob.json('accept-plan', '--all');
 	await go(ann, `${epic}/T1`);
+	const commit = ann.git('rev-parse', 'HEAD');
+	// With trailers off, only the plan's commit says whose it is.
+	await ann.json('pause', epic);
+	if (config) await ann.ok('consume');
 	ann.git('push', '-q');
 	await go(bob, `${epic}/T2`);
 	bob.git('pull', '-q', '--rebase');
-	const merged = bob.read(bob.plans()[0]);
-	expect(merged.match(/\[x\] \w+/g)).toEqual(['[x] AC1', '[x] AC2', '[x] T1', '[x] T2']);
-	expect(merged.match(/T\d(?=: )|Note on .*/g)).toEqual(['T1', 'T2', 'Note on Add one', 'Note on Add two']);
 
 	const steps = bob.roles();
-	const commit = ann.git('rev-parse', 'HEAD');
 	const idle = await bob.events('go');
-	expect(warnings(idle)).toContain(`T1 has landed already, as ${commit.slice(0, 7)}`);
+	expect(warnings(idle)).toContain(`(T1): commit ${commit.slice(0, 7)} already did it`);
 	expect(idle.of('idle')[0].hint).toContain(`fuel accept-plan ${epic}`);
 	expect((await bob.fuel('go', `${epic}/T1`)).stderr).toContain(`fuel accept-plan ${epic}`);
 	expect(bob.roles()).toBe(steps);
@@ -75,6 +68,7 @@ test.each([
 	expect((await bob.task(`${epic}/T1`)).verified).toBe(true);
 	// The rebase gave T2 another hash, which T3 still has to find.
 	expect((await go(bob)).of('landed')).toHaveLength(1);
+	expect([bob.read(bob.plans()[0]).includes('[ ]'), bob.git('status', '--porcelain')]).toEqual([false, '']);
 });
 
 test('a revert or a reopening wins over a commit, and a tick alone only warns', async () => {
@@ -89,6 +83,9 @@ test('a revert or a reopening wins over a commit, and a tick alone only warns', 
 	bob.git('revert', '--no-edit', 'HEAD');
 	expect(await next(bob)).toEqual(['T2']);
 
+	await ann.json('pause', epic);
+	await ann.ok('consume');
+	await ann.json('unpause', epic);
 	await ann.json('reopen', `${epic}/T1`);
 	expect(await next(ann)).toEqual(['T1', 'T2', 'T3']);
 	ann.commit('Do T1 again');
@@ -164,7 +161,7 @@ test.each([
 	expect([result.code, warnings(result)]).toEqual([0, expect.stringContaining('merged by hand')]);
 	expect(await repo.task(id)).toMatchObject({ status: 'done', close_reason: 'merged by hand', verified: false });
 	expect([repo.subjects().length - before, repo.taskBranches()]).toEqual([command === 'go' ? 1 : 0, '']);
-	expect(repo.read(repo.plans()[0]).match(/\[x\] T1|T1: /g)).toEqual(['[x] T1', 'T1: ']);
+	expect((await repo.json('plan', 'show', epic)).markdown.match(/\[x\] T1|T1: /g)).toEqual(['[x] T1', 'T1: ']);
 });
 
 test('work that an obstacle held and the user merged is ticked, and `fuel verify` counts it', async () => {
