@@ -156,9 +156,9 @@ export const commands = [
 			const looks = !options['dry-run'] && (options.all || previews.some(({ kind }) => kind !== 'create'));
 			const history = looks ? await import('../run/history.ts') : undefined;
 			const landed = [
-				...pushed.flatMap(({ epicId, file }) =>
-					file.branch ? `The plan of ${epicId} was read from the branch ${file.branch}.` : [],
-				),
+				...(applies && pushed.length > 0
+					? await (await import('../ship/take-over.ts')).followPushed(tracker, process.env, pushed)
+					: []),
 				...((await history?.acceptLanded(tracker, process.env, options.all ? undefined : ids)) ?? []),
 				...(looks ? tracker.use((db) => ids.flatMap((id) => takeUpLog(db, id))) : []),
 			].map(cleanLine);

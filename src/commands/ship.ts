@@ -1,4 +1,4 @@
-import { type Change, changeOfEpic, changeOfTask, showArguments } from '../repository/epic-diff.ts';
+import { type Revisions, revisionsOfEpic, revisionsOfTask, showArguments } from '../repository/epic-diff.ts';
 import { openRepository, type Repository } from '../repository/repository.ts';
 import { FuelError } from '../system/errors.ts';
 import { gitProgram, withoutGitPlace } from '../system/git.ts';
@@ -31,20 +31,22 @@ export const commands = [
 				const work = findWork(db, args.id);
 				const id = idOf(work);
 				const { git } = repository;
-				const change = await (work.kind === 'epic' ? changeOfEpic(db, git, id) : changeOfTask(db, git, work.task));
+				const revisions = await (work.kind === 'epic'
+					? revisionsOfEpic(db, git, id)
+					: revisionsOfTask(db, git, work.task));
 				const held = listTasks(db, { epicId: id, statuses: ['review'] }).map((task) => task.id);
 				const hint =
 					held.length > 0 ? `In review, and not part of this: ${listSome(held)}. See \`fuel diff TASK\`.` : undefined;
-				if (!change)
+				if (!revisions)
 					throw new FuelError('no_change', `${id} has no commit in this repository.`, {
 						hint: hint ?? `See \`fuel show ${id}\`.`,
 					});
 				const style = options.stat ? ['--stat'] : [];
-				if (json) return printJson({ id, patch: await patchOf(repository, change, style) });
+				if (json) return printJson({ id, patch: await patchOf(repository, revisions, style) });
 				const place = { cwd: git.cwd, env: withoutGitPlace(process.env) };
 				const { exitCode } = await runInTerminal(
 					gitProgram(process.env),
-					showArguments(repository, change, style),
+					showArguments(repository, revisions, style),
 					place,
 				);
 				note(hint ?? []);
@@ -68,7 +70,9 @@ async function inRepository<T>(
 	return work(db, repository).finally(() => db.close());
 }
 
-async function patchOf(repository: Repository, change: Change, style: string[]): Promise<string> {
-	const patch = await repository.git.run(showArguments(repository, change, [...style, '--no-color', '--no-ext-diff']));
+async function patchOf(repository: Repository, revisions: Revisions, style: string[]): Promise<string> {
+	const patch = await repository.git.run(
+		showArguments(repository, revisions, [...style, '--no-color', '--no-ext-diff']),
+	);
 	return patch && `${patch}\n`;
 }

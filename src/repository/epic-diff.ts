@@ -13,7 +13,7 @@ export interface Commit {
 }
 
 /** The git command that shows a change: a diff, or the commits one by one where other work lies between them. */
-export type Change = ['diff', string, string] | ['show', ...string[]];
+export type Revisions = ['diff', string, string] | ['show', ...string[]];
 
 /** The commits that a task or an epic landed and that this repository has, oldest first. */
 export function commitsOf(db: Database, git: Git, id: string): Promise<Commit[]> {
@@ -30,25 +30,29 @@ export async function log(git: Git, args: string[]): Promise<Commit[]> {
 }
 
 /** An epic's own branch counts whole, with what was added to it by hand, as its pull request would show it. */
-export async function changeOfEpic(db: Database, git: Git, epicId: string): Promise<Change | undefined> {
+export async function revisionsOfEpic(db: Database, git: Git, epicId: string): Promise<Revisions | undefined> {
 	const { name, base } = branchOf(db, epicId);
-	const whole = name && base ? await changeOfBranch(git, name, base) : undefined;
-	return whole ?? changeOfCommits(await commitsOf(db, git, epicId));
+	const whole = name && base ? await revisionsOfBranch(git, name, base) : undefined;
+	return whole ?? revisionsOfCommits(await commitsOf(db, git, epicId));
 }
 
 /** Work that waits on the task's branch, or else what it landed. */
-export async function changeOfTask(db: Database, git: Git, { id, status }: Task): Promise<Change | undefined> {
+export async function revisionsOfTask(db: Database, git: Git, { id, status }: Task): Promise<Revisions | undefined> {
 	const target = status === 'done' ? undefined : latestRun(db, id)?.target;
-	const waiting = target === undefined ? undefined : await changeOfBranch(git, taskBranch(id), target);
-	return waiting ?? changeOfCommits(await commitsOf(db, git, id));
+	const waiting = target === undefined ? undefined : await revisionsOfBranch(git, taskBranch(id), target);
+	return waiting ?? revisionsOfCommits(await commitsOf(db, git, id));
 }
 
 /** The arguments for git. Plans are left out: they record the work, and are not part of it. */
-export function showArguments({ prefix }: Repository, [command, ...commits]: Change, options: string[] = []): string[] {
+export function showArguments(
+	{ prefix }: Repository,
+	[command, ...commits]: Revisions,
+	options: string[] = [],
+): string[] {
 	return [command, ...options, ...commits, '--', ':/', `:(top,literal,exclude)${prefix}.fuel/plans`];
 }
 
-async function changeOfBranch(git: Git, name: string, base: string): Promise<Change | undefined> {
+async function revisionsOfBranch(git: Git, name: string, base: string): Promise<Revisions | undefined> {
 	const tip = await git.commitOf(`refs/heads/${name}`);
 	// The local base may be behind a remote one that was merged into the branch.
 	const bases = await git.run([
@@ -61,7 +65,7 @@ async function changeOfBranch(git: Git, name: string, base: string): Promise<Cha
 	return tip && fork && fork !== tip ? ['diff', fork, tip] : undefined;
 }
 
-function changeOfCommits(commits: Commit[]): Change | undefined {
+function revisionsOfCommits(commits: Commit[]): Revisions | undefined {
 	const [first, last] = [commits[0], commits.at(-1)];
 	if (!first || !last) return undefined;
 	const isUnbroken = commits.slice(1).every(({ parents }, index) => parents[0] === commits[index]?.commit);

@@ -10,7 +10,7 @@ import { changedFiles, type FileChange } from './diff.ts';
 import { asCheckedOut } from './worktree-status.ts';
 
 // Past this, naming the paths costs more than looking at all of them, and may not fit a command line.
-const mostPathspecs = 100;
+const maxPathspecs = 100;
 // Git says these only once it has found that nothing of the user's is in the way, and has begun to write.
 const failedWrite =
 	/^(error|fatal): (unable to (write|unlink|create (file|symlink))|cannot create directory|update_ref failed|.*(write error|smudge filter))/m;
@@ -144,7 +144,7 @@ async function uneditedAmong(git: Git, paths: readonly string[]): Promise<Set<st
 }
 
 function statusOf(git: Git, paths: readonly string[]): Promise<string[]> {
-	const limit = paths.length > mostPathspecs ? [] : ['--', ...paths.map(literalPath)];
+	const limit = paths.length > maxPathspecs ? [] : ['--', ...paths.map(literalPath)];
 	return git.fields(['--no-optional-locks', 'status', '--porcelain', '-z', '--no-renames', '-uno', ...limit]);
 }
 

@@ -19,7 +19,7 @@ import { listTasks } from '../tracker/work/tasks.ts';
 import { commitsOf } from './epic-diff.ts';
 import { plansFolder, type Repository } from './repository.ts';
 import { inScratch, writeTree } from './scratch.ts';
-import { branchLine, landedLine, type LandCommit, upkeepMessage } from './upkeep.ts';
+import { branchLine, landAs, landedLine, type LandCommit } from './upkeep.ts';
 
 /** The plan in the user's checkout. */
 interface Copy {
@@ -75,11 +75,8 @@ export async function commitPlan(
 	if (tree !== undefined) {
 		const body = await bodyOf(db, repository.git, epicId, before, isOwn);
 		const subject = `Record the progress of ${epicId} in its plan`;
-		const messageFor = (isBorrowed: boolean): Promise<string> =>
-			upkeepMessage(repository.git, tip, { subject, type: 'docs', body, epicId: trailers ? epicId : null, isBorrowed });
-		let landed = await land({ branch, tree, parents: [tip], message: await messageFor(false) });
-		if ('refusal' in landed && landed.by === 'hook')
-			landed = await land({ branch, tree, parents: [tip], message: await messageFor(true) });
+		const message = { subject, type: 'docs', body, epicId: trailers ? epicId : null };
+		const landed = await landAs(repository.git, land, { branch, tree, parents: [tip] }, message);
 		if ('refusal' in landed && (await repository.git.branch(branch))?.commit !== tip)
 			return commitPlan(db, repository, epicId, options);
 		if ('refusal' in landed) {
@@ -93,7 +90,7 @@ export async function commitPlan(
 	writeBranch(db, epicId, { old_copy: branchOf(db, epicId).old_copy ?? '' });
 	if (!hasSameWording(text, acceptedPlan(db, epicId)))
 		messages.push(
-			`${copy.path} has edits on ${branch} that you have not accepted. See \`fuel accept-plan ${epicId} --dry-run\` there.`,
+			`${copy.path} has edits on ${branch} that you have not accepted. Switch to it, and see \`fuel plan diff ${epicId}\`.`,
 		);
 	return isDone ? [...messages, ...(await movePlan(db, repository, epicId, branch, text))] : messages;
 }
@@ -152,7 +149,7 @@ export async function planTree(
 	});
 }
 
-export async function copyOf(db: Database, repository: Repository, epicId: string): Promise<Copy> {
+async function copyOf(db: Database, repository: Repository, epicId: string): Promise<Copy> {
 	const { git, prefix } = repository;
 	const planFile = getEpic(db, epicId).plan_file;
 	const found = findEpicPlan(db.project, { id: epicId, planFile });
@@ -176,7 +173,7 @@ export function wasAccepted(db: Database, epicId: string, text: string): boolean
 }
 
 /** Takes a finished epic's uncommitted plan out of the checkout, where it would block the pull of its merge. */
-async function movePlan(
+export async function movePlan(
 	db: Database,
 	repository: Repository,
 	epicId: string,
@@ -185,7 +182,7 @@ async function movePlan(
 ): Promise<string[]> {
 	const { git } = repository;
 	const { path, text, state } = await copyOf(db, repository, epicId);
-	if (state !== 'untracked' && state !== 'edited') return [];
+	if ((state !== 'untracked' && state !== 'edited') || branch === (await checkedOut(repository))) return [];
 	if (text !== onBranch)
 		return [
 			`${path} has edits that ${branch} lacks, so it stays here, and git will not pull over it. To commit them, run \`fuel accept-plan ${epicId}\` before \`fuel pr\`.`,

@@ -34,8 +34,12 @@ export async function standingOf(
 	const branch = row.name;
 	if (branch === null || row.base === null || above.includes(epicId)) return undefined;
 	const last = landedCommits(db, epicId).at(-1)?.commit;
-	const tip = (await git.commitOf(`refs/heads/${branch}`)) ?? row.merged ?? (last && (await git.commitOf(last)));
-	const remote = (await remotesOf(git, branch))?.base.name;
+	const remotes = await remotesOf(git, branch);
+	const remote = remotes?.base.name;
+	let tip: string | undefined;
+	// The branch may have been deleted.
+	for (const name of [`refs/heads/${branch}`, row.merged, `refs/remotes/${remotes?.push.name}/${branch}`, last])
+		tip ??= name ? await git.commitOf(name) : undefined;
 	let base = row.base || (await defaultBranch(git, remote));
 	if (!tip || !base || base === branch) return undefined;
 	const absorbed = row.fork && (await git.commitOf(row.fork)) ? [row.fork] : [];

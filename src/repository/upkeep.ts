@@ -17,14 +17,27 @@ interface Message {
 	body: string[];
 	/** For the trailer. */
 	epicId: string | null;
-	/** Starts as the last commit's subject does, for a hook that wants a ticket or a scope there. */
-	isBorrowed?: boolean;
+}
+
+/** A hook may want a ticket or a scope at the subject's start. If it refuses, that of the last commit is tried. */
+export async function landAs(
+	git: Git,
+	land: LandCommit,
+	order: Omit<Parameters<LandCommit>[0], 'message'>,
+	message: Message,
+): ReturnType<LandCommit> {
+	const [tip = ''] = order.parents;
+	const landed = await land({ ...order, message: await upkeepMessage(git, tip, message) });
+	return 'refusal' in landed && landed.by === 'hook'
+		? land({ ...order, message: await upkeepMessage(git, tip, message, true) })
+		: landed;
 }
 
 export async function upkeepMessage(
 	git: Git,
 	tip: string,
-	{ subject, type, body, epicId, isBorrowed }: Message,
+	{ subject, type, body, epicId }: Message,
+	isBorrowed = false,
 ): Promise<string> {
 	const last = await git.run(['log', '-1', '--no-merges', '--no-show-signature', '--format=%s', tip, '--']);
 	const [conventional] = /^[a-z]+(\([^)]*\))?(?=!?: )/.exec(last) ?? [];

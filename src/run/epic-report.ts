@@ -1,7 +1,7 @@
 // What an epic delivered: for its last check step, for the end of that run, and for its pull request.
 import { prompt } from '../project/prompts.ts';
 import { changedFiles, diffCharacters, diffOf } from '../repository/diff.ts';
-import { changeOfEpic, commitsOf } from '../repository/epic-diff.ts';
+import { revisionsOfEpic, commitsOf } from '../repository/epic-diff.ts';
 import { clip } from '../system/words.ts';
 import type { RunFacts } from '../tracker/runs/store.ts';
 import { isRunning } from '../tracker/work/statuses.ts';
@@ -46,7 +46,7 @@ export async function wholeEpic(
 	const hasMoreGoals = isSelfGuided(task) && criteria.filter(({ met }) => !met).length > 1;
 	if (task.epic_id === null || merges !== null || hasMoreGoals || !unfinished.every(({ status }) => isRunning(status)))
 		return {};
-	const change = await changeOfEpic(db, git, task.epic_id);
+	const change = await revisionsOfEpic(db, git, task.epic_id);
 	const ranges =
 		change?.[0] === 'diff'
 			? [{ base: change[1], tip: change[2] }]

@@ -115,7 +115,7 @@ export class Runner {
 			const repository = await openRepository(db.project, this.options.env);
 			const batch = await this.openBatch(db, config, repository, { lendTerminal: this.options.lendTerminal });
 			for (const message of await closeIfMerged(db, repository)) this.emit({ type: 'warning', message });
-			if (wasHeld && findTask(db, id).status !== 'review') return true;
+			if (wasHeld && findTask(db, id).status !== 'review') return this.recordPlans(batch, false).then(() => true);
 			if (wasHeld) await restoreEpicBranch(db, repository, id, branchOptions(batch));
 			let hasLanded = false;
 			const unsubscribe = this.subscribe(({ type }) => (hasLanded ||= type === 'landed'));

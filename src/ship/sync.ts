@@ -3,6 +3,7 @@ import { branchesBelow } from '../repository/epic-branch.ts';
 import { log } from '../repository/epic-diff.ts';
 import { advanceTarget } from '../repository/fast-forward.ts';
 import { mergeCommits } from '../repository/merge.ts';
+import { movePlan, planTree } from '../repository/plan-commit.ts';
 import { rebaseCommits } from '../repository/rebase.ts';
 import { remotesOf } from '../repository/remotes.ts';
 import { plansFolder } from '../repository/repository.ts';
@@ -57,7 +58,14 @@ export function syncEpic(
 			const commit = (await repository.git.branch(branch))?.commit ?? null;
 			return { epic_id: id, branch, base: standing.base, outcome, commit, task_id };
 		};
-		if (standing.state === 'merged') return recordMerged(db, repository, id).then(() => result('merged'));
+		const merged = async (): Promise<SyncResult> => {
+			await recordMerged(db, repository, id);
+			// That of an unfinished epic is still here, where it would block the pull.
+			const plan = await planTree(db, repository, id, branch, false);
+			if (plan) (await movePlan(db, repository, id, branch, plan.text)).forEach(upkeep.say);
+			return result('merged');
+		};
+		if (standing.state === 'merged') return merged();
 		for (const parent of epicsWhere(db, 'name', branchOf(db, id).base ?? ''))
 			if (standing.base !== branchOf(db, id).base) await recordMerged(db, repository, parent);
 		await upkeep.openBranch(id);
@@ -73,6 +81,7 @@ export function syncEpic(
 			if (stopped) return result('stopped', stopped);
 		}
 		standing = await requireStanding(upkeep, id);
+		if (standing.state === 'merged') return merged();
 		const { base, baseTip, mergeBase, absorbed } = standing;
 		// Kept for a later rebase, which has to leave those commits out.
 		if (absorbed.length > 0) writeBranch(db, id, { fork: absorbed.at(-1) });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { isBranchName } from '../plan/branch.ts';
 import { isCrossEpic } from '../plan/model.ts';
 import { findEpicPlan, type PlanFile, planFileOf } from '../plan/store.ts';
+import { advanceTarget } from '../repository/fast-forward.ts';
 import { readLog } from '../repository/history/log.ts';
 import { wasAccepted } from '../repository/plan-commit.ts';
 import { openRepository, plansFolder, type Repository } from '../repository/repository.ts';
@@ -21,6 +22,8 @@ import { lookUpEpic } from '../tracker/work/epics.ts';
 export interface PushedPlan {
 	epicId: string;
 	file: PlanFile;
+	/** The branch's latest commit. */
+	tip?: string;
 	branch: Pick<EpicBranch, 'name' | 'base' | 'old_copy'>;
 }
 
@@ -45,6 +48,37 @@ export async function findPushedPlans(tracker: Tracker, env: NodeJS.ProcessEnv, 
 		// A plan that is here can be accepted without git.
 		if (['git', 'no_git', 'old_git'].includes(errorCode(error) ?? '') && lookUpEpic(db, epicId)) return [];
 		throw error;
+	} finally {
+		db.close();
+	}
+}
+
+/** Makes the local branches, or moves them forward. Gives sentences for the user. */
+export async function followPushed(
+	tracker: Tracker,
+	env: NodeJS.ProcessEnv,
+	plans: readonly PushedPlan[],
+): Promise<string[]> {
+	const { git } = await openRepository(tracker.project, env);
+	const db = tracker.open();
+	const messages: string[] = [];
+	try {
+		for (const {
+			epicId,
+			tip,
+			branch: { name },
+		} of plans) {
+			if (!tip || !name) continue;
+			const own = await git.branch(name);
+			if (!own) await git.run(['branch', '--no-track', name, tip]);
+			const isApart =
+				own &&
+				!(await git.isAncestor(tip, own.commit)) &&
+				(await advanceTarget(db, git, { branch: name, base: own.commit, commit: tip }));
+			const advice = isApart ? ` Your own lacks some of its commits: run \`fuel sync ${epicId}\`.` : '';
+			messages.push(`The plan of ${epicId} was read from the branch ${name}.${advice}`);
+		}
+		return messages;
 	} finally {
 		db.close();
 	}
@@ -88,7 +122,7 @@ async function findPushed(
 		const newest =
 			epic && (wasAccepted(db, epicId, text) ? currentPlan(db, epicId, text) : withoutReopened(db, epicId, text));
 		const file = planFileOf(own?.path ?? join(git.cwd, path), Buffer.from(newest ?? text), name);
-		if (file.plan.id === epicId) return { epicId, file, branch: { name, base, old_copy: own?.text ?? '' } };
+		if (file.plan.id === epicId) return { epicId, file, tip, branch: { name, base, old_copy: own?.text ?? '' } };
 	}
 	return undefined;
 }

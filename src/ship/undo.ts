@@ -5,10 +5,11 @@ import { findWork } from '../repository/history/contained.ts';
 import { mergeCommits } from '../repository/merge.ts';
 import { currentBranch } from '../repository/repository.ts';
 import { fetchBranches } from '../repository/standing.ts';
-import { upkeepMessage } from '../repository/upkeep.ts';
+import { landAs } from '../repository/upkeep.ts';
 import type { Runner, Upkeep } from '../run/runner.ts';
 import { FuelError } from '../system/errors.ts';
 import { shortHash } from '../system/git.ts';
+import { inert } from '../system/mentions.ts';
 import { clip, listSome } from '../system/words.ts';
 import { reopenTasks } from '../tracker/changes/close.ts';
 import { pauseWork } from '../tracker/changes/pause.ts';
@@ -126,20 +127,10 @@ export function undoTask(runner: Runner, reference: string): Promise<{ branch: s
 			});
 		if (!commit) {
 			upkeep.say(`Checking ${branch} without ${id}.`);
-			const subject = `Revert "${clip(title, 50)}"`;
-			const message = await upkeepMessage(git, tip, {
-				subject,
-				type: 'revert',
-				body,
-				epicId: config.commit.trailers ? epic_id : null,
-			});
-			const landed = await land({
-				branch,
-				tree,
-				parents: [tip],
-				message,
-				checks: [...new Set([...checks, ...config.verify])],
-			});
+			const subject = `Undo "${inert(clip(title, 50))}"`;
+			const message = { subject, type: 'revert', body, epicId: config.commit.trailers ? epic_id : null };
+			const order = { branch, tree, parents: [tip], checks: [...new Set([...checks, ...config.verify])] };
+			const landed = await landAs(git, land, order, message);
 			if ('refusal' in landed)
 				throw landed.by === 'check'
 					? refusal(landed.refusal)

@@ -138,7 +138,6 @@ test('what is reworded after the check is judged again before it is ticked', asy
 	expect((await repo.json('epic:show', epic)).criteria).toMatchObject([{ met: true, proof: 'reviewed' }]);
 });
 
-
 test("the slower of two tasks is held to the epic's criteria only with the faster one's work", async () => {
 	const slow = gate();
 	const repo = await repository({

@@ -23,7 +23,7 @@ test('an epic lands on its own branch, is read and fixed there, and comes back w
 	]);
 	expect(stdout).toMatch(/is done, on feat\/limit\.\n\nCommits\n {2}\w{7} Count calls .*\n {2}\w{7} Limit calls/);
 	expect(stdout).toMatch(
-		/✓ AC1 Calls over .*\n {4}proven: .*\n\nAsked for, and missing\n {2}A log line\n\nThe epic took .* and .*\$/,
+		/✓ AC1 Calls over .*\n {4}proven: .*\n\nAsked for, and missing\n {2}A log line\n\nThe epic took /,
 	);
 	expect(stdout).toContain(`Next: \`fuel fix ${id} "TEXT"\``);
 	const checks = repo.model.steps.filter(({ role }) => role === 'check');

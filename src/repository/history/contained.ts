@@ -12,7 +12,7 @@ export interface WorkToFind {
 	mark?: string;
 }
 
-const mostLaterCommits = 50;
+const maxLaterCommits = 50;
 
 /** The commit of `head` that brought the work: by its hash, its mark, or all its lines. */
 export async function findWork(
@@ -73,7 +73,7 @@ export async function hasCommit(
 		'--stdin',
 	];
 	const later = (await git.run(descendants, { input: known.map((hash) => `${hash}\n`).join('') })).split('\n');
-	for (const tip of [commit, ...later.filter(Boolean)].slice(0, mostLaterCommits))
+	for (const tip of [commit, ...later.filter(Boolean)].slice(0, maxLaterCommits))
 		if (await findWork(repository, head, { base: fork, tip })) return true;
 	return false;
 }

@@ -2,7 +2,7 @@ import { literalPath } from '../../system/git.ts';
 import { plansFolder, type Repository } from '../repository.ts';
 import { type ChangedLine, changedLines, patchOptions, readLog } from './log.ts';
 
-const mostCommits = 100;
+const maxCommits = 100;
 
 /** The latest commit of a branch whose work the base has taken in under other hashes: squashed, or rebased one by one. */
 export async function squashedUpTo(
@@ -17,7 +17,7 @@ export async function squashedUpTo(
 			.sort()
 			.join('\n');
 	const own = (
-		await readLog(git, [...patchOptions, '--first-parent', '--no-merges', `-${mostCommits}`, `${fork}..${tip}`])
+		await readLog(git, [...patchOptions, '--first-parent', '--no-merges', `-${maxCommits}`, `${fork}..${tip}`])
 	).reverse();
 	const touched = await git.fields(['log', '-z', '--format=', '--name-only', '--no-renames', `${fork}..${tip}`, '--']);
 	const paths = [...new Set(touched)].filter((path) => !path.startsWith(plans) && !path.includes('\n'));
@@ -31,7 +31,7 @@ export async function squashedUpTo(
 	if (known.size === 0) return undefined;
 
 	// Given a commit and another, git shows the difference between them.
-	const commits = (await git.run(['rev-list', '--first-parent', `-${mostCommits}`, `${fork}..${tip}`])).split('\n');
+	const commits = (await git.run(['rev-list', '--first-parent', `-${maxCommits}`, `${fork}..${tip}`])).split('\n');
 	const sums = await git.run(['diff-tree', '--stdin', '--always', '--format=%x00', ...patchOptions], {
 		input: commits.map((commit) => `${commit} ${fork}\n`).join(''),
 	});
@@ -45,6 +45,6 @@ export async function squashedUpTo(
 	const signatures = own.map(({ lines }) => signatureOf(lines));
 	const firstNew = signatures.findIndex((signature) => signature !== '' && !known.has(signature));
 	const rebased = firstNew < 0 ? tip : signatures.slice(0, firstNew).some(Boolean) && own[firstNew - 1]?.hash;
-	if (own.length === mostCommits || !rebased) return squashed;
+	if (own.length === maxCommits || !rebased) return squashed;
 	return squashed && commits.indexOf(squashed) < commits.indexOf(rebased) ? squashed : rebased;
 }
