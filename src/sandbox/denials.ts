@@ -19,6 +19,7 @@ export interface Evidence {
 	output: string;
 	hasFailed: boolean;
 	withheld: readonly string[];
+	refusedHosts: readonly string[];
 }
 
 const fileComplaint =
@@ -32,7 +33,10 @@ const defaultPorts: [RegExp, number][] = [
 ];
 
 /** The kernel tells nobody what it refused. So this takes what the output names, and checks that it is there outside. */
-export function findDenials(policy: Policy, { command, cwd, output, hasFailed, withheld }: Evidence): Denial[] {
+export function findDenials(policy: Policy, evidence: Evidence): Denial[] {
+	const { command, cwd, output, hasFailed, withheld, refusedHosts } = evidence;
+	// Browsers and update checks try many hosts that nobody misses.
+	const hosts = refusedHosts.filter((host) => hasFailed || output.includes(host) || /\b403\b/.test(output));
 	const lines = output.split('\n').map((line) => line.slice(0, 1000));
 	const paths = lines
 		.filter((line) => fileComplaint.test(line))
@@ -52,6 +56,7 @@ export function findDenials(policy: Policy, { command, cwd, output, hasFailed, w
 	const words = new Set(hasFailed ? `${command} ${output}`.match(/\w+/g) : []);
 	const variables = withheld.filter((name) => words.has(name));
 	return distinct([
+		...hosts.map((value): Denial => ({ setting: 'sandbox.hosts', value })),
 		...paths,
 		...(portComplaint.test(output) ? closedPorts(policy, command, lines) : []).map(
 			(value): Denial => ({ setting: 'sandbox.ports', value }),

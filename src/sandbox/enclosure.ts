@@ -6,7 +6,7 @@ import { errorMessage, FuelError } from '../system/errors.ts';
 import { findProgram, type Finished } from '../system/processes.ts';
 import { findObstacle, refusal } from './availability.ts';
 import { type Command, launchOf } from './command-line.ts';
-import { type Denial, distinct, findDenials } from './denials.ts';
+import { type Denial, findDenials } from './denials.ts';
 import { type Keeper, startKeeper } from './keeper.ts';
 import { type Network, openNetwork } from './network.ts';
 import type { Policy, SandboxOptions } from './policy/policy.ts';
@@ -77,9 +77,15 @@ export class Enclosure {
 				},
 			},
 		);
-		const evidence = { command: [command].flat().join(' '), cwd, output, hasFailed: exit.exitCode !== 0, withheld };
-		const hosts = this.#refusedHosts.slice(refusedBefore).map((value): Denial => ({ setting: 'sandbox.hosts', value }));
-		const denials = policy ? distinct([...hosts, ...findDenials(policy, evidence)]) : [];
+		const evidence = {
+			command: [command].flat().join(' '),
+			cwd,
+			output,
+			hasFailed: exit.exitCode !== 0,
+			withheld,
+			refusedHosts: this.#refusedHosts.slice(refusedBefore),
+		};
+		const denials = policy ? findDenials(policy, evidence) : [];
 		return { ...exit, ...kept, timedOut: limit?.aborted ?? false, denials };
 	}
 

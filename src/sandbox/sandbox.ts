@@ -1,8 +1,5 @@
 // The one place where a task's command starts.
 import { randomUUID } from 'node:crypto';
-import { dirname, join } from 'node:path';
-import { isInside } from '../project/project.ts';
-import { isSecretFile } from '../project/secrets.ts';
 import { realPath } from '../system/files.ts';
 import { findProgram, runProcess } from '../system/processes.ts';
 import { isSandboxOn } from './availability.ts';
@@ -10,19 +7,18 @@ import { type Command, launchOf } from './command-line.ts';
 import { type Denial, describeDenials, distinct } from './denials.ts';
 import { Enclosure, ownVariables, type Ran, type RunOptions } from './enclosure.ts';
 import { knownSecrets, redact } from './leaks.ts';
-import { isShown, type Rule, ruleFor, settle } from './policy/paths.ts';
+import { type Denies, listFiles, rulesDenying, type Use } from './policy/deny-rules.ts';
+import { isShown, ruleFor, settle } from './policy/paths.ts';
 import { type Extras, grantedRules, type Grants, placesOf, policyFor, type SandboxOptions } from './policy/policy.ts';
 import { findRegistries, hasTokens } from './policy/registries.ts';
 import { openShell, type Shell } from './shell.ts';
 import { endMarked } from './strays.ts';
 
-export type { Command, Denial, Grants, Ran, RunOptions, SandboxOptions };
-
-export type Use = 'read' | 'write';
+export type { Command, Denial, Grants, Ran, RunOptions, SandboxOptions, Use };
 
 export interface StepOptions extends Grants {
 	/** The team's deny rules. */
-	denies?: (path: string, use: Use) => boolean;
+	denies?: Denies;
 	/** For every command. */
 	env?: NodeJS.ProcessEnv;
 }
@@ -75,8 +71,11 @@ export class Sandbox {
 	open({ denies, env, ...grants }: StepOptions = {}): SandboxStep {
 		let enclosure: Promise<Enclosure> | undefined;
 		let shell: Promise<Shell> | undefined;
-		const enclose = async (): Promise<Enclosure> =>
-			this.#enclose({ ...grants, denied: denies && this.isOn ? await this.#deniedPaths(denies) : [] });
+		const enclose = async (): Promise<Enclosure> => {
+			if (!denies || !this.isOn) return this.#enclose(grants);
+			const { stdout } = await this.run(listFiles);
+			return this.#enclose({ ...grants, denied: rulesDenying(denies, stdout, policyFor(this.#options, grants).rules) });
+		};
 		const run: SandboxStep['run'] = async (command, options) =>
 			this.#note(
 				await (await (enclosure ??= enclose())).run(command, { ...options, env: { ...env, ...options?.env } }),
@@ -136,38 +135,5 @@ export class Sandbox {
 			onExit: () => endMarked(mark),
 		});
 		return { ...finished, denials: [] };
-	}
-
-	/** Dependencies and builds are left alone: teams deny `dist` to save tokens, and the tests still need it. */
-	async #deniedPaths(denies: NonNullable<StepOptions['denies']>): Promise<Rule[]> {
-		const list = 'git ls-files -zco --exclude-standard; printf "\\0"; git ls-files -zoi --exclude-standard --directory';
-		const { stdout } = await this.run([
-			'/bin/sh',
-			'-c',
-			`cd "$(git rev-parse --show-toplevel)" && printf '%s\\0' "$PWD" && { ${list}; }`,
-		]);
-		const [top = '', ...names] = stdout.split('\0');
-		const ignoredFrom = names.indexOf('');
-		const files = names
-			.filter((name, index) => index < ignoredFrom || isSecretFile(name))
-			.map((name) => join(top, name));
-		const { rules } = policyFor(this.#options);
-		const found = new Map<string, Rule>();
-		for (const file of [...files, ...rules.filter(isShown).map(({ path }) => path)]) {
-			if (!denies(file, 'write')) continue;
-			const use = denies(file, 'read') ? 'read' : 'write';
-			let path = file;
-			// A rule for a whole folder also fits a name that is not there.
-			while (isInside(top, dirname(path)) && dirname(path) !== top && denies(join(dirname(path), '\u0001'), use))
-				path = dirname(path);
-			// A link's target has rules of its own.
-			if (
-				realPath(path) === path &&
-				found.get(path)?.access !== 'secret' &&
-				(use === 'read' || ruleFor(rules, path).access === 'write')
-			)
-				found.set(path, { path, access: use === 'read' ? 'secret' : 'read' });
-		}
-		return [...found.values()];
 	}
 }

@@ -23,6 +23,8 @@ test.each([
 	['GIT_CONFIG_KEY_0', 'http.extraheader', 'http.extraheader'],
 	['GIT_CONFIG_VALUE_0', 'Authorization: Basic bWU6cGFzc3dvcmQ=', ''],
 	['TOKENIZERS_PARALLELISM', 'false', 'false'],
+	['AUTH_URL', 'https://example.com/auth', 'https://example.com/auth'],
+	['SLACK_WEBHOOK_URL', 'https://example.com/a', undefined],
 	['PWD', '/work', '/work'],
 ])('a command gets %s=%s as %j', (name, value, wanted) => {
 	expect(filterVariables({ [name]: value }, { isAllowed: () => false, keys: [], blanked: [] }).env[name]).toBe(wanted);

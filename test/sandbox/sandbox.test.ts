@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
@@ -29,6 +29,7 @@ describe.each(modes)('with the sandbox %s', (FUEL_SANDBOX) => {
 			expect(await runner.run('sleep 600', { timeoutMs: 50 })).toMatchObject({ timedOut: true, signal: 'SIGTERM' });
 			expect((await runner.run(['no-such-program'])).startError).toBe('ENOENT');
 		}
+		expect((await open().run(`: ${'x'.repeat(2 ** 21)}`)).startError).toBe('E2BIG');
 	});
 
 	test("an agent's shell keeps a daemon from call to call, and the step's end ends it", async () => {
@@ -91,6 +92,21 @@ describe.skipIf(!hasSandbox)('the sandbox', () => {
 		const denies = (path, use) => /private\/|key\.txt/.test(path) || (use === 'write' && path.endsWith('frozen.txt'));
 		const { stdout } = await open({ denies }).run('echo x > frozen.txt; echo x > private/b; cat private/a *.txt');
 		expect([stdout, existsSync(join(cwd, 'private/b'))]).toEqual(['f', false]);
+	});
+
+	test("goes on with a step after a command ended the sandbox's first process", async () => {
+		const step = sandboxOf(project()).open();
+		expect((await step.run('kill -9 $PPID; sleep 600')).signal).toBe('SIGKILL');
+		expect((await step.run('echo again')).stdout).toBe('again\n');
+	});
+
+	test('finds a home that lies behind a link, and programs that are installed in it', async () => {
+		const repo = project();
+		symlinkSync(repo.home, join(repo.top, 'link'));
+		writeIn(repo.home, { 'tool/bin/tool': '#!/bin/sh\ncat ~/tool/lib/text', 'tool/lib/text': 'found' }, 0o755);
+		symlinkSync(join(repo.home, 'tool/bin/tool'), join(repo.bin, 'tool'));
+		const { sandbox } = sandboxOf(repo, { env: { HOME: join(repo.top, 'link') } });
+		expect((await sandbox.run('touch ~/.toolrc && tool')).stdout).toBe('found');
 	});
 
 	test('gives four jobs the same port, each its own', async () => {

@@ -23,9 +23,9 @@ const programs = {
 /**
  * A project whose tasks are the entries of `tasks`, by title: each is a choice for the do step.
  * A tool that is missing fails the test. `install` is run in the checkout, and what it leaves there is committed or ignored.
- * With `sandbox`, which holds its settings, every command runs in it. `results` has what the commands told the model.
+ * Every command runs in the sandbox, whose settings are `sandbox`. `results` has what the commands told the model.
  */
-export async function toolchainProject({ tools = [], env = {}, install, tasks, files, config, sandbox }) {
+export async function toolchainProject({ tools = [], env = {}, install, tasks, files, config, sandbox = {} }) {
 	const repo = await repository({ files });
 	repo.results = [];
 	// Fuel's own agent, which starts in no time.
@@ -44,7 +44,7 @@ export async function toolchainProject({ tools = [], env = {}, install, tasks, f
 		if (!path || !existsSync(path)) throw new Error(`${tool} is not installed. See .ci/run.`);
 		symlinkSync(path, join(repo.bin, name));
 	}
-	Object.assign(repo.env, env, sandbox && { FUEL_SANDBOX: 'on' });
+	Object.assign(repo.env, { FUEL_SANDBOX: 'on' }, env);
 	repo.sh = (command) =>
 		execFileSync('bash', ['--norc', '-ec', command], {
 			cwd: repo.root,

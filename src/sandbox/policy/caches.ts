@@ -42,7 +42,8 @@ export function provideCaches(
 		rules: [
 			{ path: cache, access: 'write', source: own('cache') },
 			...inHome.map((name): Rule => ({ path: join(home, name), access: 'write', source: own(name) })),
-			{ path: folder, access: 'write' },
+			// Not their folder, where a command could put a link in the place of one.
+			...['yarn', 'go'].map((name): Rule => ({ path: own(name), access: 'write' })),
 			{ path: downloads, access: 'read' },
 		],
 		env: {

@@ -1,7 +1,6 @@
 // The rules for paths, which the wall and the agents' own file tools both follow.
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { isInside } from '../../project/project.ts';
 
 /**
  * `scratch` is an empty folder that takes writes and ends with the step. `closed` is empty and refuses them.
@@ -47,8 +46,12 @@ export function settle(given: readonly Rule[]): PathRules {
 }
 
 export function ruleFor(rules: readonly Rule[], path: string): Rule {
-	const holds = (rule: Rule): boolean => path.startsWith(rule.path) && isInside(rule.path, path);
-	return rules.findLast(holds) ?? { path: '/', access: 'closed' };
+	return rules.findLast((rule) => holds(rule.path, path)) ?? { path: '/', access: 'closed' };
+}
+
+/** For paths that are absolute and normal already. A policy asks this thousands of times. */
+export function holds(folder: string, path: string): boolean {
+	return path.startsWith(folder) && (folder === '/' || path.length === folder.length || path[folder.length] === '/');
 }
 
 /** Whether a command sees the real file there. */
@@ -58,23 +61,18 @@ export function isShown({ access, source }: Rule): boolean {
 
 /** Undefined for a path that leads nowhere. */
 export function followLinks(path: string): { real: string; links: [path: string, target: string][] } | undefined {
+	if (!existsSync(path)) return undefined;
 	const links: [string, string][] = [];
 	const ahead = path.split('/');
 	let real = '/';
-	try {
-		for (let name = ahead.shift(); name !== undefined && links.length < 40; name = ahead.shift()) {
-			const next = join(real, name);
-			const stats = lstatSync(next, { throwIfNoEntry: false });
-			if (!stats) return undefined;
-			if (stats.isSymbolicLink()) {
-				const target = readlinkSync(next);
-				links.push([next, target]);
-				ahead.unshift(...target.split('/'));
-				if (target.startsWith('/')) real = '/';
-			} else real = next;
-		}
-	} catch {
-		return undefined;
+	for (let name = ahead.shift(); name !== undefined; name = ahead.shift()) {
+		const next = join(real, name);
+		if (lstatSync(next, { throwIfNoEntry: false })?.isSymbolicLink()) {
+			const target = readlinkSync(next);
+			links.push([next, target]);
+			ahead.unshift(...target.split('/'));
+			if (target.startsWith('/')) real = '/';
+		} else real = next;
 	}
-	return links.length < 40 ? { real, links } : undefined;
+	return { real, links };
 }

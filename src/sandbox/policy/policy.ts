@@ -2,11 +2,11 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { Config } from '../../project/config/schema.ts';
-import { isInside, type Project } from '../../project/project.ts';
+import type { Project } from '../../project/project.ts';
 import { realPath } from '../../system/files.ts';
 import { keeperFile } from '../keeper.ts';
 import { type Places, provideCaches } from './caches.ts';
-import { type Access, type PathRules, type Rule, settle } from './paths.ts';
+import { type Access, holds, type PathRules, type Rule, settle } from './paths.ts';
 import { findRegistries, type Registries, settingsFiles, withoutTokens } from './registries.ts';
 import { credentialStores, toolchainPaths } from './toolchains.ts';
 import { filterVariables, isRegistryVariable } from './variables.ts';
@@ -86,11 +86,11 @@ export function policyFor(options: SandboxOptions, extras: Extras = {}): Policy 
 	const checkouts = [...folders, dirname(project.sharedDir)];
 	const sockets = config.sandbox.sockets.map((path) => expand(path, project.root, home));
 	const isInCheckout = (path: string): boolean =>
-		checkouts.some((folder) => isInside(folder, path) && !isInside(folder, home));
+		checkouts.some((folder) => holds(folder, path) && !holds(folder, home));
 	const paths = settle([
 		...all('read', toolchainPaths(home, cache, env)).filter(({ path }) => !isInCheckout(path)),
 		...all('closed', checkouts),
-		...all('scratch', ['/tmp', '/var/tmp', home]),
+		...all('scratch', ['/tmp', '/var/tmp', env.HOME || home]),
 		...caches.rules,
 		...all('read', [process.execPath, keeperFile()], extras.read, sockets),
 		...grantedRules(options),

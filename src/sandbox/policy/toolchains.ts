@@ -1,14 +1,13 @@
 // What a command may read outside its workspace: the system, and the programs that the user has installed.
 import { existsSync, readdirSync } from 'node:fs';
-import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isInside } from '../../project/project.ts';
-import { followLinks } from './paths.ts';
+import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
+import { followLinks, holds } from './paths.ts';
 
 const words = (...lines: string[]): string[] => lines.flatMap((line) => line.split(' '));
 
 const system = words(
 	'/usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /gnu/store /home/linuxbrew',
-	'/run/current-system /run/opengl-driver /var/cache/fontconfig /var/lib/dpkg',
+	'/run/current-system /run/opengl-driver /var/cache/fontconfig /var/lib/dpkg /var/lib/sss/mc /var/lib/sss/pipes/nss',
 	'/System/Library /System/Cryptexes /System/Volumes/Preboot /Library /Applications /private/var/db /private/var/select',
 );
 const inHome = words(
@@ -18,7 +17,10 @@ const inHome = words(
 	...words('fnm mise uv/python uv/tools pipx pnpm/global pnpm/.tools gem fonts').map((name) => `.local/share/${name}`),
 	'.local/state/mise .yarn/berry/cache .yarn/releases',
 );
-const browsers = words('ms-playwright puppeteer Cypress selenium');
+// Downloaded from hosts that are no registries. pre-commit works from a cache that it can't write.
+const inCache = words('ms-playwright puppeteer Cypress selenium pre-commit');
+// WSL puts dozens of these on PATH. They are slow to list, and their programs can't start in a sandbox.
+const windowsDrive = /^\/mnt\/[a-z]\//;
 const toolVariables = words(
 	'JAVA_HOME GOROOT RUSTUP_HOME PYENV_ROOT NVM_DIR VOLTA_HOME FNM_DIR ASDF_DATA_DIR MISE_DATA_DIR CONDA_PREFIX',
 	'ANDROID_HOME DOTNET_ROOT UV_PYTHON_INSTALL_DIR PLAYWRIGHT_BROWSERS_PATH LD_LIBRARY_PATH PKG_CONFIG_PATH',
@@ -42,19 +44,23 @@ export function credentialStores(home: string): string[] {
 }
 
 export function toolchainPaths(home: string, cache: string, env: NodeJS.ProcessEnv): string[] {
-	const pathsIn = (name: string): string[] => (env[name] ?? '').split(delimiter).filter(isAbsolute);
+	const pathsIn = (name: string): string[] =>
+		(env[name] ?? '')
+			.split(delimiter)
+			.filter((path) => isAbsolute(path) && !windowsDrive.test(path))
+			.map((path) => resolve(path));
 	const known = [
 		...system,
 		...inHome.map((name) => join(home, name)),
-		...browsers.map((name) => join(cache, name)),
+		...inCache.map((name) => join(cache, name)),
 		...toolVariables.flatMap(pathsIn),
 	];
-	const isUnknown = (path: string): boolean => !known.some((folder) => isInside(folder, path));
+	const isUnknown = (path: string): boolean => !known.some((folder) => holds(folder, path));
 	const folders = [...pathsIn('PATH'), dirname(process.execPath)].filter(isUnknown);
 	const programs = folders.flatMap(linksIn);
 	const places = [...folders, ...programs].flatMap((path) => followLinks(path)?.real ?? []).filter(isUnknown);
 	const isTooWide = (path: string): boolean =>
-		[join(home, '.local', 'share'), cache, '/tmp', '/var', '/run'].some((folder) => isInside(path, folder));
+		[join(home, '.local', 'share'), cache, '/tmp', '/var', '/run'].some((folder) => holds(path, folder));
 	return [...known, ...folders, ...programs, ...places.flatMap(installationOf)].filter((path) => !isTooWide(path));
 }
 

@@ -2,6 +2,9 @@
 
 const secretName =
 	/(^|_)(KEY|PASS|PWD(?<=_PWD)|PAT|AUTH|AUTHORIZATION|CREDENTIALS?|CREDS|DSN|COOKIE|JWT|WEBHOOK|OP_SESSION)(_|$)|(API|ACCESS|PRIVATE)_?KEY|TOKEN(_|$)|SECRET|PASSW(OR)?D|PASSPHRASE/i;
+// Such as AUTH_URL, or GIT_CONFIG_KEY_0, without which git fails.
+const aboutSecret =
+	/^GIT_CONFIG_KEY_|^(?!.*WEBHOOK).*_(UR[LI]|HOST|DOMAIN|DIR|PATH|FILE|NAME|ISSUER|AUDIENCE|ENABLED|TTL)$/i;
 const secretValue =
 	/:\/\/[^\s/@]*:[^\s/@]+@|-----BEGIN [A-Z ]*PRIVATE KEY|\b(Bearer|Basic) [\w+/=.-]{12}|\b(password|pwd|accountkey)=[^\s;]|^(gh[pousr]_|github_pat_|glpat-|sk-|[sr]k_live_|xox[abpr]-|npm_|AKIA|AIza|eyJ)[\w.-]{16,}$/i;
 // They lead to the user's agents, desktop and daemons, none of which is there.
@@ -11,8 +14,7 @@ const registryName =
 	/^(NPM_|NODE_AUTH_TOKEN$|YARN_|PNPM_|BUN_|COREPACK_|PIP_|UV_|POETRY_|CARGO_REGISTR|GOPROXY$|BUNDLE_)/i;
 
 export function holdsSecret(name: string, value: string): boolean {
-	// Git fails without one of these names, and they are only the names of settings.
-	return (secretName.test(name) && !name.startsWith('GIT_CONFIG_KEY_')) || secretValue.test(value);
+	return (secretName.test(name) && !aboutSecret.test(name)) || secretValue.test(value);
 }
 
 export function isRegistryVariable(name: string): boolean {

@@ -3,6 +3,7 @@ import { type ChildProcess, execFileSync, spawn } from 'node:child_process';
 import { closeSync, constants, mkdirSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, Socket } from 'node:net';
 import { dirname } from 'node:path';
+import { errorCode, errorMessage } from '../../system/errors.ts';
 import type { FromKeeper, Launch, Stream, ToKeeper } from './protocol.ts';
 
 const graceMs = 3000;
@@ -12,7 +13,7 @@ const children = new Map<number, ChildProcess>();
 process.title = 'fuel-sandbox';
 process.on('message', (message: ToKeeper) => {
 	if (message.type === 'prepare') return void prepare(message.ports, message.files);
-	if (message.type === 'start') return start(message.id, message.launch);
+	if (message.type === 'start') return tryToStart(message.id, message.launch);
 	const child = children.get(message.id);
 	if (message.type === 'stop') {
 		signalGroup(child, 'SIGTERM');
@@ -48,6 +49,15 @@ function handOver(port: number, host: string): Promise<unknown> {
 		const message: FromKeeper = { type: 'listening', port };
 		server.listen(port, host, () => process.send?.(message, server, {}, () => server.close(resolve)));
 	});
+}
+
+function tryToStart(id: number, launch: Launch): void {
+	try {
+		start(id, launch);
+	} catch (error) {
+		const startError = errorCode(error) ?? errorMessage(error);
+		send({ type: 'exit', id, exit: { exitCode: undefined, signal: undefined, startError } });
+	}
 }
 
 function start(id: number, { program, args, cwd, env }: Launch): void {
