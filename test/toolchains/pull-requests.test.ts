@@ -1,18 +1,16 @@
-// The real gh against a scripted API, the real ssh-keygen, and the workflows of docs/teams.md.
+// The real gh against a scripted API, the real ssh-keygen, and the workflow of docs/pull-requests.md.
 import { execFile, execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { expect, inject, test } from 'vitest';
 import { parse } from 'yaml';
 import { call } from '../../harness/scripted-api.js';
 import { hostRemote, scriptedGitHub } from '../../harness/scripted-github.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { limits, teamRepository } from '../ship/teams.js';
 
-const workflows = [
-	...readFileSync(new URL('../../docs/teams.md', import.meta.url), 'utf8').matchAll(/```yaml\n(name:.*?)```/gs),
-].map(([, yaml]) => yaml);
+const [, workflow] = /```yaml\n(.*?)```/s.exec(readFileSync(new URL('../../docs/pull-requests.md', import.meta.url), 'utf8'));
 
 /** A clone of acme/app. */
 async function hosted(options) {
@@ -202,62 +200,60 @@ test('a signing key with a passphrase holds the task, and fuel land asks for it'
 	expect(repo.git('cat-file', 'commit', 'feat/limit')).toContain('BEGIN SSH SIGNATURE');
 });
 
-test('the workflows pass actionlint', () => {
-	expect(workflows).toHaveLength(2);
-	for (const input of workflows) expect(execFileSync('actionlint', ['-'], { input, encoding: 'utf8' })).toBe('');
+test('the workflow passes actionlint', () => {
+	expect(execFileSync('actionlint', ['-'], { input: workflow, encoding: 'utf8' })).toBe('');
 });
 
-test('the workflows run an epic from a fresh clone, go on from its branch, and verify it', async () => {
+test.runIf(inject('hasSandbox'))('the workflow runs an epic from a fresh clone, goes on from its branch, and shows its token to no task', async () => {
 	const manifest = { name: 'app', version: '1.0.0' };
 	const lock = { ...manifest, lockfileVersion: 3, packages: { '': manifest } };
+	const hasNoToken = 'test -z "$GH_TOKEN"';
 	let isStuck = true;
+	const work = { T1: 'echo "count$GH_TOKEN" > count.txt', T2: 'echo refuse > limit.txt' };
 	const [repo, github] = await hosted({
 		files: { 'package.json': JSON.stringify(manifest), 'package-lock.json': JSON.stringify(lock) },
-		model: { check: ({ task }) => (isStuck && task.plan_key === 'T2' ? { stop: 'dependency_blocked' } : {}) },
+		config: { verify: [hasNoToken], notify: 'true' },
+		model: { do: ({ task }) => (isStuck && task.plan_key === 'T2' ? { stop: 'dependency_blocked' } : { run: work[task.plan_key] }) },
 	});
 	const id = await repo.load(limits);
 	repo.commit('Plan');
 	repo.git('push', '-q');
-	const { ANTHROPIC_API_KEY, GH_TOKEN, ...plain } = repo.env;
+	const { ANTHROPIC_API_KEY, GH_TOKEN, FUEL_SANDBOX: _off, ...plain } = repo.env;
 	const values = { 'inputs.epic': id, 'secrets.ANTHROPIC_API_KEY': ANTHROPIC_API_KEY, 'github.token': GH_TOKEN };
+	const { env: shared, jobs } = parse(workflow);
 	let clones = 0;
-	/** Gives each step's exit code. The sandbox has Fuel and Claude Code installed already. */
-	async function runJob(yaml, prepare = () => {}) {
+	/** Gives each step's exit code. The programs are installed already. */
+	async function runJob(steps, prepare = () => {}) {
 		const cwd = join(repo.top, `clone-${++clones}`);
 		repo.git('clone', '-q', repo.url, cwd);
+		for (const hook of ['pre-commit', 'pre-push'])
+			writeFileSync(join(cwd, '.git/hooks', hook), `#!/bin/sh\n${hasNoToken}\n`, { mode: 0o755 });
 		prepare(cwd);
-		const [job] = Object.values(parse(yaml).jobs);
 		const codes = [];
-		for (const step of job.steps.filter(({ run }) => run && !run.startsWith('npm install -g'))) {
-			const given = Object.entries({ ...job.env, ...step.env }).map(([name, value]) => [
-				name,
-				values[value.slice(4, -3)],
-			]);
+		for (const step of steps.filter(({ run, name }) => run && name !== 'Install')) {
+			const given = Object.entries({ ...shared, ...step.env }).map(([name, value]) => [name, values[value.slice(4, -3)]]);
 			const env = { ...plain, npm_config_offline: 'true', ...Object.fromEntries(given) };
-			const { code = 0, stderr } = await promisify(execFile)('bash', ['-e', '-c', step.run], { cwd, env }).catch(
-				(error) => error,
-			);
+			const { code = 0, stderr } = await promisify(execFile)('bash', ['-e', '-c', step.run], { cwd, env }).catch((error) => error);
 			codes.push(code === 0 ? 0 : stderr);
 		}
 		return codes;
 	}
 
-	const [epicJob, verifyJob] = workflows;
-	expect(await runJob(epicJob)).toEqual([0, expect.stringContaining('fuel retry'), 0]);
-	expect(github.pulls).toMatchObject([
-		{ head: `acme:fuel/${id}`, base: 'main', body: expect.stringContaining('- [ ] T2 Limit calls') },
-	]);
+	const { steps } = jobs.epic;
+	expect(await runJob(steps.slice(0, -1))).toEqual([0, expect.stringContaining('fuel retry')]);
+	expect(repo.atRemote('show', `fuel/${id}:count.txt`)).toBe('count');
 	isStuck = false;
-	expect(await runJob(epicJob)).toEqual([0, 0, 0]);
-	expect(github.pulls).toMatchObject([{ body: expect.stringContaining('- [x] T2 Limit calls') }]);
-	expect(repo.atRemote('log', '--format=%s', `main..fuel/${id}`)).toMatch(/^Limit calls.*\nCount calls.*$/);
+	expect(await runJob(steps)).toEqual([0, 0, 0]);
+	expect(github.pulls).toMatchObject([{ head: `acme:fuel/${id}`, base: 'main', draft: false }]);
+	expect(repo.atRemote('log', '--format=%s', `main..fuel/${id}`).match(/^\w+ calls/gm)).toEqual(['Limit calls', 'Count calls']);
 
+	const verifying = [...steps.slice(0, 4), { run: 'fuel trust --yes && fuel verify --yes' }];
 	const detach = (cwd) => repo.git('-C', cwd, 'switch', '-q', '--detach', `origin/fuel/${id}`);
-	expect(await runJob(verifyJob, detach)).toEqual([0, 0]);
+	expect(await runJob(verifying, detach)).toEqual([0, 0]);
 	const broken = (cwd) => {
 		detach(cwd);
 		writeFileSync(join(cwd, 'limit.txt'), 'allow\n');
 		repo.git('-C', cwd, 'commit', '-qam', 'Allow all');
 	};
-	expect(await runJob(verifyJob, broken)).toEqual([0, expect.any(String)]);
+	expect(await runJob(verifying, broken)).toEqual([0, expect.any(String)]);
 });
