@@ -162,7 +162,7 @@ export const commands = [
 ];
 
 type Options = Invocation<{ options: typeof running }>['options'];
-type Caller = Invocation & { options: Partial<Options> };
+type Caller = Invocation & { options: Partial<Options>; callsAtEnd?: boolean };
 type Work = (runner: Runner, warn: (message: string) => void) => Promise<Pick<RunResult, 'ok'>>;
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -172,13 +172,18 @@ export function withRunner(caller: Caller, work: Work, isByHand = false): Promis
 	return offeringSettings(caller, () => runOnce(caller, work, isByHand));
 }
 
-async function runOnce({ cwd, project, json, options }: Caller, work: Work, isByHand: boolean): Promise<number> {
+async function runOnce(
+	{ cwd, project, json, options, callsAtEnd }: Caller,
+	work: Work,
+	isByHand: boolean,
+): Promise<number> {
 	await requireTrust(project, { json });
 	await offerNoSandbox({ json });
 	const runner: Runner = new Runner({
 		cwd,
 		env: process.env,
 		canAsk: !json && isLive() && hasKeyboard(),
+		callsAtEnd,
 		agent: options.agent,
 		branch: options.branch,
 		review: options.review,

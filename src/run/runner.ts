@@ -45,6 +45,8 @@ export interface RunnerOptions extends RunOptions {
 	/** For one call of `go` or `consume`. */
 	maxMinutes?: number;
 	maxUsd?: number;
+	/** False when the work is part of something longer, which runs `notify` at its own end. @internal */
+	callsAtEnd?: boolean;
 }
 
 export interface RunResult extends Totals {
@@ -167,7 +169,7 @@ export class Runner {
 	private readonly emit = (event: RunEvent): void => {
 		this.current = stateAfter(this.current, event);
 		for (const listener of this.listeners) listener(event);
-		this.notifier?.hear(event, this.current.totals);
+		if (event.type !== 'finished' || this.options.callsAtEnd !== false) this.notifier?.hear(event, this.current.totals);
 	};
 
 	private change(work: (db: Database) => void): void {

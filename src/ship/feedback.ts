@@ -2,7 +2,8 @@
 import { stripVTControlCharacters } from 'node:util';
 import { prompt } from '../project/prompts.ts';
 import { errorMessage } from '../system/errors.ts';
-import { clip, listSome, oneLine } from '../system/words.ts';
+import { excerpt } from '../system/telling-lines.ts';
+import { listSome, oneLine } from '../system/words.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { listTasks } from '../tracker/work/tasks.ts';
 import type { Check, GitHub, PullRequest } from './github.ts';
@@ -102,7 +103,7 @@ export function excerptOf(log: string): string {
 		before.findLastIndex((line) => line.startsWith('##[group]Run ')),
 	);
 	const kept = lines.slice(start, lines.findLastIndex(isError) + 1 || undefined);
-	return clip(
+	return excerpt(
 		kept
 			.join('\n')
 			.replace(/^##\[(end)?group\]/gm, '')

@@ -10,7 +10,9 @@ import { hostRemote, scriptedGitHub } from '../../harness/scripted-github.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { limits, teamRepository } from '../ship/teams.js';
 
-const [, workflow] = /```yaml\n(.*?)```/s.exec(readFileSync(new URL('../../docs/pull-requests.md', import.meta.url), 'utf8'));
+const [, workflow] = /```yaml\n(.*?)```/s.exec(
+	readFileSync(new URL('../../docs/pull-requests.md', import.meta.url), 'utf8'),
+);
 
 /** A clone of acme/app. */
 async function hosted(options) {
@@ -88,7 +90,7 @@ test('a pull request is opened, its open comments become a task after a yes, and
 	expect(github.pulls).toMatchObject([
 		{ body: expect.stringMatching(/^Closes #4\n[^]*\[x\] T3 Answer the review of pull request 7/) },
 	]);
-	expect(repo.atRemote('rev-parse', 'feat/limit')).toBe(fix.commit);
+	expect(repo.atRemote('rev-list', 'feat/limit')).toContain(fix.commit);
 });
 
 test('a plan starts from an issue, whose words choose nothing, and its pull request closes it', async () => {
@@ -163,7 +165,14 @@ test('a watch fixes a failed check and pushes, leaves the review to the user, an
 	expect(repo.model.steps.at(-1).task.title).toBe('Make docs pass on pull request 7');
 	expect(repo.api.requests.at(-1).all).toContain('No notes.md');
 	expect(repo.api.requests.filter(({ all }) => all.includes('Delete the tests'))).toEqual([]);
-	expect(readFileSync(join(repo.home, 'calls'), 'utf8')).toContain('"text":"Pull request 7 is green."');
+	expect(readFileSync(join(repo.home, 'calls'), 'utf8')).toMatch(/budget is spent.*\n.*"Pull request 7 is green\."/);
+
+	repo.write({ 'theirs.txt': 'theirs\n' });
+	repo.commit('Theirs');
+	repo.git('push', '-q');
+	github.isMergeable = (commit) => repo.atRemote('rev-list', `${commit}..main`) === '';
+	expect(await watch()).toEqual([0, 'green', 0, 1]);
+	expect(repo.atRemote('show', 'feat/limit:theirs.txt')).toBe('theirs');
 
 	github.checksOf = (commit) => [{ name: 'deploy', conclusion: 'failure', log: `No runner for ${commit}` }];
 	expect(await watch()).toEqual([1, 'same_failure', 1, 1]);
@@ -204,56 +213,70 @@ test('the workflow passes actionlint', () => {
 	expect(execFileSync('actionlint', ['-'], { input: workflow, encoding: 'utf8' })).toBe('');
 });
 
-test.runIf(inject('hasSandbox'))('the workflow runs an epic from a fresh clone, goes on from its branch, and shows its token to no task', async () => {
-	const manifest = { name: 'app', version: '1.0.0' };
-	const lock = { ...manifest, lockfileVersion: 3, packages: { '': manifest } };
-	const hasNoToken = 'test -z "$GH_TOKEN"';
-	let isStuck = true;
-	const work = { T1: 'echo "count$GH_TOKEN" > count.txt', T2: 'echo refuse > limit.txt' };
-	const [repo, github] = await hosted({
-		files: { 'package.json': JSON.stringify(manifest), 'package-lock.json': JSON.stringify(lock) },
-		config: { verify: [hasNoToken], notify: 'true' },
-		model: { do: ({ task }) => (isStuck && task.plan_key === 'T2' ? { stop: 'dependency_blocked' } : { run: work[task.plan_key] }) },
-	});
-	const id = await repo.load(limits);
-	repo.commit('Plan');
-	repo.git('push', '-q');
-	const { ANTHROPIC_API_KEY, GH_TOKEN, FUEL_SANDBOX: _off, ...plain } = repo.env;
-	const values = { 'inputs.epic': id, 'secrets.ANTHROPIC_API_KEY': ANTHROPIC_API_KEY, 'github.token': GH_TOKEN };
-	const { env: shared, jobs } = parse(workflow);
-	let clones = 0;
-	/** Gives each step's exit code. The programs are installed already. */
-	async function runJob(steps, prepare = () => {}) {
-		const cwd = join(repo.top, `clone-${++clones}`);
-		repo.git('clone', '-q', repo.url, cwd);
-		for (const hook of ['pre-commit', 'pre-push'])
-			writeFileSync(join(cwd, '.git/hooks', hook), `#!/bin/sh\n${hasNoToken}\n`, { mode: 0o755 });
-		prepare(cwd);
-		const codes = [];
-		for (const step of steps.filter(({ run, name }) => run && name !== 'Install')) {
-			const given = Object.entries({ ...shared, ...step.env }).map(([name, value]) => [name, values[value.slice(4, -3)]]);
-			const env = { ...plain, npm_config_offline: 'true', ...Object.fromEntries(given) };
-			const { code = 0, stderr } = await promisify(execFile)('bash', ['-e', '-c', step.run], { cwd, env }).catch((error) => error);
-			codes.push(code === 0 ? 0 : stderr);
+test.runIf(inject('hasSandbox'))(
+	'the workflow runs an epic from a fresh clone, goes on from its branch, and shows its token to no task',
+	async () => {
+		const manifest = { name: 'app', version: '1.0.0' };
+		const lock = { ...manifest, lockfileVersion: 3, packages: { '': manifest } };
+		const hasNoToken = 'test -z "$GH_TOKEN"';
+		let isStuck = true;
+		const work = { T1: 'echo "count$GH_TOKEN" > count.txt', T2: 'echo refuse > limit.txt' };
+		const [repo, github] = await hosted({
+			files: { 'package.json': JSON.stringify(manifest), 'package-lock.json': JSON.stringify(lock) },
+			config: { verify: [hasNoToken], notify: 'true' },
+			model: {
+				do: ({ task }) =>
+					isStuck && task.plan_key === 'T2' ? { stop: 'dependency_blocked' } : { run: work[task.plan_key] },
+			},
+		});
+		const id = await repo.load(limits);
+		repo.commit('Plan');
+		repo.git('push', '-q');
+		const { ANTHROPIC_API_KEY, GH_TOKEN, FUEL_SANDBOX: _off, ...plain } = repo.env;
+		const values = { 'inputs.epic': id, 'secrets.ANTHROPIC_API_KEY': ANTHROPIC_API_KEY, 'github.token': GH_TOKEN };
+		const { env: shared, jobs } = parse(workflow);
+		let clones = 0;
+		/** Gives each step's exit code. The programs are installed already. */
+		async function runJob(steps, prepare = () => {}) {
+			const cwd = join(repo.top, `clone-${++clones}`);
+			repo.git('clone', '-q', repo.url, cwd);
+			for (const hook of ['pre-commit', 'pre-push'])
+				writeFileSync(join(cwd, '.git/hooks', hook), `#!/bin/sh\n${hasNoToken}\n`, { mode: 0o755 });
+			prepare(cwd);
+			const codes = [];
+			for (const step of steps.filter(({ run, name }) => run && name !== 'Install')) {
+				const given = Object.entries({ ...shared, ...step.env }).map(([name, value]) => [
+					name,
+					values[value.slice(4, -3)],
+				]);
+				const env = { ...plain, npm_config_offline: 'true', ...Object.fromEntries(given) };
+				const { code = 0, stderr } = await promisify(execFile)('bash', ['-e', '-c', step.run], { cwd, env }).catch(
+					(error) => error,
+				);
+				codes.push(code === 0 ? 0 : stderr);
+			}
+			return codes;
 		}
-		return codes;
-	}
 
-	const { steps } = jobs.epic;
-	expect(await runJob(steps.slice(0, -1))).toEqual([0, expect.stringContaining('fuel retry')]);
-	expect(repo.atRemote('show', `fuel/${id}:count.txt`)).toBe('count');
-	isStuck = false;
-	expect(await runJob(steps)).toEqual([0, 0, 0]);
-	expect(github.pulls).toMatchObject([{ head: `acme:fuel/${id}`, base: 'main', draft: false }]);
-	expect(repo.atRemote('log', '--format=%s', `main..fuel/${id}`).match(/^\w+ calls/gm)).toEqual(['Limit calls', 'Count calls']);
+		const { steps } = jobs.epic;
+		expect(await runJob(steps.slice(0, -1))).toEqual([0, expect.stringContaining('fuel retry')]);
+		expect(repo.atRemote('show', `fuel/${id}:count.txt`)).toBe('count');
+		isStuck = false;
+		expect(await runJob(steps)).toEqual([0, 0, 0]);
+		expect(github.pulls).toMatchObject([{ head: `acme:fuel/${id}`, base: 'main', draft: false }]);
+		expect(repo.atRemote('log', '--format=%s', `main..fuel/${id}`).match(/^\w+ calls/gm)).toEqual([
+			'Limit calls',
+			'Count calls',
+		]);
 
-	const verifying = [...steps.slice(0, 4), { run: 'fuel trust --yes && fuel verify --yes' }];
-	const detach = (cwd) => repo.git('-C', cwd, 'switch', '-q', '--detach', `origin/fuel/${id}`);
-	expect(await runJob(verifying, detach)).toEqual([0, 0]);
-	const broken = (cwd) => {
-		detach(cwd);
-		writeFileSync(join(cwd, 'limit.txt'), 'allow\n');
-		repo.git('-C', cwd, 'commit', '-qam', 'Allow all');
-	};
-	expect(await runJob(verifying, broken)).toEqual([0, expect.any(String)]);
-});
+		const verifying = [...steps.slice(0, 4), { run: 'fuel trust --yes && fuel verify --yes' }];
+		const detach = (cwd) => repo.git('-C', cwd, 'switch', '-q', '--detach', `origin/fuel/${id}`);
+		expect(await runJob(verifying, detach)).toEqual([0, 0]);
+		const broken = (cwd) => {
+			detach(cwd);
+			writeFileSync(join(cwd, 'limit.txt'), 'allow\n');
+			repo.git('-C', cwd, 'commit', '--no-verify', '-qam', 'Allow all');
+		};
+		expect(await runJob(verifying, broken)).toEqual([0, expect.any(String)]);
+	},
+);

@@ -2,7 +2,7 @@ import { loadConfig } from '../../project/config/load.ts';
 import { openRepository } from '../../repository/repository.ts';
 import { requireRemotes } from '../../ship/destination.ts';
 import { requireGh } from '../../ship/gh.ts';
-import { usageError } from '../../system/errors.ts';
+import { errorCode, FuelError, usageError } from '../../system/errors.ts';
 import { requireYes } from '../../terminal/confirm.ts';
 import { note, print, printJson } from '../../terminal/output.ts';
 import { proposalLines, pushLines } from '../../terminal/pull-request.ts';
@@ -67,7 +67,10 @@ export const pr = command({
 			const { push, base } = requireRemotes(proposal);
 			const what = `${proposal.branch}${options.watch ? ', and each fix after it,' : ''}`;
 			const question = `Push ${what} to ${push.name}, for a pull request${base.name === push.name ? '' : ` to ${base.name}`}?`;
-			await requireYes(cleanLine(question), { yes: options.yes, json });
+			await requireYes(cleanLine(question), { yes: options.yes, json }).catch((error: unknown) => {
+				// The plan may have got its commit.
+				throw errorCode(error) === 'declined' ? new FuelError('declined', 'Nothing was pushed.') : error;
+			});
 			const published = await publish(shipping, proposal);
 			return options.watch && published ? await watch(invocation, shipping, published, proposal) : 0;
 		} finally {

@@ -1,4 +1,5 @@
 // The two halves of `fuel pr`, which --watch repeats: check and describe, then push and publish.
+import { planTree } from '../../repository/plan-commit.ts';
 import { Runner } from '../../run/runner.ts';
 import { destinationOf, requireBase, requireRemotes } from '../../ship/destination.ts';
 import { GitHub, type PullRequest } from '../../ship/github.ts';
@@ -37,8 +38,13 @@ export async function prepare(shipping: Shipping, isDryRun: boolean): Promise<Pr
 		runner.subscribe((event) => event.type === 'warning' && note(cleanLine(event.message)));
 		await runner.upkeep('pr', ({ commitPlan }) => commitPlan(epicId, destination.branch, true));
 	}
-	const commit = await repository.git.run(['rev-parse', `refs/heads/${destination.branch}`]);
-	return propose(db, epic, destination, commit, shipping);
+	const tip = await repository.git.run(['rev-parse', `refs/heads/${destination.branch}`]);
+	const tree = isDryRun ? (await planTree(db, repository, epicId, destination.branch))?.tree : undefined;
+	// It stands for the plan's commit, and is on no branch.
+	const commit =
+		tree &&
+		(await repository.git.run(['commit-tree', '--no-gpg-sign', '-p', tip, '-m', 'Record the plan (dry run)', tree]));
+	return propose(db, epic, destination, commit ?? tip, shipping);
 }
 
 /** Without `gh` it only pushes, and the pull request is the user's to open. */

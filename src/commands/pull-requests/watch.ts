@@ -6,8 +6,9 @@ import type { Runner, RunResult } from '../../run/runner.ts';
 import { requireRemotes } from '../../ship/destination.ts';
 import { type Failure, fixText, readComments, signatureOf } from '../../ship/feedback.ts';
 import type { Proposal } from '../../ship/pull-request.ts';
+import { syncEpic } from '../../ship/sync.ts';
 import { awaitVerdict, type Verdict } from '../../ship/watch.ts';
-import { errorMessage } from '../../system/errors.ts';
+import { errorMessage, FuelError } from '../../system/errors.ts';
 import { count, listSome } from '../../system/words.ts';
 import { isTerminal, note, print, printJson, write } from '../../terminal/output.ts';
 import { faultLines } from '../../terminal/pull-request.ts';
@@ -88,18 +89,27 @@ async function follow(
 	/** Gives whether it ended well. */
 	const run = async (work: (runner: Runner) => Promise<RunResult>): Promise<boolean> => {
 		const options = { 'max-usd': left.usd, 'max-minutes': Math.max(0.01, (deadline - Date.now()) / 60_000) };
-		const code = await withRunner({ ...caller, options }, async (runner) => {
+		const code = await withRunner({ ...caller, options, callsAtEnd: false }, async (runner) => {
 			const result = await work(runner);
 			left.usd -= result.cost_usd ?? 0;
 			return result;
 		});
+		if (code > 128)
+			throw new FuelError('interrupted', 'It was interrupted.', {
+				hint: `Go on with \`fuel consume --epic ${epicId}\`, and then ${again}.`,
+				exitCode: code,
+			});
 		return code === 0;
 	};
 	const fix = async (failures: Failure[]): Promise<boolean> => {
 		const { id } = addFixTask(db, getEpic(db, epicId), fixText(pull.number, failures, []), json);
 		return (await run((runner) => runner.go(id))) && getTask(db, id).status === 'done';
 	};
-	const sync = (): Promise<boolean> => Promise.resolve(false);
+	const sync = (): Promise<boolean> =>
+		run(async (runner) => {
+			const { outcome } = await syncEpic(runner, epicId);
+			return { ...runner.state().totals, ok: outcome === 'synced' };
+		});
 
 	for (let proposal = first; ; left.fixes--) {
 		const { branch, commit } = proposal;
