@@ -10,7 +10,7 @@ import { errorCode } from '../system/errors.ts';
 import { type Git, withoutGitPlace } from '../system/git.ts';
 import { clip } from '../system/words.ts';
 import { Checkout } from './checkout.ts';
-import { type CommandResult, resultOf } from './commands.ts';
+import { type CommandResult, describeFailure, resultOf } from './commands.ts';
 import { blameFullDisk } from './disk.ts';
 import type { Install } from './ecosystems/ecosystem.ts';
 import { interpreterOf } from './ecosystems/python.ts';
@@ -216,7 +216,11 @@ export abstract class BaseWorkspace implements Workspace {
 		if (!this.sandbox.hasTokens()) return run(command);
 		const fetched = await run(withoutScripts, true);
 		const result = await run(fetched.passed ? scripts : command);
-		return result.passed || fetched.passed ? result : fetched;
+		if (result.passed || !fetched.passed) return result.passed ? result : fetched;
+		if (install.scripts === undefined) return result;
+		// That also runs the scripts of packages that were built already, so the checks decide.
+		this.emit({ type: 'finding', message: `A package may not be built: ${describeFailure(result, 300)}` });
+		return fetched;
 	}
 
 	protected async reset(commit: string, kept: readonly string[]): Promise<string[]> {

@@ -33,7 +33,8 @@ const managers = {
 		tools: ['yarn1'],
 		run: 'yarn',
 		install: 'yarn install',
-		add: (name) => `yarn add -W file:$HOME/${name}.tgz`,
+		// With an absolute path, Yarn 1 takes its own lock file for stale.
+		add: (name) => `cp ~/${name}.tgz .; yarn add -W file:./${name}.tgz`,
 		member: '1.0.0',
 	},
 	"yarn 4 with Plug'n'Play": {

@@ -15,7 +15,7 @@ const inHome = words(
 	'.jdks .jenv .goenv .ghcup .opam .nix-profile .conda/envs .virtualenvs .local/lib .local/pipx sdk',
 	'.tool-versions .nvmrc .python-version .config/mise .config/git/ignore .config/git/attributes .fonts',
 	...words('fnm mise uv/python uv/tools pipx pnpm/global pnpm/.tools gem fonts').map((name) => `.local/share/${name}`),
-	'.local/state/mise .yarn/berry/cache .yarn/releases',
+	'.yarn/berry/cache .yarn/releases',
 );
 // Downloaded from hosts that are no registries. pre-commit works from a cache that it can't write.
 const inCache = words('ms-playwright puppeteer Cypress selenium pre-commit');
