@@ -138,9 +138,7 @@ test('a git that is too old is refused before a model is called, and doctor says
 		expect.stringContaining('2.25.1 is too old: Fuel needs 2.31'),
 		[],
 	]);
-	expect((await repo.fuel('doctor')).stdout).toContain(
-		'the committed files; a private copy of node_modules; a link to .env.',
-	);
+	expect((await repo.fuel('doctor')).stdout).toContain('the committed files; a private copy of node_modules, .env.');
 });
 
 test('hooks see the branch that the commit lands on, and a refusal that the do step does not mend holds the task', async () => {
