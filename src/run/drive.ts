@@ -239,7 +239,9 @@ class Driver {
 			return failed(error.message, `Switch to another branch there, then run \`fuel retry ${this.task.id}\`.`);
 		const { iteration, work } = this.progress;
 		const folders = [repository.commonDir, this.job?.doing.root ?? []].flat();
-		return endingOf(error, { signal, hasBegun: iteration > 0 || work.tip !== work.base, folders });
+		// Work that waited in review stays there.
+		const hasBegun = !this.isByHand && (iteration > 0 || work.tip !== work.base);
+		return endingOf(error, { signal, hasBegun, folders });
 	}
 
 	private emit(event: TaskEvent): void {

@@ -163,8 +163,7 @@ async function runTrial(
 	workspace.enter();
 	for (const path of paths) if (!(await copyIn(workspace, path, signal))) trial.skipped.push(path);
 	for (const command of commands) {
-		const given = paths.length > 0 ? listSome(paths, 3) : 'nothing more';
-		workspace.emit({ type: 'activity', text: `Trying it with ${given} from your checkout: ${command}` });
+		workspace.emit({ type: 'activity', text: `Looking for what the workspace lacks: ${command}` });
 		const { result, denials } = await workspace.execute(command, signal, { sandbox, env: { CI: '1' } });
 		if (result.passed) continue;
 		Object.assign(trial, { passed: false, output: `${trial.output}\n${result.output}` });

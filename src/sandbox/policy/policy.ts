@@ -88,7 +88,7 @@ export function policyFor(options: SandboxOptions, extras: Extras = {}): Policy 
 	const isInCheckout = (path: string): boolean =>
 		checkouts.some((folder) => holds(folder, path) && !holds(folder, home));
 	const paths = settle([
-		...all('read', toolchainPaths(home, cache, env)).filter(({ path }) => !isInCheckout(path)),
+		...all('read', toolchainPaths(home, cache, env, options.write)).filter(({ path }) => !isInCheckout(path)),
 		...all('closed', checkouts),
 		...all('scratch', ['/tmp', '/var/tmp', env.HOME || home]),
 		...caches.rules,

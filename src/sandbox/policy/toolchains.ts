@@ -43,12 +43,19 @@ export function credentialStores(home: string): string[] {
 	];
 }
 
-export function toolchainPaths(home: string, cache: string, env: NodeJS.ProcessEnv): string[] {
+/** What lies in the `writable` folders is left out: it must stay writable, and a task's links there must show nothing. */
+export function toolchainPaths(
+	home: string,
+	cache: string,
+	env: NodeJS.ProcessEnv,
+	writable: readonly string[] = [],
+): string[] {
 	const pathsIn = (name: string): string[] =>
 		(env[name] ?? '')
 			.split(delimiter)
 			.filter((path) => isAbsolute(path) && !windowsDrive.test(path))
-			.map((path) => resolve(path));
+			.map((path) => resolve(path))
+			.filter((path) => !writable.some((folder) => holds(folder, path)));
 	const known = [
 		...system,
 		...inHome.map((name) => join(home, name)),

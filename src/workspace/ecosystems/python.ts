@@ -103,8 +103,9 @@ export async function findPython(
 
 /** The folder of the Python that a virtual environment was made from. */
 export function interpreterOf(venv: string): string[] {
-	const home = /^home = (.+)\/bin$/m.exec(String(readIfPresent(join(venv, 'pyvenv.cfg'))))?.[1];
-	return home ? [home] : [];
+	const program = join(venv, 'bin', 'python');
+	const prefix = dirname(dirname(realPath(program)));
+	return prefix !== venv && listFolder(join(prefix, 'lib')).some((name) => name.startsWith('python')) ? [prefix] : [];
 }
 
 function sitesOf(venv: string): string[] {
