@@ -93,7 +93,7 @@ const bodies = {
 	}),
 	check: (
 		{ criteria, check_results },
-		{ verdict, results, missing = [], caveats = [], counterexample = null, withdrawn = [] },
+		{ verdict, results, missing = [], caveats = [], counterexample = null, withdrawn = [], screenshots = [] },
 	) => {
 		const failed = check_results.filter(({ passed }) => !passed).map(({ command }) => command);
 		const judged = criteria.map(({ id, checks }) => ({
@@ -108,6 +108,7 @@ const bodies = {
 			caveats,
 			counterexample,
 			withdrawn,
+			screenshots,
 		};
 	},
 	act: ({ check_output, verdict = check_output.verdict.status }, { decision }) => ({
@@ -134,7 +135,7 @@ export function commandFor({ files = {}, run }) {
  * - any role: `summary`; `stop` (a reason); `question` (`text`, `choices`, `check`); `output` (the whole answer); `reply` (a raw reply to every request); `usage`
  * - plan: `criteria`
  * - do: `files` (path to content), `run` (a shell command), `notes`, `interfaces`, `subject`, `skipped`
- * - check: `verdict`, `results`, `missing`, `caveats`, `counterexample`, `withdrawn`, and `run` where it has a shell
+ * - check: `verdict`, `results`, `missing`, `caveats`, `counterexample`, `withdrawn`, `screenshots`, and `run` where it has a shell
  * - act: `decision`
  * `delayMs` slows each step, and `otherwise` answers requests that are not the loop's. The script's `steps` lists what it saw.
  */

@@ -11,6 +11,7 @@ import { licenceNotices } from './notices.js';
 
 // The groups in src/commands, in the order of the help. A quick one compiles all that any of its commands imports.
 const groups = [
+	{ name: 'planning/do' },
 	{ name: 'planning/plan', isQuick: true },
 	{ name: 'planning/existing' },
 	{ name: 'plans', isQuick: true },

@@ -3,6 +3,7 @@ import { randomInt } from 'node:crypto';
 import { parseArgs } from 'node:util';
 import { crowd } from './crowd.js';
 import { damage } from './damage.js';
+import { detached } from './detached.js';
 import { fullDisk } from './full-disk.js';
 import { fuzz } from './fuzz.js';
 import { kills } from './kills.js';
@@ -16,6 +17,7 @@ const parts = {
 	kills,
 	workspaces,
 	crowd,
+	detached,
 	'full-disk': fullDisk,
 	'read-only': readOnly,
 	pipe: closedPipe,

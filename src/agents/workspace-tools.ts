@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod';
 import { decodeText } from '../system/encoding.ts';
 import { writeFileAtomic } from '../system/files.ts';
+import { imageTypeOf, maxImageBytes } from '../system/images.ts';
 import { findProgram, runProcess } from '../system/processes.ts';
 import { oneLine } from '../system/words.ts';
 import { isInside } from '../project/project.ts';
@@ -23,17 +24,8 @@ export const maxCommandSeconds = 1800;
 const maxCharacters = 40_000;
 const maxFileBytes = 20 * 2 ** 20;
 const linesPerRead = 500;
-const maxImageBytes = 3_750_000;
 const path = z.string();
 const fields = z.record(z.string(), z.unknown()).catch({});
-
-// By their first bytes, as the APIs refuse an image whose type is misnamed.
-const imageStarts = [
-	['image/png', /^\x89PNG/],
-	['image/jpeg', /^\xff\xd8\xff/],
-	['image/gif', /^GIF8[79]a/],
-	['image/webp', /^RIFF[^]{4}WEBP/],
-] as const;
 
 /** The tools that the step's access gives. Each call is shown to the user. */
 export function toolsFor(request: Request): Tool[] {
@@ -83,7 +75,7 @@ function watched({ onEvent, cwd }: Request, tool: Tool): Tool {
 
 function read(input: { path: string; from_line: number }, request: Request): Answer {
 	const bytes = readBytes(confined(request, input.path, 'read'));
-	const [mimeType] = imageStarts.find(([, start]) => start.test(bytes.toString('latin1', 0, 12))) ?? [];
+	const mimeType = imageTypeOf(bytes);
 	if (mimeType && bytes.length > maxImageBytes) throw new Error(prompt('tools#image-too-large'));
 	if (mimeType) return { text: input.path, image: { mimeType, data: bytes.toString('base64') } };
 	const lines = decodeText(bytes).split('\n');

@@ -18,7 +18,9 @@ import { usageError } from '../system/errors.ts';
 import { approveCheck, tellTask } from '../tracker/runs/tell.ts';
 import { findEpic, findTask } from '../tracker/work/ids.ts';
 import type { Task } from '../tracker/work/tasks.ts';
+import { BatchRecorder } from './batch-record.ts';
 import { command, type Invocation } from './cli/command.ts';
+import { detach, reportBeginning } from './detach.ts';
 import { noSandbox } from './options.ts';
 import { whilePushing } from './pull-requests/push-each.ts';
 import { printResults, printTask } from './results.ts';
@@ -80,14 +82,16 @@ export const commands = [
 				help: 'Run up to N tasks at once; the default is 1',
 			},
 			watch: { help: 'Keep waiting for more ready tasks' },
+			detach: { help: 'Run in the background, so that you can close the terminal' },
 			push: { help: "Push an epic's own branch after each task" },
 			...running,
 		},
-		examples: ['fuel consume --dry-run', 'fuel consume --epic e-3fa9c1 --jobs 4 --max-usd 20'],
+		examples: ['fuel consume --dry-run', 'fuel consume --epic e-3fa9c1 --jobs 4 --max-usd 20 --detach'],
 		writes: true,
 		run(invocation) {
 			const { epic, jobs, watch, push, 'dry-run': isDryRun } = invocation.options;
 			if (isDryRun) return showForecast(invocation, epic, forecast);
+			if (invocation.options.detach) return detach(invocation);
 			return withRunner(invocation, (runner, warn) => {
 				const consume = (): Promise<RunResult> => runner.consume({ epic, jobs, watch });
 				return push ? whilePushing(invocation, runner, warn, consume) : consume();
@@ -173,7 +177,7 @@ export function withRunner(caller: Caller, work: Work, isByHand = false): Promis
 }
 
 async function runOnce(
-	{ cwd, project, json, options, callsAtEnd }: Caller,
+	{ cwd, project, tracker, json, options, callsAtEnd }: Caller,
 	work: Work,
 	isByHand: boolean,
 ): Promise<number> {
@@ -196,7 +200,8 @@ async function runOnce(
 	});
 	const view = json ? undefined : new RunView(runner, project.runsDir);
 	const show = (event: RunEvent): unknown => (view ? view.show(event) : event.type !== 'spent' && printJson(event));
-	runner.subscribe(show);
+	const record = new BatchRecorder(tracker);
+	for (const listener of [(event: RunEvent) => record.hear(event), show, reportBeginning]) runner.subscribe(listener);
 	let signalCode: number | undefined;
 	const onSignal = (name: NodeJS.Signals): void => {
 		if (signalCode !== undefined && name === 'SIGINT') process.exit(signalCode);
@@ -211,8 +216,10 @@ async function runOnce(
 		return signalCode ?? (ok ? 0 : 1);
 	} catch (error) {
 		view?.ring('The work has stopped.');
+		record.fail(error);
 		throw error;
 	} finally {
+		record.end();
 		const unsent = cleanLine((view?.close() ?? '') + (await drainKeyboard())).trim();
 		if (unsent) note(`Not sent: ${unsent}`);
 		for (const name of signals) process.off(name, onSignal);

@@ -3,15 +3,19 @@ import { projectPath } from '../project/project.ts';
 import { FuelError } from '../system/errors.ts';
 import { count, listSome } from '../system/words.ts';
 import { note, print, printJson } from '../terminal/output.ts';
-import { runDetails, runLines } from '../terminal/runs.ts';
+import { describeMoment, runDetails, runLines, totalLine } from '../terminal/runs.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { findRun, listRuns, loopStateOf, type RunRecord, type StepRecord, stepsOf } from '../tracker/runs/runs.ts';
 import { findTask } from '../tracker/work/ids.ts';
 import { command } from './cli/command.ts';
+import { readSince, sinceExamples } from './since.ts';
+import { stop } from './stop.ts';
 
 export const group = 'Run';
 
 export const commands = [
+	stop,
+
 	command({
 		name: 'watch',
 		summary: 'Follow what a task is doing, or replay a finished run',
@@ -38,20 +42,26 @@ export const commands = [
 
 	command({
 		name: 'runs',
-		summary: 'List runs, newest first',
+		summary: 'List runs, newest first, with their total cost',
 		args: { task: { optional: true, complete: 'task' } },
-		options: { limit: { value: 'N', range: { min: 1 }, help: 'At most N' } },
-		examples: ['fuel runs', 'fuel runs f-3fa9c1'],
+		options: {
+			since: { value: 'WHEN', help: `Leave out those that had ended by then, ${sinceExamples}` },
+			limit: { value: 'N', range: { min: 1 }, help: 'At most N' },
+		},
+		examples: ['fuel runs --since 7d', 'fuel runs f-3fa9c1'],
 		writes: false,
 		async run({ args, options, tracker, json }) {
+			const since = readSince(options.since);
 			const found = tracker.use((db) =>
 				listRuns(db, {
 					taskId: args.task === undefined ? undefined : findTask(db, args.task).id,
+					since,
 					limit: options.limit,
 				}),
 			);
 			if (json) printJson(found);
-			else if (found.length > 0) print(runLines(found));
+			else if (found.length > 0) print([...runLines(found), totalLine(found)]);
+			else if (since) note(`No runs since ${describeMoment(since)}.`);
 			else {
 				const none = `No runs${args.task === undefined ? '' : ' of this task'} are on record. Start one with \`fuel go\`.`;
 				const { hintToRestore } = await import('../tracker/plans/drift.ts');

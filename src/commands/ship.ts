@@ -1,8 +1,5 @@
-import { type Revisions, revisionsOfEpic, revisionsOfTask, showArguments } from '../repository/epic-diff.ts';
 import { openRepository, type Repository } from '../repository/repository.ts';
 import { FuelError } from '../system/errors.ts';
-import { gitProgram, withoutGitPlace } from '../system/git.ts';
-import { runInTerminal } from '../system/processes.ts';
 import { listSome } from '../system/words.ts';
 import { note, printJson } from '../terminal/output.ts';
 import { idOf } from '../tracker/changes/by-ids.ts';
@@ -10,6 +7,8 @@ import type { Database } from '../tracker/db/database.ts';
 import { findWork } from '../tracker/work/ids.ts';
 import { listTasks } from '../tracker/work/tasks.ts';
 import { command, type Invocation } from './cli/command.ts';
+import { findRevisions, patchOf, showDiff } from './diff.ts';
+import { open } from './open.ts';
 import { fix } from './pull-requests/fix.ts';
 import { pr } from './pull-requests/pr.ts';
 import { sync, undo } from './upkeep.ts';
@@ -28,12 +27,8 @@ export const commands = [
 		run: (invocation) =>
 			inRepository(invocation, async (db, repository) => {
 				const { args, options, json } = invocation;
-				const work = findWork(db, args.id);
-				const id = idOf(work);
-				const { git } = repository;
-				const revisions = await (work.kind === 'epic'
-					? revisionsOfEpic(db, git, id)
-					: revisionsOfTask(db, git, work.task));
+				const id = idOf(findWork(db, args.id));
+				const revisions = await findRevisions(db, repository, id);
 				const held = listTasks(db, { epicId: id, statuses: ['review'] }).map((task) => task.id);
 				const hint =
 					held.length > 0 ? `In review, and not part of this: ${listSome(held)}. See \`fuel diff TASK\`.` : undefined;
@@ -43,18 +38,13 @@ export const commands = [
 					});
 				const style = options.stat ? ['--stat'] : [];
 				if (json) return printJson({ id, patch: await patchOf(repository, revisions, style) });
-				const place = { cwd: git.cwd, env: withoutGitPlace(process.env) };
-				const { exitCode } = await runInTerminal(
-					gitProgram(process.env),
-					showArguments(repository, revisions, style),
-					place,
-				);
+				const code = await showDiff(repository, revisions, style);
 				note(hint ?? []);
-				// A signal ends git when its pager is closed early.
-				return exitCode ? 1 : 0;
+				return code;
 			}),
 	}),
 
+	open,
 	fix,
 	pr,
 	sync,
@@ -68,11 +58,4 @@ async function inRepository<T>(
 	const repository = await openRepository(project, process.env);
 	const db = tracker.open();
 	return work(db, repository).finally(() => db.close());
-}
-
-async function patchOf(repository: Repository, revisions: Revisions, style: string[]): Promise<string> {
-	const patch = await repository.git.run(
-		showArguments(repository, revisions, [...style, '--no-color', '--no-ext-diff']),
-	);
-	return patch && `${patch}\n`;
 }

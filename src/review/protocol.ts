@@ -32,6 +32,16 @@ export interface CriterionView {
 	verify: string[];
 }
 
+/** One that the check step took. */
+export interface Screenshot {
+	/** The key of the task. */
+	task: string;
+	/** A key of the plan's, or another id such as `TASK`. */
+	criterion: string;
+	/** From the folder of runs. The page gets it at `screenshot?path=…`. */
+	path: string;
+}
+
 export interface RevisionView {
 	number: number;
 	author: string;
@@ -53,6 +63,7 @@ export interface PlanView {
 	summary: AcceptanceSummary;
 	tasks: TaskView[];
 	criteria: CriterionView[];
+	screenshots: Screenshot[];
 }
 
 /** What the approval dialog shows. Its token stands for exactly this. */

@@ -1,4 +1,5 @@
 // The state that every open page shares. Comments live here, so they outlast a reload and a closed tab.
+import { join } from 'node:path';
 import type { Mode } from '../plan/model.ts';
 import type { PlanFile } from '../plan/store.ts';
 import { prompt } from '../project/prompts.ts';
@@ -9,11 +10,14 @@ import type { Entry } from '../session/draft/stored-conversation.ts';
 import type { SessionEvent } from '../session/events.ts';
 import type { PlanSession } from '../session/plan-session.ts';
 import { errorMessage, explainError, FuelError } from '../system/errors.ts';
+import { readIfPresent } from '../system/files.ts';
+import { type ImageType, imageTypeOf } from '../system/images.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { acceptedPlan } from '../tracker/work/epics.ts';
 import { listComments } from './comments.ts';
 import { compare } from './compare.ts';
 import type { Approval, Comment, Comparison, Message, PageState, PlanView } from './protocol.ts';
+import { screenshotsOf } from './screenshots.ts';
 import { ReadMark } from './unread.ts';
 import { planView, type Revision, withRevealedCommands } from './view.ts';
 
@@ -169,9 +173,20 @@ export class Review {
 		return compare(textOf(from), textOf(to));
 	}
 
+	/** Only one that the page was told of. */
+	screenshot(path: string): { bytes: Buffer; type: ImageType } {
+		const isListed = this.plan?.screenshots.some((each) => each.path === path);
+		const bytes = isListed ? readIfPresent(join(this.options.tracker.project.runsDir, path)) : undefined;
+		const type = bytes && imageTypeOf(bytes);
+		if (!type) throw new FuelError('not_found', 'There is no such screenshot.');
+		return { bytes, type };
+	}
+
 	private viewOf(preview: Preview): PlanView {
 		const revisions = this.revisions(preview);
-		const view = planView(preview, revisions, this.mark);
+		const { epic } = preview.acceptance;
+		const screenshots = epic ? this.options.tracker.use((db) => screenshotsOf(db, epic.id)) : [];
+		const view = { ...planView(preview, revisions, this.mark), screenshots };
 		if (!this.plan || view.summary.changed || view.epic?.accepted === this.plan.epic?.accepted) return view;
 		// It was approved just now, here or in the terminal.
 		this.mark.advance(view.revision);

@@ -57,6 +57,10 @@ export function reviewApp({ token, review, feed, ended }: Parts): App {
 		}),
 	);
 	app.get(at('approval'), (context) => context.json(review.approval(parse(modeSchema, context.req.query()).mode)));
+	app.get(at('screenshot'), (context) => {
+		const { bytes, type } = review.screenshot(context.req.query('path') ?? '');
+		return context.body(new Uint8Array(bytes), 200, { 'Content-Type': type });
+	});
 	app.get(at('diff'), (context) => {
 		const { from, to } = parse(rangeSchema, context.req.query());
 		return context.json(review.compare(from, to));

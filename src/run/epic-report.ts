@@ -7,7 +7,8 @@ import type { RunFacts } from '../tracker/runs/store.ts';
 import { isRunning } from '../tracker/work/statuses.ts';
 import type { Git } from '../system/git.ts';
 import type { Database } from '../tracker/db/database.ts';
-import { addCost, type Cost, listRuns, loopStateOf } from '../tracker/runs/runs.ts';
+import { costOfEpic } from '../tracker/runs/costs.ts';
+import { listRuns, loopStateOf } from '../tracker/runs/runs.ts';
 import { landedCommits } from '../tracker/work/epic-branch.ts';
 import { criteriaOf, getEpic } from '../tracker/work/epics.ts';
 import { listTasks } from '../tracker/work/tasks.ts';
@@ -28,7 +29,7 @@ export async function reportOn(db: Database, git: Git, epicId: string): Promise<
 		criteria: criteriaOf(db, epicId),
 		missing: (last && latestOutput(loopStateOf(db, last.task_id), 'check')?.check_output?.missing) ?? [],
 		seconds: runs.reduce((sum, { seconds }) => sum + seconds, 0),
-		...runs.reduce<Cost>(addCost, { cost_usd: 0, input_tokens: 0, output_tokens: 0 }),
+		...costOfEpic(db, epicId),
 	};
 }
 

@@ -1,6 +1,7 @@
 // What surrounds every step: its row, its folder, its agent, and how it ends.
 import { join } from 'node:path';
 import { chooseAgent, type NamedAgent } from '../agents/routing.ts';
+import { prompt } from '../project/prompts.ts';
 import { isSandboxOn } from '../sandbox/availability.ts';
 import { errorCode } from '../system/errors.ts';
 import type { StepRole } from '../tracker/runs/runs.ts';
@@ -101,6 +102,7 @@ class Step {
 				return checkStep(progress, facts, {
 					git,
 					workspace: job.checking,
+					reviewer: job.doing,
 					meter,
 					dir,
 					examined,
@@ -139,12 +141,19 @@ class Step {
 		if (this.access !== 'read') job.doing.enter();
 		job.doing.showAt(join(this.dir, 'workspace'));
 		this.wasAsked = true;
-		const output = await ask(this.lineTo(role), this.writeInput(extra));
+		const output = await ask(this.lineTo(role), this.writeInput({ ...extra, images: this.lendImages() }));
 		if (role !== 'do') await this.context.close();
 		if (output.status === 'ok') return output;
 		this.said = output;
 		const { stop_reason, summary } = output;
 		throw new RunEnded(stop_reason ? stopped(stop_reason, summary) : failed(`The ${role} step gave up: ${summary}`));
+	}
+
+	private lendImages(): string | undefined {
+		const images = this.run.store.images(this.facts.task);
+		const copies = this.run.job.doing.lend(images.map(({ path }) => path));
+		const list = images.map(({ name }, index) => `${JSON.stringify(name)}: ${copies[index]}`).join('\n');
+		return images.length > 0 ? prompt('run/notices#images', { list }) : undefined;
 	}
 
 	private lineTo<Role extends StepRole>(role: Role): AgentLine<Role> {

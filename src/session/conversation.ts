@@ -5,7 +5,7 @@ import type { Epic } from '../tracker/work/epics.ts';
 import type { Dialogue } from './dialogue.ts';
 import type { PlanDocument } from './draft/document.ts';
 import type { StoredConversation } from './draft/stored-conversation.ts';
-import type { Purpose } from './options.ts';
+import type { Purpose, SmallChange } from './options.ts';
 
 /** What the parts of a session share. */
 export interface Conversation {
@@ -14,6 +14,7 @@ export interface Conversation {
 	readonly cwd: string;
 	readonly env: NodeJS.ProcessEnv;
 	readonly purpose: Purpose;
+	readonly smallChange: SmallChange | undefined;
 	readonly isAttended: boolean;
 	/** A person sees what the planner does, and can stop it. */
 	readonly isWatched: boolean;

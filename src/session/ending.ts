@@ -44,7 +44,8 @@ export function keepOrDiscard(conversation: Conversation, reason: Ending['reason
 	} catch (error) {
 		dialogue.error(explained(error));
 	}
-	const message = reason === 'released' ? 'Planning complete! Run `fuel consume` to begin execution' : left.message;
+	const released = conversation.smallChange ? '' : 'Planning complete! Run `fuel consume` to begin execution';
+	const message = reason === 'released' ? released : left.message;
 	return { reason, message, epic_id: document.id ?? null, plan_file: left.remains ? document.name : null };
 }
 

@@ -21,8 +21,21 @@ export interface PlanSessionOptions {
 
 export type Purpose = 'plan' | 'discuss';
 
+/** What `fuel do` was asked for. One yes creates its epic and releases it. */
+export interface SmallChange {
+	/** The user's words. Without them, the issue says what to do. */
+	text: string | undefined;
+	issue: { title: string; text: string; preamble: string; content: string } | undefined;
+	/** With a check of the user's, Fuel writes the plan itself. */
+	verify: string[];
+	branch: string | undefined;
+	/** The user gave their yes in advance. */
+	isApproved: boolean;
+}
+
 /** What only Fuel's own commands give a session. */
 export interface HostOptions {
+	smallChange?: SmallChange;
 	purpose?: Purpose;
 	/** In place of `plan`, for a command that finds it by other rules. */
 	file?: PlanFile;

@@ -27,6 +27,7 @@ import { Exchange } from './planner/exchange.ts';
 import { plannerSettings } from './planner/settings.ts';
 import { runUserCommand } from './shell.ts';
 import { type SlashCommand, slashCommands, unknownCommand } from './slash-commands.ts';
+import { planSmallChange } from './small-change.ts';
 import type { SessionState } from './state.ts';
 
 /** A planning conversation. It knows no terminal: a front end draws its state and gives it messages and answers. */
@@ -49,7 +50,7 @@ export class PlanSession {
 	constructor(options: PlanSessionOptions, host: HostOptions);
 	constructor({ cwd, env, plan, mode, model, web, isAttended = true }: PlanSessionOptions, host: HostOptions = {}) {
 		const { dialogue } = this;
-		const { purpose = 'plan', commands = [], startsLazily, edit } = host;
+		const { purpose = 'plan', commands = [], startsLazily, edit, smallChange } = host;
 		refuseInsideRun('plan', env, cwd);
 		const tracker = new Tracker({ cwd, env });
 		const { project } = tracker;
@@ -62,6 +63,7 @@ export class PlanSession {
 		const stored = new StoredConversation(project, dialogue);
 		const document = new PlanDocument(tracker, dialogue, stored, file);
 		document.issue = host.issue;
+		document.branch = smallChange?.branch;
 		this.earlier = [...stored.entries];
 		this.opening = { mode, startsLazily, asksToPause, notices: [...notices, ...stored.notices] };
 		this.conversation = {
@@ -70,6 +72,7 @@ export class PlanSession {
 			cwd,
 			env,
 			purpose,
+			smallChange,
 			isAttended,
 			isWatched: isAttended && host.isWatched !== false,
 			dialogue,
@@ -87,6 +90,8 @@ export class PlanSession {
 		const exchange = new Exchange(this.conversation, settings, webAccess, (reason) => this.finish(reason, true));
 		this.exchange = exchange;
 		this.commands = [...commands, ...slashCommands(this.conversation, { exchange, edit, quit: () => this.quit() })];
+		if (smallChange) dialogue.enqueue(() => planSmallChange(this.conversation, exchange, smallChange));
+		if (smallChange && !isAttended) dialogue.endInput();
 	}
 
 	state(): SessionState {

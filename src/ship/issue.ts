@@ -17,6 +17,8 @@ export interface IssueRequest {
 	text: string;
 	/** Goes before the first message. */
 	preamble: string;
+	/** Its title, labels and posts. */
+	content: string;
 }
 
 const post = z.object({ user: author, body: z.string().nullable() });
@@ -56,6 +58,7 @@ export async function readIssue({ root }: Project, reference: string, env: NodeJ
 		title,
 		text: prompt('planner-notes#from', { name: url }),
 		preamble: prompt('planner-notes#issue', { text }),
+		content: text,
 	};
 }
 

@@ -121,11 +121,11 @@ export function startProcess(
 export async function runInTerminal(
 	program: string,
 	args: readonly string[],
-	{ cwd, env, stdio = 'inherit' }: Pick<StartOptions, 'cwd' | 'env'> & Pick<Options, 'stdio'>,
+	{ stdio = 'inherit', ...given }: Pick<StartOptions, 'cwd' | 'env'> & Pick<Options, 'stdio' | 'cancelSignal'>,
 ): Promise<Pick<Finished, 'exitCode' | 'signal' | 'stdout'>> {
 	const stay = (): void => undefined;
 	process.on('SIGINT', stay);
-	const { exitCode, signal, stdout } = await execa(program, args, { cwd, env, stdio, extendEnv: false, reject: false });
+	const { exitCode, signal, stdout } = await execa(program, args, { ...given, stdio, extendEnv: false, reject: false });
 	process.off('SIGINT', stay);
 	return { exitCode, signal, stdout: String(stdout ?? '') };
 }

@@ -6,10 +6,19 @@ const failure =
 const noise =
 	/^\s*(ok\b|[✓✔ℹ]|# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|PASS\b|--- PASS|at |(---|\.\.\.|\^+)?$|(duration_ms|type|failureType|location):|npm (error|ERR!) A complete log)|\.\.\. ok$| PASSED\b|\(node:internal/;
 const longestLine = 300;
+// A mark for each test, as pytest, unittest, RSpec, PHPUnit and the dot reporters print them.
+const progress = /^ *(\S+ )?[.·․sxXFES]+ +(\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\)) *$|^ *(?=.*[.·․])[.·․sxXFES*]{4,} *$/;
+
+export function withoutProgress(output: string): string {
+	return output
+		.split('\n')
+		.filter((line) => !progress.test(line.slice(0, longestLine).trimEnd()))
+		.join('\n');
+}
 
 /** The first lines that name a failure, each with what follows it. Without any, the last lines. */
 export function tellingLines(output: string, most: number): string[] {
-	const all = output.split(/\r?\n/);
+	const all = withoutProgress(output).split(/\r?\n/);
 	const lines = all.filter((line) => !noise.test(line.slice(0, longestLine)));
 	const following = Math.max(3, Math.floor(most / 4));
 	let last = Number.NEGATIVE_INFINITY;
@@ -24,7 +33,8 @@ export function tellingLines(output: string, most: number): string[] {
 }
 
 /** All of it if it fits. Otherwise its telling lines, and then as much of its end as there is room for. */
-export function excerpt(output: string, limit: number): string {
+export function excerpt(whole: string, limit: number): string {
+	const output = withoutProgress(whole);
 	if (output.length <= limit) return output;
 	const telling = tellingLines(output, Math.ceil(limit / 80)).join('\n');
 	const room = limit - telling.length;

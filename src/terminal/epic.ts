@@ -2,7 +2,8 @@
 import type { EpicReport } from '../run/events/events.ts';
 import { shortHash } from '../system/git.ts';
 import { describeProof } from '../tracker/work/proofs.ts';
-import { describeCost, describeTime } from './runs.ts';
+import { describeEpicCost } from './cost.ts';
+import { describeTime } from './runs.ts';
 import { bold, dim, green, yellow } from './style.ts';
 import { cleanLine } from './text.ts';
 import { paragraphs, titled } from './work.ts';
@@ -23,7 +24,7 @@ export function epicEnding(report: EpicReport): string[] {
 			missing.map((text) => `  ${cleanLine(text)}`),
 		),
 		[
-			`The epic took ${describeTime(report.seconds)} and ${describeCost(report)}.`,
+			`The epic took ${describeTime(report.seconds)} and ${describeEpicCost(report)}.`,
 			`Next: ${missing.length > 0 ? `\`fuel fix ${id} "TEXT"\` for what is missing` : ship}.`,
 		],
 	]);

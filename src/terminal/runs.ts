@@ -1,8 +1,9 @@
 // Runs and their steps, as lists and one at a time.
 import { count } from '../system/words.ts';
-import type { Cost, HistoryEntry, RunRecord, RunStatus, StepRecord } from '../tracker/runs/runs.ts';
+import { addCost, type HistoryEntry, noCost, type RunRecord, type RunStatus, type StepRecord } from '../tracker/runs/runs.ts';
 import { describePlace, describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
+import { describeCost } from './cost.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { table } from './table.ts';
 import { clean, cleanLine, reveal } from './text.ts';
@@ -18,16 +19,16 @@ export const runPaints: Record<RunStatus, Paint> = {
 	abandoned: dim,
 };
 
-export function describeCost({ cost_usd, input_tokens, output_tokens }: Cost): string {
-	if (cost_usd === null) return `cost unknown (${(input_tokens + output_tokens).toLocaleString('en')} tokens)`;
-	return cost_usd > 0 && cost_usd < 0.005 ? '<$0.01' : `$${cost_usd.toFixed(2)}`;
-}
-
 export function describeTime(seconds: number): string {
 	const whole = Math.round(seconds);
 	const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60) % 60];
 	if (whole < 60) return `${whole}s`;
 	return hours > 0 ? `${hours}h ${minutes}m` : `${minutes}m ${whole % 60}s`;
+}
+
+/** In the user's time zone, to the minute. */
+export function describeMoment(at: string): string {
+	return new Date(at).toLocaleString('sv').slice(0, 16);
 }
 
 export function describeStatus({ status, stop_reason }: Pick<RunRecord, 'status' | 'stop_reason'>): string {
@@ -46,11 +47,19 @@ export function runLines(runs: readonly RunRecord[]): string[] {
 		{ text: ({ id }) => id },
 		{ text: ({ task_id }) => task_id, paint: () => dim },
 		{ text: describeStatus, paint: ({ status }) => runPaints[status] },
-		{ text: ({ started_at }) => new Date(started_at).toLocaleString('sv').slice(0, 16), paint: () => dim },
+		{ text: ({ started_at }) => describeMoment(started_at), paint: () => dim },
 		{ text: ({ seconds }) => describeTime(seconds) },
 		{ text: describeCost },
 		{ text: ({ title }) => title },
 	]);
+}
+
+export function totalLine(runs: readonly RunRecord[]): string {
+	const time = describeTime(runs.reduce((sum, { seconds }) => sum + seconds, 0));
+	const unknown = runs.filter(({ cost_usd }) => cost_usd === null).length;
+	const counted = unknown < runs.length ? runs.filter(({ cost_usd }) => cost_usd !== null) : runs;
+	const rest = counted.length < runs.length ? `, and ${count(unknown, 'run')} of unknown cost` : '';
+	return `Total: ${count(runs.length, 'run')}, ${time}, ${describeCost(counted.reduce(addCost, noCost))}${rest}.`;
 }
 
 export function runDetails(

@@ -1,11 +1,13 @@
 // Tasks and epics, as lists and one at a time.
 import type { PlanStanding } from '../tracker/plans/drift.ts';
+import type { EpicCost } from '../tracker/runs/costs.ts';
 import type { Criterion, Epic } from '../tracker/work/epics.ts';
 import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/work/statuses.ts';
 import { describePlace, describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
 import { adviceFor } from '../tracker/work/readiness.ts';
+import { describeEpicCost } from './cost.ts';
 import { askingLines } from './questions.ts';
 import { table } from './table.ts';
 import { clean, cleanLine, reveal } from './text.ts';
@@ -90,12 +92,13 @@ export function taskDetails(task: Task, epic: Epic | undefined, blockers: Task[]
 	]);
 }
 
-export function epicDetails(epic: Epic, criteria: Criterion[], tasks: Task[]): string[] {
+export function epicDetails(epic: Epic & EpicCost, criteria: Criterion[], tasks: Task[]): string[] {
 	const facts = factLines({
 		Status: [`${epic.status}, ${epic.tasks_done} of ${epic.tasks_total} done`],
 		Mode: [epic.self_guided ? 'self-guided' : 'pre-planned'],
 		Plan: [epic.plan_file],
 		Branch: [epic.branch ?? ''],
+		Cost: epic.cost_usd === 0 ? [] : [describeEpicCost(epic)],
 		Created: [epic.created_at],
 	});
 	const boxes = criteria.map(({ key, text, met }) => `  [${met ? 'x' : ' '}] ${key} ${cleanLine(text)}`);

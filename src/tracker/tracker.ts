@@ -6,6 +6,7 @@ import type { Database } from './db/database.ts';
 import { openDatabase } from './db/open.ts';
 import { addTask, requireTitle, type TaskRequest } from './changes/add.ts';
 import type { Result } from './changes/by-ids.ts';
+import { costOfEpic, type EpicCost } from './runs/costs.ts';
 import { allCriteriaOf, type Criterion, type Epic, listEpics } from './work/epics.ts';
 import { findEpic, findTask, readFilter, type TaskQuery } from './work/ids.ts';
 import { pauseWork, unpauseWork } from './changes/pause.ts';
@@ -20,7 +21,7 @@ export interface TrackerOptions {
 	env: NodeJS.ProcessEnv;
 }
 
-export interface EpicDetails extends Epic {
+export interface EpicDetails extends Epic, EpicCost {
 	criteria: Criterion[];
 	tasks: Task[];
 }
@@ -53,7 +54,8 @@ export class Tracker {
 	epic(id: string): EpicDetails {
 		return this.use((db) => {
 			const epic = findEpic(db, id);
-			return { ...epic, criteria: allCriteriaOf(db, epic.id), tasks: listTasks(db, { epicId: epic.id }) };
+			const tasks = listTasks(db, { epicId: epic.id });
+			return { ...epic, ...costOfEpic(db, epic.id), criteria: allCriteriaOf(db, epic.id), tasks };
 		});
 	}
 

@@ -1,6 +1,6 @@
 // The do step's workspace. All that leaves it is a commit.
-import { cpSync, existsSync, mkdirSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { prompt } from '../project/prompts.ts';
 import { BaseWorkspace, type WorkspaceOptions } from './base.ts';
 import type { Checkout } from './checkout.ts';
@@ -33,6 +33,46 @@ export class Doing extends BaseWorkspace implements DoWorkspace {
 
 	setAside(folder: string): Promise<string | undefined> {
 		return setAside(this.checkout, folder, (path) => this.supplier.isProvided(path));
+	}
+
+	lend(paths: readonly string[]): string[] {
+		const folder = join(dirname(this.checkout.tree), 'lent');
+		// An earlier step may have changed them, or left a link here.
+		rmSync(folder, { recursive: true, force: true });
+		return paths.map((path) => {
+			const copy = join(folder, basename(path));
+			mkdirSync(folder, { recursive: true });
+			copyFileSync(path, copy);
+			return copy;
+		});
+	}
+
+	async handOver(branch: string): Promise<void> {
+		const { checkout } = this;
+		const { git, hooksDir } = this.options.repository;
+		checkout.enter();
+		// This also undoes what the setup commands did to its settings.
+		checkout.resetGit(checkout.head, branch);
+		const entries = await git.fields(['config', '--list', '-z']);
+		const signing = entries.filter((entry) => /^(commit\.gpgsign|user\.signingkey|gpg\.)/.test(entry));
+		for (const entry of [`core.hooksPath\n${hooksDir}`, ...signing]) {
+			const [key = '', value = 'true'] = entry.split(/\n(.*)/s);
+			await git.run(['config', '--file', join(checkout.gitDir, 'config'), '--replace-all', key, value]);
+		}
+	}
+
+	async takeBack(ref: string): Promise<string> {
+		const { checkout } = this;
+		const { git } = this.options.repository;
+		const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+		await git.run(['-c', 'protocol.file.allow=always', 'fetch', ...quietly, checkout.gitDir, `+HEAD:${ref}`]);
+		const commit = await git.run(['rev-parse', ref]);
+		if (commit === checkout.head) return commit;
+		checkout.pointHeadAt(commit);
+		await this.git.run(['read-tree', commit]);
+		// In a sparse checkout, the files that it leaves out are not deleted ones.
+		await this.git.attempt(['sparse-checkout', 'reapply']);
+		return commit;
 	}
 
 	/** Where a registry needs a token, its commands get `fuel-install`. Gives whether they do. */

@@ -56,6 +56,12 @@ export interface DoWorkspace extends Workspace {
 	commitWork(message: string): Promise<{ commit: string; findings: Finding[] }>;
 	/** Keeps those changes in that folder instead, as a patch or else as files. Gives their path if there are any. */
 	setAside(folder: string): Promise<string | undefined>;
+	/** Puts copies of those files where a step can read them and no commit takes them, in place of the last. Gives their paths. */
+	lend(paths: readonly string[]): string[];
+	/** For the user's own shell: its git is on that branch, with their hooks and their signature. */
+	handOver(branch: string): Promise<void>;
+	/** Brings the commit that the user left it on to that ref of their repository, and gives it. */
+	takeBack(ref: string): Promise<string>;
 }
 
 export interface CommitOrder {

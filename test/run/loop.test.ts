@@ -120,6 +120,7 @@ test('a criterion that goes unreported fails, an ignored file passes no check, a
 		missing: [],
 		caveats: [],
 		counterexample: null,
+		screenshots: [],
 		withdrawn: [],
 		verdict: { status: 'FAIL' },
 	});

@@ -3,8 +3,8 @@ import { type CatalogEntry, type CommandSpec, globalOptions, type OptionSpec } f
 
 // What a newcomer needs, in the order in which they need it.
 const mainPath = {
-	'From an idea to a pull request': ['plan', 'consume', 'diff', 'fix', 'pr'],
-	'Along the way': ['watch', 'tell', 'land', 'verify', 'board', 'doctor'],
+	'From an idea to a pull request': ['do', 'plan', 'consume', 'diff', 'open', 'fix', 'pr'],
+	'Along the way': ['status', 'watch', 'tell', 'land', 'stop', 'doctor'],
 };
 
 export function overview(commands: readonly CatalogEntry[], showsAll: boolean): string[] {
@@ -26,6 +26,7 @@ export function overview(commands: readonly CatalogEntry[], showsAll: boolean): 
 			),
 		),
 		...section('Examples', [
+			`fuel do "Sort the list by date"  ${dim('# make a small change')}`,
 			`fuel plan                        ${dim('# talk a feature through and approve its plan')}`,
 			`fuel consume --branch feat/quota ${dim('# run its tasks, and land them on a branch')}`,
 			`fuel pr e-3fa9c1                 ${dim('# open the pull request')}`,

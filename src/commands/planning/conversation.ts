@@ -37,6 +37,8 @@ export class ConversationCommand {
 	private readonly options: ConversationOptions;
 	private frontEnd: FrontEnd | undefined;
 	private server: Promise<ReviewServer> | undefined;
+	/** False where nobody can be asked, so that a pipe answers nothing. */
+	private readonly readsInput: boolean;
 	private isEditing = false;
 	private signalCode: number | undefined;
 
@@ -45,6 +47,7 @@ export class ConversationCommand {
 		// A program that reads JSON is put no question that it does not know.
 		const web = options.web || (json ? false : undefined);
 		this.options = options;
+		this.readsInput = !options.smallChange || (isTerminal('stdin') && !json);
 		const commands = [
 			{
 				name: 'help',
@@ -60,7 +63,7 @@ export class ConversationCommand {
 			},
 		];
 		this.session = new PlanSession(
-			{ cwd, env: process.env, mode, model, web, isAttended: isTerminal('stdin') },
+			{ cwd, env: process.env, mode, model, web, isAttended: isTerminal('stdin') && this.readsInput },
 			{ ...options, isWatched: !json, commands, edit: (path) => this.edit(path) },
 		);
 	}
@@ -68,10 +71,11 @@ export class ConversationCommand {
 	/** Takes the terminal, runs the session, and gives the exit code. */
 	async hold(onInputEnd?: () => void): Promise<number> {
 		const { session } = this;
-		const { tracker, cwd, json, opening, firstCommand, firstMessage } = this.options;
-		const exitCode = (reason: Ending['reason']): number => this.signalCode ?? (reason === 'failed' ? 1 : 0);
+		const { tracker, cwd, json, opening, firstCommand, firstMessage, smallChange } = this.options;
+		const isFailure = (reason: Ending['reason']): boolean => (smallChange ? reason !== 'released' : reason === 'failed');
+		const exitCode = (reason: Ending['reason']): number => this.signalCode ?? Number(isFailure(reason));
 		const signal = (name: keyof typeof signalCodes): void => this.signal(name);
-		const view = { session, project: tracker.project, opening, exitCode, signal, onInputEnd };
+		const view = { session, project: tracker.project, opening, exitCode, signal, onInputEnd, readsInput: this.readsInput };
 		this.frontEnd = canChat(json) ? new Chat(view, cwd) : openLineByLine(view, json);
 
 		for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(name, () => signal(name));

@@ -2,15 +2,17 @@
 import { boardLines } from '../../terminal/board.ts';
 import { isTerminal, note, print, printJson, terminalWidth } from '../../terminal/output.ts';
 import { cleanLine } from '../../terminal/text.ts';
-import { driftWords, tally } from '../../terminal/work.ts';
+import { driftWords, paragraphs, tally } from '../../terminal/work.ts';
 import { listDrift, planStandings } from '../../tracker/plans/drift.ts';
-import { askingLines } from '../../terminal/questions.ts';
+import { reportSections } from '../../terminal/report.ts';
 import { openQuestions } from '../../tracker/work/readiness.ts';
 import { listEpics } from '../../tracker/work/epics.ts';
 import { epicStatuses } from '../../tracker/work/statuses.ts';
 import { countTasks } from '../../tracker/work/tasks.ts';
 import { command } from '../cli/command.ts';
 import { type Board, readBoard } from '../../tracker/views/board.ts';
+import { readReport } from '../../tracker/views/report.ts';
+import { readSince, sinceExamples } from '../since.ts';
 import { nothingYet } from './nothing-yet.ts';
 
 export const group = 'See the work';
@@ -35,17 +37,24 @@ export const commands = [
 
 	command({
 		name: 'status',
-		summary: 'Count the tasks and epics, and name the plans that wait to be accepted',
-		examples: ['fuel status --json'],
+		summary: 'Report what landed, what stopped, what waits for you, and the cost',
+		details: 'It covers the last 24 hours, and all of the last command that ran tasks.',
+		options: { since: { value: 'WHEN', help: `Count landings and cost from then, ${sinceExamples}` } },
+		examples: ['fuel status', 'fuel status --since 7d --json'],
 		writes: false,
-		async run({ tracker, json }) {
-			const { tasks, epics, plans, questions } = tracker.use((db) =>
-				db.snapshot(() => ({
-					tasks: countTasks(db),
-					epics: listEpics(db),
-					questions: openQuestions(db),
-					plans: listDrift(db.project, planStandings(db)),
-				})),
+		async run({ options, tracker, json }) {
+			const since = readSince(options.since);
+			const { tasks, epics, plans, questions, report } = tracker.use((db) =>
+				db.snapshot(() => {
+					const all = listEpics(db);
+					return {
+						tasks: countTasks(db),
+						epics: all,
+						questions: openQuestions(db),
+						plans: listDrift(db.project, planStandings(db)),
+						report: readReport(db, all, since),
+					};
+				}),
 			);
 			const hasBranches = tracker.project.gitRoot !== undefined && epics.some(({ branch }) => branch !== null);
 			const branches = hasBranches
@@ -54,17 +63,17 @@ export const commands = [
 			const byStatus = Object.fromEntries(
 				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
 			);
-			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions, branches });
+			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions, branches, ...report });
 			const { total, ready, open, blocked: _, ...others } = tasks;
 			const line = (name: string, amount: number, parts: string): string =>
 				`${name}  ${amount}${parts && `: ${parts}`}`;
-			print([
+			const counts = [
 				line('Tasks', total, tally({ ready, blocked: open - ready, ...others })),
 				line('Epics', epics.length, tally(byStatus)),
 				...plans.map(({ plan_file, state }) => `Plan   ${cleanLine(plan_file)} (${driftWords[state]})`),
 				...branches.flatMap(({ advice }) => (advice ? cleanLine(advice) : [])),
-				...questions.flatMap(askingLines),
-			]);
+			];
+			print(paragraphs([counts, ...reportSections(report, questions)]));
 			if (total === 0) note(nothingYet(tracker, 'tasks'));
 		},
 	}),

@@ -19,6 +19,8 @@ export interface PlanDraft {
 	tasks?: readonly ItemDraft[];
 }
 
+const titleLength = 100;
+
 export function renderPlan({ title, id, mode, created, body = '', criteria = [], tasks = [] }: PlanDraft): string {
 	const parts = [
 		`# Epic: ${escapeTitle(title)}${id ? ` (${id})` : ''}`,
@@ -70,6 +72,25 @@ export function plainLine(text: string): string {
 			.replace(/\p{Cc}/gu, ' ')
 			.replace(/\p{Cs}/gu, '\uFFFD'),
 	);
+}
+
+// Text that could open a section or swallow the rest of the plan is quoted, which ends it where the quote does.
+export function asProse(text: string): string {
+	const lines = text
+		.replaceAll('\0', '')
+		.trim()
+		.split(/\r\n?|\n/);
+	const hasStructure = lines.some((line) => /^\s*(?:[#<>]|```|~~~|[=-]+\s*$)/.test(line));
+	return (hasStructure ? lines.map((line) => `> ${line}`.trimEnd()) : lines).join('\n');
+}
+
+/** The first line of what a user typed is the title. One that is too long is cut, and stays whole in the description. */
+export function splitTitle(text: string): { title: string; description: string } {
+	const [firstLine = '', ...rest] = text.trim().split(/\r\n?|\n/);
+	const letters = Array.from(plainLine(firstLine));
+	if (letters.length <= titleLength) return { title: letters.join(''), description: rest.join('\n').trim() };
+	const start = letters.slice(0, titleLength - 1).join('');
+	return { title: `${start.trimEnd()}…`, description: [firstLine, ...rest].join('\n').trim() };
 }
 
 /** For the text of a plan's title line. */

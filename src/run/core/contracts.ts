@@ -44,6 +44,7 @@ const checkOutput = z.object({
 	caveats: texts.default([]),
 	counterexample: z.object({ text: z.string(), command }).nullable().default(null),
 	withdrawn: texts.default([]),
+	screenshots: z.array(z.object({ ac_id: z.string(), path: z.string() })).default([]),
 });
 
 const actOutput = z.object({ decision: z.enum(['close', 'replan', 'rollback', 'continue']) });

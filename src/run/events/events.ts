@@ -1,5 +1,6 @@
 // What a run tells its front end. `--json` prints each event as it is, one a line.
 import type { Limits } from '../../project/config/run.ts';
+import type { EpicCost } from '../../tracker/runs/costs.ts';
 import type { Cost, RunRecord, RunStatus, StepRecord, StepRole } from '../../tracker/runs/runs.ts';
 import type { ProofFields } from '../../tracker/work/proofs.ts';
 import type { Criterion } from '../../tracker/work/epics.ts';
@@ -23,7 +24,7 @@ export interface Totals extends Cost {
 	stop_reason: 'budget_exceeded' | null;
 }
 
-export interface EpicReport extends Cost {
+export interface EpicReport extends EpicCost {
 	epic_id: string;
 	title: string;
 	/** Its own, if it has one. */

@@ -2,11 +2,11 @@
 import { prompt } from '../../project/prompts.ts';
 import { type CheckReport, isMissingProgram, runChecks } from '../../proof/checks.ts';
 import type { Git } from '../../system/git.ts';
-import { excerpt } from '../../system/telling-lines.ts';
+import { excerpt, withoutProgress } from '../../system/telling-lines.ts';
 import { clip, count } from '../../system/words.ts';
 import { describePlace, describeProof, type Proof, proofFields } from '../../tracker/work/proofs.ts';
 import { describeFailure } from '../../workspace/commands.ts';
-import type { CheckWorkspace } from '../../workspace/workspace.ts';
+import type { CheckWorkspace, Workspace } from '../../workspace/workspace.ts';
 import { bodyOf, type CheckOutput, latestOutput, ok, type Outputs } from '../core/contracts.ts';
 import { commandsOf, criteriaFor, foldId } from '../core/criteria.ts';
 import { RunEnded, stopped } from '../core/ending.ts';
@@ -17,6 +17,7 @@ import { prove, type Proved, weigh } from './evidence.ts';
 import type { Input } from './message.ts';
 import type { Meter } from './meter.ts';
 import { writeArtifact } from './records.ts';
+import { keepScreenshots } from './screenshots.ts';
 import { type Ask, showWork, type StepResult, workPlanOf } from './step.ts';
 
 export interface Examination extends CheckReport {
@@ -26,6 +27,8 @@ export interface Examination extends CheckReport {
 interface Means {
 	git: Git;
 	workspace: CheckWorkspace;
+	/** Where the model works. */
+	reviewer: Workspace;
 	meter: Meter;
 	dir: string;
 	/** What was seen before the gaps went back, which holds for as long as the commit and the commands do. */
@@ -80,7 +83,7 @@ async function examine(progress: Progress, facts: Facts, { workspace, meter, dir
 }
 
 function byFuel(status: 'FAIL' | 'PARTIAL', summary: string): Outputs['check'] {
-	const nothing = { acceptance_results: [], missing: [], caveats: [], counterexample: null, withdrawn: [] };
+	const nothing = { acceptance_results: [], missing: [], caveats: [], counterexample: null, withdrawn: [], screenshots: [] };
 	return { ...ok, summary, check_output: { ...nothing, verdict: { status } } };
 }
 
@@ -103,7 +106,7 @@ async function requestFor(
 			.filter(({ command }) => !waived.includes(command))
 			.map((result) => ({
 				...result,
-				output: result.passed ? clip(result.output, 400) : excerpt(result.output, 8000),
+				output: result.passed ? clip(withoutProgress(result.output), 400) : excerpt(result.output, 8000),
 			})),
 		proof: proved && describeProof(proofFields(proved.proof)),
 		proof_gaps: gaps.slice(0, maxListed).map(describePlace),
@@ -153,7 +156,9 @@ async function settle(
 	);
 	// Fuel can speak only of the criteria whose commands failed.
 	const judged = effective.filter(({ checks }) => isAsked || failed.some(({ command }) => checks.includes(command)));
-	const { enforced, reasons } = enforceVerdict({ ...said, acceptance_results }, judged, failed);
+	// Without a shell it has taken none.
+	const { kept: screenshots, reports } = keepScreenshots(means.mayRun ? said.screenshots : [], means.reviewer, means.dir);
+	const { enforced, reasons } = enforceVerdict({ ...said, acceptance_results, screenshots }, judged, failed);
 	const { status } = enforced.verdict;
 	const isOverruled = said.verdict.status === 'PASS' && status !== 'PASS';
 	const summary = isOverruled
@@ -181,6 +186,7 @@ async function settle(
 		...failed.map((result) => describeFailure(result, 8000)),
 		...withdrawn.map(({ id }) => `${id} was withdrawn.`),
 		...(shown ? [shown.report] : []),
+		...reports,
 	];
 	const counterexamples = [...progress.counterexamples, ...(shown?.kept ?? [])];
 	const output = { ...answered, summary, check_output: enforced };

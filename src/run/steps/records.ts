@@ -24,8 +24,8 @@ export function writeRecord(dir: string, name: 'input' | 'output', value: object
 	writeFileSync(place(dir, `${name}.json`), `${JSON.stringify(value, null, 2)}\n`);
 }
 
-export function writeArtifact(dir: string, name: string, text: string): void {
-	writeFileSync(place(dir, 'artifacts', name), text);
+export function writeArtifact(dir: string, name: string, content: string | Buffer): void {
+	writeFileSync(place(dir, 'artifacts', name), content);
 }
 
 // `git clean -x` may have taken the folder, and the step's work must still reach its branch.

@@ -35,6 +35,8 @@ const modeChoices = [
 	{ label: 'pre-planned', description: "The plan's tasks, run in dependency order, in parallel where possible" },
 ] as const;
 
+const runQuestion: NewQuestion = { kind: 'create', text: 'Run it now?' };
+
 export function refreshEpic(conversation: Conversation): Epic | undefined {
 	const {
 		tracker,
@@ -79,7 +81,7 @@ export function approvePreview(conversation: Conversation, token: string, mode?:
 	const created = preview.acceptance.kind !== 'update';
 	// New work in a finished epic needs the second yes too.
 	const { added, updated } = preview.acceptance;
-	const paused = created || added.length > 0 || updated.some(({ reopens }) => reopens);
+	const paused = !conversation.smallChange && (created || added.length > 0 || updated.some(({ reopens }) => reopens));
 	const epic = tracker.use((db) => applyAcceptance(db, preview.acceptance, { paused }), { create: true });
 	const note = prompt(`planner-notes#${created ? 'created' : 'applied'}`, { id: epic.id });
 	notes.push(note);
@@ -115,7 +117,9 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 		if (isAgain) dialogue.notice('The plan changed since the preview, so here it is again.');
 		const suggested_verify = suggestedCheck(project.root, loadUntrustedConfig(project), conversation.env);
 		dialogue.emit({ type: 'preview', preview: summary, tried, suggested_verify });
-		const answer = await dialogue.ask(firstQuestion(summary));
+		const { smallChange } = conversation;
+		const question = smallChange ? runQuestion : firstQuestion(summary);
+		const answer = smallChange?.isApproved ? { yes: true } : await dialogue.ask(question);
 		if (!isYes(answer))
 			return declined(
 				conversation,

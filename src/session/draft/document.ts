@@ -23,6 +23,8 @@ export class PlanDocument {
 	id: string | undefined;
 	/** One that the user named, until the plan has its line. */
 	issue: string | undefined;
+	/** One that the user named, for the first text of the plan. */
+	branch: string | undefined;
 	private readonly tracker: Tracker;
 	private readonly project: Project;
 	private readonly dialogue: Dialogue;
@@ -108,10 +110,10 @@ export class PlanDocument {
 		const created = this.file?.plan.created ?? (this.file?.plan.titleAt ? undefined : new Date().toISOString());
 		const mode = this.id === undefined ? this.stored.mode : undefined;
 		const endings = before.includes('\r\n') && !markdown.includes('\r') ? markdown.replaceAll('\n', '\r\n') : markdown;
-		const branch = author === 'planner' ? this.file?.plan.branch : undefined;
+		const branch = this.file ? (author === 'planner' ? this.file.plan.branch : undefined) : this.branch;
 		const conformed = conform(endings, before, { id: this.id, created, mode, branch });
 		// Only the user says which issue is closed.
-		const text = author === 'planner' ? setIssue(conformed, this.issue ?? this.file?.plan.issue) : conformed;
+		const text = author === 'planner' || !this.file ? setIssue(conformed, this.issue ?? this.file?.plan.issue) : conformed;
 		if (this.issue && parsePlan(text).issue === this.issue) this.issue = undefined;
 		return text === before ? this.check() : this.replace(text, author, summary ?? describeRevision(before, text));
 	}

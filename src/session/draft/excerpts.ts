@@ -15,7 +15,7 @@ export function recap(entries: readonly Entry[]): string {
 /** For the critic and the loop: what the user said, and nothing of the planner's but the questions that it answers. */
 export function userWords(entries: readonly Entry[]): string {
 	const parts = entries.flatMap(({ role, preamble = '', text }, index) => {
-		if (role !== 'user') return [];
+		if (role !== 'user' || isAside(entries, index)) return [];
 		const asked = questionIn(entries[index - 1]);
 		const document = /<document[^]*<\/document>/.exec(preamble)?.[0];
 		return [
@@ -45,6 +45,14 @@ export function lastExchange(entries: readonly Entry[]): { message: string; repl
 /** Keeps both ends. */
 export function clip(text: string, limit: number): string {
 	return text.length > limit ? `${text.slice(0, limit / 2)}\n[…]\n${text.slice(-limit / 2)}` : text;
+}
+
+/** A mere question, which the planner answered without touching the plan. Without that answer it would read as a demand. */
+function isAside(entries: readonly Entry[], index: number): boolean {
+	const { keptPlan, text = '' } = entries[index] ?? {};
+	if (!keptPlan || !/^(?:(?![.!。](?:\s|$))[^\n])*[?？؟]$/.test(text.trim())) return false;
+	const next = entries.findIndex(({ role }, at) => at > index && role === 'user');
+	return !entries.slice(index + 1, next < 0 ? undefined : next).some(questionIn);
 }
 
 function questionIn(entry: Entry | undefined): string | undefined {

@@ -5,7 +5,7 @@ import { findEpicPlan, newDraftPath, type PlanFile, readPlanFile, readPlanFiles 
 import { errorCode, FuelError } from '../../system/errors.ts';
 import { realPath } from '../../system/files.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
-import { conversationFile } from '../../tracker/accept/plan-file.ts';
+import { conversationFile } from '../../project/conversations.ts';
 
 /** Creating the file is what settles its name between two conversations. */
 export function claimDraftPath(project: Project, title: string): string {

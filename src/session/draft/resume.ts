@@ -5,7 +5,7 @@ import { FuelError } from '../../system/errors.ts';
 import { listFolder, writeFileAtomic } from '../../system/files.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
 import { count, listSome } from '../../system/words.ts';
-import { conversationFile } from '../../tracker/accept/plan-file.ts';
+import { conversationFile } from '../../project/conversations.ts';
 import { planStandings } from '../../tracker/plans/drift.ts';
 import { bringBack, findKnownPlan, planOfEpic, plansOnBranches } from '../../tracker/plans/files.ts';
 import { currentPlan } from '../../tracker/plans/progress.ts';

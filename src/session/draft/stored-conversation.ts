@@ -1,14 +1,17 @@
 // What is remembered of a conversation: what was said, each revision of its plan, and the planner's transcript.
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod';
 import { parseJson } from '../../agents/json-lines.ts';
 import { type Mode, modes } from '../../plan/model.ts';
 import { ensureSharedDir, type Project, projectPath } from '../../project/project.ts';
 import { explainError, FuelError } from '../../system/errors.ts';
 import { readIfPresent, restoreFile, writeFileAtomic } from '../../system/files.ts';
-import { conversationFiles } from '../../tracker/accept/plan-file.ts';
+import { conversationFiles, isKeptImage, type KeptImage, type PlanningUsage } from '../../project/conversations.ts';
+import { extensionOf } from '../../system/images.ts';
 import type { Dialogue } from '../dialogue.ts';
+import type { AttachedImage } from '../planner/attachments.ts';
 import { userWords } from './excerpts.ts';
 
 export type Author = 'planner' | 'user' | 'fuel';
@@ -30,6 +33,8 @@ export interface Entry {
 	preamble?: string;
 	/** The planner's question with choices, or its summary of all before. */
 	kind?: 'question' | 'summary';
+	/** Whether the reply to it left the plan as it was. */
+	keptPlan?: boolean;
 }
 
 const version = 1;
@@ -44,8 +49,11 @@ const fileSchema = z.object({
 			text: z.string(),
 			preamble: z.string().optional(),
 			kind: z.enum(['question', 'summary']).optional(),
+			keptPlan: z.boolean().optional(),
 		}),
 	),
+	images: z.array(z.custom<KeptImage>(isKeptImage)).catch([]),
+	usage: z.object({ costUsd: z.number(), inputTokens: z.number(), outputTokens: z.number() }).optional().catch(undefined),
 	transcript: z.object({ hash: z.string(), entries: z.number() }).optional().catch(undefined),
 	revisions: z.array(
 		z.object({
@@ -64,6 +72,8 @@ export class StoredConversation {
 	mode: Mode | undefined;
 	entries: Entry[] = [];
 	revisions: Revision[] = [];
+	/** Of every session so far. */
+	readonly usage: PlanningUsage = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
 	/** The planner's context, and how many of the entries it knows. */
 	transcript: { text: string; hash: string; entries: number } | undefined;
 	/** False while a session only looks on: another conversation may be about the same plan. */
@@ -80,6 +90,11 @@ export class StoredConversation {
 	private kept: (Buffer | undefined)[] = [];
 	private writtenHash: string | undefined;
 	private hasFailed = false;
+	private images: KeptImage[] = [];
+	/** By file name, until there is a plan to keep them with. */
+	private readonly unwrittenImages = new Map<string, Buffer>();
+	/** The paths that `restore` removes. */
+	private newImages: string[] = [];
 
 	constructor(project: Project, dialogue: Dialogue) {
 		this.project = project;
@@ -112,14 +127,27 @@ export class StoredConversation {
 			return;
 		}
 		[this.mode, this.entries, this.revisions] = [read.mode, read.entries, read.revisions];
+		this.images = read.images;
+		Object.assign(this.usage, read.usage);
 		const text = readIfPresent(transcriptPath)?.toString() ?? '';
 		// One that is damaged, or that another conversation wrote, is not used.
 		if (read.transcript?.hash === hashOf(text)) this.transcript = { ...read.transcript, text };
 		this.writtenHash = this.transcript?.hash;
 	}
 
-	remember(role: Author, text: string, details: Pick<Entry, 'preamble' | 'kind'> = {}): void {
-		this.entries.push({ role, text, ...details });
+	remember(role: Author, text: string, details: Pick<Entry, 'preamble' | 'kind'> = {}): Entry {
+		const entry = { role, text, ...details };
+		this.entries.push(entry);
+		return entry;
+	}
+
+	/** Keeps a copy of each, as the user's file may be gone by the time that a task runs. */
+	addImages(attached: readonly AttachedImage[]): void {
+		for (const { name, type, bytes } of attached) {
+			const file = `image-${hashOf(bytes).slice(0, 16)}${extensionOf(type)}`;
+			this.images = [...this.images.filter((image) => image.file !== file), { name, file }];
+			this.unwrittenImages.set(file, bytes);
+		}
 	}
 
 	/** Takes the planner's context as of the latest entry. */
@@ -156,12 +184,14 @@ export class StoredConversation {
 			.reverse()
 			.filter(({ text }, index) => (size += text.length) <= limits.revisionCharacters || index === 0)
 			.reverse();
-		const { mode, entries, transcript } = this;
+		const { mode, entries, transcript, images, usage } = this;
 		const about = transcript && { hash: transcript.hash, entries: transcript.entries };
 		try {
 			ensureSharedDir(this.project);
 			mkdirSync(this.project.conversationsDir, { recursive: true, mode: 0o700 });
-			const data = { version, mode, user_words: userWords(entries), entries, transcript: about, revisions };
+			this.writeImages();
+			const user_words = userWords(entries);
+			const data = { version, mode, user_words, images, usage, entries, transcript: about, revisions };
 			writeFileAtomic(path, JSON.stringify(data), 0o600);
 			this.writtenAt = modifiedAt(path);
 			for (const old of transcript ? outdated : [...outdated, transcriptPath]) rmSync(old, { force: true });
@@ -181,16 +211,26 @@ export class StoredConversation {
 	/** Makes the file as it is now the one that `restore` goes back to. */
 	keep(hasPlan: boolean): void {
 		this.writtenAt = modifiedAt(this.paths[0]);
-		if (hasPlan) this.kept = this.paths.map(readIfPresent);
+		if (hasPlan) [this.kept, this.newImages] = [this.paths.map(readIfPresent), []];
 	}
 
 	restore(): void {
 		for (const [index, path] of this.paths.entries()) restoreFile(path, this.kept[index]);
+		for (const path of this.newImages) rmSync(path, { force: true });
+	}
+
+	private writeImages(): void {
+		for (const [file, bytes] of this.unwrittenImages) {
+			const path = join(this.project.conversationsDir, file);
+			if (!existsSync(path)) this.newImages.push(path);
+			writeFileAtomic(path, bytes, 0o600);
+			this.unwrittenImages.delete(file);
+		}
 	}
 }
 
-function hashOf(text: string): string {
-	return createHash('sha256').update(text).digest('hex');
+function hashOf(content: string | Buffer): string {
+	return createHash('sha256').update(content).digest('hex');
 }
 
 function modifiedAt(path: string | undefined): number | undefined {

@@ -1,30 +1,30 @@
 // Files that the user names in a message: `@path` for a file of the project, and any image by its path.
 import { readFileSync, statSync } from 'node:fs';
-import type { ImageBlock } from '../../agents/claude/content.ts';
+import { basename } from 'node:path';
 import { decodeText } from '../../system/encoding.ts';
+import { type ImageType, imageTypeOf, maxImageBytes } from '../../system/images.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { type Reach, reachOf } from '../../agents/paths.ts';
 import type { Rules } from '../../agents/rules/rules.ts';
 
+export interface AttachedImage {
+	name: string;
+	type: ImageType;
+	bytes: Buffer;
+}
+
 export interface Attachments {
 	/** Each in a `<file>` element. */
 	files: string[];
-	images: ImageBlock[];
+	images: AttachedImage[];
 	/** What was attached, and what was not and why. */
 	reports: string[];
 }
 
-// An image may have 5 MB once it is in base64.
-const limits = { files: 20, textBytes: 100_000, imageBytes: 3_750_000 };
+const limits = { files: 20, textBytes: 100_000 };
 const imageName = /\.(png|jpe?g|gif|webp)$/i;
 // Quoted, or with its spaces escaped, as terminals write a file that is dropped on them.
 const word = /(?<=^|[\s(])(@?)(?:"([^"\n]{1,400})"|'([^'\n]{1,400})'|`([^`\n]{1,400})`|((?:\\ |\S){1,400}))/g;
-const signatures: [RegExp, string][] = [
-	[/^\x89PNG/, 'image/png'],
-	[/^\xff\xd8\xff/, 'image/jpeg'],
-	[/^GIF8/, 'image/gif'],
-	[/^RIFF.{4}WEBP/s, 'image/webp'],
-];
 
 export function collectAttachments(project: Project, rules: Rules, cwd: string, message: string): Attachments {
 	const found: Attachments = { files: [], images: [], reports: [] };
@@ -71,11 +71,11 @@ function attach(
 	if (place === 'secret') return 'may hold secrets';
 	if (place === 'denied') return "is denied by a rule in Claude Code's settings";
 	if (imageName.test(path)) {
-		if (size > limits.imageBytes) return `is larger than ${limits.imageBytes / 1e6} MB`;
+		if (size > maxImageBytes) return `is larger than ${maxImageBytes / 1e6} MB`;
 		const bytes = readFileSync(path);
-		const media_type = signatures.find(([signature]) => signature.test(bytes.toString('latin1', 0, 12)))?.[1];
-		if (!media_type) return 'is not a PNG, JPEG, GIF or WebP image';
-		found.images.push({ type: 'image', source: { type: 'base64', media_type, data: bytes.toString('base64') } });
+		const type = imageTypeOf(bytes);
+		if (!type) return 'is not a PNG, JPEG, GIF or WebP image';
+		found.images.push({ name: basename(path), type, bytes });
 		return undefined;
 	}
 	if (place === 'outside') return 'is outside the project, so Claude will ask before reading it';

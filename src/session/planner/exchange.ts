@@ -34,7 +34,7 @@ export class Exchange {
 		web: WebAccess,
 		end: (reason: 'released' | 'failed') => void,
 	) {
-		const { project, env, purpose, dialogue, stored, isWatched } = conversation;
+		const { project, env, purpose, dialogue, stored, isWatched, isAttended, smallChange } = conversation;
 		this.conversation = conversation;
 		this.settings = settings;
 		this.end = end;
@@ -42,13 +42,14 @@ export class Exchange {
 			systemPrompt: systemPrompt(conversation),
 			// A discussion has other tools, and leaves the planner's context as it is.
 			memory: purpose === 'plan' ? new Memory(stored.transcript?.text, env) : undefined,
+			usage: purpose === 'plan' ? stored.usage : undefined,
 			afterCompaction: () => afterCompaction(conversation),
 			tools: [
 				...plannerTools(conversation),
 				scoutTool({ project, settings, planner: () => this.planner, emit: (event) => dialogue.emit(event) }),
 			],
 			user: {
-				builtInTools: ['AskUserQuestion', ...(web === 'off' ? [] : webTools)],
+				builtInTools: [...(smallChange && !isAttended ? [] : ['AskUserQuestion']), ...(web === 'off' ? [] : webTools)],
 				permit: (rules) => planningPermit(conversation, rules, web),
 				isWatched,
 			},

@@ -6,6 +6,7 @@ import { readOnlyLaunch, readTools } from '../../agents/claude/read-only.ts';
 import type { ClaudeEvent, ContextSize, TurnResult } from '../../agents/claude/turn.ts';
 import { readRules, type Rules } from '../../agents/rules/rules.ts';
 import { defaultModel } from '../../project/config/planner.ts';
+import type { PlanningUsage } from '../../project/conversations.ts';
 import type { Project } from '../../project/project.ts';
 import { needsLeave } from './activity.ts';
 import { gitHistoryTool } from './git-history.ts';
@@ -27,6 +28,8 @@ export type PlannerEvent =
 interface Role extends Pick<ClaudeOptions, 'tools' | 'jsonSchema' | 'afterCompaction'> {
 	systemPrompt: string;
 	memory?: Memory;
+	/** What it adds its own to. */
+	usage?: PlanningUsage;
 	/** For the one that talks with the user. Any other may only read inside the project. */
 	user?: {
 		/** Beyond those that read. */
@@ -47,7 +50,7 @@ const tooManyCalls: Failure = {
 
 /** A read-only Claude Code that serves turn after turn, and is started again when it has gone. */
 export class Planner {
-	readonly usage = { costUsd: 0, inputTokens: 0, outputTokens: 0 };
+	readonly usage: PlanningUsage;
 	readonly rules: Rules;
 	readonly memory: Memory | undefined;
 	context: ContextSize | undefined;
@@ -66,7 +69,7 @@ export class Planner {
 	constructor(
 		project: Project,
 		settings: PlannerSettings,
-		{ user, jsonSchema, memory, afterCompaction, ...role }: Role,
+		{ user, jsonSchema, memory, usage, afterCompaction, ...role }: Role,
 	) {
 		const { root: cwd, gitRoot } = project;
 		const { env, startedIn, silenceMs } = settings;
@@ -76,6 +79,7 @@ export class Planner {
 		const permit = (user?.permit ?? insideOnly)(rules);
 		this.rules = rules;
 		this.memory = memory;
+		this.usage = usage ?? { costUsd: 0, inputTokens: 0, outputTokens: 0 };
 		this.settings = settings;
 		this.maxCalls = user?.isWatched ? Number.POSITIVE_INFINITY : callLimit;
 		this.options = {

@@ -1,6 +1,8 @@
 import type { Failure } from '../../agents/agent.ts';
+import type { ImageBlock } from '../../agents/claude/content.ts';
 import { prompt } from '../../project/prompts.ts';
-import { collectAttachments } from './attachments.ts';
+import type { Entry } from '../draft/stored-conversation.ts';
+import { type AttachedImage, collectAttachments } from './attachments.ts';
 import { briefing } from './briefing.ts';
 import type { Conversation } from '../conversation.ts';
 import type { Planner, PlannerEvent } from './planner.ts';
@@ -32,8 +34,10 @@ export async function takeTurn(
 	const notes = conversation.notes.splice(0);
 	const { files, images, reports } = collectAttachments(project, planner.rules, cwd, attaches ? text : '');
 	for (const report of reports) dialogue.emit({ type: 'activity', text: report });
+	stored.addImages(images);
+	const planBefore = document.text;
+	let said: Entry | undefined;
 	let isEmpty = true;
-	let isRemembered = false;
 	const onEvent = (event: PlannerEvent): void => {
 		if (event.type === 'tool' || (event.type === 'text_end' && event.text.trim() !== '')) isEmpty = false;
 		if (event.type === 'message_start') conversation.isBehind = false;
@@ -56,15 +60,19 @@ export async function takeTurn(
 				...(preamble ? [preamble] : []),
 				text,
 			];
-			if (!isRemembered) stored.remember(from, text, preamble ? { preamble } : {});
-			isRemembered = true;
-			return { text: parts.join('\n\n'), images };
+			said ??= stored.remember(from, text, preamble ? { preamble } : {});
+			return { text: parts.join('\n\n'), images: images.map(toBlock) };
 		}, onEvent);
 		const restart =
 			failure && attempt === 1 && !(wasFresh && failure.kind === 'too_long') ? restarts[failure.kind] : undefined;
 		if (isEmpty && !failure)
 			dialogue.notice('The planner gave an empty reply. Send the message again, or put it another way.');
+		if (said && !failure && document.hasPlan && document.text === planBefore) said.keptPlan = true;
 		if (!restart) return failure;
 		dialogue.notice(restart);
 	}
+}
+
+function toBlock({ type, bytes }: AttachedImage): ImageBlock {
+	return { type: 'image', source: { type: 'base64', media_type: type, data: bytes.toString('base64') } };
 }

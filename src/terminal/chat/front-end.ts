@@ -17,6 +17,7 @@ export interface FrontEndOptions {
 	signal: (name: 'SIGINT' | 'SIGHUP') => void;
 	/** What to ask before the first message. */
 	opening: string | undefined;
+	readsInput: boolean;
 	/** In place of quitting, when piped input ends. */
 	onInputEnd?: () => void;
 }

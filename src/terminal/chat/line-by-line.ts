@@ -8,7 +8,7 @@ import { jsonPrinter } from './json-events.ts';
 import { isMessage, submitLine } from './typed-lines.ts';
 
 export function openLineByLine(options: FrontEndOptions, json: boolean): FrontEnd {
-	const { session, project, opening, onInputEnd } = options;
+	const { session, project, opening, onInputEnd, readsInput } = options;
 	const isTyped = isTerminal('stdin');
 	/** Undefined stands for the end of input. */
 	const lines: (string | undefined)[] = [];
@@ -55,7 +55,7 @@ export function openLineByLine(options: FrontEndOptions, json: boolean): FrontEn
 		lines.push(...(partial === '' ? [] : [partial]), undefined);
 		deliver();
 	};
-	process.stdin.on('data', take).once('end', finish).once('error', finish);
+	if (readsInput) process.stdin.on('data', take).once('end', finish).once('error', finish);
 	return {
 		async lend(use): Promise<void> {
 			process.stdin.pause();
@@ -63,7 +63,9 @@ export function openLineByLine(options: FrontEndOptions, json: boolean): FrontEn
 		},
 		async close(): Promise<void> {
 			unsubscribe();
-			process.stdin.destroy();
+			// A run may want the keyboard next.
+			if (isTyped) process.stdin.off('data', take).pause();
+			else process.stdin.destroy();
 		},
 	};
 }

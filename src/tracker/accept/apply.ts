@@ -4,6 +4,7 @@ import { isRetired } from '../../plan/model.ts';
 import { FuelError } from '../../system/errors.ts';
 import { realPath, sameBytes } from '../../system/files.ts';
 import type { StagedFiles } from '../../system/journal.ts';
+import { readConversation } from '../../project/conversations.ts';
 import { headCommit } from '../../project/head.ts';
 import { isInside, projectPath } from '../../project/project.ts';
 import { writeBranch } from '../work/epic-branch.ts';
@@ -12,7 +13,6 @@ import { allCriteriaOf, type Epic, getEpic } from '../work/epics.ts';
 import { newId } from '../work/ids.ts';
 import { blockerIds } from '../work/task-rows.ts';
 import type { Database } from '../db/database.ts';
-import { storedUserWords } from '../plans/user-words.ts';
 import { isLeftAlone, stagePlanFile } from './plan-file.ts';
 import { type Acceptance, previewAcceptance } from './preview.ts';
 import { writeDependencies, writeTasks } from './write-tasks.ts';
@@ -98,7 +98,7 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	const { project } = db;
 	const { plan, file, criteria } = acceptance;
 	const id = acceptance.epicId ?? newId(db, 'epic');
-	const userWords = storedUserWords(project, acceptance.epicId ?? file.path);
+	const { userWords, images } = readConversation(project, acceptance.epicId ?? file.path);
 	const { path, text } = isLeftAlone(project, acceptance, id) ? file : stagePlanFile(project, files, acceptance, id);
 	db.run(
 		`INSERT INTO epics (id, title, paused, self_guided, plan_file, source, created_at, has_deferred, plan_markdown)
@@ -119,6 +119,7 @@ function writeEpic(db: Database, files: StagedFiles, acceptance: Acceptance, pau
 	if (acceptance.isReworded && file.branch === undefined && !acceptance.options.keepsFile)
 		writeBranch(db, id, { old_copy: null });
 	if (userWords) db.run('UPDATE epics SET user_words = ? WHERE id = ?', userWords, id);
+	if (images) db.run('UPDATE epics SET images = ? WHERE id = ?', JSON.stringify(images), id);
 	db.run(
 		'UPDATE epics SET approved_commit = ?, issue = ? WHERE id = ?',
 		headCommit(project, db.env) ?? null,

@@ -1,24 +1,14 @@
 // What accepting does to files: the plan gets its id, keys and ticks, and a draft takes its epic's name.
-import { basename, join } from 'node:path';
+import { basename } from 'node:path';
 import { appendNotes, notesIn, stampPlan } from '../../plan/write/edit.ts';
 import { isSameButForProgress } from '../../plan/write/unparsed.ts';
 import { type ItemPosition, noteSections } from '../../plan/model.ts';
 import { epicIdOf, epicPlanPath, findEpicPlan } from '../../plan/store.ts';
 import { FuelError } from '../../system/errors.ts';
 import type { StagedFiles } from '../../system/journal.ts';
+import { conversationFiles } from '../../project/conversations.ts';
 import { isInside, type Project, projectPath } from '../../project/project.ts';
 import type { Acceptance } from './preview.ts';
-
-/** Where the conversation about an epic, or about the draft at a path, is stored. */
-export function conversationFile(project: Project, epicIdOrPath: string): string {
-	return join(project.conversationsDir, `${basename(epicIdOrPath).replace(/\.md$/i, '')}.json`);
-}
-
-/** That file, and the planner's transcript beside it. */
-export function conversationFiles(project: Project, epicIdOrPath: string): [conversation: string, transcript: string] {
-	const path = conversationFile(project, epicIdOrPath);
-	return [path, `${path}l`];
-}
 
 /** Ticks alone are not worth a change to a file that may be committed: it would stand in the way of the next pull. */
 export function isLeftAlone(project: Project, acceptance: Acceptance, id: string): boolean {

@@ -1,4 +1,4 @@
-import { renderPlan } from '../../plan/write/render.ts';
+import { asProse, renderPlan } from '../../plan/write/render.ts';
 import { newDraftPath, planFileOf } from '../../plan/store.ts';
 import { applyAcceptance } from '../accept/apply.ts';
 import { previewAcceptance } from '../accept/preview.ts';
@@ -25,14 +25,4 @@ export function addEpic(db: Database, { title, description = '', selfGuided }: E
 		files.write(file.path, file.bytes);
 		return applyAcceptance(db, previewAcceptance(db, file, { mayBeEmpty: true }), { paused: true });
 	});
-}
-
-// Text that could open a section or swallow the rest of the plan is quoted, which ends it where the quote does.
-function asProse(text: string): string {
-	const lines = text
-		.replaceAll('\0', '')
-		.trim()
-		.split(/\r\n?|\n/);
-	const hasStructure = lines.some((line) => /^\s*(?:[#<>]|```|~~~|[=-]+\s*$)/.test(line));
-	return (hasStructure ? lines.map((line) => `> ${line}`.trimEnd()) : lines).join('\n');
 }

@@ -5,7 +5,7 @@ import type { StagedFiles } from '../../system/journal.ts';
 import { isAlive } from '../../system/liveness.ts';
 import { projectPath } from '../../project/project.ts';
 import { count } from '../../system/words.ts';
-import { conversationFiles } from '../accept/plan-file.ts';
+import { conversationFiles } from '../../project/conversations.ts';
 import { findEach, idOf } from './by-ids.ts';
 import type { Epic } from '../work/epics.ts';
 import type { Work } from '../work/ids.ts';

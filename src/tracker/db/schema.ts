@@ -133,6 +133,21 @@ WHERE status <> 'done' AND id IN (SELECT task_id FROM runs WHERE commit_hash IS 
 
 const third = `
 ALTER TABLE epics ADD COLUMN issue TEXT;
+ALTER TABLE epics ADD COLUMN images TEXT NOT NULL DEFAULT '[]'; -- those of its conversation, as with user_words
+-- See runs/batches.ts.
+CREATE TABLE batches (owner TEXT PRIMARY KEY, started_at TEXT NOT NULL, ended_at TEXT, problem TEXT);
+-- So that an epic's cost outlives the records of its runs.
+CREATE TABLE pruned_steps (
+	epic_id TEXT NOT NULL REFERENCES epics (id) ON DELETE CASCADE,
+	cost_usd REAL,
+	input_tokens INTEGER NOT NULL,
+	output_tokens INTEGER NOT NULL
+);
+CREATE TRIGGER run_pruned BEFORE DELETE ON runs
+BEGIN
+	INSERT INTO pruned_steps SELECT epic_id, cost_usd, input_tokens, output_tokens FROM steps, tasks
+	WHERE run_id = old.id AND id = old.task_id AND epic_id IS NOT NULL AND input_tokens > 0;
+END;
 CREATE TABLE passed_checks (tree TEXT NOT NULL, commands TEXT NOT NULL, PRIMARY KEY (tree, commands)) WITHOUT ROWID;
 ${progressOfThirdVersion}
 ALTER TABLE tasks ADD COLUMN caveats TEXT NOT NULL DEFAULT '[]';

@@ -3,7 +3,7 @@ import { withKeys } from '../../plan/keys.ts';
 import { errorsIn } from '../../plan/model.ts';
 import { editItems } from '../../plan/ops/items.ts';
 import { parsePlan } from '../../plan/parse.ts';
-import { type ItemDraft, plainLine } from '../../plan/write/render.ts';
+import { type ItemDraft, splitTitle } from '../../plan/write/render.ts';
 import { specsOf } from '../../plan/specs.ts';
 import { findEpicPlan } from '../../plan/store.ts';
 import { FuelError } from '../../system/errors.ts';
@@ -23,21 +23,10 @@ export interface FixRequest {
 	log?: string;
 }
 
-const titleLength = 100;
-
 /** The task comes after the delivered work, and is held to all that this was held to. */
 export function addFix(db: Database, epic: Epic, { text, verify: own = [], log }: FixRequest): Task {
 	return db.change(() => {
-		const [firstLine = '', ...rest] = requireTitle(text).split(/\r\n?|\n/);
-		const words = Array.from(plainLine(firstLine));
-		const isCut = words.length > titleLength;
-		const title = isCut
-			? `${words
-					.slice(0, titleLength - 1)
-					.join('')
-					.trimEnd()}…`
-			: words.join('');
-		const description = (isCut ? [firstLine, ...rest] : rest).join('\n').trim();
+		const { title, description } = splitTitle(requireTitle(text));
 		const done = listTasks(db, { epicId: epic.id, statuses: ['done'] });
 		const earlier = new Set(done.flatMap(({ blocked_by }) => blocked_by));
 		const last = done.filter(({ id, plan_key }) => plan_key !== null && !earlier.has(id));

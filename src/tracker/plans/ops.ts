@@ -4,7 +4,7 @@ import type { PlanOps } from '../../plan/ops/schema.ts';
 import { comparePlans, epicIdOf } from '../../plan/store.ts';
 import { FuelError, isFuelError } from '../../system/errors.ts';
 import { sameBytes } from '../../system/files.ts';
-import { conversationFiles } from '../accept/plan-file.ts';
+import { conversationFiles } from '../../project/conversations.ts';
 import { usedKeys } from '../accept/preview.ts';
 import { writeBranch } from '../work/epic-branch.ts';
 import { knownPlans, planOfEpic } from './files.ts';

@@ -1,7 +1,7 @@
-// What the user said while planning, so that a requirement which the plan dropped can still be seen.
-import { readFileSync } from 'node:fs';
+// What the user said and showed while planning, so that a requirement which the plan dropped can still be seen.
+import { join } from 'node:path';
+import { type KeptImage, readConversation } from '../../project/conversations.ts';
 import type { Project } from '../../project/project.ts';
-import { conversationFile } from '../accept/plan-file.ts';
 import type { Database } from '../db/database.ts';
 
 /** As they were when the plan was last accepted. Empty for a plan that came from no conversation. */
@@ -9,13 +9,13 @@ export function userWordsOf(db: Database, epicId: string): string {
 	return db.column<string | null>('SELECT user_words FROM epics WHERE id = ?', epicId)[0] ?? '';
 }
 
+/** As of the same moment. `name` is what the user's file was called. */
+export function userImagesOf(db: Database, epicId: string): { name: string; path: string }[] {
+	const images: KeptImage[] = JSON.parse(db.column<string>('SELECT images FROM epics WHERE id = ?', epicId)[0] ?? '[]');
+	return images.map(({ name, file }) => ({ name, path: join(db.project.conversationsDir, file) }));
+}
+
 /** From the conversation about an epic, or about the draft at a path. */
 export function storedUserWords(project: Project, owner: string): string | undefined {
-	try {
-		const words: unknown = JSON.parse(readFileSync(conversationFile(project, owner), 'utf8')).user_words;
-		return typeof words === 'string' ? words : undefined;
-	} catch {
-		// A plan needs no conversation, and resuming reports one that is damaged.
-		return undefined;
-	}
+	return readConversation(project, owner).userWords;
 }

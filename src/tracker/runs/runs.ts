@@ -89,6 +89,8 @@ const select = `SELECT r.id, task_id, title, r.status, r.stop_reason, message, t
 	${selectFromSteps("max(iif(status = 'running', started_at, NULL))")} AS step_began
 	FROM runs r JOIN tasks t ON t.id = task_id`;
 
+export const noCost: Cost = { cost_usd: 0, input_tokens: 0, output_tokens: 0 };
+
 export function addCost(left: Cost, right: Cost): Cost {
 	return {
 		cost_usd:
@@ -109,11 +111,14 @@ export function activeSteps(db: Database): ActiveStep[] {
 		.flatMap(({ owner, ...step }) => (isAlive(owner) ? [step] : []));
 }
 
-/** Newest first. */
-export function listRuns(db: Database, { taskId, limit }: { taskId?: string; limit?: number } = {}): RunRecord[] {
-	return taskId === undefined
-		? selectRuns(db, 'ORDER BY r.seq DESC LIMIT ?', limit ?? -1)
-		: selectRuns(db, 'WHERE task_id = ? ORDER BY r.seq DESC LIMIT ?', taskId, limit ?? -1);
+/** Newest first. `since` leaves out those that had ended by then. */
+export function listRuns(
+	db: Database,
+	{ taskId, since = '', limit = -1 }: { taskId?: string; since?: string; limit?: number } = {},
+): RunRecord[] {
+	const [ofTask, ...id] = taskId === undefined ? [''] : ['task_id = ? AND', taskId];
+	const clause = `WHERE ${ofTask} (ended_at IS NULL OR ended_at >= ?) ORDER BY r.seq DESC LIMIT ?`;
+	return selectRuns(db, clause, ...id, since, limit);
 }
 
 /** Takes any unique prefix of an id, with or without its letter. */

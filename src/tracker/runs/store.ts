@@ -1,10 +1,11 @@
 // The loop's one way to the database: read a run's facts, and record what happened.
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { goalKey } from '../../plan/model.ts';
 import { takeUpRewording } from '../accept/write-tasks.ts';
 import { setCriteriaMet } from '../changes/close.ts';
 import type { Database } from '../db/database.ts';
-import { userWordsOf } from '../plans/user-words.ts';
+import { userImagesOf, userWordsOf } from '../plans/user-words.ts';
 import { addLandedCommit } from '../work/epic-branch.ts';
 import { acceptedPlan, type Criterion, criteriaOf, getEpic } from '../work/epics.ts';
 import { type Proof, weakestProof, writeCriteriaProof, writeProof } from '../work/proofs.ts';
@@ -117,6 +118,11 @@ export class RunStore {
 			others: listTasks(db, { epicId }).filter((task) => task.id !== id),
 			...own,
 		};
+	}
+
+	/** Those that the user gave while planning. */
+	images({ epic_id }: Task): ReturnType<typeof userImagesOf> {
+		return epic_id === null ? [] : userImagesOf(this.db, epic_id).filter(({ path }) => existsSync(path));
 	}
 
 	messages(): RunFacts['messages'] {
