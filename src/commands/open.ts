@@ -54,7 +54,7 @@ export const open = command({
 			for (const name of signals) process.on(name, onSignal);
 			if (isTerminal()) endByHangUp();
 			const emit = (event: WorkspaceEvent): void => note(!json && event.type === 'activity' ? dim(cleanLine(event.text)) : []);
-			const job = { repository, config, env, redact: keyRedactor(config, env), emit, onSpawn: () => undefined };
+			const job = { repository, config, env, redact: keyRedactor(project.root, config, env), emit, onSpawn: () => undefined };
 			const left = await visit(db, { ...job, signal: preparing.signal }, place, async (workspace, failure) => {
 				preparing.signal.throwIfAborted();
 				current = staying;
@@ -84,7 +84,7 @@ async function runThere({ root, env }: Workspace, words: string[], json: boolean
 		cancelSignal,
 	});
 	if (exitCode === undefined && !signal) note(`${cleanLine(program)} could not be started.`);
-	return exitCode ?? (signal ? 128 + constants.signals[signal] : 127);
+	return exitCode ?? (signal ? 128 + Number(Reflect.get(constants.signals, signal)) : 127);
 }
 
 async function settle(
