@@ -34,7 +34,9 @@ test('the command reference matches the definitions', async () => {
 test('the help leads with the way to a pull request, and --all lists every command', async () => {
 	const listed = async (...args) =>
 		(await project().fuel(...args)).stdout.match(/(?<=^ {2})(?!fuel )\S+( \S+)*(?= {2})/gm);
-	expect((await listed('--help')).join(' ')).toBe('do plan consume diff open fix pr status watch tell land stop doctor');
+	expect((await listed('--help')).join(' ')).toBe(
+		'do plan consume diff open fix pr status watch tell land stop doctor',
+	);
 	expect(await listed('help', '--all')).toEqual(commands.flatMap(({ group, name }) => (group ? [name] : [])));
 });
 

@@ -31,7 +31,8 @@ export class BatchRecorder {
 		const { tracker, problem } = this;
 		if (!this.hasBegun) return;
 		try {
-			const redacted = problem && keyRedactor(tracker.project.root, loadUntrustedConfig(tracker.project), process.env)(problem);
+			const redacted =
+				problem && keyRedactor(tracker.project.root, loadUntrustedConfig(tracker.project), process.env)(problem);
 			tracker.use((db) => endBatch(db, redacted));
 		} catch {
 			// The command's own result matters more, and has the cause if the disk is full.

@@ -47,7 +47,8 @@ export async function detach({ tracker, project, json }: Invocation): Promise<nu
 
 /** In the detached process: lets the command that started it return. */
 export function reportBeginning(event: RunEvent): void {
-	const hasBegun = event.type === 'step_started' || event.type === 'landing' || (event.type === 'idle' && event.watching);
+	const hasBegun =
+		event.type === 'step_started' || event.type === 'landing' || (event.type === 'idle' && event.watching);
 	// With a callback, it is no error that the other has gone.
 	if (hasBegun && process.connected) process.send?.('begun', () => undefined);
 }

@@ -20,6 +20,8 @@ export async function showDiff(repository: Repository, revisions: Revisions, sty
 }
 
 export async function patchOf(repository: Repository, revisions: Revisions, style: string[] = []): Promise<string> {
-	const patch = await repository.git.run(showArguments(repository, revisions, [...style, '--no-color', '--no-ext-diff']));
+	const patch = await repository.git.run(
+		showArguments(repository, revisions, [...style, '--no-color', '--no-ext-diff']),
+	);
 	return patch && `${patch}\n`;
 }

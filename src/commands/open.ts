@@ -53,13 +53,22 @@ export const open = command({
 			};
 			for (const name of signals) process.on(name, onSignal);
 			if (isTerminal()) endByHangUp();
-			const emit = (event: WorkspaceEvent): void => note(!json && event.type === 'activity' ? dim(cleanLine(event.text)) : []);
-			const job = { repository, config, env, redact: keyRedactor(project.root, config, env), emit, onSpawn: () => undefined };
+			const emit = (event: WorkspaceEvent): void =>
+				note(!json && event.type === 'activity' ? dim(cleanLine(event.text)) : []);
+			const job = {
+				repository,
+				config,
+				env,
+				redact: keyRedactor(project.root, config, env),
+				emit,
+				onSpawn: () => undefined,
+			};
 			const left = await visit(db, { ...job, signal: preparing.signal }, place, async (workspace, failure) => {
 				preparing.signal.throwIfAborted();
 				current = staying;
 				if (failure) note(yellow(clean(describeFailure(failure))));
-				if (!json) note(`${cleanLine(place.branch)} (${shortHash(place.commit)}) is open in ${cleanLine(workspace.root)}`);
+				if (!json)
+					note(`${cleanLine(place.branch)} (${shortHash(place.commit)}) is open in ${cleanLine(workspace.root)}`);
 				if (!json && args.command.length === 0) note('Type `exit` when you are done.');
 				code = await runThere(workspace, args.command, json, staying.signal);
 			}).catch((error: unknown) => (preparing.signal.aborted ? undefined : Promise.reject(error)));
@@ -74,7 +83,12 @@ export const open = command({
 });
 
 /** One word is a command line, and several are a program with its arguments. Gives the exit code. */
-async function runThere({ root, env }: Workspace, words: string[], json: boolean, cancelSignal: AbortSignal): Promise<number> {
+async function runThere(
+	{ root, env }: Workspace,
+	words: string[],
+	json: boolean,
+	cancelSignal: AbortSignal,
+): Promise<number> {
 	const line = words.length === 1 ? words : ['exec "$@"', 'fuel', ...words];
 	const [program, args] = words.length === 0 ? [env.SHELL || '/bin/sh', []] : ['/bin/sh', ['-c', ...line]];
 	const { exitCode, signal } = await runInTerminal(program, args, {

@@ -13,6 +13,7 @@ export function readSince(given: string | undefined, now = Date.now()): string |
 	const [, day = '', time = '00:00'] = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d\S*))?$/.exec(text) ?? [];
 	const moment = new Date(`${day}T${time}`);
 	// JavaScript takes February 30 for a day in March.
-	if (day && !Number.isNaN(moment.getTime()) && new Date(day).toISOString().startsWith(day)) return moment.toISOString();
+	if (day && !Number.isNaN(moment.getTime()) && new Date(day).toISOString().startsWith(day))
+		return moment.toISOString();
 	throw usageError(`--since takes an age or a date, ${sinceExamples}, not "${given}".`);
 }

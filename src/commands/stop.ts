@@ -29,7 +29,8 @@ export const stop = command({
 				hint: "It may be checking the plan's commit. Run `fuel stop` again to skip that.",
 			});
 		if (json) printJson({ stopped: marks.map(pidOf) });
-		else print(marks.length > 0 ? 'Stopped. `fuel consume` goes on from the last finished step.' : 'Nothing is running.');
+		else
+			print(marks.length > 0 ? 'Stopped. `fuel consume` goes on from the last finished step.' : 'Nothing is running.');
 	},
 });
 

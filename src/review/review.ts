@@ -173,19 +173,22 @@ export class Review {
 		return compare(textOf(from), textOf(to));
 	}
 
-	/** Only one that the page was told of. */
+	/** Only one of this epic's. */
 	screenshot(path: string): { bytes: Buffer; type: ImageType } {
-		const isListed = this.plan?.screenshots.some((each) => each.path === path);
+		const isListed = this.screenshots(this.session.state().epic?.id).some((each) => each.path === path);
 		const bytes = isListed ? readIfPresent(join(this.options.tracker.project.runsDir, path)) : undefined;
 		const type = bytes && imageTypeOf(bytes);
 		if (!type) throw new FuelError('not_found', 'There is no such screenshot.');
 		return { bytes, type };
 	}
 
+	private screenshots(epicId: string | undefined): PlanView['screenshots'] {
+		return epicId === undefined ? [] : this.options.tracker.use((db) => screenshotsOf(db, epicId));
+	}
+
 	private viewOf(preview: Preview): PlanView {
 		const revisions = this.revisions(preview);
-		const { epic } = preview.acceptance;
-		const screenshots = epic ? this.options.tracker.use((db) => screenshotsOf(db, epic.id)) : [];
+		const screenshots = this.screenshots(preview.acceptance.epic?.id);
 		const view = { ...planView(preview, revisions, this.mark), screenshots };
 		if (!this.plan || view.summary.changed || view.epic?.accepted === this.plan.epic?.accepted) return view;
 		// It was approved just now, here or in the terminal.

@@ -18,7 +18,11 @@ const stopCauses: Record<string, string> = {
 	replan_required: 'It cannot be done as planned.',
 };
 
-export function planView({ acceptance, summary }: Preview, revisions: readonly Revision[], mark: ReadMark): Omit<PlanView, 'screenshots'> {
+export function planView(
+	{ acceptance, summary }: Preview,
+	revisions: readonly Revision[],
+	mark: ReadMark,
+): Omit<PlanView, 'screenshots'> {
 	const { plan, file, epic, specs } = acceptance;
 	const added = new Set(acceptance.added.map(({ key }) => key));
 	const tracked = new Map(acceptance.tasks.map((task) => [task.plan_key, task]));

@@ -7,7 +7,11 @@ import type { SmallChange } from './options.ts';
 import { collectAttachments } from './planner/attachments.ts';
 import type { Exchange } from './planner/exchange.ts';
 
-export async function planSmallChange(conversation: Conversation, exchange: Exchange, change: SmallChange): Promise<void> {
+export async function planSmallChange(
+	conversation: Conversation,
+	exchange: Exchange,
+	change: SmallChange,
+): Promise<void> {
 	const { project, cwd, dialogue, document, stored, isAttended } = conversation;
 	const { issue, verify, text = issue?.text ?? '' } = change;
 	if (verify.length > 0) {

@@ -46,7 +46,10 @@ export async function findPlace(db: Database, { git }: Repository, work: Work): 
 	}
 	const held = listTasks(db, { epicId: id, statuses: ['review'] }).map((task) => task.id);
 	throw new FuelError('no_change', `${id} has no work to open yet.`, {
-		hint: held.length > 0 ? `In review: ${listSome(held)}. Open one with \`fuel open ${held[0]}\`.` : `See \`fuel show ${id}\`.`,
+		hint:
+			held.length > 0
+				? `In review: ${listSome(held)}. Open one with \`fuel open ${held[0]}\`.`
+				: `See \`fuel show ${id}\`.`,
 	});
 }
 

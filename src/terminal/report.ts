@@ -18,8 +18,13 @@ export function reportSections(report: Report, questions: readonly OpenQuestion[
 	const since = describeMoment(report.since);
 	return [
 		titled(cyan('Running'), [
-			...processes.map(({ pid, started_at }) => `  Process ${pid}, since ${describeMoment(started_at)}. \`fuel stop\` ends it.`),
-			...running.map(({ task_id: id, title, role, iteration }) => `  ${heading({ id, title })} ${dim(`(${role}, iteration ${iteration})`)}`),
+			...processes.map(
+				({ pid, started_at }) => `  Process ${pid}, since ${describeMoment(started_at)}. \`fuel stop\` ends it.`,
+			),
+			...running.map(
+				({ task_id: id, title, role, iteration }) =>
+					`  ${heading({ id, title })} ${dim(`(${role}, iteration ${iteration})`)}`,
+			),
 		]),
 		titled(green(`Landed since ${since}`), some(landed.toReversed(), landedLines)),
 		titled(red('Stopped'), [
@@ -47,7 +52,11 @@ function landedLines(task: Task): string[] {
 	const more = details.length - most.details;
 	return [
 		`  ${heading(task)}${commit ? ` ${dim(cleanLine(commit.slice(0, 7)))}` : ''}`,
-		...below([describeProof(task), ...details.slice(0, most.details), more > 0 ? `\`fuel show ${id}\` has ${more} more.` : '']),
+		...below([
+			describeProof(task),
+			...details.slice(0, most.details),
+			more > 0 ? `\`fuel show ${id}\` has ${more} more.` : '',
+		]),
 	];
 }
 

@@ -1,6 +1,13 @@
 // Runs and their steps, as lists and one at a time.
 import { count } from '../system/words.ts';
-import { addCost, type HistoryEntry, noCost, type RunRecord, type RunStatus, type StepRecord } from '../tracker/runs/runs.ts';
+import {
+	addCost,
+	type HistoryEntry,
+	noCost,
+	type RunRecord,
+	type RunStatus,
+	type StepRecord,
+} from '../tracker/runs/runs.ts';
 import { describePlace, describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { describeCost } from './cost.ts';

@@ -8,11 +8,12 @@ test('a detached consume works on until `fuel stop`, and `fuel status` reports t
 	const choices = { Lands: { files: { 'a.txt': 'a\n' } }, Stops: { stop: 'dependency_blocked', summary: 'No key.' } };
 	const model = { do: ({ task }) => choices[task.title] ?? held, check: { caveats: ['Not tried on a phone.'] } };
 	const repo = await repository({ model });
-	const ids = [await repo.add('Lands', 'test -s a.txt'), await repo.add('Stops'), await repo.add('Hangs')];
+	const ids = [];
+	for (const title of ['Lands', 'Stops', 'Hangs']) ids.push(await repo.add(title, 'test -s a.txt'));
 
 	const { pid, log } = await repo.json('consume', '--detach');
 	repo.defer(() => isAlive(pid) && repo.fuel('stop'));
-	await until(() => repo.model.steps.some(({ task }) => task.title === 'Hangs'));
+	await until(() => repo.model.steps.some(({ task, role }) => task.title === 'Hangs' && role === 'do'));
 	expect(await repo.json('status')).toMatchObject({ processes: [{ pid }], running: [{ task_id: ids[2], role: 'do' }] });
 	expect([await repo.json('stop'), isAlive(pid)]).toEqual([{ stopped: [pid] }, false]);
 

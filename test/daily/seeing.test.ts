@@ -27,7 +27,9 @@ test.skipIf(!inject('hasSandbox'))('only images in its workspace are kept from a
 	const run = String.raw`printf '\211PNG page' > page.png; echo text > text.png; mkfifo pipe.png; cp page.png ../out.png
 		ln -s ../out.png link.png; cp page.png big.png; truncate -s 4M big.png`;
 	const names = ['text.png', 'pipe.png', '../out.png', 'link.png', 'big.png', 'none.png', 'page.png'];
-	const repo = await repository({ model: { check: { run, screenshots: names.map((path) => ({ ac_id: 'ac1', path })) } } });
+	const repo = await repository({
+		model: { check: { run, screenshots: names.map((path) => ({ ac_id: 'ac1', path })) } },
+	});
 	const task = '- [ ] T1 Draw\n  - covers: AC1\n  - files: `a.txt` (new)\n  - verify: `test -s a.txt`\n';
 	await repo.accept(`# Draw\n\n## Acceptance Criteria\n\n- [ ] AC1 Looks right\n\n## Tasks\n\n${task}`);
 	expect((await repo.fuel('go', { env: { FUEL_SANDBOX: 'on' } })).code).toBe(0);

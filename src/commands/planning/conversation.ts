@@ -72,10 +72,19 @@ export class ConversationCommand {
 	async hold(onInputEnd?: () => void): Promise<number> {
 		const { session } = this;
 		const { tracker, cwd, json, opening, firstCommand, firstMessage, smallChange } = this.options;
-		const isFailure = (reason: Ending['reason']): boolean => (smallChange ? reason !== 'released' : reason === 'failed');
+		const isFailure = (reason: Ending['reason']): boolean =>
+			smallChange ? reason !== 'released' : reason === 'failed';
 		const exitCode = (reason: Ending['reason']): number => this.signalCode ?? Number(isFailure(reason));
 		const signal = (name: keyof typeof signalCodes): void => this.signal(name);
-		const view = { session, project: tracker.project, opening, exitCode, signal, onInputEnd, readsInput: this.readsInput };
+		const view = {
+			session,
+			project: tracker.project,
+			opening,
+			exitCode,
+			signal,
+			onInputEnd,
+			readsInput: this.readsInput,
+		};
 		this.frontEnd = canChat(json) ? new Chat(view, cwd) : openLineByLine(view, json);
 
 		for (const name of ['SIGHUP', 'SIGINT', 'SIGTERM'] as const) process.on(name, () => signal(name));

@@ -63,7 +63,8 @@ export const commands = [
 			const byStatus = Object.fromEntries(
 				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
 			);
-			if (json) return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions, branches, ...report });
+			if (json)
+				return printJson({ tasks, epics: { total: epics.length, ...byStatus }, plans, questions, branches, ...report });
 			const { total, ready, open, blocked: _, ...others } = tasks;
 			const line = (name: string, amount: number, parts: string): string =>
 				`${name}  ${amount}${parts && `: ${parts}`}`;

@@ -83,7 +83,14 @@ async function examine(progress: Progress, facts: Facts, { workspace, meter, dir
 }
 
 function byFuel(status: 'FAIL' | 'PARTIAL', summary: string): Outputs['check'] {
-	const nothing = { acceptance_results: [], missing: [], caveats: [], counterexample: null, withdrawn: [], screenshots: [] };
+	const nothing = {
+		acceptance_results: [],
+		missing: [],
+		caveats: [],
+		counterexample: null,
+		withdrawn: [],
+		screenshots: [],
+	};
 	return { ...ok, summary, check_output: { ...nothing, verdict: { status } } };
 }
 
@@ -157,7 +164,11 @@ async function settle(
 	// Fuel can speak only of the criteria whose commands failed.
 	const judged = effective.filter(({ checks }) => isAsked || failed.some(({ command }) => checks.includes(command)));
 	// Without a shell it has taken none.
-	const { kept: screenshots, reports } = keepScreenshots(means.mayRun ? said.screenshots : [], means.reviewer, means.dir);
+	const { kept: screenshots, reports } = keepScreenshots(
+		means.mayRun ? said.screenshots : [],
+		means.reviewer,
+		means.dir,
+	);
 	const { enforced, reasons } = enforceVerdict({ ...said, acceptance_results, screenshots }, judged, failed);
 	const { status } = enforced.verdict;
 	const isOverruled = said.verdict.status === 'PASS' && status !== 'PASS';

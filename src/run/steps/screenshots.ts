@@ -23,7 +23,8 @@ export function keepScreenshots(
 	const reports = named.slice(0, most).map(({ ac_id, path }) => {
 		const bytes = readInside(workspace.git.cwd, resolve(workspace.root, path));
 		const type = bytes && imageTypeOf(bytes);
-		if (!type) return `The screenshot ${path} was not kept: it must be an image in the workspace, of at most ${maxImageBytes / 1e6} MB.`;
+		if (!type)
+			return `The screenshot ${path} was not kept: it must be an image in the workspace, of at most ${maxImageBytes / 1e6} MB.`;
 		const name = `screenshot-${kept.length + 1}${extensionOf(type)}`;
 		writeArtifact(stepDir, name, bytes);
 		kept.push({ ac_id: foldId(ac_id), path: `artifacts/${name}` });

@@ -113,7 +113,8 @@ export class PlanDocument {
 		const branch = this.file ? (author === 'planner' ? this.file.plan.branch : undefined) : this.branch;
 		const conformed = conform(endings, before, { id: this.id, created, mode, branch });
 		// Only the user says which issue is closed.
-		const text = author === 'planner' || !this.file ? setIssue(conformed, this.issue ?? this.file?.plan.issue) : conformed;
+		const text =
+			author === 'planner' || !this.file ? setIssue(conformed, this.issue ?? this.file?.plan.issue) : conformed;
 		if (this.issue && parsePlan(text).issue === this.issue) this.issue = undefined;
 		return text === before ? this.check() : this.replace(text, author, summary ?? describeRevision(before, text));
 	}

@@ -53,7 +53,10 @@ const fileSchema = z.object({
 		}),
 	),
 	images: z.array(z.custom<KeptImage>(isKeptImage)).catch([]),
-	usage: z.object({ costUsd: z.number(), inputTokens: z.number(), outputTokens: z.number() }).optional().catch(undefined),
+	usage: z
+		.object({ costUsd: z.number(), inputTokens: z.number(), outputTokens: z.number() })
+		.optional()
+		.catch(undefined),
 	transcript: z.object({ hash: z.string(), entries: z.number() }).optional().catch(undefined),
 	revisions: z.array(
 		z.object({

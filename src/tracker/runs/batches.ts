@@ -13,7 +13,8 @@ export interface BatchRecord {
 /** It takes the place of those that have ended. */
 export function beginBatch(db: Database): void {
 	db.change(() => {
-		for (const batch of listBatches(db)) if (!isAtWork(batch)) db.run('DELETE FROM batches WHERE owner = ?', batch.owner);
+		for (const batch of listBatches(db))
+			if (!isAtWork(batch)) db.run('DELETE FROM batches WHERE owner = ?', batch.owner);
 		db.run('INSERT OR IGNORE INTO batches (owner, started_at) VALUES (?, ?)', ownMark(), new Date().toISOString());
 	});
 }

@@ -51,7 +51,9 @@ export function readReport(db: Database, epics: readonly Epic[], from?: string):
 		running: activeSteps(db).map((step) => ({ ...step, title: getTask(db, step.task_id).title })),
 		problems: batches.flatMap((batch) => {
 			const wasKilled = batch.ended_at === null && !isAtWork(batch);
-			const message = wasKilled ? 'It was killed, or the machine went down.\nRun `fuel consume` to go on.' : batch.problem;
+			const message = wasKilled
+				? 'It was killed, or the machine went down.\nRun `fuel consume` to go on.'
+				: batch.problem;
 			return message === null ? [] : { started_at: batch.started_at, message };
 		}),
 		landed,
@@ -95,7 +97,11 @@ function waitingWork(db: Database, epics: readonly Epic[], landed: readonly Task
 		const { id, status, branch } = epic;
 		if (status === 'paused') return itemOf(epic, 'It is paused.', `Release it with \`fuel unpause ${id}\`.`);
 		if (status !== 'done' || branch === null || !recent.has(id) || !unmerged.has(id)) return [];
-		return itemOf(epic, `It is done, on ${branch}.`, `See \`fuel diff ${id}\` or \`fuel open ${id}\`, then run \`fuel pr ${id}\`.`);
+		return itemOf(
+			epic,
+			`It is done, on ${branch}.`,
+			`See \`fuel diff ${id}\` or \`fuel open ${id}\`, then run \`fuel pr ${id}\`.`,
+		);
 	});
 	return [...inReview, ...byHand, ...ofEpics];
 }

@@ -34,7 +34,11 @@ function coverage({ criteria, tasks, screenshots }: PlanView): Child {
 	];
 }
 
-function criterionCard({ key, title, line, met, verify }: CriterionView, tasks: PlanView['tasks'], screenshots: Screenshot[]): HTMLElement {
+function criterionCard(
+	{ key, title, line, met, verify }: CriterionView,
+	tasks: PlanView['tasks'],
+	screenshots: Screenshot[],
+): HTMLElement {
 	return h(
 		'div',
 		{ class: 'card', 'data-line': line, 'data-key': key },
