@@ -6,7 +6,7 @@ import { withSettingsOf } from './judges/build-files.ts';
 import { type Experiment, type Lab, type Run, untilFailure } from './lab.ts';
 import { probeAt, throwAt } from './probes/instrument.ts';
 import { alterationOf, emptied, type Mutant, smallBreaks } from './probes/mutants.ts';
-import { asserts, isWork, sitesOf, type Subject, upTo, writtenIn } from './subject.ts';
+import { asserts, isRepair, isWork, sitesOf, type Subject, tellingSites, upTo, writtenIn } from './subject.ts';
 
 export interface MutantBudget {
 	runs: number;
@@ -30,8 +30,8 @@ export interface Trial {
 }
 
 export interface Evidence {
-	/** Source files that do not parse, and that no check loads. */
-	broken: { path: string; line: number }[];
+	/** A source file that does not parse, and that no check loads. */
+	broken?: { path: string; line: number };
 	reach: Reach[];
 	/** The sites that take no probe. */
 	unprobed: Site[];
@@ -53,9 +53,9 @@ const [leastLimitMs, slowdown] = [10_000, 5];
 
 export async function gather(lab: Lab, subject: Subject, budget: MutantBudget): Promise<Evidence> {
 	const { code, tests, checks, own } = subject;
-	const nothing: Evidence = { broken: [], reach: [], unprobed: [], failWithout: [], trials: [] };
-	const broken = await brokenFiles(lab, subject);
-	if (broken.length > 0 || subject.changes.length === 0) return { ...nothing, broken };
+	const nothing: Evidence = { reach: [], unprobed: [], failWithout: [], trials: [] };
+	const broken = await brokenFile(lab, subject);
+	if (broken || subject.changes.length === 0) return { ...nothing, broken };
 
 	const isCodeWritten = writtenIn(code).length > 0;
 	const isAboutTests = !isCodeWritten && sitesOf(code).length === 0;
@@ -65,7 +65,8 @@ export async function gather(lab: Lab, subject: Subject, budget: MutantBudget): 
 		...reaching,
 		...[seen.thrownIn, seen.refusedBy, seen.loadedBy].flatMap((command) => command ?? []),
 	];
-	if (isCodeWritten && witnesses.length === 0) return seen;
+	const isRun = tellingSites(code).some((site) => seen.reach.some(({ ran }) => ran.has(site)));
+	if (isCodeWritten && !isRun && witnesses.length === reaching.length) return seen;
 
 	const wanted = [...own, ...(isAboutTests ? [] : witnesses)];
 	const replay = replayOf(subject, wanted.length > 0 ? upTo(checks, wanted) : checks, seen);
@@ -77,15 +78,14 @@ export async function gather(lab: Lab, subject: Subject, budget: MutantBudget): 
 }
 
 /** A grammar also stumbles over sound code, so a file counts only if nothing else reads it either. */
-async function brokenFiles(lab: Lab, { changes, checks }: Subject): Promise<Evidence['broken']> {
-	const broken: Evidence['broken'] = [];
+async function brokenFile(lab: Lab, { changes, checks }: Subject): Promise<Evidence['broken']> {
 	for (const change of changes) {
 		const { before, after } = change.syntax ?? {};
-		if (change.kind !== 'code' || after?.errorLine === undefined || before?.errorLine !== undefined) continue;
-		if (!(await loader(lab, checks, [change]))) broken.push({ path: change.path, line: after.errorLine });
-		if (broken.length > 0) break;
+		// A test may keep a broken file as a sample.
+		if (change.kind === 'test' || after?.errorLine === undefined || before?.errorLine !== undefined) continue;
+		if (!(await loader(lab, checks, [change]))) return { path: change.path, line: after.errorLine };
 	}
-	return broken;
+	return undefined;
 }
 
 /** Where tests have assertions, those have to run. */
@@ -95,7 +95,8 @@ function testsToRun(tests: readonly ChangedCode[]): readonly ChangedCode[] {
 }
 
 /** Probes tell the most. Where none reports, a throw or a garbled file can still show that a check gets there. */
-async function observe(lab: Lab, { checks, own }: Subject, files: readonly ChangedCode[]): Promise<Partial<Evidence>> {
+async function observe(lab: Lab, subject: Subject, files: readonly ChangedCode[]): Promise<Partial<Evidence>> {
+	const { checks, own } = subject;
 	const sites = sitesOf(files);
 	const unprobed = sites.filter(({ unit, language }) => unit?.definition && language.isConstant?.(unit.definition));
 	const probed = sites.filter((site) => !unprobed.includes(site));
@@ -114,14 +115,14 @@ async function observe(lab: Lab, { checks, own }: Subject, files: readonly Chang
 		ran: new Set(probed.filter((_, index) => reported.has(index))),
 	}));
 
-	// Loading a file runs its top level, which says nothing of its functions.
-	const telling = sites.some(isWork) ? sites.filter(isWork) : sites;
+	const telling = tellingSites(files);
 	const written = writtenIn(files);
 	if (written.length === 0 || telling.some((site) => reach.some(({ ran }) => ran.has(site))))
 		return { reach, unprobed };
 	const thrown = telling.length > 0 ? await throwFrom(lab, checks, telling) : {};
-	if (thrown.thrownIn) return { reach, unprobed, ...thrown };
 	const unparsed = written.filter(({ extent }) => extent === 'unparsed');
+	const mayBeRead = telling.length === 0 || unparsed.length > 0 || thrown.refusedBy !== undefined || isRepair(subject);
+	if (thrown.thrownIn || !mayBeRead) return { reach, unprobed, ...thrown };
 	const garbled = (unparsed.length > 0 ? unparsed : written).map(({ change }) => change);
 	return { reach, unprobed, ...thrown, loadedBy: await loader(lab, checks, garbled) };
 }
@@ -135,7 +136,9 @@ async function throwFrom(
 		failed(await lab({ purpose: 'with throws', commands, throws: sites.map((site) => throwAt(site, isArmed)) }));
 	const armed = await failing(checks, true);
 	const unarmed = armed.length > 0 ? await failing(upTo(checks, armed), false) : [];
-	return { thrownIn: armed.find((command) => !unarmed.includes(command)), refusedBy: unarmed[0] };
+	const suspects = armed.filter((command) => !unarmed.includes(command));
+	const again = suspects.length > 0 ? await failing(upTo(checks, suspects), true) : [];
+	return { thrownIn: suspects.find((command) => again.includes(command)), refusedBy: unarmed[0] };
 }
 
 // The text stays, so that a check which only searches it still passes.
@@ -160,7 +163,7 @@ function replayOf(
 	const isCode = writtenIn(code).length > 0;
 	// Where a check only reads the code, it has to be the code that it misses.
 	const isOnlyRead =
-		isCode && !seen.thrownIn && sitesOf(code).length > 0 && (seen.loadedBy ?? seen.refusedBy) !== undefined;
+		isCode && !seen.thrownIn && tellingSites(code).length > 0 && (seen.loadedBy ?? seen.refusedBy) !== undefined;
 	const kinds = isOnlyRead
 		? ['code']
 		: isCode

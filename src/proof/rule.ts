@@ -2,16 +2,16 @@
 import { count, listSome } from '../system/words.ts';
 import type { Gap, Proof } from '../tracker/work/proofs.ts';
 import type { ChangedCode, Site } from './changes/changed-code.ts';
-import type { Evidence } from './evidence.ts';
+import type { Evidence, Trial } from './evidence.ts';
 import { gapsOf } from './gaps.ts';
-import { asserts, isWork, sitesOf, type Subject, writtenIn } from './subject.ts';
+import { asserts, isRepair, isWork, sitesOf, type Subject, tellingSites, writtenIn } from './subject.ts';
 import { lineage } from './syntax/tree.ts';
 
 const failsWithout = 'fails without the change, passes with it';
 const passesWithout = 'passes with and without the change';
 
 export function rule(subject: Subject, evidence: Evidence): Proof {
-	const [broken] = evidence.broken;
+	const { broken } = evidence;
 	if (subject.changes.length === 0) return { level: 'none', note: 'nothing changed' };
 	if (broken)
 		return { level: 'none', note: `${broken.path}:${broken.line} has a syntax error, and no check loads that file` };
@@ -19,7 +19,7 @@ export function rule(subject: Subject, evidence: Evidence): Proof {
 	const proof = writtenIn(code).length > 0 ? ofCode(subject, evidence) : ofOtherWork(subject, evidence);
 	const { unsteady } = evidence;
 	return unsteady
-		? { ...proof, note: `${proof.note}; \`${unsteady.command}\` is flaky, so its failures are no evidence` }
+		? { ...proof, note: `${proof.note}; \`${unsteady.command}\` also fails for other reasons, so its failures are no evidence` }
 		: proof;
 }
 
@@ -42,16 +42,12 @@ export function ruleFor(command: string, subject: Subject, evidence: Evidence): 
 			note: `${isFailing ? failsWithout : passesWithout}, but runs none of the changed code`,
 		};
 
-	// Small mutants and branches that are another command's to notice say nothing against this one.
-	const trials = evidence.trials
-		.filter(({ mutant }) => units.has(mutant.unit))
-		.flatMap((trial) =>
-			trial.outcome !== 'noticed' || trial.noticedBy.includes(command)
-				? trial
-				: trial.mutant.kind === 'emptied'
-					? { ...trial, outcome: 'survived' as const }
-					: [],
-		);
+	// Small mutants and branches that another command sees to say nothing against this one.
+	const trials = evidence.trials.flatMap((trial): Trial[] => {
+		if (!units.has(trial.mutant.unit)) return [];
+		if (trial.outcome !== 'noticed' || trial.noticedBy.includes(command)) return [trial];
+		return trial.mutant.kind === 'emptied' ? [{ ...trial, outcome: 'survived' }] : [];
+	});
 	const code = subject.code.flatMap((file) =>
 		file.extent === 'unparsed' ? [] : { ...file, sites: file.sites.filter(({ unit }) => units.has(unit)) },
 	);
@@ -59,11 +55,11 @@ export function ruleFor(command: string, subject: Subject, evidence: Evidence): 
 	return { level, note };
 }
 
-function ofCode({ code, changes }: Subject, evidence: Evidence): Proof {
+function ofCode(subject: Subject, evidence: Evidence): Proof {
+	const { code } = subject;
 	const { failWithout, thrownIn, loadedBy, refusedBy } = evidence;
-	const sites = sitesOf(code);
 	const written = writtenIn(code);
-	const telling = sites.some(isWork) ? sites.filter(isWork) : sites;
+	const telling = tellingSites(code);
 	if (telling.some((site) => hasRun(site, evidence))) return ofRunCode(code, evidence);
 
 	const gaps = gapsOf(code, evidence);
@@ -80,7 +76,7 @@ function ofCode({ code, changes }: Subject, evidence: Evidence): Proof {
 			note: `${replay}; the checks load the changed files, but may not run the changed lines`,
 			gaps,
 		};
-	if (loadedBy && !written.some((file) => file.sites.some((site) => telling.includes(site))))
+	if (loadedBy && telling.length === 0)
 		return ofRunCode(code, evidence);
 
 	const names = pathsOf(written);
@@ -88,12 +84,9 @@ function ofCode({ code, changes }: Subject, evidence: Evidence): Proof {
 		return {
 			level: 'reviewed',
 			note: `\`${refusedBy}\` ${failsWithout}, and refuses any other edit to ${names}; no check is seen to run that code`,
+			gaps,
 		};
-	// An existing check that reads the code, as a type checker does, went from failing to passing.
-	const isMended =
-		changes.every(({ kind, status }) => kind !== 'test' && (kind !== 'code' || status !== 'added')) &&
-		sites.every(({ unit }) => unit?.change !== 'new');
-	if (loadedBy && failWithout.includes(loadedBy) && isMended)
+	if (loadedBy && failWithout.includes(loadedBy) && isRepair(subject))
 		return {
 			level: 'reviewed',
 			note: `\`${loadedBy}\` ${failsWithout}, but no check runs the changed code in ${names}`,
@@ -117,6 +110,7 @@ function ofRunCode(code: readonly ChangedCode[], evidence: Evidence): Proof {
 			? replayOf(evidence)
 			: `${passesWithout}, and ${hasWork ? 'runs' : 'loads'} the changed code`,
 		!isWatched && gaps.length === 0 && 'no check was seen to notice when that code is broken',
+		failWithout.length > 0 && !hasWork && 'no function was written',
 		gaps.length > 0 && describeGaps(gaps),
 		amount('skipped') > 0 && `${count(amount('skipped'), 'mutant')} not tried, as the budget ended`,
 		amount('void') > 0 && `${count(amount('void'), 'mutant')} could not be run`,

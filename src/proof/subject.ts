@@ -53,6 +53,18 @@ export function sitesOf(files: readonly ChangedCode[]): Site[] {
 	return files.flatMap(({ sites }) => sites);
 }
 
+/** Those of which one has to run. Loading a file runs its top level, which says nothing of its functions. */
+export function tellingSites(files: readonly ChangedCode[]): Site[] {
+	const sites = sitesOf(files);
+	return sites.some(isWork) ? sites.filter(isWork) : sites.filter(({ unit }) => !unit);
+}
+
+/** Whether it only edits code that was there, under the tests that were there, as the fix of a type error does. */
+export function isRepair({ changes, code }: Subject): boolean {
+	const isOld = changes.every(({ kind, status }) => kind !== 'test' && (kind !== 'code' || status !== 'added'));
+	return isOld && sitesOf(code).every(({ unit }) => unit?.change !== 'new');
+}
+
 /** The files with new code in them. */
 export function writtenIn(files: readonly ChangedCode[]): ChangedCode[] {
 	return files.filter(({ extent }) => extent === 'code' || extent === 'unparsed');

@@ -14,7 +14,7 @@ test('a failure for another reason is no evidence', async () => {
 
 	for (const runs of ['3', '[3-9]'])
 		expect(await proofOf({ ...refactoring, verify: failingAt(runs) })).toMatchObject({
-			proof: { level: 'covered', note: expect.stringContaining('is flaky') },
+			proof: { level: 'covered', note: expect.stringContaining('also fails for other reasons') },
 			findings: [{ summary: expect.stringContaining('no evidence') }],
 		});
 });

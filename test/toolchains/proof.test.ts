@@ -181,6 +181,13 @@ test.each([
 		test: ['test.c', (call) => `#include "a.c"\nint main(void) {\n\treturn sign(1) != '+' || !sign(${call});\n}\n`],
 	},
 	{
+		path: 'a.ts',
+		verify: `${tool('tsc')} --strict a.test.ts && node a.test.js`,
+		project: { 'package.json': '{ "type": "module" }' },
+		code: "export const sign = (n: number) => (n < 0 ? '-' : '+');\n",
+		test: ['a.test.ts', (call) => `import { sign } from './a.js';\nsign(${call});\nconst plus: string = sign(1);\nif (plus !== '+') throw new Error();\n`],
+	},
+	{
 		path: 'A.java',
 		verify: 'javac -Xlint:all -Werror *.java && java ATest',
 		project: {},
@@ -204,7 +211,7 @@ test.each([
 		const found = async (call) => {
 			const written = { [path]: code, [testPath]: (testPath === path ? code : '') + testOf(call) };
 			const { level, gaps } = (await proofOf({ project: { 'README.md': '', ...project }, verify, written })).proof;
-			return [level, ...gaps.map(({ kind }) => kind)];
+			return [level, ...gaps.map(({ kind }) => kind).toSorted((a, b) => a.localeCompare(b))];
 		};
 		expect([await found(-1), await found(2)]).toEqual([
 			['proven', 'mutant'],

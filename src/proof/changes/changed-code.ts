@@ -10,7 +10,7 @@ export interface Site {
 	path: string;
 	language: Language;
 	node: Node;
-	/** `expression` is a function's whole body, and `empty` a body with no statement. */
+	/** `empty` is a function's body with no statement. For the others, see `placeOf`. */
 	form: 'listed' | 'alone' | 'expression' | 'empty';
 	/** Unset for what only declares something outside functions. */
 	unit: Unit | undefined;
@@ -179,7 +179,7 @@ function placeFor(token: Node, owner: Node | undefined, language: Language): Pic
 	return undefined;
 }
 
-function formOf(node: Node, language: Language): 'listed' | 'alone' | undefined {
+function formOf(node: Node, language: Language): Site['form'] | undefined {
 	return node.isNamed && !node.type.endsWith('comment') ? language.placeOf(node) : undefined;
 }
 

@@ -17,7 +17,7 @@ export interface Change {
 	/** Empty where there is no file, for data, and for what is too large or no text. */
 	before: string;
 	after: string;
-	/** For code and tests in a language that Fuel parses. */
+	/** For a file in a language that Fuel parses. */
 	syntax?: { before: Source; after: Source };
 }
 
@@ -57,7 +57,7 @@ export async function readChanges(
 		}
 		const old = wasFile ? (await git.attempt(['cat-file', '--filters', `${base}:${path}`])).stdout : '';
 		const before = old === '' || old.length > largestText ? '' : `${old}\n`;
-		const language = kind === 'code' || kind === 'test' ? languageOf(path, text || before) : undefined;
+		const language = languageOf(path, text || before);
 		const syntax = language && { before: await parse(before, language), after: await parse(text, language) };
 		changes.push({ path, status, kind, before, after: text, syntax });
 	}

@@ -31,7 +31,7 @@ const byPath: [FileKind, RegExp][] = [
 		'build',
 		/(^|\/)((GNUm|M|m)akefile(\.am)?|[jJ]ustfile|Rakefile|CMakeLists\.txt|meson\.build|BUILD(\.bazel)?|[^/]+\.(mk|cmake))$/,
 	],
-	['test', /(^|\/)specs?\/(?!.*\.(md|ya?ml|json)$)|[a-z]Tests?\.\w+$|\.(snap|ambr)$/],
+	['test', /(^|\/)specs?\/(?!.*\.(md|ya?ml|json)$)|\wTests?\.\w+$|\.(snap|ambr)$/],
 	['test', /(^|\/)tests?([_-][^/]*)?\.(?!md$|txt$|ya?ml$)\w+$|[._-](test|spec)(-d)?\.(?!md$|ya?ml$|json$)\w+$/],
 ];
 

@@ -15,6 +15,8 @@ const defaults: [RegExp, string][] = [
 const report: Language['report'] = ({ id, helper }) => `(typeof ${helper} === 'function' && ${helper}(${id}))`;
 
 export function javascript(grammar: 'javascript' | 'typescript' | 'tsx'): Language {
+	// The types that other files infer from this one have to stay as they are.
+	const untyped = (value: string): string => (value || 'undefined') + (grammar === 'javascript' ? '' : ' as never');
 	return {
 		...likeC,
 		grammar,
@@ -28,6 +30,8 @@ export function javascript(grammar: 'javascript' | 'typescript' | 'tsx'): Langua
 		functionName,
 		placeOf(node) {
 			if (isUnbraced(node, 'statement_block')) return 'alone';
+			if (isType(node.parent, 'ternary_expression') && node.field !== 'condition') return 'expression';
+			if (isType(node.parent, 'arrow_function') && node.field === 'body' && node.type !== 'statement_block') return 'expression';
 			const isDirective = isType(node, 'expression_statement') && isType(node.children[0], 'string');
 			const isListed = isType(node.parent, 'program', 'statement_block', 'switch_case', 'switch_default');
 			const isStatement = /_(statement|declaration)$/.test(node.type) && !isDirective && !isSuperCall(node);
@@ -64,7 +68,8 @@ function ${helper}(id) { if (!${helper}[id]) { ${helper}[id] = true; try { globa
 `,
 		shield: { text: '// prettier-ignore\n', isAround: ({ parent }) => isType(parent, 'program') },
 		isPreamble: (node) => isType(node, 'hash_bang_line'),
-		instead: (condition, value) => [`(${condition} ? ${value || 'undefined'} : `, ')'],
+		instead: (condition, value) => [`(${condition} ? ${untyped(value)} : `, ')'],
+		returning: (value) => `return ${untyped(value)};`,
 		defaultResult(definition) {
 			const written = textOf(fieldOf(definition, 'return_type')).replace(/^:\s*/, '');
 			const isAsync = definition.children.some(({ type }) => type === 'async');

@@ -23,8 +23,8 @@ export interface Language {
 
 	/** The name of a function, which is empty for a callback. Undefined for any other node. */
 	functionName: (node: Node) => string | undefined;
-	/** Whether another statement can go before it, or it can go in braces with one. */
-	placeOf: (node: Node) => 'listed' | 'alone' | undefined;
+	/** Whether another statement can go before it, it can go in braces with one, or it is an expression that may not run. */
+	placeOf: (node: Node) => 'listed' | 'alone' | 'expression' | undefined;
 	/** The types of the cases and handlers whose first statement stands for them. */
 	clauses: readonly string[];
 	/** Whether the compiler may run the function, which then cannot call a probe. */
@@ -50,7 +50,7 @@ export interface Language {
 	before: (statement: string, next: Node) => string;
 	equals: (left: string, right: number) => string;
 	when: (condition: string) => Around;
-	/** For a function that is one expression: gives `value` in its place if the condition holds. */
+	/** Gives `value` in place of an expression if the condition holds. */
 	instead?: (condition: string, value: string) => Around;
 	/** Unset if the language gets no mutants but the emptied function. */
 	logic?: { not: string; and: string; or: string };

@@ -38,6 +38,8 @@ export const python: Language = {
 	},
 	placeOf(node) {
 		const { parent } = node;
+		if (isType(parent, 'conditional_expression')) return namedChildren(parent)[1] === node ? undefined : 'expression';
+		if (isType(parent, 'lambda')) return node.field === 'body' ? 'expression' : undefined;
 		const owner = isType(parent, 'block') ? parent?.parent : parent;
 		if (!owner || !isType(parent, 'block', 'module') || isType(owner, 'class_definition', 'match_statement'))
 			return undefined;

@@ -88,11 +88,11 @@ function boundary({ node, language }: Site, { not, and, or }: Logic): Break {
 	if (!comparison) return undefined;
 	const [left, operator = '', right] = comparison.children.map(textOf);
 	const other = `${left} ${moved[operator]} ${right}`;
+	// gofmt refuses brackets around a whole condition.
+	const [open, close] = comparison.field === 'condition' ? ['', ''] : ['(', ')'];
 	return {
 		effect: `\`${operator}\` becomes \`${moved[operator]}\``,
-		wraps: (condition) => [
-			{ node: comparison, around: [`((${condition} ${and} ${other}) ${or} (${not}(${condition}) ${and} `, '))'] },
-		],
+		wraps: (condition) => [{ node: comparison, around: [`${open}(${condition} ${and} ${other}) ${or} (${not}(${condition}) ${and} `, `)${close}`] }],
 	};
 }
 
