@@ -124,7 +124,7 @@ function ofOtherWork(subject: Subject, evidence: Evidence): Proof {
 	const isCommented = untouched.every((path) => changes.some((change) => change.path === path));
 	const shortfall =
 		untouched.length > 0 &&
-		reviewed(`${isCommented ? 'only comments' : 'no code'} changed in ${listSome(untouched)}, which the task names`);
+		reviewed(`${isCommented ? 'only comments or layout' : 'no code'} changed in ${listSome(untouched)}, which the task names`);
 	const has = (extent: ChangedCode['extent']): boolean => code.some((file) => file.extent === extent);
 	const sites = sitesOf(code);
 	if (sites.length > 0)
@@ -156,6 +156,9 @@ function ofTests(tests: readonly ChangedCode[], evidence: Evidence): Proof {
 	if (isRun || evidence.thrownIn)
 		return { level: 'covered', note: 'no code changed, and the checks run the changed tests' };
 	if (isLoaded) return { level: 'covered', note: 'no code changed, and the checks load the changed tests' };
+	// A message for a test that fails, for one, should never run.
+	const isEdit = tests.every(({ change }) => change.status === 'changed') && sites.every(({ unit }) => unit?.change !== 'new');
+	if (isEdit) return { level: 'reviewed', note: `only tests were edited, and no check runs the changed lines in ${names}` };
 	return { level: 'none', note: `only tests changed, and no check runs the new lines in ${names}` };
 }
 
