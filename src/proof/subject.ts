@@ -20,7 +20,7 @@ export interface Subject {
 
 // The last form hands Go's `t` to a helper.
 const assertion =
-	/assert|expect|should|check|verify|raise|throw|panic|rejects|fail|snapshot|\b(t|require)\.(?!test|skip|log|parallel)\w+\(|^[\w.]+\(t[,)]/i;
+	/assert|expect|should|check|verify|raise|throw|panic|rejects|fail|snapshot|\.Fuzz\(|\b(t|require)\.(?!test|skip|log|parallel)\w+\(|^[\w.]+\(t[,)]/i;
 
 export function subjectOf(
 	changes: readonly Change[],
