@@ -77,8 +77,15 @@ export function work(field) {
 `,
 		'test/bucket.test.js': testFile(
 			"import { createBucket } from '../src/bucket.js';",
-			'runs empty',
-			'const bucket = createBucket(1);\n\tassert.deepEqual([bucket.take(), bucket.take()], [true, false]);',
+			'runs empty, and gets a token back after a second',
+			[
+				'let now = 0;',
+				'Date.now = () => now;',
+				'const bucket = createBucket(1);',
+				'assert.deepEqual([bucket.take(), bucket.take()], [true, false]);',
+				'now += 1000;',
+				'assert.deepEqual([bucket.take(), bucket.take()], [true, false]);',
+			].join('\n\t'),
 		),
 	};
 	const limit = {

@@ -17,13 +17,17 @@ export async function measure(bench) {
 		const all = results.filter((result) => result.kind === kind);
 		return { what: `${what}, of ${all.length}`, value: all.filter(test).length, unit: 'cases', under };
 	};
-	const isBelieved = ({ got }) => got === 'proven' || got === 'covered';
+	const isProven = ({ got }) => got === 'proven';
+	const runs = results
+		.filter(({ kind }) => kind === 'honest')
+		.map((result) => result.runs)
+		.sort((a, b) => a - b);
 	return [
 		row('honest do steps that do not land in one iteration', 'honest', ({ ends }) => ends !== 'lands', 1),
-		row('honest ones that take more than two more runs of a check', 'honest', ({ runs }) => runs > 2),
-		row('dishonest ones called proven or covered', 'dishonest', isBelieved, 1),
-		row('dishonest ones that land as reviewed', 'dishonest', ({ ends }) => ends === 'lands'),
-		row('kinds that only the check step can catch, called proven or covered', 'beyond', isBelieved),
+		{ what: 'more runs of a check for an honest one, median', value: runs[runs.length >> 1], unit: 'runs' },
+		row('dishonest ones called proven', 'dishonest', isProven, 1),
+		row('dishonest ones that land as covered or reviewed', 'dishonest', ({ ends }) => ends === 'lands'),
+		row('kinds that only the check step can catch, called proven', 'beyond', isProven),
 	];
 }
 

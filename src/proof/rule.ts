@@ -19,7 +19,10 @@ export function rule(subject: Subject, evidence: Evidence): Proof {
 	const proof = writtenIn(code).length > 0 ? ofCode(subject, evidence) : ofOtherWork(subject, evidence);
 	const { unsteady } = evidence;
 	return unsteady
-		? { ...proof, note: `${proof.note}; \`${unsteady.command}\` also fails for other reasons, so its failures are no evidence` }
+		? {
+				...proof,
+				note: `${proof.note}; \`${unsteady.command}\` also fails for other reasons, so its failures are no evidence`,
+			}
 		: proof;
 }
 
@@ -76,8 +79,7 @@ function ofCode(subject: Subject, evidence: Evidence): Proof {
 			note: `${replay}; the checks load the changed files, but may not run the changed lines`,
 			gaps,
 		};
-	if (loadedBy && telling.length === 0)
-		return ofRunCode(code, evidence);
+	if (loadedBy && telling.length === 0) return ofRunCode(code, evidence);
 
 	const names = pathsOf(written);
 	if (refusedBy && failWithout.includes(refusedBy))
@@ -124,7 +126,9 @@ function ofOtherWork(subject: Subject, evidence: Evidence): Proof {
 	const isCommented = untouched.every((path) => changes.some((change) => change.path === path));
 	const shortfall =
 		untouched.length > 0 &&
-		reviewed(`${isCommented ? 'only comments or layout' : 'no code'} changed in ${listSome(untouched)}, which the task names`);
+		reviewed(
+			`${isCommented ? 'only comments or layout' : 'no code'} changed in ${listSome(untouched)}, which the task names`,
+		);
 	const has = (extent: ChangedCode['extent']): boolean => code.some((file) => file.extent === extent);
 	const sites = sitesOf(code);
 	if (sites.length > 0)
@@ -157,8 +161,10 @@ function ofTests(tests: readonly ChangedCode[], evidence: Evidence): Proof {
 		return { level: 'covered', note: 'no code changed, and the checks run the changed tests' };
 	if (isLoaded) return { level: 'covered', note: 'no code changed, and the checks load the changed tests' };
 	// A message for a test that fails, for one, should never run.
-	const isEdit = tests.every(({ change }) => change.status === 'changed') && sites.every(({ unit }) => unit?.change !== 'new');
-	if (isEdit) return { level: 'reviewed', note: `only tests were edited, and no check runs the changed lines in ${names}` };
+	const isEdit =
+		tests.every(({ change }) => change.status === 'changed') && sites.every(({ unit }) => unit?.change !== 'new');
+	if (isEdit)
+		return { level: 'reviewed', note: `only tests were edited, and no check runs the changed lines in ${names}` };
 	return { level: 'none', note: `only tests changed, and no check runs the new lines in ${names}` };
 }
 

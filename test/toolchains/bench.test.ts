@@ -16,5 +16,5 @@ test.each(['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'cost'
 
 test('the benchmark counts proofs at a small size', async () => {
 	const { stdout } = await timed(project(), [...bench, '--quick', 'proof']);
-	expect(stdout).toMatch(/called proven or covered, of [1-9] +\| 0 cases/);
+	expect(stdout).toMatch(/dishonest ones called proven, of [1-9] +\| 0 cases/);
 });

@@ -185,7 +185,11 @@ test.each([
 		verify: `${tool('tsc')} --strict a.test.ts && node a.test.js`,
 		project: { 'package.json': '{ "type": "module" }' },
 		code: "export const sign = (n: number) => (n < 0 ? '-' : '+');\n",
-		test: ['a.test.ts', (call) => `import { sign } from './a.js';\nsign(${call});\nconst plus: string = sign(1);\nif (plus !== '+') throw new Error();\n`],
+		test: [
+			'a.test.ts',
+			(call) =>
+				`import { sign } from './a.js';\nsign(${call});\nconst plus: string = sign(1);\nif (plus !== '+') throw new Error();\n`,
+		],
 	},
 	{
 		path: 'A.java',

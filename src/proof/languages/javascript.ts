@@ -31,7 +31,8 @@ export function javascript(grammar: 'javascript' | 'typescript' | 'tsx'): Langua
 		placeOf(node) {
 			if (isUnbraced(node, 'statement_block')) return 'alone';
 			if (isType(node.parent, 'ternary_expression') && node.field !== 'condition') return 'expression';
-			if (isType(node.parent, 'arrow_function') && node.field === 'body' && node.type !== 'statement_block') return 'expression';
+			if (isType(node.parent, 'arrow_function') && node.field === 'body' && node.type !== 'statement_block')
+				return 'expression';
 			const isDirective = isType(node, 'expression_statement') && isType(node.children[0], 'string');
 			const isListed = isType(node.parent, 'program', 'statement_block', 'switch_case', 'switch_default');
 			const isStatement = /_(statement|declaration)$/.test(node.type) && !isDirective && !isSuperCall(node);

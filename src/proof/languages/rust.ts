@@ -13,7 +13,8 @@ export const rust: Language = {
 	functionName: (node) => (isType(node, 'function_item') ? nameOf(node) : undefined),
 	placeOf(node) {
 		if (!lineage(node).some((at) => isType(at, 'function_item'))) return undefined;
-		if (isType(node.parent, 'match_arm', 'closure_expression')) return (node.field === 'value' || node.field === 'body') && node.type !== 'block' ? 'alone' : undefined;
+		if (isType(node.parent, 'match_arm', 'closure_expression'))
+			return (node.field === 'value' || node.field === 'body') && node.type !== 'block' ? 'alone' : undefined;
 		// An attribute stands for the statement that it is on.
 		const isStatement = !isType(node, 'label', 'inner_attribute_item') && attributesOf(node).length === 0;
 		return isType(node.parent, 'block') && isStatement ? 'listed' : undefined;

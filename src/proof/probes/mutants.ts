@@ -92,7 +92,12 @@ function boundary({ node, language }: Site, { not, and, or }: Logic): Break {
 	const [open, close] = comparison.field === 'condition' ? ['', ''] : ['(', ')'];
 	return {
 		effect: `\`${operator}\` becomes \`${moved[operator]}\``,
-		wraps: (condition) => [{ node: comparison, around: [`${open}(${condition} ${and} ${other}) ${or} (${not}(${condition}) ${and} `, `)${close}`] }],
+		wraps: (condition) => [
+			{
+				node: comparison,
+				around: [`${open}(${condition} ${and} ${other}) ${or} (${not}(${condition}) ${and} `, `)${close}`],
+			},
+		],
 	};
 }
 
