@@ -63,6 +63,12 @@ test.each([
 		['read db/a.sql', 'write a.sql', 'read ../home/notes/a'],
 		['read a', 'run ls'],
 	],
+	[
+		'opencode',
+		'{"permission": "allow", "policies": [{"action": "tool.use", "resource": "shell:sudo *", "effect": "deny"}, {"permissions": [{"action": "shell", "resource": "rm *", "effect": "deny"}]}, {"action": "provider.use", "resource": "*", "effect": "deny"}]}',
+		['run sudo ls', 'run rm a'],
+		['run ls', 'read a'],
+	],
 ])('%s with %j denies %j and not %j', (type, text, denied, allowed) => {
 	expect([...denied, ...allowed].filter(judge(type, text))).toEqual(denied);
 });
