@@ -84,7 +84,7 @@ export const undo = command({
 function sentenceFor({ epic_id, branch, base, outcome, task_id }: SyncResult): string {
 	return {
 		current: `${branch} is up to date with ${base}.`,
-		synced: `${branch} now has ${base}, and passes its checks. Push it with \`fuel pr ${epic_id}\`.`,
+		synced: `${branch} now has ${base}. Push it with \`fuel pr ${epic_id}\`.`,
 		merged: `${branch} is merged into ${base}.`,
 		stopped: `${branch} is not synced yet, as ${task_id} did not land. See \`fuel show ${task_id}\`.`,
 	}[outcome];

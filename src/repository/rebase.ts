@@ -60,7 +60,9 @@ export async function rebaseCommits(
 			'--',
 		]);
 		const [author, ...lines] = shown.split('\n');
-		head = await write(tree, head, lines.join('\n'), author);
+		// A revert has to name the commit that it now follows.
+		const text = lines.join('\n').replace(/\b[0-9a-f]{40,64}\b/g, (hash) => replaced.get(hash) ?? hash);
+		head = await write(tree, head, text, author);
 		replaced.set(commit, head);
 	}
 	const [wanted = '', reached] = (await git.run(['rev-parse', `${tip}^{tree}`, `${head}^{tree}`])).split('\n');

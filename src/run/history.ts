@@ -106,9 +106,10 @@ async function closeLanded(
 		);
 		return found;
 	});
-	for (const epicId of new Set(closed.map(({ task_id }) => getTask(db, task_id).epic_id)))
-		messages.push(...[(await tickWorkingPlan(db, repository, epicId)) ?? []].flat());
-	const names = closed.map(({ key, commit }) => `${key} (${shortHash(commit)})`);
+	const epicIds = new Set(closed.map(({ task_id }) => getTask(db, task_id).epic_id));
+	for (const epicId of epicIds) messages.push(...[(await tickWorkingPlan(db, repository, epicId)) ?? []].flat());
+	const ownerOf = (taskId: string): string => (epicIds.size > 1 ? `${getTask(db, taskId).epic_id}/` : '');
+	const names = closed.map(({ task_id, key, commit }) => `${ownerOf(task_id)}${key} (${shortHash(commit)})`);
 	const outcome = `Landed already, and closed: ${listSome(names)}. Run \`fuel verify\` to count that as verified here.`;
 	return closed.length > 0 ? [...messages, outcome] : messages;
 }

@@ -147,7 +147,7 @@ test('a rebase in progress or a commit that cannot be signed holds the task, and
 	expect((await repo.fuel('land', `${epic}/T1`)).stdout).toContain('Git could not move main');
 	repo.git('rebase', '--abort');
 
-	repo.write({ '.git/hooks/pre-commit': `#!/bin/sh\necho Meanwhile >> ${repo.path(plan)}\n` });
+	repo.write({ '.git/hooks/pre-commit': `#!/bin/sh\necho Meanwhile >> "$HOME/../project/${plan}"\n` });
 	chmodSync(repo.path('.git/hooks/pre-commit'), 0o755);
 	expect((await repo.fuel('land', `${epic}/T1`)).code).toBe(0);
 	expect(repo.read(plan)).toMatch(/\[x\] T1[^]*Meanwhile/);
