@@ -1,6 +1,9 @@
 import { Sqlite } from '../../harness/sqlite.js';
 import { expect, test } from 'vitest';
+import { addEpic } from '../../src/tracker/changes/add-epic.ts';
+import { addBlockers } from '../../src/tracker/changes/dependencies.ts';
 import { project } from '../support/project.js';
+import { trackerOf } from '../support/tracker.js';
 import { imported, lines } from './support.js';
 
 const api = lines(
@@ -34,23 +37,21 @@ const goal = lines(
 	'  - verify: `true`',
 );
 
-async function backlog() {
+function backlog() {
 	const repo = project({ 'api.md': api, 'goal.md': goal });
-	const [first, second] = [
-		await repo.json('accept-plan', 'api.md'),
-		await repo.json('accept-plan', 'goal.md', '--paused'),
-	];
-	const loose = await repo.json('add', 'Loose', '--blocked-by', `${first.id}/T2`, '--labels', 'needs-human');
-	await repo.json('add', 'By hand', '-e', first.id, '--blocked-by', `${loose.id},${second.id}/GOAL`);
-	await repo.json('dep:add', `${second.id}/GOAL`, `${first.id}/T3`);
-	await repo.json('cancel', `${first.id}/T3`);
-	await repo.json('pause', `${first.id}/T4`);
-	await repo.json('epic:add', 'Empty');
+	const tracker = trackerOf(repo);
+	const [first, second] = [tracker.accept('api.md'), tracker.accept('goal.md', { paused: true })];
+	const loose = tracker.add({ title: 'Loose', blockedBy: [`${first.id}/T2`], labels: ['needs-human'] });
+	tracker.add({ title: 'By hand', epic: first.id, blockedBy: [loose.id, `${second.id}/GOAL`] });
+	tracker.use((db) => addBlockers(db, `${second.id}/GOAL`, [`${first.id}/T3`]));
+	tracker.update(`${first.id}/T3`, { status: 'cancelled' });
+	tracker.pause([`${first.id}/T4`]);
+	tracker.use((db) => addEpic(db, { title: 'Empty' }));
 	return repo;
 }
 
-async function workOf(repo) {
-	const tasks = await repo.json('tasks', '--all');
+function workOf(repo) {
+	const tasks = trackerOf(repo).tasks();
 	const titleOf = (id) => tasks.find((task) => task.id === id).title;
 	const entries = tasks.map(
 		({ title, description, status, blocked_by, type, priority, lane, labels, verify, files, covers }) => [
@@ -72,14 +73,17 @@ async function workOf(repo) {
 	return Object.fromEntries(entries);
 }
 
-const release = async (repo) => repo.json('unpause', ...(await repo.json('epics')).map(({ id }) => id));
+function release(repo) {
+	const tracker = trackerOf(repo);
+	tracker.unpause(tracker.epics().map(({ id }) => id));
+}
 
 test('export then import gives the same tasks, dependencies and states, in both formats', async () => {
-	const source = await backlog();
+	const source = backlog();
 	const files = {};
 	for (const format of ['fuel', 'beads']) files[format] = (await source.fuel('export', '--format', format)).stdout;
-	await release(source);
-	const expected = await workOf(source);
+	release(source);
+	const expected = workOf(source);
 	expect(Object.keys(expected)).toHaveLength(7);
 
 	for (const format of ['fuel', 'beads']) {
@@ -87,27 +91,31 @@ test('export then import gives the same tasks, dependencies and states, in both 
 		expect(await copy.json('import', 'backlog')).toMatchObject({ format, notes: [{ code: 'needs_accept' }] });
 		expect((await copy.fuel('plan', 'check')).code).toBe(0);
 		await copy.json('import', 'backlog', '--accept');
-		expect((await copy.json('epics')).map(({ title, status, self_guided }) => [title, status, self_guided])).toEqual([
+		expect(
+			trackerOf(copy)
+				.epics()
+				.map(({ title, status, self_guided }) => [title, status, self_guided]),
+		).toEqual([
 			['API', 'paused', false],
 			['Speed', 'paused', true],
 			['Empty', 'paused', false],
 			['Tasks without an epic', 'paused', false],
 		]);
 		expect(copy.read(copy.plans()[0])).toMatch(/Why we do it\.[^]*`page.ts` \(new\)[^]*- Began\./);
-		await release(copy);
+		release(copy);
 		await copy.json('import', 'backlog', '--accept');
-		expect(await workOf(copy)).toEqual(expected);
+		expect(workOf(copy)).toEqual(expected);
 
 		const again = await source.json('import', '-', '--accept', { input: files[format] });
 		expect(again).toMatchObject({ plans: [], notes: [{ code: 'already_here' }] });
 	}
-	expect(await workOf(source)).toEqual(expected);
+	expect(workOf(source)).toEqual(expected);
 });
 
 test('Beads issues have ids, parents, blockers and the loop state in notes', async () => {
 	const repo = project({ 'api.md': api });
-	const epic = await repo.json('accept-plan', 'api.md');
-	const [route, page] = await repo.json('tasks', '--all');
+	const epic = trackerOf(repo).accept('api.md');
+	const [route, page] = trackerOf(repo).tasks();
 	const entry = { author: 'user', summary: 'Try again', details: [] };
 	const db = new Sqlite(repo.path('.fuel/fuel.db'));
 	db.prepare('INSERT INTO journal_entries (task_id, entry) VALUES (?, ?)').run(page.id, JSON.stringify(entry));
@@ -144,7 +152,7 @@ test('exporting an empty project creates nothing', async () => {
 
 test('with the database lost, an export brings back what the plan files lack, but only on request', async () => {
 	const source = project({ 'api.md': api });
-	const epic = await source.json('accept-plan', 'api.md');
+	const epic = trackerOf(source).accept('api.md');
 	const files = { [epic.plan_file]: source.read(epic.plan_file) };
 	const same = project({ ...files, backlog: (await source.fuel('export')).stdout });
 	expect((await same.json('import', 'backlog', '--accept')).plans).toMatchObject([
@@ -155,25 +163,25 @@ test('with the database lost, an export brings back what the plan files lack, bu
 	const clone = project({ ...files, backlog: (await source.fuel('export')).stdout });
 	expect((await clone.fuel('import', 'backlog', '--accept')).stderr).toContain('--overwrite');
 	await clone.json('import', 'backlog', '--accept', '--overwrite');
-	await release(clone);
-	expect([await workOf(clone), clone.plans()]).toEqual([await workOf(source), [epic.plan_file]]);
+	release(clone);
+	expect([workOf(clone), clone.plans()]).toEqual([workOf(source), [epic.plan_file]]);
 });
 
 test('a removed epic comes back from an export, waiting for the tasks that stayed', async () => {
 	const repo = project({ 'api.md': api });
-	const epic = await repo.json('accept-plan', 'api.md');
+	const epic = trackerOf(repo).accept('api.md');
 	await repo.json('dep:add', `${epic.id}/T4`, (await repo.json('add', 'Stays')).id);
-	const [expected, { stdout: input }] = [await workOf(repo), await repo.fuel('export')];
+	const [expected, { stdout: input }] = [workOf(repo), await repo.fuel('export')];
 	await repo.json('remove', epic.id, '--force');
 	await repo.json('import', '-', '--accept', { input });
-	await release(repo);
-	expect(await workOf(repo)).toEqual(expected);
+	release(repo);
+	expect(workOf(repo)).toEqual(expected);
 });
 
 test('a title that is too long for Beads is cut between characters, and comes back whole', async () => {
 	const title = `a${'請求書😀'.repeat(45)}`;
 	const repo = project({ 'long.md': lines(`# Epic: ${title}`, '## Tasks', `- [ ] T1 ${title}`) });
-	await repo.json('accept-plan', 'long.md');
+	trackerOf(repo).accept('long.md');
 	const { stdout } = await repo.fuel('export', '--format', 'beads');
 	const cut = `a${'請求書😀'.repeat(38)}…`;
 	expect(Buffer.byteLength(cut)).toBe(498);

@@ -1,9 +1,13 @@
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
+import { trackerOf } from '../support/tracker.js';
 import { jsonLines, lines } from './support.js';
 
 const steps = (...titles) => lines('# Search', ...titles.map((title, index) => `## Step ${index + 1}: ${title}`));
-const states = async (repo) => (await repo.json('tasks', '--all')).map(({ title, status }) => `${title} ${status}`);
+const states = (repo) =>
+	trackerOf(repo)
+		.tasks()
+		.map(({ title, status }) => `${title} ${status}`);
 const edit = (repo, from, to) => repo.write({ [repo.plans()[0]]: repo.read(repo.plans()[0]).replace(from, to) });
 
 test('importing writes a draft and no work; --accept creates it, paused', async () => {
@@ -16,9 +20,9 @@ test('importing writes a draft and no work; --accept creates it, paused', async 
 
 	const { plans } = await repo.json('import', 'tasks.json', '--accept');
 	expect(plans).toMatchObject([{ status: 'paused', plan_file: repo.plans()[0] }]);
-	expect(await repo.json('ready')).toEqual([]);
+	expect(trackerOf(repo).ready()).toEqual([]);
 	await repo.json('unpause', plans[0].epic_id);
-	expect(await states(repo)).toEqual(['done done', 'pending open', 'cancelled cancelled', 'deferred paused']);
+	expect(states(repo)).toEqual(['done done', 'pending open', 'cancelled cancelled', 'deferred paused']);
 });
 
 test('the same file makes no second copy: not as a draft, not once accepted, not from another place', async () => {
@@ -26,7 +30,7 @@ test('the same file makes no second copy: not as a draft, not once accepted, not
 	await repo.json('import', 'plan.md');
 	expect((await repo.json('import', 'plan.md')).plans).toMatchObject([{ outcome: 'unchanged' }]);
 	const { id } = await repo.json('accept-plan');
-	await repo.json('done', `${id}/T1`);
+	trackerOf(repo).update(`${id}/T1`, { status: 'done' });
 	const before = repo.tree(/fuel\.db/);
 	expect((await repo.json('import', 'copy/plan.md', '--accept')).plans).toMatchObject([
 		{ outcome: 'unchanged', epic_id: id, accepted: null, status: 'in_progress' },
@@ -37,14 +41,14 @@ test('the same file makes no second copy: not as a draft, not once accepted, not
 test('a changed file updates its plan, which keeps its keys, ticks and notes', async () => {
 	const repo = project({ 'plan.md': steps('A', 'B') });
 	const [{ epic_id }] = (await repo.json('import', 'plan.md', '--accept')).plans;
-	await repo.json('done', `${epic_id}/T1`);
-	await repo.json('unpause', epic_id);
+	trackerOf(repo).update(`${epic_id}/T1`, { status: 'done' });
+	trackerOf(repo).unpause([epic_id]);
 	edit(repo, '## Progress Log\n', '## Progress Log\n\nMy own\nnote.\n');
 	repo.write({ 'plan.md': steps('New', 'A', 'B') });
 	expect((await repo.json('import', 'plan.md')).plans).toMatchObject([{ outcome: 'updated' }]);
-	expect(await states(repo)).toEqual(['A done', 'B open']);
+	expect(states(repo)).toEqual(['A done', 'B open']);
 	await repo.json('import', 'plan.md', '--accept');
-	expect(await states(repo)).toEqual(['A done', 'B paused', 'New paused']);
+	expect(states(repo)).toEqual(['A done', 'B paused', 'New paused']);
 	expect(repo.plans()).toHaveLength(1);
 	expect(repo.read(repo.plans()[0])).toContain('My own\nnote.');
 });
@@ -54,7 +58,7 @@ test('other work under the same file name is a new plan, and leaves the first al
 	await repo.json('import', 'plan.md', '--accept');
 	repo.write({ 'plan.md': steps('C', 'D') });
 	await repo.json('import', 'plan.md', '--accept');
-	expect(await states(repo)).toEqual(['A paused', 'B paused', 'C paused', 'D paused']);
+	expect(states(repo)).toEqual(['A paused', 'B paused', 'C paused', 'D paused']);
 	expect(repo.plans()).toHaveLength(2);
 });
 
@@ -63,7 +67,7 @@ test('Beads issues keep their keys when they are renamed or others come before t
 	await repo.json('import', 'issues.jsonl', '--accept');
 	repo.write({ 'issues.jsonl': jsonLines({ id: 'a', title: 'A' }, { id: 'b', title: 'Renamed', status: 'closed' }) });
 	await repo.json('import', 'issues.jsonl', '--accept');
-	expect(await states(repo)).toEqual(['Renamed done', 'A paused']);
+	expect(states(repo)).toEqual(['Renamed done', 'A paused']);
 });
 
 test.each([
@@ -87,7 +91,7 @@ test.each([
 test('imports at the same moment create the work once', async () => {
 	const repo = project({ 'plan.md': steps('A', 'B') });
 	await Promise.all([1, 2, 3].map(() => repo.json('import', 'plan.md', '--accept')));
-	expect(await states(repo)).toEqual(['A paused', 'B paused']);
+	expect(states(repo)).toEqual(['A paused', 'B paused']);
 });
 
 test.each([

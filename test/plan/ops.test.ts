@@ -1,7 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import * as z from 'zod';
+import { readOps } from '../../src/plan/ops/read.ts';
+import { applyOps } from '../../src/tracker/plans/ops.ts';
 import { project } from '../support/project.js';
 import { add, batch, create, drop, example, planText, remove } from '../../harness/plans.js';
+import { trackerOf } from '../support/tracker.js';
 
 const limit = '.fuel/plans/draft-limit.md';
 const ops = (repo, verb, input, ...flags) =>
@@ -116,11 +119,11 @@ test("an item's text stays one item's title", async () => {
 
 test('on an accepted plan, operations change only the file, until it is accepted', async () => {
 	const repo = project({ 'README.md': '', [limit]: example });
-	const { epic_id } = await repo.json('accept-plan');
-	const tasks = await repo.json('tasks', '--all');
+	const { id: epic_id } = trackerOf(repo).accept(limit);
+	const tasks = trackerOf(repo).tasks();
 	await apply(repo, remove(1, 3));
 	expect((await ops(repo, 'apply', batch(add(1, 'Chart it')))).stderr).toContain(`fuel accept-plan ${epic_id}`);
-	expect(await repo.json('tasks', '--all')).toEqual(tasks);
+	expect(trackerOf(repo).tasks()).toEqual(tasks);
 	expect(await repo.json('plan', 'list')).toMatchObject([{ state: 'changed' }]);
 	expect((await repo.json('accept-plan')).changes).toMatchObject([
 		{ change: 'add', key: 'T4' },
@@ -187,8 +190,20 @@ describe('a batch stops with exit 1, and changes nothing, on', () => {
 		['a list', '[]', 'expected a JSON object, not a list'],
 		['deep nesting', '['.repeat(1_000_000), 'nests more than 32 deep'],
 		['too many actions', { ...batch(), actions: Array.from({ length: 10_001 }, () => 0) }, 'at most 10000 actions'],
+	])('%s', (_name, input, cause) => {
+		const repo = project(files, { git: false });
+		const before = repo.tree();
+		const bytes = Buffer.from(typeof input === 'string' ? input : JSON.stringify(input));
+		const attempt = () => applyOps(trackerOf(repo), readOps(bytes, 'The input'));
+		expect(attempt).toThrow(cause);
+		expect(attempt).toThrow(expect.objectContaining({ name: 'FuelError', exitCode: 1 }));
+		expect(repo.tree()).toEqual(before);
+	});
+
+	test.each([
+		['an action that fails', late(drop('Twin')), 'Action 3 (plan_delete): no plan matches the title "Twin"'],
 		['too much input', ' '.repeat(17 * 2 ** 20), 'at most 16 MB'],
-	])('%s', async (_name, input, cause) => {
+	])('%s, through the command', async (_name, input, cause) => {
 		const repo = project(files, { git: false });
 		const before = repo.tree();
 		const { code, stdout, stderr } = await ops(repo, 'apply', input);

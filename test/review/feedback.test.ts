@@ -4,8 +4,9 @@ import { call, inOrder } from '../../harness/scripted-api.js';
 import { compare } from '../../src/review/compare.ts';
 import { chromiumBin } from '../support/chromium.js';
 import { project } from '../support/project.js';
+import { trackerOf } from '../support/tracker.js';
 import { draftPath, rateLimit, rateLimitFiles } from './plans.js';
-import { api, commentOn, open, press, see, send, startReview, useBrowser } from './reviewing.js';
+import { api, commentOn, open, press, see, send, serve, startReview, useBrowser } from './reviewing.js';
 
 const ask = (...texts) =>
 	call('AskUserQuestion', {
@@ -20,8 +21,8 @@ const ask = (...texts) =>
 describe.skipIf(!chromiumBin)('what the user says and sees on the review page', () => {
 	const visit = useBrowser();
 	const review = async (repo, options) => {
-		const { fuel, url } = await startReview(repo);
-		return { fuel, url, page: await visit(url, options) };
+		const { url } = await serve(repo);
+		return { url, page: await visit(url, options) };
 	};
 
 	test('each question of a set gets its own answer, also in a narrow window', async () => {
@@ -75,7 +76,8 @@ describe.skipIf(!chromiumBin)('what the user says and sees on the review page', 
 	test('a comment that waits for a busy planner says so, and is printed at the end with what was only typed', async () => {
 		const repo = project(rateLimitFiles);
 		const model = await repo.script(() => new Promise(() => {}));
-		const { fuel, page, url } = await review(repo);
+		const { fuel, url } = await startReview(repo);
+		const page = await visit(url);
 		await send(page, 'First');
 		await until(() => model.requests.length > 0);
 		await send(page, 'Second');
@@ -131,7 +133,7 @@ describe.skipIf(!chromiumBin)('what the user says and sees on the review page', 
 
 	test('revisions name who made them and which was accepted, and only an approval is announced as one', async () => {
 		const repo = project(rateLimitFiles);
-		const { id, plan_file } = await repo.json('accept-plan', draftPath, '--paused');
+		const { id, plan_file } = trackerOf(repo).accept(draftPath, { paused: true });
 		const accepted = repo.read(plan_file);
 		const { fuel, url } = await startReview(repo, id);
 		const page = await visit(url);
@@ -145,8 +147,8 @@ describe.skipIf(!chromiumBin)('what the user says and sees on the review page', 
 
 		repo.write({ [plan_file]: accepted });
 		await see(page.locator('.banner'), 'Revision 3');
-		const [first] = await repo.json('tasks', '--all');
-		await repo.json('done', first.id);
+		const [first] = trackerOf(repo).tasks();
+		trackerOf(repo).update(first.id, { status: 'done' });
 		await see(page.locator('.banner'), 'T1 ticked');
 		repo.write({ [plan_file]: repo.read(plan_file).replace('[ ] T2', '[x] T2') });
 		await see(page.locator('.banner'), 'T2 ticked');

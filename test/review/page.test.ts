@@ -4,22 +4,24 @@ import { chromiumBin } from '../support/chromium.js';
 import { project } from '../support/project.js';
 import { until } from '../../harness/sandbox.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
+import { trackerOf } from '../support/tracker.js';
 import { draftPath, largePlan, rateLimit, rateLimitFiles } from './plans.js';
-import { addressIn, commentOn, open, press, see, startReview, useBrowser } from './reviewing.js';
+import { addressIn, commentOn, open, press, see, serve, startReview, useBrowser } from './reviewing.js';
 
 const edit = (old, text) => call('mcp__fuel__edit_plan', { edits: [{ old, new: text }] });
 
 describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 	const visit = useBrowser();
 	const review = async (repo, options) => {
-		const { fuel, url } = await startReview(repo);
-		return { fuel, url, page: await visit(url, options) };
+		const { url } = await serve(repo);
+		return { url, page: await visit(url, options) };
 	};
 
 	test('comments reach the planner, its revision arrives, and its diff is read and approved', async () => {
 		const repo = project(rateLimitFiles);
 		const model = await repo.script(inOrder(edit('is 100 requests', 'is 600 requests'), 'I raised the **limit**.'));
-		const { fuel, page } = await review(repo);
+		const { fuel, url } = await startReview(repo);
+		const page = await visit(url);
 		await commentOn(page, 'Health checks', 'And metrics?');
 		await commentOn(page, 'Out of scope', 'Allow 600.');
 		await page.getByLabel('Comment on the whole plan').fill('Keep it small.');
@@ -43,7 +45,7 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		);
 		await press(page, 'Create the epic, paused');
 		await see(page, 'Move to execution?');
-		const [epic] = await repo.json('epics');
+		const [epic] = trackerOf(repo).epics();
 		expect(epic).toMatchObject({ status: 'paused', tasks_total: 4 });
 		expect(repo.read(epic.plan_file)).toContain('is 600 requests');
 
@@ -79,7 +81,7 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		await fuel.waitFor('Move to execution?');
 		fuel.child.stdin.end();
 		expect((await fuel.result).code).toBe(0);
-		expect(await repo.json('epics')).toMatchObject([{ status: 'paused', self_guided: true }]);
+		expect(trackerOf(repo).epics()).toMatchObject([{ status: 'paused', self_guided: true }]);
 	});
 
 	test('the approval says how /try found each command, and offers it until then', async () => {
@@ -128,7 +130,7 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		await press(cutOff, 'Cancel');
 		await press(cutOff, 'Approve…');
 		await see(cutOff, 'can no longer be approved');
-		expect(await repo.json('epics')).toEqual([]);
+		expect(trackerOf(repo).epics()).toEqual([]);
 	});
 
 	test('unsent comments, and one half written, survive a revision and a reload', async () => {
@@ -193,10 +195,8 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 
 	test('a released epic shows live task states and its drift, and takes a yes only once it is paused', async () => {
 		const repo = project(rateLimitFiles);
-		await repo.fuel('accept-plan', draftPath);
-		const [epic] = await repo.json('epics');
-		await repo.fuel('unpause', epic.id);
-		const [first] = await repo.json('ready');
+		const epic = trackerOf(repo).accept(draftPath);
+		const [first] = trackerOf(repo).ready();
 		repo.write({ [epic.plan_file]: `${repo.read(epic.plan_file)}- [ ] T5 Document the limits\n` });
 		const { page } = await review(repo);
 		await open(page, 'Changes');
@@ -206,11 +206,11 @@ describe.skipIf(!chromiumBin)('the review page in Chromium', () => {
 		expect(await states()).toBe('ready,waiting,waiting,waiting,planned');
 		expect(await page.locator('.node.critical b').allInnerTexts()).toEqual(['T1', 'T3', 'T4']);
 
-		await repo.fuel('done', first.id);
+		trackerOf(repo).update(first.id, { status: 'done' });
 		await until(async () => (await states()) === 'done,ready,ready,waiting,planned');
 		await see(page, `fuel pause ${epic.id}`);
 		expect(await page.locator('.approve').isDisabled()).toBe(true);
-		await repo.fuel('pause', epic.id);
+		trackerOf(repo).pause([epic.id]);
 		await press(page, 'Approve…');
 		await press(page, 'Apply the changes');
 		await until(async () => (await states()) === 'done,paused,paused,paused,paused');

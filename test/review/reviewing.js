@@ -45,24 +45,36 @@ export function api(url) {
 
 export const comment = (text) => ({ id: crypto.randomUUID(), quote: 'token bucket', line: 7, revision: 1, text });
 
-/** One browser for the tests of a block. Gives the function that opens a page; any error in one fails its test. */
+/**
+ * One browser for the tests of a block, and one tab for as many as need only one: a new tab costs more than most tests.
+ * Gives the function that opens a page; any error in one fails its test.
+ */
 export function useBrowser() {
 	let browser;
+	let spare;
 	beforeAll(async () => {
 		browser = await launchChromium();
+		spare = await browser.newPage();
 	});
 	afterAll(() => browser.close());
-	return async (url, options) => {
-		const page = await browser.newPage({ viewport: { width: 1360, height: 860 }, ...options });
-		const errors = [];
-		const requested = [];
+	return async (url, { viewport = { width: 1360, height: 860 }, colorScheme = 'light' } = {}) => {
+		const isReused = spare !== undefined;
+		const page = spare ?? (await browser.newPage());
+		spare = undefined;
+		const [errors, requested] = [[], []];
 		page.setDefaultTimeout(120_000);
 		page.on('pageerror', (error) => errors.push(error.message));
 		page.on('request', (request) => requested.push(request.url()));
 		onTestFinished(async () => {
-			await page.close();
+			if (isReused) {
+				await page.removeAllListeners('pageerror').removeAllListeners('request').goto('about:blank');
+				await page.context().clearCookies();
+				spare = page;
+			} else await page.close();
 			expect(errors).toEqual([]);
 		});
+		await page.setViewportSize(viewport);
+		await page.emulateMedia({ colorScheme });
 		await page.goto(url);
 		await page.locator('.document').waitFor();
 		return Object.assign(page, { requested });

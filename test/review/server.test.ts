@@ -6,8 +6,9 @@ import { project } from '../support/project.js';
 import { until } from '../../harness/sandbox.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { openTerminal } from '../../harness/terminal.js';
+import { trackerOf } from '../support/tracker.js';
 import { draftPath, rateLimit, rateLimitFiles } from './plans.js';
-import { addressIn, api, comment, startReview } from './reviewing.js';
+import { addressIn, api, comment, serve, startReview } from './reviewing.js';
 
 const raiseLimit = call('mcp__fuel__edit_plan', { edits: [{ old: 'is 100 requests', new: 'is 600 requests' }] });
 
@@ -44,7 +45,7 @@ test('requests without the token, or with another Host or Origin, do nothing', a
 });
 
 test('a malformed request is refused, and the page goes on', async () => {
-	const { url } = await startReview(project(rateLimitFiles));
+	const { url } = await serve(project(rateLimitFiles));
 	const page = api(url);
 	for (const [path, body] of [
 		['comments', comment('  ')],
@@ -59,22 +60,22 @@ test('a malformed request is refused, and the page goes on', async () => {
 
 test('a yes to an earlier text, or to another mode, approves nothing', async () => {
 	const repo = project(rateLimitFiles);
-	const page = api((await startReview(repo)).url);
+	const page = api((await serve(repo)).url);
 	const { token } = await page.get('approval');
 	expect((await page.post('approve', { token, mode: 'self-guided' })).status).toBe(409);
 	repo.write({ [draftPath]: rateLimit.replace('npm test -- bucket', 'npm run other') });
 
 	expect(await (await page.post('approve', { token })).text()).toContain('The plan changed since the preview.');
-	expect(await repo.json('epics')).toEqual([]);
+	expect(trackerOf(repo).epics()).toEqual([]);
 });
 
 test('a plan with an error cannot be approved', async () => {
 	const repo = project({ [draftPath]: rateLimit.replace('after: T3', 'after: T9') });
-	const page = api((await startReview(repo)).url);
+	const page = api((await serve(repo)).url);
 
 	const response = await page.post('approve', { token: (await page.get('approval')).token });
 	expect(await response.text()).toContain('T4 comes after unknown task T9');
-	expect(await repo.json('epics')).toEqual([]);
+	expect(trackerOf(repo).epics()).toEqual([]);
 });
 
 test('Ctrl+C ends the server, prints unsent comments, and leaves no trace', async () => {
@@ -104,7 +105,7 @@ test('with no Claude Code and no stdin, comments stay unsent and the plan can st
 	const { token } = await page.get('approval?mode=self-guided');
 	expect((await page.post('approve', { token, mode: 'self-guided' })).status).toBe(200);
 	const { code, stdout, stderr } = await fuel.result;
-	const [epic] = await repo.json('epics');
+	const [epic] = trackerOf(repo).epics();
 	expect(code).toBe(0);
 	expect(epic).toMatchObject({ status: 'paused', self_guided: true });
 	expect(stdout).toContain(`Created ${epic.id}`);
@@ -147,7 +148,7 @@ test('the page cannot answer the question that releases the epic', async () => {
 
 	expect(events[0]).toEqual({ type: 'review', url, plan_file: draftPath });
 	expect((await page.post('answer', { question: events.at(-1).question.id, choices: [0] })).status).toBe(409);
-	expect(await repo.json('epics')).toMatchObject([{ status: 'paused' }]);
+	expect(trackerOf(repo).epics()).toMatchObject([{ status: 'paused' }]);
 });
 
 test('a file outside .fuel/plans can only be read', async () => {
@@ -200,7 +201,7 @@ test('in a terminal, a yes typed before the approval does not release the epic',
 	terminal.press('\x03');
 
 	expect(await terminal.result).toMatchObject({ code: 130, restored: true });
-	expect(await repo.json('epics')).toMatchObject([{ status: 'paused' }]);
+	expect(trackerOf(repo).epics()).toMatchObject([{ status: 'paused' }]);
 });
 
 test('/review ends with its conversation, and Ctrl+C there still leaves nothing behind', async () => {
@@ -229,5 +230,5 @@ test('/review in a discussion takes comments, and approves nothing', async () =>
 	await page.post('send');
 
 	await fuel.waitFor('It is simpler.');
-	expect(await repo.json('epics')).toEqual([]);
+	expect(trackerOf(repo).epics()).toEqual([]);
 });

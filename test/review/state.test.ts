@@ -144,14 +144,15 @@ describe.skipIf(!chromiumBin)('the review page keeps up with the tracker, the pl
 	test('text from a closed tab can be read, saved or discarded in another', async () => {
 		const { url } = await serve(project(rateLimitFiles));
 		const unsent = async () => (await api(url).get('approval')).unsent.map(({ text }) => text);
-		const closed = await visit(url);
+		const [page, closed] = [await visit(url), await visit(url)];
 		await closed.getByLabel('Comment on the whole plan').fill('Keep this');
 		await closed.locator('.item[data-key=T1]').click({ position: { x: 5, y: 5 } });
 		await closed.keyboard.type('cDrop');
 		await until(async () => (await unsent()).includes('Drop'));
 		await closed.close();
 
-		const page = await visit(url);
+		await page.reload();
+		await see(page, 'Drop');
 		const card = (text) => page.locator('.comment', { hasText: text });
 		expect(await page.locator('.comment > p').allInnerTexts()).toEqual(['Keep this', 'Drop']);
 		await press(card('Drop'), 'Discard');

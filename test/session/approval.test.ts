@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { loopModel } from '../../harness/loop-model.js';
 import { call } from '../../harness/scripted-api.js';
+import { trackerOf } from '../support/tracker.js';
 import {
 	addTask,
 	converse,
@@ -36,11 +37,11 @@ test('a pre-planned conversation ends in released tasks in dependency order', as
 	}
 	expect(api.requests[1].last).toContain('# Example');
 
-	const [epic] = await repo.json('epics');
-	const [bucket, middleware] = await repo.json('tasks');
+	const [epic] = trackerOf(repo).epics();
+	const [bucket, middleware] = trackerOf(repo).tasks();
 	expect(epic).toMatchObject({ title: 'Rate limit the API', status: 'open', self_guided: false });
 	expect(middleware.blocked_by).toEqual([bucket.id]);
-	expect(await repo.json('ready')).toEqual([bucket]);
+	expect(trackerOf(repo).ready()).toEqual([bucket]);
 	expect(repo.plans()).toEqual([`.fuel/plans/rate-limit-the-api-${epic.id}.md`]);
 	expect(repo.git('status', '--porcelain', '-uall').split('\n')).toEqual([
 		'?? .fuel/.gitignore',
@@ -65,8 +66,12 @@ test('--json gives the states in order, and the mode is asked only once', async 
 	]);
 	expect(events.flatMap(({ question }) => question?.kind ?? [])).toEqual(['mode', 'create', 'create', 'transition']);
 	expect(events.at(-1)).toMatchObject({ type: 'end', reason: 'quit', exit_code: 0 });
-	expect((await repo.json('tasks')).map(({ status }) => status)).toEqual(['paused', 'paused', 'paused']);
-	expect(await repo.json('ready')).toEqual([]);
+	expect(
+		trackerOf(repo)
+			.tasks()
+			.map(({ status }) => status),
+	).toEqual(['paused', 'paused', 'paused']);
+	expect(trackerOf(repo).ready()).toEqual([]);
 });
 
 test.each([
@@ -75,7 +80,7 @@ test.each([
 ])('self-guided by %s creates one task, whatever the planner recommended', async (_, flags, answers) => {
 	const { repo } = await scripted(proposal());
 	await repo.fuel('plan', '-m', 'Rate limit', ...flags, input(...answers, 'yes', 'no'));
-	const [epic] = await repo.json('epics');
+	const [epic] = trackerOf(repo).epics();
 	expect(epic).toMatchObject({ self_guided: true, status: 'paused', tasks_total: 1 });
 	expect(repo.read(epic.plan_file)).toContain('Mode: self-guided');
 });
@@ -87,7 +92,7 @@ test('a plan that does not fit the mode goes back to the planner, which cannot c
 	]);
 	await repo.fuel('plan', input('Rate limit', '2', 'yes', 'no'));
 	expect(api.requests[2].last).toContain('a pre-planned plan needs');
-	expect(await repo.json('epics')).toMatchObject([{ self_guided: false, tasks_total: 2 }]);
+	expect(trackerOf(repo).epics()).toMatchObject([{ self_guided: false, tasks_total: 2 }]);
 });
 
 test('only yes or y, alone, creates the epic', async () => {
@@ -106,7 +111,7 @@ test('only yes or y, alone, creates the epic', async () => {
 	await chat.send('/approve');
 	expect(await chat.send('/plan')).toBe('create');
 	expect(await chat.send('  YES ')).toBe('transition');
-	expect(await repo.json('epics')).toMatchObject([{ status: 'paused' }]);
+	expect(trackerOf(repo).epics()).toMatchObject([{ status: 'paused' }]);
 });
 
 test.each([
@@ -118,7 +123,11 @@ test.each([
 	const { code, stdout } = await repo.fuel('plan', input('Rate limit', ...answers));
 	expect(code).toBe(0);
 	expect(stdout).toContain('Resume it with `fuel plan ');
-	expect((await repo.json('epics')).map(({ status }) => status)).toEqual(statuses);
+	expect(
+		trackerOf(repo)
+			.epics()
+			.map(({ status }) => status),
+	).toEqual(statuses);
 	expect(repo.plans()).toHaveLength(1);
 });
 
@@ -129,10 +138,10 @@ test('feedback at the second question keeps the epic paused, and its changes nee
 	await chat.send('y');
 	expect(await chat.send('First add the docs')).toBe('apply');
 	expect(api.requests[2].last).toMatch(/created epic e-\w+, paused/);
-	expect(await repo.json('tasks')).toHaveLength(2);
+	expect(trackerOf(repo).tasks()).toHaveLength(2);
 	expect(await chat.send('yes')).toBe('transition');
 	expect(await chat.send('')).toBe('waiting');
-	expect(await repo.json('epics')).toMatchObject([{ status: 'paused', tasks_total: 3 }]);
+	expect(trackerOf(repo).epics()).toMatchObject([{ status: 'paused', tasks_total: 3 }]);
 });
 
 test('a file that changed since the preview is shown again', async () => {
@@ -141,10 +150,10 @@ test('a file that changed since the preview is shown again', async () => {
 	await chat.next();
 	repo.write({ [draft]: repo.read(draft).replace('node test/bucket.js', 'node other.js') });
 	expect(await chat.send('yes')).toBe('create');
-	expect(await repo.json('epics')).toEqual([]);
+	expect(trackerOf(repo).epics()).toEqual([]);
 	expect(chat.events().findLast(({ type }) => type === 'preview').preview.verify[0].command).toBe('node other.js');
 	await chat.send('yes');
-	expect((await repo.json('tasks'))[0].verify).toEqual(['node other.js']);
+	expect(trackerOf(repo).tasks()[0].verify).toEqual(['node other.js']);
 });
 
 test('findings go back in the same turn, and a plan with errors cannot be proposed', async () => {
@@ -178,8 +187,8 @@ test('resuming a paused epic sends its plan, its tasks and the earlier conversat
 		'Added.',
 	]);
 	await repo.fuel('plan', '--preplanned', input('Limit by API key', 'yes', 'no'));
-	const [{ id }] = await repo.json('epics');
-	await repo.json('done', `${id}/T1`);
+	const [{ id }] = trackerOf(repo).epics();
+	trackerOf(repo).update(`${id}/T1`, { status: 'done' });
 
 	const { stdout } = await repo.fuel('plan', id.slice(2, 6).replace(/^\d+$/, 'e-$&'), input('Add docs', 'yes', 'no'));
 	expect(api.requests[2].all).toMatch(/Limit by API key[^]*The plan is ready\./);
@@ -192,7 +201,7 @@ test('resuming a paused epic sends its plan, its tasks and the earlier conversat
 	const unchanged = await repo.fuel('plan', id, input('/approve', 'yes'));
 	expect(unchanged.stdout).not.toContain('Apply these');
 	expect(unchanged.stdout).toContain(complete);
-	expect(await repo.json('ready')).toHaveLength(2);
+	expect(trackerOf(repo).ready()).toHaveLength(2);
 
 	const refused = await repo.fuel('plan', id);
 	expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining(`fuel pause ${id}`)]);
@@ -203,18 +212,18 @@ test('the planner hears why a task failed', async () => {
 	const api = await repo.script(
 		loopModel({ do: { stop: 'replan_required', summary: 'There is no middleware.' }, otherwise: () => 'I see.' }),
 	);
-	await repo.json('accept-plan');
+	trackerOf(repo).accept(draft);
 	await repo.fuel('go');
-	const [{ id }] = await repo.json('epics');
-	await repo.json('pause', id);
+	const [{ id }] = trackerOf(repo).epics();
+	trackerOf(repo).pause([id]);
 	await repo.fuel('plan', id, input('What happened?'));
 	expect(api.requests.at(-1).last).toContain('[failed: replan_required] Add a token bucket\n  There is no middleware.');
 });
 
 test("the planner cannot point a draft at another epic, or drop an epic's notes", async () => {
 	const { repo } = await scripted([], { 'other.md': `${plan}\n## Progress Log\n\n- Began\n` });
-	await repo.json('accept-plan', 'other.md', '--paused');
-	const [epic] = await repo.json('epics');
+	trackerOf(repo).accept('other.md', { paused: true });
+	const [epic] = trackerOf(repo).epics();
 	const hijack = plan.replace('Rate limit the API', `Mine (${epic.id})`).replace('Mode:', 'Created: 1999-01-01\nMode:');
 	const replies = [writePlan(hijack), 'Done.', writePlan(), 'Done.'];
 	await repo.script(() => replies.shift());

@@ -2,6 +2,7 @@
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { trackerOf } from '../support/tracker.js';
 import { addTask, converse, draft, input, plan, proposal, propose, scripted, writePlan } from './planning.js';
 
 async function atFirstQuestion(...laterReplies) {
@@ -15,14 +16,14 @@ const errorsOf = (chat) => chat.events().flatMap(({ type, code }) => (type === '
 
 test('a draft that is accepted elsewhere is followed, and becomes no second epic', async () => {
 	const { repo, chat } = await atFirstQuestion([addTask, propose], 'Added.');
-	await repo.json('accept-plan', draft);
-	const [{ id, plan_file }] = await repo.json('epics');
-	await repo.json('pause', id);
+	trackerOf(repo).accept(draft);
+	const [{ id, plan_file }] = trackerOf(repo).epics();
+	trackerOf(repo).pause([id]);
 
 	expect(await chat.send('yes')).toBe('transition');
 	expect(await chat.send('Document it too')).toBe('apply');
 	expect(await chat.send('yes')).toBe('transition');
-	expect(await repo.json('epics')).toMatchObject([{ id, tasks_total: 3 }]);
+	expect(trackerOf(repo).epics()).toMatchObject([{ id, tasks_total: 3 }]);
 	expect(repo.plans()).toEqual([plan_file]);
 });
 
@@ -51,17 +52,17 @@ test('an epic that was unpaused takes no change', async () => {
 	const { repo, chat } = await atFirstQuestion([addTask, propose], 'Added.');
 	await chat.send('yes');
 	expect(await chat.send('Document it too')).toBe('apply');
-	await repo.json('unpause', (await repo.json('epics'))[0].id);
+	await repo.json('unpause', trackerOf(repo).epics()[0].id);
 
 	await chat.send('yes');
 	expect(errorsOf(chat)).toEqual(['not_paused']);
-	expect(await repo.json('tasks')).toHaveLength(2);
+	expect(trackerOf(repo).tasks()).toHaveLength(2);
 });
 
 test('the conversation outlives its epic', async () => {
 	const { repo, chat } = await atFirstQuestion();
 	expect(await chat.send('yes')).toBe('transition');
-	await repo.json('remove', (await repo.json('epics'))[0].id, '--force');
+	await repo.json('remove', trackerOf(repo).epics()[0].id, '--force');
 
 	expect(await chat.send('no')).toBe('waiting');
 	chat.child.stdin.end();

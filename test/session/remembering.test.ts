@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { call, httpError } from '../../harness/scripted-api.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { lastExchange, userWords } from '../../src/session/draft/excerpts.ts';
+import { trackerOf } from '../support/tracker.js';
 import { addTask, converse, draft, input, plan, proposal, propose, scripted, writePlan } from './planning.js';
 
 const files = { 'notes.txt': 'The bucket holds 17 tokens.' };
@@ -20,7 +21,7 @@ const leftOutside = (repo) =>
 test('an epic resumes with what was read, under the instructions of today, and shows the last exchange', async () => {
 	const { repo, api } = await scripted([read, ...proposal(), 'Still here.', 'And again.'], files);
 	await repo.fuel('plan', '--preplanned', input('Limit by API key', 'yes', 'no'));
-	const [{ id }] = await repo.json('epics');
+	const [{ id }] = trackerOf(repo).epics();
 	expect(readdirSync(repo.path('.fuel/conversations'))).toEqual([`${id}.json`, `${id}.jsonl`]);
 	repo.write({ 'CLAUDE.md': 'Use tabs.' });
 
@@ -51,22 +52,27 @@ test('Ctrl+C before the epic leaves no transcript anywhere', async () => {
 	expect([repo.exists('.fuel'), leftOutside(repo)]).toEqual([false, []]);
 });
 
-test.each([
-	['is missing', (repo) => rmSync(repo.path(transcript)), []],
-	['is cut short', (repo) => repo.write({ [transcript]: repo.read(transcript).slice(0, 900) }), []],
-	['is refused by the API', () => {}, [httpError(400, 'invalid_request_error', 'messages.1: bad block')]],
-])('a transcript that %s gives way to the plan and the messages', async (_, spoil, refusals) => {
+test('a transcript that cannot be used gives way to the plan and the messages', async () => {
 	const { repo, api } = await scripted([read, writePlan(), 'Drafted.'], files);
 	await repo.fuel('plan', input('Limit by API key'));
-	spoil(repo);
-	const later = await repo.script(({ all }) => (all.includes('17 tokens') ? refusals[0] : 'Welcome back.'));
+	const stored = Object.fromEntries([transcript, transcript.slice(0, -1)].map((path) => [path, repo.read(path)]));
+	for (const [name, spoil, refusal] of [
+		['missing', () => rmSync(repo.path(transcript))],
+		['cut short', () => repo.write({ [transcript]: stored[transcript].slice(0, 900) })],
+		['refused by the API', () => {}, httpError(400, 'invalid_request_error', 'messages.1: bad block')],
+	]) {
+		repo.write(stored);
+		spoil();
+		const later = await repo.script(({ all }) => (all.includes('17 tokens') ? refusal : 'Welcome back.'));
 
-	const { code, stdout } = await repo.fuel('plan', draft, input('Where were we?'));
-	expect([code, api.failures]).toEqual([0, []]);
-	expect(stdout).toContain('Welcome back.');
-	expect(later.requests.at(-1).last).toMatch(
-		/<user>Limit by API key<\/user>\s+<planner>Drafted\.<\/planner>[^]*T2 Apply it/,
-	);
+		const { code, stdout } = await repo.fuel('plan', draft, input('Where were we?'));
+		expect([code, api.failures, later.failures], name).toEqual([0, [], []]);
+		expect(later.requests[0].all.includes('17 tokens'), name).toBe(refusal !== undefined);
+		expect(stdout, name).toContain('Welcome back.');
+		expect(later.requests.at(-1).last, name).toMatch(
+			/<user>Limit by API key<\/user>\s+<planner>Drafted\.<\/planner>[^]*T2 Apply it/,
+		);
+	}
 });
 
 test('what was said in a turn that was cut off follows the transcript', async () => {
@@ -88,19 +94,17 @@ test('what was said in a turn that was cut off follows the transcript', async ()
 
 test('work that is added to a finished epic waits for the second yes', async () => {
 	const { repo } = await scripted([[addTask, propose], 'Added.'], { [draft]: plan });
-	await repo.json('accept-plan');
-	const [{ id }] = await repo.json('epics');
+	const { id } = trackerOf(repo).accept(draft);
 	await repo.json('done', `${id}/T1`, `${id}/T2`);
 
 	const { stdout } = await repo.fuel('plan', id, input('/approve', 'Add docs', 'yes', 'no'));
 	expect(stdout).toMatch(/done, 2 of 2 tasks done[^]*the plan adds no work[^]*Move to execution/);
-	expect(await repo.json('epics')).toMatchObject([{ status: 'paused', tasks_total: 3 }]);
+	expect(trackerOf(repo).epics()).toMatchObject([{ status: 'paused', tasks_total: 3 }]);
 });
 
 test('in a terminal, a running epic is paused on a yes, and left alone on a no', async () => {
 	const { repo } = await scripted([], { [draft]: plan });
-	await repo.json('accept-plan');
-	const [{ id }] = await repo.json('epics');
+	const { id } = trackerOf(repo).accept(draft);
 	const answer = async (word) => {
 		const terminal = openTerminal(repo, ['plan', id]);
 		await terminal.waitFor('Pause it');
@@ -108,13 +112,13 @@ test('in a terminal, a running epic is paused on a yes, and left alone on a no',
 		return terminal;
 	};
 	expect((await (await answer('no')).result).code).toBe(1);
-	expect(await repo.json('ready')).toHaveLength(1);
+	expect(trackerOf(repo).ready()).toHaveLength(1);
 
 	const terminal = await answer('ｙｅｓ');
 	await terminal.waitFor(`Paused ${id}`);
 	terminal.press(keys.ctrlD);
 	expect((await terminal.result).code).toBe(0);
-	expect(await repo.json('ready')).toEqual([]);
+	expect(trackerOf(repo).ready()).toEqual([]);
 });
 
 test('when Claude Code compacts in the middle of a turn, the next request has the whole plan', async () => {

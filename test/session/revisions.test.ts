@@ -2,6 +2,9 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { call } from '../../harness/scripted-api.js';
+import { findProject } from '../../src/project/project.ts';
+import { claimDraftPath } from '../../src/session/draft/plan-path.ts';
+import { project } from '../support/project.js';
 import { addTask, converse, draft, editPlan, input, plan, scripted, writePlan } from './planning.js';
 
 const png = Buffer.from(
@@ -74,12 +77,10 @@ test('/edit opens the editor, checks the result and tells the planner', async ()
 	expect(api.requests[2].last).toContain('+- [ ] T3 Mine');
 });
 
-test('any title gives a safe name of its own', async () => {
-	const titles = ['../../x', '速率限制', 'x', 'a'.repeat(300), '???'];
-	const { repo } = await scripted(
-		titles.flatMap((title) => [writePlan(plan.replace('Rate limit the API', title)), 'Drafted.']),
-	);
-	for (const _ of titles) await repo.fuel('plan', input('Go'));
+test('any title gives a safe name of its own', () => {
+	const repo = project({}, { git: false });
+	for (const title of ['../../x', '速率限制', 'x', 'a'.repeat(300), '???'])
+		claimDraftPath(findProject(repo.root), title);
 	expect(repo.plans()).toEqual(
 		['a'.repeat(48), 'plan', 'x-2', 'x', '速率限制'].map((slug) => `.fuel/plans/draft-${slug}.md`),
 	);

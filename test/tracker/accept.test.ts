@@ -1,11 +1,28 @@
 import { renameSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { applyAcceptance } from '../../src/tracker/accept/apply.ts';
+import { previewAcceptance } from '../../src/tracker/accept/preview.ts';
+import { summarize } from '../../src/tracker/accept/summary.ts';
+import { findDrift } from '../../src/tracker/plans/drift.ts';
 import { project } from '../support/project.js';
-import { accepted, chain, plan, titles } from './support.js';
+import { trackerOf } from '../support/tracker.js';
+import { accepted, chain, plan, readyTitles, titles } from './support.js';
 
 const noDraft = 'No draft plan found. Use /draft-plan to create one first.\n';
-const changes = async (repo, ...args) =>
-	(await repo.json('accept-plan', ...args)).changes.map(({ change, key }) => `${change} ${key}`);
+const changes = async (repo, ...args) => listed(await repo.json('accept-plan', ...args));
+const listed = (summary) => summary.changes.map(({ change, key }) => `${change} ${key}`);
+
+/** What accepting the only changed plan does, for the rules that are not the command's own. */
+function acceptChanged(repo) {
+	return trackerOf(repo).use((db) => {
+		const [{ file }] = findDrift(db);
+		const preview = previewAcceptance(db, file);
+		applyAcceptance(db, preview, { paused: false });
+		return listed(summarize(db.project, preview));
+	});
+}
+
+const driftOf = (repo) => trackerOf(repo).use(findDrift);
 
 describe('draft-plan', () => {
 	test('prints its path, never overwrites, and is not work until it is filled in', async () => {
@@ -27,7 +44,7 @@ describe('draft-plan', () => {
 			const { plan_file: path } = await repo.json('draft-plan', title);
 			expect(repo.plans()).toEqual([path]);
 			repo.write({ [path]: `${repo.read(path)}\n- [ ] Mine\n` });
-			expect(await repo.json('accept-plan')).toMatchObject({ title, kind: 'create' });
+			expect(trackerOf(repo).accept(path).title).toBe(title);
 		},
 	);
 
@@ -66,12 +83,12 @@ describe('accepting a draft', () => {
 	});
 
 	test('the file gets its id and keys, and every other byte stays', async () => {
-		const { repo, epic, file } = await accepted('# Shop\r\n\r\n* [ ] One  \r\n* [X] Two');
+		const { repo, epic, file } = accepted('# Shop\r\n\r\n* [ ] One  \r\n* [X] Two');
 		expect([repo.plans(), repo.read(file)]).toEqual([
 			[`.fuel/plans/shop-${epic}.md`],
 			`# Shop (${epic})\r\n\r\n* [ ] T1 One  \r\n* [X] T2 Two`,
 		]);
-		expect(await titles(repo, 'ready')).toEqual(['One']);
+		expect(readyTitles(repo)).toEqual(['One']);
 	});
 
 	test('--dry-run shows the tasks and their commands, and creates nothing', async () => {
@@ -112,12 +129,12 @@ describe('accepting a draft', () => {
 		};
 		const repo = project(forms);
 		for (const name of Object.keys(forms)) {
-			const { id } = await repo.json('accept-plan', `./${name}`);
-			const [first, second] = await repo.json('tasks', '--epic', id);
+			const { id } = trackerOf(repo).accept(`./${name}`);
+			const [first, second] = trackerOf(repo).tasks({ epic: id });
 			expect(first, name).toMatchObject({ title: 'Add the café schema', verify: ['make a'] });
 			expect(second, name).toMatchObject({ title: 'Form', lane: 'frontend', blocked_by: [first.id] });
 		}
-		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
+		expect(driftOf(repo)).toEqual([]);
 	});
 
 	test('of several commands that accept one draft at once, one makes the epic', async () => {
@@ -130,7 +147,7 @@ describe('accepting a draft', () => {
 
 describe('accepting again', () => {
 	test('changes nothing the second time', async () => {
-		const { repo, epic, file } = await accepted();
+		const { repo, epic, file } = accepted();
 		const before = [await repo.json('tasks'), repo.read(file)];
 		expect((await repo.fuel('accept-plan', epic)).stdout).toContain('is up to date');
 		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
@@ -138,7 +155,7 @@ describe('accepting again', () => {
 	});
 
 	test('an edit has no effect until accepted, and a paused epic stays paused', async () => {
-		const { repo, edit } = await accepted(undefined, '--paused');
+		const { repo, edit } = accepted(undefined, { paused: true });
 		edit('T3 Frontend: Form', 'T4 Docs');
 		edit('T1 Schema', 'T1 Tables');
 		expect(await titles(repo, 'tasks')).toEqual(['Schema', 'Endpoint', 'Form']);
@@ -147,15 +164,15 @@ describe('accepting again', () => {
 	});
 
 	test('changes made by hand survive, and so do tasks that are done or added by hand', async () => {
-		const { repo, epic, ids, edit } = await accepted();
+		const { repo, epic, ids, edit } = accepted();
 		const extra = await repo.json('add', 'Extra', '-e', epic);
 		await repo.fuel('update', ids.T2, '--priority', '0');
 		await repo.fuel('dep:add', ids.T2, extra.id);
-		await repo.fuel('done', ids.T1);
+		trackerOf(repo).update(ids.T1, { status: 'done' });
 		edit('Schema', 'Tables');
 		edit('Endpoint', 'Route');
 		expect((await repo.fuel('accept-plan')).stdout).toMatch(/Schema \(done, so it stays[^]*Extra \(added by hand/);
-		expect(await repo.json('show', ids.T2)).toMatchObject({
+		expect(trackerOf(repo).task(ids.T2)).toMatchObject({
 			title: 'Route',
 			priority: 0,
 			blocked_by: expect.arrayContaining([ids.T1, extra.id]),
@@ -163,56 +180,58 @@ describe('accepting again', () => {
 	});
 
 	test('a change to a running task waits until the task has stopped', async () => {
-		const { repo, ids, edit } = await accepted();
-		await repo.fuel('start', ids.T1);
+		const { repo, ids, edit } = accepted();
+		trackerOf(repo).update(ids.T1, { status: 'in_progress' });
 		edit('Schema', 'Tables');
-		expect(await changes(repo)).toEqual(['keep T1']);
-		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
-		await repo.fuel('update', ids.T1, '--status', 'failed');
-		expect(await changes(repo)).toEqual(['reopen T1']);
-		expect(await titles(repo, 'ready')).toEqual(['Tables']);
+		expect(acceptChanged(repo)).toEqual(['keep T1']);
+		expect(driftOf(repo)).toEqual([]);
+		trackerOf(repo).update(ids.T1, { status: 'failed' });
+		expect(acceptChanged(repo)).toEqual(['reopen T1']);
+		expect(readyTitles(repo)).toEqual(['Tables']);
 	});
 
 	test("a teammate's tick is drift, and accepting closes that task", async () => {
-		const { repo, edit } = await accepted();
+		const { repo, edit } = accepted();
 		edit('[ ] T1', '[x] T1');
-		expect(await changes(repo)).toEqual(['close T1']);
-		expect(await titles(repo, 'ready')).toEqual(['Endpoint']);
+		expect(acceptChanged(repo)).toEqual(['close T1']);
+		expect(readyTitles(repo)).toEqual(['Endpoint']);
 	});
 
 	test('a cycle with a dependency made by hand is refused', async () => {
-		const { repo, ids, edit } = await accepted(plan('- [ ] T1 A\n- [ ] T2 B'));
+		const { repo, ids, edit } = accepted(plan('- [ ] T1 A\n- [ ] T2 B'));
 		await repo.fuel('dep:add', ids.T1, ids.T2);
 		edit('T2 B', 'T2 B\n  - after: T1');
 		expect((await repo.fuel('accept-plan')).stderr).toMatch(/dependency cycle.*T2 → T1 → T2/);
 	});
 
 	test('a renamed plan is still ticked, and is no drift', async () => {
-		const { repo, file, ids } = await accepted();
+		const { repo, file, ids } = accepted();
 		renameSync(repo.path(file), repo.path('.fuel/plans/mine.md'));
-		await repo.fuel('done', ids.T1);
+		trackerOf(repo).update(ids.T1, { status: 'done' });
 		expect(repo.read('.fuel/plans/mine.md')).toContain('[x] T1');
-		expect((await repo.json('status')).plans).toEqual([]);
+		expect(driftOf(repo)).toEqual([]);
 	});
 
 	test('a plan that waits for a removed task says so, and is accepted once mended', async () => {
-		const { repo, epic, ids } = await accepted();
+		const { repo, epic, ids } = accepted();
 		repo.write({ '.fuel/plans/draft-b.md': plan(`- [ ] T1 Later\n  - after: ${epic}/T3`, 'Beta') });
 		const { plan_file: file } = await repo.json('accept-plan');
 		await repo.fuel('remove', ids.T3);
 		repo.write({ [file]: `${repo.read(file)}- [ ] More\n` });
 		expect((await repo.fuel('accept-plan')).stderr).toContain(`comes after unknown task ${epic}/T3`);
 		repo.write({ [file]: repo.read(file).replace(/ +- after.*\n/, '') });
-		expect(await changes(repo)).toEqual(['add T2', 'update T1']);
+		expect(acceptChanged(repo)).toEqual(['add T2', 'update T1']);
 	});
 });
 
 describe('renumbering', () => {
-	const rows = async (repo) =>
-		(await repo.json('tasks', '--all')).map(({ plan_key, title, status }) => `${plan_key} ${title} ${status}`);
+	const rows = (repo) =>
+		trackerOf(repo)
+			.tasks()
+			.map(({ plan_key, title, status }) => `${plan_key} ${title} ${status}`);
 
 	test('a task put in the middle is new work, and the later ones keep their ids, states and edges', async () => {
-		const { repo, ids, edit, file } = await accepted();
+		const { repo, ids, edit, file } = accepted();
 		await repo.json('done', ids.T1, ids.T2);
 		await repo.json('update', ids.T3, '--priority', '0');
 		edit(
@@ -220,34 +239,34 @@ describe('renumbering', () => {
 			'- [ ] T2 Index\n- [x] T3 Endpoint\n  - after: T1\n- [ ] T4 Frontend: Form\n  - after: T3\n',
 		);
 		expect((await repo.fuel('accept-plan')).stdout).toMatch(/add +T2 Index\n +update +T3 Endpoint \(was T2\)/);
-		expect(await rows(repo)).toEqual(['T1 Schema done', 'T3 Endpoint done', 'T4 Form open', 'T2 Index open']);
-		expect(await repo.json('show', ids.T3)).toMatchObject({ priority: 0, blocked_by: [ids.T2] });
+		expect(rows(repo)).toEqual(['T1 Schema done', 'T3 Endpoint done', 'T4 Form open', 'T2 Index open']);
+		expect(trackerOf(repo).task(ids.T3)).toMatchObject({ priority: 0, blocked_by: [ids.T2] });
 		expect(repo.read(file)).toContain('- [ ] T2 Index');
-		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
+		expect(driftOf(repo)).toEqual([]);
 	});
 
 	test('a task that is deleted is cancelled, although the next one took its key', async () => {
-		const { repo, ids, edit } = await accepted();
-		await repo.json('start', ids.T1);
+		const { repo, ids, edit } = accepted();
+		trackerOf(repo).update(ids.T1, { status: 'in_progress' });
 		edit(/- \[ \] T1[^]*/, '- [ ] T1 Frontend: Form\n  - after: T2\n- [ ] T2 Schema\n');
-		expect(await changes(repo)).toEqual(['update T2', 'update T1', 'update T1', 'cancel T2']);
-		expect(await rows(repo)).toEqual(['T2 Schema in_progress', 'T4 Endpoint cancelled', 'T1 Form open']);
-		expect((await repo.json('show', ids.T3)).blocked_by).toEqual([ids.T1]);
-		expect((await repo.fuel('accept-plan')).stderr).toBe(noDraft);
+		expect(acceptChanged(repo)).toEqual(['update T2', 'update T1', 'update T1', 'cancel T2']);
+		expect(rows(repo)).toEqual(['T2 Schema in_progress', 'T4 Endpoint cancelled', 'T1 Form open']);
+		expect(trackerOf(repo).task(ids.T3).blocked_by).toEqual([ids.T1]);
+		expect(driftOf(repo)).toEqual([]);
 	});
 
 	test('a task that is done before the new numbers are accepted ticks its own box', async () => {
-		const { repo, ids, edit, file } = await accepted(plan('- [ ] T1 Schema'));
+		const { repo, ids, edit, file } = accepted(plan('- [ ] T1 Schema'));
 		edit('- [ ] T1 Schema', '- [ ] T1 Index\n- [ ] T2 Schema');
-		await repo.json('done', ids.T1);
+		trackerOf(repo).update(ids.T1, { status: 'done' });
 		expect(repo.read(file)).toContain('- [ ] T1 Index\n- [x] T2 Schema');
 	});
 
 	test("after a merge, a teammate's task does not inherit the tick of mine that had its key", async () => {
-		const { repo, edit } = await accepted(plan('- [x] T1 Mine'));
+		const { repo, edit } = accepted(plan('- [x] T1 Mine'));
 		edit('- [x] T1 Mine', '- [x] Mine\n- [ ] T1 Theirs');
-		await repo.json('accept-plan');
-		expect(await rows(repo)).toEqual(['T2 Mine done', 'T1 Theirs open']);
+		acceptChanged(repo);
+		expect(rows(repo)).toEqual(['T2 Mine done', 'T1 Theirs open']);
 	});
 });
 
@@ -259,20 +278,19 @@ describe('the preview', () => {
 		const first = await project({ '.fuel/plans/draft-shop.md': text }).fuel('accept-plan');
 		expect(first.stdout).toContain('1 task labelled cancelled: T1\n1 task labelled paused: T2\n');
 		expect(first.stdout).toMatch(/^\.fuel\/plans\/shop-e-\w+\.md:\d+: warning/m);
-		const { repo, edit } = await accepted(text);
+		const { repo, edit } = accepted(text);
 		edit('T3 C\n- [ ] T4 D', 'T3 C\n  - labels: status:paused\n- [x] T4 D\n  - labels: status:cancelled');
 		expect((await repo.fuel('accept-plan')).stdout).toMatch(/T3 C \(labels, now paused\)[^]*cancel +T4 D/);
-		expect((await repo.json('tasks', '--all')).map(({ status, labels }) => [status, ...labels].join())).toEqual([
-			'cancelled',
-			'paused',
-			'paused',
-			'cancelled',
-		]);
+		expect(
+			trackerOf(repo)
+				.tasks()
+				.map(({ status, labels }) => [status, ...labels].join()),
+		).toEqual(['cancelled', 'paused', 'paused', 'cancelled']);
 	});
 
 	test('leaves out what was cancelled or removed, and says that an unticked task stays done', async () => {
-		const { repo, epic, ids, edit } = await accepted(plan(`${chain}\n- [ ] T4 Docs`));
-		await repo.json('done', ids.T1);
+		const { repo, epic, ids, edit } = accepted(plan(`${chain}\n- [ ] T4 Docs`));
+		trackerOf(repo).update(ids.T1, { status: 'done' });
 		await repo.json('cancel', ids.T2);
 		await repo.json('remove', ids.T3);
 		edit('[x] T1', '[ ] T1');
@@ -290,7 +308,7 @@ describe('epic:add', () => {
 		expect(epic).toMatchObject({ status: 'paused', self_guided: false, tasks_total: 0 });
 		expect(repo.plans()).toEqual([epic.plan_file]);
 		expect(repo.read(epic.plan_file)).toContain('Sneaky');
-		expect((await repo.json('status')).plans).toEqual([]);
+		expect(driftOf(repo)).toEqual([]);
 	});
 
 	test('a self-guided one gets its task when its criteria are accepted', async () => {
@@ -299,20 +317,20 @@ describe('epic:add', () => {
 		expect(await repo.json('tasks')).toEqual([]);
 		repo.write({ [file]: repo.read(file).replace('Criteria\n', 'Criteria\n\n- [ ] Under 50 ms\n') });
 		expect(await repo.json('accept-plan')).toMatchObject({ self_guided: true, status: 'paused', tasks_total: 1 });
-		await repo.json('done', `${id}/goal`);
+		trackerOf(repo).update(`${id}/goal`, { status: 'done' });
 		expect(repo.read(file)).toContain('[x] AC1 Under 50 ms');
-		expect((await repo.json('status')).plans).toEqual([]);
+		expect(driftOf(repo)).toEqual([]);
 	});
 });
 
 describe('accept-plan --all', () => {
 	test('restores plans that wait for each other, with their ticks, and leaves drafts alone', async () => {
-		const { repo, epic, ids, edit } = await accepted();
+		const { repo, epic, ids, edit } = accepted();
 		repo.write({ '.fuel/plans/draft-b.md': plan(`- [ ] T1 Later\n  - after: ${epic}/T1`, 'Beta') });
 		const beta = await repo.json('accept-plan');
 		edit('after: T1', `after: ${beta.id}/T1`);
-		await repo.json('accept-plan');
-		await repo.fuel('done', ids.T1);
+		acceptChanged(repo);
+		trackerOf(repo).update(ids.T1, { status: 'done' });
 		await repo.fuel('epic:add', 'Empty');
 		repo.write({ '.fuel/plans/draft-c.md': plan('- [ ] Unapproved', 'Gamma') });
 		repo.write({ '.fuel/plans/draft-d.md': plan('- [ ] Unapproved', 'Copied with an id (e-dddddd)') });
@@ -322,7 +340,7 @@ describe('accept-plan --all', () => {
 			expect(Object.values(await repo.fuel(list)).join()).toContain('fuel accept-plan --all');
 		expect((await repo.fuel('accept-plan', '--all')).stderr).toContain('draft-c.md');
 		expect((await titles(repo, 'epics')).sort()).toEqual(['Beta', 'Empty', 'Shop']);
-		expect(await titles(repo, 'ready')).toEqual(['Later']);
+		expect(readyTitles(repo)).toEqual(['Later']);
 		expect(await repo.json('accept-plan', '--all')).toEqual([]);
 	});
 
@@ -337,6 +355,6 @@ describe('accept-plan --all', () => {
 			code: 1,
 			stderr: expect.stringContaining(message),
 		});
-		expect(await repo.json('epics')).toEqual([]);
+		expect(trackerOf(repo).epics()).toEqual([]);
 	});
 });

@@ -1,11 +1,11 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { widthOf } from '../../src/terminal/text.ts';
-import { Tracker } from '../../src/tracker/tracker.ts';
 import { insertRun } from '../../src/tracker/runs/rows.ts';
 import { project } from '../support/project.js';
 import { until } from '../../harness/sandbox.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
+import { trackerOf } from '../support/tracker.js';
 import { accepted, chain, plan, sql } from './support.js';
 
 const workLane = /^(BACKEND|FRONTEND)\s+[■□]+\s+A:\d+\s+D:(\d+\/\d+|—)\s+.+\s+●$/;
@@ -38,7 +38,7 @@ describe('the Next line', () => {
 		expect(await board(repo)).toMatchObject({ next: 'Next: /draft-plan', drift: false });
 		repo.write({ '.fuel/plans/draft-shop.md': plan(chain) });
 		expect(await board(repo)).toMatchObject({ next: 'Next: /accept-plan', drift: false });
-		await repo.fuel('accept-plan');
+		trackerOf(repo).accept('Shop');
 		expect(await board(repo)).toMatchObject({ next: 'Next: /go', drift: false });
 	});
 
@@ -51,14 +51,14 @@ describe('the Next line', () => {
 	});
 
 	test('a changed plan and a new draft are drift until accepted, and a draft that was passed over is not', async () => {
-		const { repo, edit } = await accepted();
+		const { repo, edit } = accepted();
 		edit('Schema', 'Tables');
 		expect(await board(repo)).toMatchObject({ next: 'Next: /go', drift: true });
-		await repo.fuel('accept-plan');
-		expect((await board(repo)).drift).toBe(false);
+		trackerOf(repo).accept('Shop');
+		expect(trackerOf(repo).state().drift).toBe(false);
 		repo.write({ '.fuel/plans/draft-a.md': plan(chain, 'Alpha'), '.fuel/plans/draft-b.md': plan(chain, 'Beta') });
 		expect(await board(repo)).toMatchObject({ next: 'Next: /go', drift: true });
-		await repo.fuel('accept-plan', 'Alpha');
+		trackerOf(repo).accept('Alpha');
 		expect(await board(repo)).toMatchObject({
 			drift: false,
 			lines: expect.arrayContaining(['Not accepted: draft-b.md']),
@@ -66,16 +66,16 @@ describe('the Next line', () => {
 	});
 
 	test('notes, white space and agreeing ticks are no drift, but work written after the notes is', async () => {
-		const { repo, file, ids, edit } = await accepted();
-		await repo.fuel('done', ids.T1);
+		const { repo, file, ids, edit } = accepted();
+		trackerOf(repo).update(ids.T1, { status: 'done' });
 		edit(/$/, '\n## Progress Log\n\n- Went well\n');
-		expect((await board(repo)).drift).toBe(false);
+		expect(trackerOf(repo).state().drift).toBe(false);
 		const noted = repo.read(file);
 		edit(/\n/g, '  \r\n');
-		expect((await board(repo)).drift).toBe(false);
+		expect(trackerOf(repo).state().drift).toBe(false);
 		for (const heading of ['## Tasks', 'Tasks\n-----']) {
 			repo.write({ [file]: `${noted}\n${heading}\n\n- [ ] More\n` });
-			expect((await board(repo)).drift).toBe(true);
+			expect(trackerOf(repo).state().drift).toBe(true);
 		}
 		rmSync(repo.path(file));
 		expect(await board(repo)).toMatchObject({ next: 'Next: /go', drift: false });
@@ -84,7 +84,8 @@ describe('the Next line', () => {
 
 describe('the lanes', () => {
 	test('are honest when there is nothing to report', async () => {
-		const { rows, lights } = await board(project());
+		const repo = project();
+		const { rows, lights } = await board(repo);
 		expect(rows.map((row) => row.replace(/ +●$/, ''))).toEqual([
 			'BACKEND   □□□□□ A:0 D:0/0 No tasks',
 			'FRONTEND  □□□□□ A:0 D:0/0 No tasks',
@@ -92,11 +93,12 @@ describe('the lanes', () => {
 			'LIBRARIAN □□□□□  No plan files',
 		]);
 		expect(lights).toBe('green green green green');
+		expect((await repo.json('board')).lanes.map(({ health }) => health).join(' ')).toBe(lights);
 	});
 
 	test('are green for work going well, for waiting a turn, and when all is done and verified', async () => {
-		const { repo, epic, ids } = await accepted();
-		await repo.fuel('start', ids.T1);
+		const { repo, epic, ids } = accepted();
+		trackerOf(repo).update(ids.T1, { status: 'in_progress' });
 		let { rows, lights, lines } = await board(repo);
 		expect([rows[0], rows[1], lights]).toEqual([
 			expect.stringContaining('A:1 D:0/2 Schema'),
@@ -116,39 +118,44 @@ describe('the lanes', () => {
 			rows: { 0: expect.stringContaining('A:0 D:—') },
 			lights: 'yellow green green green',
 		});
-		await repo.fuel('start', id);
+		trackerOf(repo).update(id, { status: 'in_progress' });
 		expect(await board(repo)).toMatchObject({
 			rows: { 0: expect.stringContaining('A:1 D:—') },
 			lights: 'yellow green green green',
 		});
-		await repo.fuel('done', id);
+		trackerOf(repo).update(id, { status: 'done' });
 		expect((await board(repo)).rows[0]).toContain('A:0 D:0/0 All done');
 	});
 
 	test.each([
-		['waiting for review', ['update', '--status=review'], 'yellow green green green'],
-		['waiting for a person', ['update', '--labels=needs-human'], 'yellow green green green'],
-		['paused', ['pause'], 'yellow green green green'],
-		['closed unverified', ['done'], 'green green yellow green'],
-		['failed, with another lane stuck behind it', ['update', '--status=failed'], 'red red green green'],
-		['cancelled', ['cancel'], 'green green green green'],
-	])('colour a first task that is %s', async (_, args, lights) => {
-		const { repo, ids } = await accepted();
-		await repo.json(...args, ids.T1);
+		['waiting for review', { status: 'review' }, 'yellow green green green'],
+		['waiting for a person', { labels: ['needs-human'] }, 'yellow green green green'],
+		['paused', { status: 'paused' }, 'yellow green green green'],
+		['closed unverified', { status: 'done' }, 'green green yellow green'],
+		['failed, with another lane stuck behind it', { status: 'failed' }, 'red red green green'],
+		['cancelled', { status: 'cancelled' }, 'green green green green'],
+	])('colour a first task that is %s', async (_, change, lights) => {
+		const { repo, ids } = accepted();
+		trackerOf(repo).update(ids.T1, change);
 		expect((await board(repo)).lights).toBe(lights);
-		expect((await repo.json('board')).lanes.map(({ health }) => health).join(' ')).toBe(lights);
+		expect(
+			trackerOf(repo)
+				.state()
+				.lanes.map(({ health }) => health)
+				.join(' '),
+		).toBe(lights);
 	});
 
 	test('are red for a task that a run stopped as blocked', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		sql(repo, "UPDATE tasks SET status = 'failed', stop_reason = 'dependency_blocked' WHERE id = ?", ids.T3);
 		expect((await board(repo)).lights).toBe('green red green green');
 	});
 
 	test("show a run's step while it lives, and turn yellow once its process has died", async () => {
-		const { repo, epic, ids } = await accepted();
-		await repo.fuel('start', ids.T1);
-		new Tracker({ cwd: repo.root, env: {} }).use((db) => insertRun(db, ids.T1, 'main', {}));
+		const { repo, epic, ids } = accepted();
+		trackerOf(repo).update(ids.T1, { status: 'in_progress' });
+		trackerOf(repo).use((db) => insertRun(db, ids.T1, 'main', {}));
 		sql(
 			repo,
 			"INSERT INTO steps (run_id, number, role, iteration, agent, status, started_at) SELECT id, 1, 'do', 2, 'claude', 'running', started_at FROM runs",
@@ -168,9 +175,9 @@ describe('the lanes', () => {
 	});
 
 	test('the audit lanes report their own tasks, and a plan that fails its check', async () => {
-		const { repo, ids, edit } = await accepted(plan('- [ ] T1 QA: Audit it\n- [ ] T2 Docs: Describe it'));
+		const { repo, ids, edit } = accepted(plan('- [ ] T1 QA: Audit it\n- [ ] T2 Docs: Describe it'));
 		expect((await board(repo)).rows.join()).toMatch(/Ready: Audit it.*Ready: Describe it/);
-		await repo.fuel('update', ids.T1, '--status=failed');
+		trackerOf(repo).update(ids.T1, { status: 'failed' });
 		edit('T2', 'T1');
 		const { rows, lights } = await board(repo);
 		expect([rows.join(), lights]).toEqual([
@@ -181,7 +188,7 @@ describe('the lanes', () => {
 
 	test('keep their shape whatever a title holds and however narrow the terminal', async () => {
 		const title = 'OK ● 日本語のタイトル👩‍💻 RUNNING HOOK BLOCKED IDLE Next: é́ '.repeat(3);
-		const { repo } = await accepted(plan(`- [ ] ${title}\n- [ ] Frontend: ${title}\n- [ ] QA: ${title}`, title));
+		const { repo } = accepted(plan(`- [ ] ${title}\n- [ ] Frontend: ${title}\n- [ ] QA: ${title}`, title));
 		for (const columns of [200, 61, 40, 30, 24]) {
 			const { rows } = await board(repo, { COLUMNS: String(columns) });
 			expect(widthOf(rows[0])).toBe(Math.min(columns, 72));
@@ -211,7 +218,7 @@ describe('in a terminal', () => {
 
 		await terminal.type('/add "Two words" --priority 0');
 		await terminal.waitFor('Ready: Two words');
-		await repo.fuel('start', (await repo.json('ready'))[0].id);
+		await repo.fuel('start', trackerOf(repo).ready()[0].id);
 		await terminal.waitFor('A:1');
 		await terminal.type('/nonsense');
 		await terminal.waitFor('Unknown command');
@@ -221,13 +228,13 @@ describe('in a terminal', () => {
 	});
 
 	test('a narrow board is redrawn in place, and Ctrl+C leaves it standing', async () => {
-		const { repo, ids, edit } = await accepted();
+		const { repo, ids, edit } = accepted();
 		const terminal = openTerminal(repo, ['board'], { columns: 34, rows: 20 });
 		await terminal.waitFor('Next: /go');
 		terminal.press('/add a line that is longer than the terminal is wide');
 		edit('Schema', 'Tables');
 		await terminal.waitFor('Draft changed');
-		await repo.fuel('start', ids.T1);
+		trackerOf(repo).update(ids.T1, { status: 'in_progress' });
 		await terminal.waitFor('A:1');
 		terminal.press(keys.ctrlC);
 		expect(await terminal.result).toEqual({ code: 130, restored: true });

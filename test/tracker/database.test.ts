@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { Tracker } from '../../src/tracker/tracker.ts';
 import { readyTasks } from '../../src/tracker/work/tasks.ts';
 import { project } from '../support/project.js';
+import { trackerOf } from '../support/tracker.js';
 import { accepted, plan, sql, titles } from './support.js';
 
 test('commands that only read create nothing', async () => {
@@ -22,7 +22,7 @@ test('the database is in WAL mode, and git ignores it', async () => {
 });
 
 test('a database from a newer Fuel is refused untouched', async () => {
-	const { repo } = await accepted();
+	const { repo } = accepted();
 	sql(repo, 'PRAGMA user_version = 99');
 	const before = repo.tree();
 	for (const args of [['tasks'], ['add', 'One'], ['accept-plan', '--all']])
@@ -35,8 +35,8 @@ test.each([
 	['cut short', (path) => truncateSync(path, 6000)],
 	['overwritten', (path) => writeFileSync(path, 'not a database'.repeat(100))],
 ])('a database that was %s is kept aside, and the named command restores the work', async (_, damage) => {
-	const { repo, epic, ids } = await accepted();
-	await repo.fuel('done', ids.T1);
+	const { repo, epic, ids } = accepted();
+	trackerOf(repo).update(ids.T1, { status: 'done' });
 	damage(repo.path('.fuel/fuel.db'));
 	const bytes = readFileSync(repo.path('.fuel/fuel.db'));
 	expect(await repo.fuel('ready')).toMatchObject({
@@ -46,7 +46,7 @@ test.each([
 	const kept = readdirSync(repo.path('.fuel')).find((name) => /^fuel.db.damaged-\d+$/.test(name));
 	expect(readFileSync(repo.path('.fuel', kept)).equals(bytes)).toBe(true);
 	await repo.json('accept-plan', '--all');
-	expect(await repo.json('ready')).toMatchObject([{ title: 'Endpoint', epic_id: epic }]);
+	expect(trackerOf(repo).ready()).toMatchObject([{ title: 'Endpoint', epic_id: epic }]);
 });
 
 test('subfolders and --cwd find the same project', async () => {
@@ -57,7 +57,7 @@ test('subfolders and --cwd find the same project', async () => {
 });
 
 test('a linked worktree shares the database, and has plan files of its own', async () => {
-	const { repo, file, ids } = await accepted();
+	const { repo, file, ids } = accepted();
 	repo.commit('Plan');
 	const linked = join(repo.top, 'linked');
 	repo.git('worktree', 'add', '-q', linked);
@@ -76,20 +76,20 @@ test('twenty adds at once in a new project lose nothing', async () => {
 });
 
 test('of eight claims at once, one succeeds', async () => {
-	const { repo, ids } = await accepted();
+	const { repo, ids } = accepted();
 	const results = await Promise.all(Array.from({ length: 8 }, () => repo.fuel('start', ids.T1)));
 	expect(results.filter(({ code }) => code === 0)).toHaveLength(1);
 	expect(results.filter(({ stderr }) => stderr.includes('already in progress'))).toHaveLength(7);
 });
 
 test('ten tasks closed at once are all ticked', async () => {
-	const { repo, file, ids } = await accepted(plan('- [ ] Task\n'.repeat(10)));
+	const { repo, file, ids } = accepted(plan('- [ ] Task\n'.repeat(10)));
 	await Promise.all(Object.values(ids).map((id) => repo.json('done', id)));
 	expect(repo.read(file).match(/\[x\]/g)).toHaveLength(10);
 });
 
 test('the first ready tasks come from an index, with no scan and no sort', () => {
-	new Tracker({ cwd: project().root, env: {} }).use((tracker) => {
+	trackerOf(project()).use((tracker) => {
 		const query = vi.spyOn(tracker, 'column');
 		readyTasks(tracker, { lane: 'qa', limit: 20 });
 		const [statement, ...values] = query.mock.calls[0];

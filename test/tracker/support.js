@@ -1,14 +1,16 @@
 import { Sqlite } from '../../harness/sqlite.js';
 import { project } from '../support/project.js';
+import { trackerOf } from '../support/tracker.js';
 
 export const plan = (tasks, title = 'Shop') => `# Epic: ${title}\n\n## Tasks\n\n${tasks}\n`;
 export const chain = '- [ ] T1 Schema\n- [ ] T2 Endpoint\n  - after: T1\n- [ ] T3 Frontend: Form\n  - after: T2';
 
 /** A project with one accepted plan. `ids` has its tasks by key, and `edit` replaces text in its file. */
-export async function accepted(text = plan(chain), ...flags) {
+export function accepted(text = plan(chain), { paused = false } = {}) {
 	const repo = project({ '.fuel/plans/draft-shop.md': text });
-	const { id: epic, plan_file: file } = await repo.json('accept-plan', ...flags);
-	const ids = Object.fromEntries((await repo.json('tasks', '--all')).map((task) => [task.plan_key, task.id]));
+	const tracker = trackerOf(repo);
+	const { id: epic, plan_file: file } = tracker.accept('draft-shop.md', { paused });
+	const ids = Object.fromEntries(tracker.tasks().map((task) => [task.plan_key, task.id]));
 	const edit = (old, replacement) => {
 		const before = repo.read(file);
 		if (before.replace(old, replacement) === before) throw new Error(`No ${old} in:\n${before}`);
@@ -18,6 +20,11 @@ export async function accepted(text = plan(chain), ...flags) {
 }
 
 export const titles = async (repo, ...args) => (await repo.json(...args)).map(({ title }) => title);
+
+export const readyTitles = (repo) =>
+	trackerOf(repo)
+		.ready()
+		.map(({ title }) => title);
 
 /** For the states that only a run leaves behind. */
 export function sql(repo, statement, ...values) {

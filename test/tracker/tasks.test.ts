@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { accepted, plan, sql, titles } from './support.js';
+import { trackerOf } from '../support/tracker.js';
+import { accepted, plan, readyTitles, sql, titles } from './support.js';
 
 describe('adding and changing', () => {
 	test('add keeps every field, and text stays text', async () => {
@@ -87,16 +88,16 @@ describe('adding and changing', () => {
 	});
 
 	test('a task added by hand can change its epic, and a planned one cannot', async () => {
-		const { repo, epic, ids } = await accepted();
+		const { repo, epic, ids } = accepted();
 		const { id } = await repo.json('add', 'Loose');
 		expect((await repo.json('update', id, '-e', epic)).epic_id).toBe(epic);
 		expect((await repo.json('update', id, '--epic=')).epic_id).toBe(null);
 		expect((await repo.fuel('update', ids.T1, '--epic=', '--title=New')).stderr).toContain('between the plan files');
-		expect((await repo.json('show', ids.T1)).title).toBe('Schema');
+		expect(trackerOf(repo).task(ids.T1).title).toBe('Schema');
 	});
 
 	test('an id is any unique prefix or a plan key, and an ambiguous one lists its candidates', async () => {
-		const { repo, epic, ids } = await accepted();
+		const { repo, epic, ids } = accepted();
 		expect((await repo.json('show', `${epic.slice(2).toUpperCase()}/t2`)).id).toBe(ids.T2);
 		for (const [title, id] of [
 			['One', 'f-abcde1'],
@@ -110,7 +111,7 @@ describe('adding and changing', () => {
 	});
 
 	test('writing commands refuse inside a run, and reading ones work', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		const inRun = { env: { FUEL_RUN_ID: 'r-123456' } };
 		for (const args of [['add', 'A'], ['done', ids.T1], ['unpause', ids.T1], ['accept-plan']])
 			expect((await repo.fuel(...args, inRun)).stderr).toContain('refused inside a run');
@@ -120,43 +121,41 @@ describe('adding and changing', () => {
 
 describe('closing', () => {
 	test('done is unverified, ticks the plan and frees the next task; reopen takes it all back', async () => {
-		const { repo, file, ids } = await accepted();
+		const { repo, file, ids } = accepted();
 		const before = repo.read(file);
 		const closed = await repo.json('done', ids.T1, '--reason', 'By hand', '--commit', 'abc1234');
 		expect(closed).toMatchObject({ status: 'done', verified: false, close_reason: 'By hand', commit: 'abc1234' });
 		expect(repo.read(file)).toBe(before.replace('[ ] T1', '[x] T1'));
-		expect(await titles(repo, 'ready')).toEqual(['Endpoint']);
+		expect(readyTitles(repo)).toEqual(['Endpoint']);
 		expect(await repo.json('reopen', ids.T1)).toMatchObject({ status: 'open', close_reason: null, commit: null });
 		expect(repo.read(file)).toBe(before);
-		expect(await titles(repo, 'ready')).toEqual(['Schema']);
+		expect(readyTitles(repo)).toEqual(['Schema']);
 	});
 
 	test('done ticks the task alone, and no box that looks like it', async () => {
 		const lookalikes = '```\n- [ ] T1 In code\n```\n\n<!--\n- [ ] T1 In a comment\n-->\n\n';
-		const { repo, file, ids } = await accepted(
-			`# Shop\n\n${lookalikes}- [ ] **t1** One\n- [ ] T10 Ten\n- [ ] T100 More\n`,
-		);
+		const { repo, file, ids } = accepted(`# Shop\n\n${lookalikes}- [ ] **t1** One\n- [ ] T10 Ten\n- [ ] T100 More\n`);
 		await repo.fuel('done', ids.T1);
 		await repo.fuel('done', ids.T10);
 		expect(repo.read(file).match(/\[x\].*/g)).toEqual(['[x] **t1** One', '[x] T10 Ten']);
 	});
 
 	test('done again keeps the record of a verified task', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		sql(repo, "UPDATE tasks SET status = 'done', verified = 1 WHERE id = ?", ids.T1);
 		expect((await repo.fuel('done', ids.T1)).stdout).toContain('Already done');
-		expect((await repo.json('show', ids.T1)).verified).toBe(true);
+		expect(trackerOf(repo).task(ids.T1).verified).toBe(true);
 	});
 
 	test.each(['done', 'cancel', 'pause', 'remove'])('%s of several ids is all or nothing', async (command) => {
-		const { repo, file, ids } = await accepted();
-		const before = [await repo.json('tasks', '--all'), repo.read(file)];
+		const { repo, file, ids } = accepted();
+		const before = [trackerOf(repo).tasks(), repo.read(file)];
 		expect((await repo.fuel(command, ids.T1, 'nonsense')).code).toBe(1);
-		expect([await repo.json('tasks', '--all'), repo.read(file)]).toEqual(before);
+		expect([trackerOf(repo).tasks(), repo.read(file)]).toEqual(before);
 	});
 
 	test('an epic is done when its tasks are, and not by decree', async () => {
-		const { repo, epic, ids } = await accepted();
+		const { repo, epic, ids } = accepted();
 		expect((await repo.fuel('done', epic)).stderr).toContain('done when its tasks are');
 		expect(await repo.json('done', ids.T1, ids.T2, ids.T1)).toHaveLength(2);
 		expect((await repo.json('epic:show', epic)).status).toBe('in_progress');
@@ -167,13 +166,13 @@ describe('closing', () => {
 	});
 
 	test('a cancelled epic can be reopened', async () => {
-		const { repo, epic } = await accepted(undefined, '--paused');
+		const { repo, epic } = accepted(undefined, { paused: true });
 		expect((await repo.json('cancel', epic)).status).toBe('cancelled');
 		expect(await repo.json('reopen', epic)).toMatchObject({ status: 'paused', tasks_total: 3 });
 	});
 
 	test('removing a blocker frees what waited for it, and a task under way needs --force', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		await repo.fuel('start', ids.T1);
 		expect((await repo.fuel('remove', ids.T1)).stderr).toContain('--force');
 		await repo.json('remove', ids.T1, '--force');
@@ -181,13 +180,13 @@ describe('closing', () => {
 	});
 
 	test('for a done epic, cancel names the command that removes it, and remove does not send you back', async () => {
-		const { repo, epic } = await accepted(plan('- [x] T1 Schema'));
+		const { repo, epic } = accepted(plan('- [x] T1 Schema'));
 		expect((await repo.fuel('cancel', epic)).stderr).toContain(`fuel remove ${epic} --force`);
 		expect((await repo.fuel('remove', epic)).stderr).toMatch(/Add --force to remove it anyway\.\n$/);
 	});
 
 	test('a removed epic leaves its plan aside, from where it can be accepted again', async () => {
-		const { repo, epic, file } = await accepted();
+		const { repo, epic, file } = accepted();
 		const text = repo.read(file);
 		expect((await repo.fuel('remove', epic)).stderr).toContain('has 3 tasks');
 		const { plan_file: kept } = await repo.json('remove', epic, '-f');
@@ -209,37 +208,37 @@ describe('readiness', () => {
 	});
 
 	test('a paused epic holds its later tasks too, and releasing it leaves a task that was paused alone', async () => {
-		const { repo, epic, ids } = await accepted(undefined, '--paused');
+		const { repo, epic, ids } = accepted(undefined, { paused: true });
 		const late = await repo.json('add', 'Late', '-e', epic);
 		expect(late).toMatchObject({ status: 'paused', paused_by: 'epic', ready: false });
 		expect((await repo.fuel('start', late.id)).stderr).toContain(`fuel unpause ${epic}`);
 		expect(await repo.fuel('unpause', late.id)).toMatchObject({ code: 1, stderr: expect.stringContaining(epic) });
 		await repo.fuel('pause', ids.T1);
 		await repo.fuel('unpause', epic);
-		expect(await titles(repo, 'ready')).toEqual(['Late']);
+		expect(readyTitles(repo)).toEqual(['Late']);
 		expect(await titles(repo, 'tasks', '--status', 'paused')).toEqual(['Schema']);
 	});
 
 	test('a task in progress can be paused, and comes back open', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		await repo.fuel('start', ids.T1);
 		expect((await repo.json('pause', ids.T1)).status).toBe('paused');
 		expect((await repo.json('unpause', ids.T1)).status).toBe('open');
 	});
 
 	test('a dependency that would close a cycle is refused with the path', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		const { code, stderr } = await repo.fuel('dep:add', ids.T1, ids.T3);
 		expect([code, stderr]).toEqual([1, expect.stringContaining([ids.T1, ids.T3, ids.T2, ids.T1].join(' → '))]);
 		expect((await repo.fuel('dep:add', ids.T1, ids.T1)).stderr).toContain('cannot wait for itself');
 		expect((await repo.fuel('dep:remove', ids.T1, ids.T2)).stderr).toContain(`dep:remove ${ids.T2} ${ids.T1}`);
 		await repo.json('dep:remove', ids.T2, ids.T1);
 		await repo.json('dep:add', ids.T1, ids.T3);
-		expect(await titles(repo, 'ready')).toEqual(['Endpoint']);
+		expect(readyTitles(repo)).toEqual(['Endpoint']);
 	});
 
 	test('blocked says what each task waits for, and which failure it is stuck behind', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		await repo.fuel('update', ids.T1, '--status', 'failed');
 		expect(await repo.json('blocked')).toMatchObject([
 			{ id: ids.T2, waiting_for: [{ id: ids.T1, status: 'failed' }], stuck_behind: ids.T1 },
@@ -255,7 +254,7 @@ describe('readiness', () => {
 			return stderr;
 		};
 		expect(await why(project(), 'tasks')).toMatch(/No tasks yet.\n.*fuel plan/);
-		const { repo, epic, ids } = await accepted(undefined, '--paused');
+		const { repo, epic, ids } = accepted(undefined, { paused: true });
 		expect(await why(repo, 'ready')).toMatch(new RegExp(`3 paused.\n.*fuel unpause ${epic}`));
 		await repo.fuel('unpause', epic);
 		expect(await why(repo, 'ready', '--lane', 'qa')).toContain('matches these filters');
@@ -268,7 +267,7 @@ describe('readiness', () => {
 
 describe('views', () => {
 	test('status counts tasks and epics, and names the plans that wait', async () => {
-		const { repo, ids } = await accepted();
+		const { repo, ids } = accepted();
 		await repo.fuel('done', ids.T1);
 		await repo.fuel('draft-plan', 'Next');
 		expect((await repo.fuel('status')).stdout).toBe(
@@ -278,7 +277,7 @@ describe('views', () => {
 	});
 
 	test('tree draws each task once, under its last blocker', async () => {
-		const { repo, ids } = await accepted(
+		const { repo, ids } = accepted(
 			'# Shop\n- [x] T1 A\n- [ ] T2 B\n  - after: T1\n- [ ] T3 C\n  - after: T1\n- [ ] T4 D\n  - after: T2, T3\n- [ ] T5 E\n',
 		);
 		expect((await repo.fuel('tree')).stdout.replace(/[ef]-[0-9a-f]{6} /g, '').split('\n')).toEqual([
