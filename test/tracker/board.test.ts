@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { widthOf } from '../../src/terminal/text.ts';
-import { insertRun } from '../../src/tracker/runs/rows.ts';
+import { claimRun } from '../../src/tracker/runs/claims.ts';
 import { project } from '../support/project.js';
 import { until } from '../../harness/sandbox.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
@@ -154,8 +154,7 @@ describe('the lanes', () => {
 
 	test("show a run's step while it lives, and turn yellow once its process has died", async () => {
 		const { repo, epic, ids } = accepted();
-		trackerOf(repo).update(ids.T1, { status: 'in_progress' });
-		trackerOf(repo).use((db) => insertRun(db, ids.T1, 'main', {}));
+		trackerOf(repo).use((db) => claimRun(db, ids.T1, 'main', () => ({})));
 		sql(
 			repo,
 			"INSERT INTO steps (run_id, number, role, iteration, agent, status, started_at) SELECT id, 1, 'do', 2, 'claude', 'running', started_at FROM runs",
