@@ -112,6 +112,18 @@ test('export then import gives the same tasks, dependencies and states, in both 
 	expect(workOf(source)).toEqual(expected);
 });
 
+test('a later export updates the epic that an earlier one brought', async () => {
+	const source = project({ 'api.md': api });
+	const { id } = trackerOf(source).accept('api.md');
+	const copy = project();
+	const carryOver = async () => copy.json('import', '-', '--accept', { input: (await source.fuel('export')).stdout });
+	await carryOver();
+	trackerOf(source).add({ title: 'Later', epic: id, blockedBy: [`${id}/T2`] });
+	expect((await carryOver()).plans).toMatchObject([{ outcome: 'updated' }]);
+	release(copy);
+	expect(workOf(copy)).toEqual(workOf(source));
+});
+
 test('Beads issues have ids, parents, blockers and the loop state in notes', async () => {
 	const repo = project({ 'api.md': api });
 	const epic = trackerOf(repo).accept('api.md');

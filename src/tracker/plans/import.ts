@@ -24,13 +24,14 @@ export interface ImportResult {
 
 /** Writes the drafts, and no row. */
 export function importDrafts(db: Database, source: ReadSource, options: ImportOptions): ImportResult {
-	const { drafts, notes } = planDrafts(db.project, withoutExistingTasks(db, source), options);
+	const isHere = originalsIn(db, source);
+	const { drafts, notes } = planDrafts(db.project, withoutExistingTasks(db, source, isHere), options);
 	for (const { file, outcome } of drafts) if (outcome !== 'unchanged') writeFileAtomic(file.path, file.bytes);
-	const waitsForWorkHere = ({ after }: SourceTask): boolean => after.some((id) => isInDatabase(db, id));
+	const waitsForWorkHere = ({ after }: SourceTask): boolean => after.some((id) => isHere(id));
 	const partial = source.plans.flatMap(({ mode, tasks }) =>
 		tasks.filter(
 			(task) =>
-				!isInDatabase(db, task.id) &&
+				!isHere(task.id) &&
 				(waitsForWorkHere(task) || (mode === 'self-guided' && (task.after.length > 0 || isHeld(task)))),
 		),
 	);
@@ -51,12 +52,11 @@ export function importDrafts(db: Database, source: ReadSource, options: ImportOp
 /** Writes and accepts the plans in one transaction. An epic that gains work is paused. */
 export function importAndAccept(db: Database, source: ReadSource, options: ImportOptions): ImportResult {
 	return db.change((files) => {
+		const isHere = originalsIn(db, source);
 		const blockersHere = new Map(
-			source.plans.flatMap(({ tasks }) =>
-				tasks.map(({ id, after }) => [id, after.filter((other) => isInDatabase(db, other))]),
-			),
+			source.plans.flatMap(({ tasks }) => tasks.map(({ id, after }) => [id, after.filter((other) => isHere(other))])),
 		);
-		const { drafts, notes } = planDrafts(db.project, withoutExistingTasks(db, source), options);
+		const { drafts, notes } = planDrafts(db.project, withoutExistingTasks(db, source, isHere), options);
 		const together = drafts.map(({ file }) => file);
 		for (const { file, outcome } of drafts) if (outcome !== 'unchanged') files.write(file.path, file.bytes);
 		const plans = drafts.map((draft): ImportedPlan => {
@@ -99,17 +99,17 @@ function restoreRemainingTasks(
 }
 
 /** An export that is imported where it was made must not bring its work a second time. */
-function withoutExistingTasks(db: Database, source: ReadSource): ReadSource {
+function withoutExistingTasks(db: Database, source: ReadSource, isHere: (id: string) => boolean): ReadSource {
 	const isOwn = ({ id, tasks }: SourcePlan): boolean =>
 		id !== undefined &&
 		lookUpEpic(db, id) !== undefined &&
-		(!readOrigin(acceptedPlan(db, id)) || tasks.some((task) => isInDatabase(db, task.id)));
+		(!readOrigin(acceptedPlan(db, id)) || tasks.some((task) => isHere(task.id)));
 	const own: string[] = [];
 	const plans = source.plans.flatMap((plan) => {
 		if (isOwn(plan)) own.push(plan.id ?? '');
 		if (isOwn(plan) || !plan.id) return plan.id ? [] : [plan];
 		const tasks = plan.tasks.flatMap((task) => {
-			if (!isInDatabase(db, task.id)) return [{ ...task, after: task.after.filter((id) => !isInDatabase(db, id)) }];
+			if (!isHere(task.id)) return [{ ...task, after: task.after.filter((id) => !isHere(id)) }];
 			own.push(task.id);
 			return [];
 		});
@@ -121,8 +121,17 @@ function withoutExistingTasks(db: Database, source: ReadSource): ReadSource {
 	return { ...source, plans, notes: [...source.notes, ...notes] };
 }
 
-function isInDatabase(db: Database, id: string): boolean {
-	return id.startsWith('f-') && db.get('SELECT 1 FROM tasks WHERE id = ?', id) !== undefined;
+/** Tells whether a task was exported from this database. Its copy from an earlier import can have the same id. */
+function originalsIn(db: Database, { plans }: ReadSource): (id: string) => boolean {
+	const copies = plans.flatMap(({ id, notesFrom = '' }) => {
+		const origin = id !== undefined && lookUpEpic(db, id) ? readOrigin(acceptedPlan(db, id)) : undefined;
+		return origin && origin.from !== readOrigin(notesFrom)?.from ? [id] : [];
+	});
+	const copied = new Set<string | null | undefined>(copies);
+	return (id) => {
+		const epics = id.startsWith('f-') ? db.column<string | null>('SELECT epic_id FROM tasks WHERE id = ?', id) : [];
+		return epics.some((epicId) => !copied.has(epicId));
+	};
 }
 
 function isHeld({ state }: SourceTask): boolean {
