@@ -92,7 +92,7 @@ const progress = z.object({
 	/** The finished commit, which has been through the hooks. */
 	committed: z.string().nullable(),
 	/** The known secrets that it holds. */
-	leaks: z.array(z.object({ name: z.string(), file: z.string() })).default([]),
+	leaks: z.array(z.object({ name: z.string(), file: z.string() })),
 	/** Written before the target branch moves. It counts once that branch holds its commit. */
 	delivery: delivery.nullable(),
 });

@@ -40,9 +40,10 @@ export async function commitTask(progress: Progress, facts: Facts, means: Means)
 	const message = commitMessage({ task: facts.task, runId, criterion, proposed, summary: summaryOf(facts) }, style);
 	const parents = [work.base, ...(facts.merges === null ? [] : [facts.merges])] as const;
 	const made = await workspace.commitThroughHooks({ files: work.tip, parents, branch: target, message }, signal);
-	if (made.refusal) return afterRefusal(progress, facts, `${work.tip} ${proposed}`, describeFailure(made.refusal));
+	const leaks = await findLeaks(signer.git, parents, made.refusal ? work.tip : made.commit, secrets);
+	if (made.refusal)
+		return afterRefusal({ ...progress, leaks }, facts, `${work.tip} ${proposed}`, describeFailure(made.refusal));
 	const { commit, problem } = await signIfWanted(signer, made.commit);
-	const leaks = await findLeaks(signer.git, parents, commit, secrets);
 	// Work that is held anyway is signed when it lands.
 	const ending =
 		problem && !reasonToHold({ ...progress, leaks }, facts) ? heldForReview(progress, facts, problem) : undefined;

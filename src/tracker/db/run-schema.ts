@@ -67,7 +67,8 @@ export const progressOfThirdVersion = `
 UPDATE runs SET progress = json_insert(progress,
 	'$.needsPlanner', json('false'), '$.heard', NULL, '$.failedBefore', json('[]'), '$.deferred', json('[]'),
 	'$.failingOnBase', json('[]'), '$.wasUnproven', json('false'), '$.isCaughtUp', json('false'), '$.baseline', NULL,
-	'$.counterexamples', json('[]'), '$.hadGaps', json('false'), '$.refused', NULL, '$.committed', NULL);
+	'$.counterexamples', json('[]'), '$.hadGaps', json('false'), '$.refused', NULL, '$.committed', NULL,
+	'$.leaks', json('[]'));
 UPDATE runs SET progress = json_insert(progress,
 	'$.checked.failed', json('[]'), '$.checked.stillFailing', json('[]'), '$.checked.undecided', json('{}'),
 	'$.checked.caveats', json('[]'),
