@@ -24,6 +24,8 @@ export interface Destination {
 	base: string;
 	/** The remote's comes first: commits that only the local base has are pushed with the branch. */
 	baseCommit: string | undefined;
+	/** Commits whose work the base has under other hashes, as those of a squashed epic below this one. */
+	absorbed: string[];
 	/** With the branches of the repository that the pull request goes to. */
 	remotes: (Remotes & RemoteBranches) | undefined;
 	/** Set if it conflicts with its base. */
@@ -76,6 +78,7 @@ export async function destinationOf(
 		branch,
 		base,
 		baseCommit,
+		absorbed: standing?.base === base ? standing.absorbed : [],
 		remotes,
 		advice: standing?.state === 'conflicts' ? standingNote(standing, epic.id) : undefined,
 	};

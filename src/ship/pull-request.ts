@@ -37,8 +37,9 @@ export async function propose(
 ): Promise<Proposal> {
 	const { repository } = options;
 	const { git } = repository;
-	const { branch, base, baseCommit } = destination;
-	const commits = await branchCommits(db, repository, epic.id, [commit, ...(baseCommit ? [`^${baseCommit}`] : [])]);
+	const { branch, base, baseCommit, absorbed } = destination;
+	const known = [baseCommit ?? [], absorbed].flat().map((one) => `^${one}`);
+	const commits = await branchCommits(db, repository, epic.id, [commit, ...known]);
 	if (commits.length === 0)
 		throw new FuelError('no_change', `${branch} has no commit that ${base} lacks.`, {
 			hint: `See \`fuel show ${epic.id}\`.`,

@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
+import { parsePlan } from '../../src/plan/parse.ts';
 import { proseParts } from '../../src/plan/prose.ts';
+import { setIssue } from '../../src/plan/write/edit.ts';
 import { describeEpic, titleOf } from '../../src/ship/description.ts';
 import { excerptOf, signatureOf } from '../../src/ship/feedback.ts';
+import { addressOf } from '../../src/ship/gh.ts';
 import { withoutMarks, withParts, withPlaces } from '../../src/ship/template.ts';
 
 const task = {
@@ -121,4 +124,25 @@ test("a job's log is cut to the step that failed, and a failure is the same at a
 		signatureOf({ name: 'test', log: excerptOf(log) }),
 	);
 	expect([first === again, first === other]).toEqual([true, false]);
+});
+
+test.each([
+	['Issue: #4', '#4'],
+	['**Issue:** <https://git.example/acme/app/issues/4>', 'https://git.example/acme/app/issues/4'],
+	['Mode: pre-planned Issue: \\#4 Branch: own', '#4'],
+	['Branch: own\r\nissue:\u00a0#4\r\nIssue: #5', '#4'],
+	['A related issue: #4', undefined],
+])('the header %j names the issue %s, and can be given another or none', (header, issue) => {
+	const text = `# Epic: A\n\n${header}\n\n## Plan\n`;
+	const read = [text, setIssue(text, '#9'), setIssue(text, undefined)].map((one) => parsePlan(one));
+	expect(read.map((plan) => plan.issue)).toEqual([issue, '#9', undefined]);
+	expect(new Set(read.map((plan) => plan.branch))).toEqual(new Set([/own/.exec(header)?.[0]]));
+});
+
+test.each([
+	['https://me:secret@Git.Example/acme/app.js.git/', 'git.example'],
+	['git@git.example:acme/app.js', 'git.example'],
+	['ssh://git@ssh.github.com:443/acme/app.js.git', 'github.com'],
+])('gh is given the host of %s', async (url, host) => {
+	expect(await addressOf({ cwd: '/' }, { name: 'origin', url }, {})).toEqual({ host, owner: 'acme', name: 'app.js' });
 });

@@ -88,7 +88,7 @@ async function follow(
 	const again = `\`fuel pr ${epicId} --watch\``;
 	/** Gives whether it ended well. */
 	const run = async (work: (runner: Runner) => Promise<RunResult>): Promise<boolean> => {
-		const options = { 'max-usd': left.usd, 'max-minutes': Math.max(0.01, (deadline - Date.now()) / 60_000) };
+		const options = { 'max-usd': hundredths(left.usd), 'max-minutes': hundredths((deadline - Date.now()) / 60_000) };
 		const code = await withRunner({ ...caller, options, callsAtEnd: false }, async (runner) => {
 			const result = await work(runner);
 			left.usd -= result.cost_usd ?? 0;
@@ -187,4 +187,8 @@ function endingOf(
 		},
 	};
 	return { outcome: verdict.type, ...endings[verdict.type] };
+}
+
+function hundredths(amount: number): number {
+	return Math.max(0.01, Number(amount.toFixed(2)));
 }
