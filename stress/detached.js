@@ -3,13 +3,13 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loopModel } from '../harness/loop-model.js';
 import { descendantsOf, isAlive, until } from '../harness/sandbox.js';
-import { expectIntact, expectSuccess, inSandbox } from './scene.js';
+import { expectIntact, expectSuccess, inProject } from './scene.js';
 
 const config = { agents: { api: { type: 'anthropic', model: 'claude-opus-4-5' } }, routing: { default: 'api' } };
 
 export function detached({ quick }) {
 	const rounds = quick ? 2 : 20;
-	return { 'stopped and killed': (random) => inSandbox((repo) => interruptAndFinish(repo, random, rounds)) };
+	return { 'stopped and killed': (random) => inProject((repo) => interruptAndFinish(repo, random, rounds)) };
 }
 
 async function interruptAndFinish(repo, random, rounds) {
