@@ -102,7 +102,7 @@ export function handle(request) {
 		'test/limit.test.js': testFile(
 			"import { handle } from '../src/server.js';",
 			'refuses a flood',
-			`const replies = Array.from({ length: 20 }, () => handle({ ${field}: 'a' }));\n\tassert.equal(replies.at(-1).status, 429);`,
+			`const replies = Array.from({ length: 20 }, () => handle({ ${field}: 'a' }));\n\tassert.deepEqual([replies[0].status, replies.at(-1).status], [200, 429]);`,
 		),
 	};
 	return {

@@ -1,6 +1,6 @@
 // Names the evidence. Nothing here runs anything.
 import { count, listSome } from '../system/words.ts';
-import type { Gap, Proof } from '../tracker/work/proofs.ts';
+import { describePlace, type Gap, type Proof } from '../tracker/work/proofs.ts';
 import type { ChangedCode, Site } from './changes/changed-code.ts';
 import type { Evidence, Trial } from './evidence.ts';
 import { gapsOf } from './gaps.ts';
@@ -54,8 +54,13 @@ export function ruleFor(command: string, subject: Subject, evidence: Evidence): 
 	const code = subject.code.flatMap((file) =>
 		file.extent === 'unparsed' ? [] : { ...file, sites: file.sites.filter(({ unit }) => units.has(unit)) },
 	);
-	const { level, note } = ofRunCode(code, { ...evidence, trials, failWithout: isFailing ? [command] : [] });
-	return { level, note };
+	const {
+		level,
+		note,
+		gaps: [gap] = [],
+	} = ofRunCode(code, { ...evidence, trials, failWithout: isFailing ? [command] : [] });
+	// A criterion keeps no list of gaps, and this one may not be in its task's.
+	return { level, note: gap ? `${note} (${describePlace(gap)})` : note };
 }
 
 function ofCode(subject: Subject, evidence: Evidence): Proof {

@@ -21,7 +21,7 @@ test.each([
 	['a.js', 'function f(«a») {\n  ▸return a\n}'],
 	['a.js', 'const f = () => {\n  if (a)\n    ▸two(«1»)\n  else three()\n}'],
 	['a.js', 'function f() {\n  switch (a) {\n    case 1:\n      one();\n    «case 2:»\n      ▸two();\n  }\n}'],
-	['a.js', 'function f() {\n  return a\n    ? b\n    : ▸c(«1»);\n}'],
+	['a.js', 'function f() {\n  ▸return a\n    ? b\n    : ▸c(«1»);\n}'],
 	['a.py', 'def f():\n    ▸return ▸a if b else ▸c(«1»)'],
 	['a.js', 'export const twice = (a) =>\n  ▸a * «1»2;'],
 	['a.js', 'function f() {\n  return g(«\n»1«,\n»)«; // Why.»\n}'],
