@@ -54,7 +54,9 @@ export const commands = [
 			return note([
 				...(isNew && !commands ? ['No test command that runs here was found. Set `verify` in .fuel/config.yaml.'] : []),
 				...(project.gitRoot ? [] : ['This is not a git repository. Running tasks needs one: `git init`.']),
-				hasLostWork ? restoreHint : 'Next: `fuel plan`, or `fuel import FILE` for a plan that you have already.',
+				hasLostWork
+					? restoreHint
+					: 'Next: `fuel do "TEXT"` for a small change, `fuel plan` for a feature, or `fuel import FILE` for a plan that you have already.',
 			]);
 		},
 	}),
