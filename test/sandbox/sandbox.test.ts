@@ -125,7 +125,7 @@ describe.skipIf(!hasSandbox)('the sandbox', () => {
 			await once(server, 'listening');
 			repo.defer(() => server.close());
 		}
-		const { sandbox } = sandboxOf(repo, { ports: allowed.port, sockets: open });
+		const { sandbox } = sandboxOf(repo, { ports: String(allowed.port), sockets: open });
 		const dial = (path) => `node -e "net.connect('${path}').pipe(process.stdout)"`;
 		const ran = await sandbox.run(
 			[get(`localhost:${allowed.port}`), get(`localhost:${closed.port}`), dial(open), dial(shut)].join('; '),

@@ -45,7 +45,7 @@ export function macosWall(policy: Policy): Wall {
 function profileOf(rules: readonly Rule[], sockets: readonly string[], closedPorts: readonly number[]): string {
 	const under = (path: string): string => `(subpath ${JSON.stringify(path)})`;
 	const forPath = ({ path, access, source = path }: Rule): string[] => {
-		if (access === 'write') return [`(allow file-read* file-write* network-bind network-outbound ${under(source)})`];
+		if (access === 'write') return [`(allow file-read-data file-write* network-bind network-outbound ${under(source)})`];
 		return [
 			`(${access === 'read' ? 'allow' : 'deny'} file-read-data ${under(source)})`,
 			`(deny file-write* ${under(source)})`,
@@ -56,7 +56,7 @@ function profileOf(rules: readonly Rule[], sockets: readonly string[], closedPor
 		'(deny file-read-data file-write* network* signal appleevent-send lsopen)',
 		'(deny mach-lookup (global-name "com.apple.SecurityServer") (global-name "com.apple.pasteboard.1"))',
 		'(allow signal (target same-sandbox))',
-		'(allow file-read-data (literal "/")) (allow file-read* file-write* (subpath "/dev"))',
+		'(allow file-read-data (literal "/")) (allow file-read-data file-write* (subpath "/dev"))',
 		'(allow network-bind network-inbound (local ip "*:*")) (allow network-outbound (remote ip "localhost:*"))',
 		...closedPorts.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
 		...rules.flatMap(forPath),
