@@ -18,8 +18,9 @@ const host = z
 	.refine((name) => !/^(localhost|127\.[\d.]+)(:|$)/.test(name), 'a port of your own machine goes in sandbox.ports');
 const portError = 'expected a port from 1024 to 65535, such as 5432';
 const port = z.preprocess(
-(value) => (typeof value === 'string' ? Number(value) : value),
-z.int(portError).min(1024, portError).max(65535, portError));
+	(value) => (typeof value === 'string' ? Number(value) : value),
+	z.int(portError).min(1024, portError).max(65535, portError),
+);
 const variable = z
 	.string()
 	.trim()

@@ -45,7 +45,8 @@ export function macosWall(policy: Policy): Wall {
 function profileOf(rules: readonly Rule[], sockets: readonly string[], closedPorts: readonly number[]): string {
 	const under = (path: string): string => `(subpath ${JSON.stringify(path)})`;
 	const forPath = ({ path, access, source = path }: Rule): string[] => {
-		if (access === 'write') return [`(allow file-read-data file-write* network-bind network-outbound ${under(source)})`];
+		if (access === 'write')
+			return [`(allow file-read-data file-write* network-bind network-outbound ${under(source)})`];
 		return [
 			`(${access === 'read' ? 'allow' : 'deny'} file-read-data ${under(source)})`,
 			`(deny file-write* ${under(source)})`,
