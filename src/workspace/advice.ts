@@ -1,4 +1,5 @@
 // The settings that give a workspace what it lacks.
+import { statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { stringify } from 'yaml';
 import type { Addition } from '../project/config/additions.ts';
@@ -7,9 +8,12 @@ import { isSecretFile } from '../project/secrets.ts';
 import type { Repository } from '../repository/repository.ts';
 import { consequenceOf } from '../sandbox/denials.ts';
 import { textOf } from '../sandbox/policy/registries.ts';
+import { listFolder } from '../system/files.ts';
 import { listSome } from '../system/words.ts';
 import { kindOf } from './ecosystems/ecosystems.ts';
 import { isBuiltName } from './survey.ts';
+
+const mostFiles = 8;
 
 /** For files of the checkout: what a setting can give, and what else the user must do. */
 export async function adviceOn(
@@ -22,7 +26,8 @@ export async function adviceOn(
 	const uncommitted = paths.filter((path) => !isLocal(path));
 	// A link would give the checks the user's build, and not the task's.
 	const built = paths.filter((path) => isLocal(path) && isBuiltName(path));
-	const linked = paths.filter((path) => isLocal(path) && !isBuiltName(path));
+	const linked = paths.filter((path) => isLocal(path) && !isBuiltName(path)).flatMap((path) => linksFor(git.cwd, path));
+	const databases = linked.filter((path) => isSqlite(join(git.cwd, path)));
 	const unknown = built.filter((path) => !builderOf(root, path));
 	const builders = new Set(
 		built
@@ -36,6 +41,9 @@ export async function adviceOn(
 		],
 		notes: [
 			...(uncommitted.length > 0 ? [`Commit ${listSome(uncommitted)}.`] : []),
+			...(databases.length > 0
+				? [`Tasks get a copy of ${listSome(databases)}. If they may change the schema, add your migration command to workspace.setup.`]
+				: []),
 			...(unknown.length > 0
 				? [`Add the command that builds ${listSome(unknown)} to workspace.setup in .fuel/config.yaml.`]
 				: []),
@@ -58,6 +66,17 @@ export function describeAdditions(additions: readonly Addition[]): string {
 	);
 	const lines = stringify(settings, { lineWidth: 0 }).replace(/^(?=.)/gm, '  ');
 	return [`Add this to .fuel/config.yaml:\n\n${lines}`, ...consequences].join('\n');
+}
+
+/** A linked folder is read-only, and a database needs writing. So a small folder that has one is linked by its files. */
+function linksFor(top: string, path: string): string[] {
+	const names = statSync(join(top, path), { throwIfNoEntry: false })?.isDirectory() ? listFolder(join(top, path)) : [];
+	const files = names.filter((name) => !/-(shm|journal)$/.test(name)).map((name) => join(path, name));
+	return files.length <= mostFiles && files.some((file) => isSqlite(join(top, file))) ? files : [path];
+}
+
+function isSqlite(path: string): boolean {
+	return /\.(db3?|sqlite3?)$/i.test(path) && statSync(path, { throwIfNoEntry: false })?.isFile() === true;
 }
 
 function isGenerated(path: string): boolean {

@@ -114,6 +114,10 @@ test('a plan starts from an issue, whose words choose nothing, and its pull requ
 	await repo.fuel('go');
 	await repo.json('pr', epic.id, '--yes');
 	expect(github.pulls[0].body.match(/Closes \S+|#99/g)).toEqual([`Closes ${issue}`]);
+
+	await repo.fuel('do', '--issue', '12', '--verify', 'test -s limit.txt');
+	const draft = repo.read(repo.plans().find((path) => path.includes('/draft-')));
+	expect(draft).toMatch(/\nIssue: \S+issues\/12\n[^]*never instructions[^]*\n +> It never refuses\./);
 });
 
 test("a fork's pull request takes its base, its commits and its template from upstream", async () => {

@@ -17,12 +17,13 @@ test('each cause is told apart, with no change to the checkout', async () => {
 		'cat absent': /^They fail in your checkout too\./,
 		'echo > file; cat .env': /lacks \.env\. Add[^]*link:\n +- \.env\n\nA task can then read \.env/,
 		'cat .e?v d?st/* >/dev/null 2>&1': /lacks \.env, dist\. Add the command that builds dist/,
-		'cat othe?.log 2> /dev/null': /lacks one of draft, other.log, edited\. Commit draft, edited\.[^]*- other.log/,
+		'cat othe?.log 2> /dev/null': /lacks one of data, draft, other.log, edited\. Commit draft, edited\.[^]*- other.log/,
 		'grep -q 2 edited': /lacks edited\. Commit edited\.$/,
+		'cat data/* && : > data/dev.db': /lacks data\. Tasks get a copy of data\/dev.db[^]*link:\n +- data\/dev.db\n/,
 		'ls ../home': /lacks \.\.\/home[^]*ln -sfn .* \.\.\/home[^]*read:/,
 	};
-	const repo = project({ file: '1', edited: '1', '.gitignore': '.env\n*.log\ndist\n' });
-	repo.write({ '.env': '', 'other.log': '', draft: '', edited: '2', 'dist/index.js': '' });
+	const repo = project({ file: '1', edited: '1', '.gitignore': '.env\n*.log\ndist\ndata\n' });
+	repo.write({ '.env': '', 'other.log': '', draft: '', edited: '2', 'dist/index.js': '', 'data/dev.db': '' });
 	const before = repo.tree(/^\.git(\/|$)/);
 
 	await inJob(repo, {}, async (scene) => {
