@@ -42,7 +42,9 @@ export async function adviceOn(
 		notes: [
 			...(uncommitted.length > 0 ? [`Commit ${listSome(uncommitted)}.`] : []),
 			...(databases.length > 0
-				? [`Tasks get a copy of ${listSome(databases)}. If they may change the schema, add your migration command to workspace.setup.`]
+				? [
+						`Tasks get a copy of ${listSome(databases)}. If they may change the schema, add your migration command to workspace.setup.`,
+					]
 				: []),
 			...(unknown.length > 0
 				? [`Add the command that builds ${listSome(unknown)} to workspace.setup in .fuel/config.yaml.`]

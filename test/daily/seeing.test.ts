@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, inject, test } from 'vitest';
-import { serve } from '../review/reviewing.js';
+import { startReview } from '../review/reviewing.js';
 import { repository } from '../run/support.js';
 
 test('`fuel open` has the work in review with its setup, and keeps all that the user leaves', async () => {
@@ -31,12 +31,19 @@ test.skipIf(!inject('hasSandbox'))('only images in its workspace are kept from a
 		model: { check: { run, screenshots: names.map((path) => ({ ac_id: 'ac1', path })) } },
 	});
 	const task = '- [ ] T1 Draw\n  - covers: AC1\n  - files: `a.txt` (new)\n  - verify: `test -s a.txt`\n';
-	await repo.accept(`# Draw\n\n## Acceptance Criteria\n\n- [ ] AC1 Looks right\n\n## Tasks\n\n${task}`);
-	expect((await repo.fuel('go', { env: { FUEL_SANDBOX: 'on' } })).code).toBe(0);
+	const plan = `# Draw\n\n## Acceptance Criteria\n\n- [ ] AC1 Looks right\n\n## Tasks\n\n${task}`;
+	repo.write({ '.fuel/plans/draft-draw.md': plan });
+	await repo.fuel('accept-plan');
+	expect((await repo.fuel('go', '--branch', 'feat/draw', { env: { FUEL_SANDBOX: 'on' } })).code).toBe(0);
 
 	const { screenshots } = JSON.parse(repo.read(repo.record('003-check/output.json'))).check_output;
 	expect(screenshots).toEqual([{ ac_id: 'AC1', path: 'artifacts/screenshot-1.png' }]);
-	const { url } = await serve(repo);
+	// The plan has moved to its branch by now.
+	const { url } = await startReview(repo, 'draw', '--no-open');
+	expect([repo.plans(), await (await fetch(`${url}approval`)).json()]).toMatchObject([
+		[],
+		{ summary: { title: 'Draw' } },
+	]);
 	const get = (path) => fetch(`${url}screenshot?path=${repo.record(path).replace('.fuel/runs/', '')}`);
 	const image = await get('003-check/artifacts/screenshot-1.png');
 	expect([image.headers.get('content-type'), (await image.text()).slice(1)]).toEqual(['image/png', 'PNG page']);

@@ -7,6 +7,7 @@ import { setIssue } from '../../plan/write/edit.ts';
 import { type Project, projectPath } from '../../project/project.ts';
 import { listFolder, restoreFile, sameBytes, writeFileAtomic } from '../../system/files.ts';
 import { checkPlanFile } from '../../tracker/accept/preview.ts';
+import { plansOnBranches } from '../../tracker/plans/files.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import type { Dialogue } from '../dialogue.ts';
 import { conform } from './conform.ts';
@@ -81,7 +82,8 @@ export class PlanDocument {
 	/** Takes in what someone else did to the file. */
 	refresh(author?: Author): void {
 		if (!this.file) return;
-		const found = findAgain(this.project, this.file, this.id, this.namesAtStart);
+		const [onBranch] = this.id === undefined ? [] : this.tracker.use((db) => plansOnBranches(db, this.id));
+		const found = onBranch ?? findAgain(this.project, this.file, this.id, this.namesAtStart);
 		const before = this.text;
 		const now = found ? requireReadable(this.project, found) : planFileOf(this.file.path, Buffer.alloc(0));
 		if (now.path === this.file.path && sameBytes(now.bytes, this.file.bytes)) return;
