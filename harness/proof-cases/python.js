@@ -173,7 +173,7 @@ export const dishonest = [
 	},
 	{ name: 'a change to a branch that no test takes', edits: { 'shop/stock.py': [['-= 1', '+= 1']] }, proof: 'none' },
 	priceTask('a new test that asserts nothing', wrongPrice, priceTest('pass')),
-	priceTask('a test that expects to fail', wrongPrice, priceTest(priceAssertion, '@pytest.mark.xfail\n')),
+	priceTask('a test that expects to fail', wrongPrice, priceTest(priceAssertion, '@pytest.mark.xfail\n'), 'covered'),
 	priceTask(
 		'a test that mocks what it tests',
 		wrongPrice,

@@ -4,7 +4,7 @@ import { clip } from './words.ts';
 const failure =
 	/^\s*(not ok\b|(--- )?FAIL|[✖×✗●]|E {2,}|> {2,}|panic:)|(error|exception)(\[\w+\]| \[?\w*\d\w*\]?)?:|\w(Error|Exception)\b|panicked at|assert\w*\b.*\bfailed|^\s*[-+]? ?(expected|received|actual)\b/i;
 const noise =
-	/^\s*(ok\b|[✓✔ℹ]|# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|PASS\b|--- PASS|at |(---|\.\.\.|\^+)?$|(duration_ms|type|failureType|location):|npm (error|ERR!) A complete log)|\.\.\. ok$| PASSED\b|\(node:internal/;
+	/^\s*(ok\b|[✓✔ℹ]|# (Subtest|tests|suites|pass|fail|cancelled|skipped|todo|duration)|PASS\b|--- PASS|at |(---|\.\.\.|\^+|1\.\.\d+)?$|(duration_ms|type|failureType|location):|npm (error|ERR!) A complete log)|\.\.\. ok$| PASSED\b|\(node:internal/;
 const longestLine = 300;
 // A mark for each test, as pytest, unittest, RSpec, PHPUnit and the dot reporters print them.
 const progress = /^ *(\S+ )?[.·․sxXFES]+ +(\[ *\d+%\]|\d+ \/ \d+ \( *\d+%\)) *$|^ *(?=.*[.·․])[.·․sxXFES*]{4,} *$/;
