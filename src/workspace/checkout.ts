@@ -22,8 +22,8 @@ export class Checkout {
 	head = '';
 	/** Whether it may hold anything but `head`. */
 	isTouched = true;
-	/** The commit and the index, as the last checkout left them. */
-	private checkedOut = '';
+	/** The `indexState` when the index was last known to hold `head`. */
+	private indexed = '';
 	private readonly prefix: string;
 	private readonly layouts: GitLayouts;
 	private readonly ownGitDir: string;
@@ -64,11 +64,9 @@ export class Checkout {
 		this.isTouched = true;
 		this.pointHeadAt(commit);
 		// Checks seldom change a tracked file, and then one scan does.
-		let files = this.checkedOut === this.indexState() ? await listFiles(this.git, { compares: true }) : undefined;
-		if (files?.changed.length !== 0) {
-			await this.checkOut(onSpawn);
-			files = await this.files();
-		}
+		const compared = this.indexed === this.indexState() ? await listFiles(this.git, { compares: true }) : undefined;
+		if (compared?.changed.length !== 0) await this.checkOut(onSpawn);
+		const files = compared ?? (await this.files());
 		await this.clean(files.untracked, kept);
 		this.resetGit();
 		return files.tracked;
@@ -95,6 +93,14 @@ export class Checkout {
 		};
 		const isPlan = (path: string): boolean => path.startsWith(`${this.prefix}.fuel/plans/`);
 		return snapshot(this.git, (path, isNew) => !isPlan(path) && !(isNew && (isInstalled(path) || isProvided(path))));
+	}
+
+	/** Makes a commit of what `snapshot` gave, which becomes `head`. */
+	async commit(tree: string, message: string): Promise<string> {
+		this.pointHeadAt(await this.git.run(['commit-tree', '--no-gpg-sign', '-p', this.head, tree], { input: message }));
+		this.indexed = this.indexState();
+		this.isTouched = true;
+		return this.head;
 	}
 
 	/** The files and the index stay as they are. */
@@ -133,7 +139,7 @@ export class Checkout {
 
 	private async checkOut(onSpawn?: (pid: number) => void): Promise<void> {
 		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
-		this.checkedOut = this.indexState();
+		this.indexed = this.indexState();
 	}
 
 	private indexState(): string {

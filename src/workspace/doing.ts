@@ -15,7 +15,7 @@ export class Doing extends BaseWorkspace implements DoWorkspace {
 	}
 
 	async commitWork(message: string): Promise<{ commit: string; findings: Finding[] }> {
-		const { checkout, git } = this;
+		const { checkout } = this;
 		const isProvided = (path: string): boolean => this.supplier.isProvided(path.replace(/\/$/, ''));
 		const findings = (await this.submodules(true))
 			.filter(({ wasEdited, untracked }) => wasEdited || !untracked.every(isProvided))
@@ -25,9 +25,7 @@ export class Doing extends BaseWorkspace implements DoWorkspace {
 			}));
 		const tree = await checkout.snapshot(isProvided);
 		if (tree === undefined) return { commit: checkout.head, findings };
-		this.ownWork = await git.run(['commit-tree', '--no-gpg-sign', '-p', checkout.head, tree], { input: message });
-		checkout.pointHeadAt(this.ownWork);
-		checkout.isTouched = true;
+		this.ownWork = await checkout.commit(tree, message);
 		return { commit: this.ownWork, findings };
 	}
 

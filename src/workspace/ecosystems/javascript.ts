@@ -73,7 +73,7 @@ function commands(folder: string, lock: string | undefined, isFrozen: boolean): 
 		// The install that runs the scripts must find the packages, and root's usual cache is outside the home.
 		const cached = ' --cache-folder "${XDG_CACHE_HOME:-$HOME/.cache}/yarn"';
 		const classic = `yarn install${frozen}`;
-		if (isClassic) return both(classic, `--ignore-scripts${cached}`, classic + cached);
+		if (isClassic) return both(classic, `--ignore-scripts${cached}`, `${classic} --force --offline${cached}`);
 		return both(`yarn install --${isFrozen ? '' : 'no-'}immutable`, '--mode=skip-build');
 	}
 	if (lock?.startsWith('bun')) return both(`bun install${frozen}`, '--ignore-scripts');
