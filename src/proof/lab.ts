@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFolder } from '../system/files.ts';
-import { literalPath } from '../system/git.ts';
+import { isGarbled, literalPath } from '../system/git.ts';
 import type { CommandResult } from '../workspace/commands.ts';
 import type { CheckWorkspace } from '../workspace/workspace.ts';
 import type { Change } from './changes/changes.ts';
@@ -78,7 +78,8 @@ export function openLab(
 async function putBack({ git }: LabWorkspace, base: string, changes: readonly Change[]): Promise<void> {
 	const added = changes.filter(({ status }) => status === 'added').map(({ path }) => join(git.cwd, path));
 	for (const file of added) if (lstatSync(file, { throwIfNoEntry: false })?.isDirectory() === false) rmSync(file);
-	const input = changes.flatMap(({ status, path }) => (status === 'added' ? [] : literalPath(path))).join('\0');
+	const old = changes.filter(({ status, path }) => status !== 'added' && !isGarbled(path));
+	const input = old.map(({ path }) => literalPath(path)).join('\0');
 	if (input) await git.run(['restore', `--source=${base}`, '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
 }
 

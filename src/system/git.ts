@@ -190,6 +190,11 @@ export function gitCause(stderr: string): string {
 	return /unable to write|couldn't write/i.test(stderr) ? `${said} (Check that the disk has free space.)` : said;
 }
 
+/** A name that is not UTF-8 has lost bytes on its way here, so only a pattern finds its file. */
+export function isGarbled(path: string): boolean {
+	return path.includes('\uFFFD');
+}
+
 export function literalPath(path: string): string {
 	return `:(literal)${path}`;
 }

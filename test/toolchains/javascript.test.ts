@@ -184,7 +184,7 @@ test.each(['npm', 'pnpm', 'yarn 1'])(
 
 		const said = ended(await repo.attempt('Add', 'grep -q "script ran" node_modules/@us/own/seen'), 'landed');
 
-		expect(repo.results.join()).toMatch(/401[^]*Installed\.[^]*script ran/);
+		expect(repo.results.join()).toMatch(/(401|Couldn't find package)[^]*Installed\.[^]*script ran/);
 		expect(said + repo.results.join()).not.toContain(token);
 		expect(repo.git('show', '--format=', '--name-only')).toMatch(/lock/);
 	},

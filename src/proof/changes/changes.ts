@@ -90,6 +90,7 @@ export function wordsOf(text: string): string[] {
 }
 
 function readText(file: string): string | undefined {
-	const bytes = statSync(file).size <= largestText ? readFileSync(file) : undefined;
+	// A name that is not UTF-8 has lost bytes on its way here, and finds no file.
+	const bytes = existsSync(file) && statSync(file).size <= largestText ? readFileSync(file) : undefined;
 	return bytes && isUtf8(bytes) ? bytes.toString() : undefined;
 }

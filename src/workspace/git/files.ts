@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { asCheckedOut, worktreeStatus } from '../../repository/worktree-status.ts';
 import { listFolder } from '../../system/files.ts';
-import type { Git } from '../../system/git.ts';
+import { type Git, isGarbled } from '../../system/git.ts';
 import { removeTree } from '../trees.ts';
 
 export interface Files {
@@ -65,11 +65,6 @@ export async function removeUntracked(git: Git, kept: readonly string[]): Promis
 
 export function ignoresCase(folder: string): boolean {
 	return existsSync(join(dirname(folder), basename(folder).toUpperCase()));
-}
-
-/** A name that is not UTF-8 has lost bytes on its way here, so only a pattern finds its file. */
-function isGarbled(path: string): boolean {
-	return path.includes('\uFFFD');
 }
 
 function escapeGlob(path: string): string {
