@@ -29,7 +29,7 @@ export function forEachChange(check, more = {}) {
 }
 
 class Scene {
-	outcomes = { whole: 0, absent: 0, unticked: 0 };
+	outcomes = { whole: 0, absent: 0 };
 
 	static async create(repo, change) {
 		const scene = Object.assign(new Scene(), { repo, change, saved: join(repo.top, 'saved') });
@@ -77,25 +77,14 @@ class Scene {
 	/** For a fault that Fuel lives through: it did the whole change, or failed with the cause. */
 	async judgeExit(result, fault, cause) {
 		expectNoCrash(result);
-		if (result.stderr.includes('its plan file could not be ticked')) return this.#judgeUnticked(result, cause);
 		const outcome = await this.judge(`${fault}, where Fuel said:\n${result.stdout.slice(-600)}${result.stderr}`);
 		if (outcome === 'absent')
 			assert.equal(result.code, 1, `Nothing happened after ${fault}:\n${result.stdout.slice(-600)}`);
 		if (result.code !== 0) assert.match(result.stdout + result.stderr, cause);
 	}
 
-	// A plan that is outside the commit does not hold up a landing. Fuel must say so, and all the rest must be there.
-	async #judgeUnticked({ stderr }, cause) {
-		assert.match(stderr, cause);
-		await this.change.settle();
-		const withoutPlan = (state) => state.replace(/"# Epic: .*/, 'PLAN');
-		assert.equal(differences(withoutPlan(this.after), withoutPlan(await observe(this.repo, this.change))), '');
-		this.outcomes.unticked++;
-	}
-
 	get summary() {
-		const { whole, absent, unticked } = this.outcomes;
-		return `${whole} whole, ${absent} absent${unticked > 0 ? `, ${unticked} landed with a warning in place of the tick` : ''}`;
+		return `${this.outcomes.whole} whole, ${this.outcomes.absent} absent`;
 	}
 }
 

@@ -5,7 +5,7 @@ import { hasSameWording, writeLogEntry } from '../plan/progress.ts';
 import { findEpicPlan } from '../plan/store.ts';
 import { isInside, projectPath } from '../project/project.ts';
 import { decodeText } from '../system/encoding.ts';
-import { errorMessage, explainError } from '../system/errors.ts';
+import { errorMessage, explainError, FuelError } from '../system/errors.ts';
 import { readIfPresent, realPath } from '../system/files.ts';
 import { type Git, literalPath } from '../system/git.ts';
 import { clip, oneLine } from '../system/words.ts';
@@ -82,6 +82,8 @@ export async function commitPlan(
 		if ('refusal' in landed) {
 			editEpicPlan(db, epicId, (present) => withProgress(db, epicId, present));
 			const cause = clip(oneLine(landed.refusal), 400);
+			// Unlike the verdict of a check or a hook, this may be over by the next command.
+			if (landed.by === 'branch') throw new FuelError('not_committed', cause);
 			return [...messages, `The work is on ${branch}, but its ticks in ${copy.path} could not be committed. ${cause}`];
 		}
 		addUpkeepCommit(db, epicId, landed.commit);

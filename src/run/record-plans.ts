@@ -1,6 +1,7 @@
 // When a plan's progress is committed: at the end of its epic, and of a consume. The database knows which are due, also after a kill.
 import { commitPlan, tickWorkingPlan } from '../repository/plan-commit.ts';
 import { standingNote, standingOf } from '../repository/standing.ts';
+import type { LandCommit } from '../repository/upkeep.ts';
 import { errorMessage, explainError, isFuelError } from '../system/errors.ts';
 import { latestRun } from '../tracker/runs/rows.ts';
 import { clearNews, epicsWithNews, landedCommits } from '../tracker/work/epic-branch.ts';
@@ -18,24 +19,19 @@ export async function recordPlans(
 		const { id, branch: own, status, self_guided } = getEpic(db, news.id);
 		const last = landedCommits(db, id).at(-1);
 		const branch = own ?? (last && latestRun(db, last.task_id)?.target);
-		await warnOf(batch, `The plan of ${id} could not be committed.`, async () => {
-			if (!isConsume && !self_guided && status !== 'done')
-				return [(await tickWorkingPlan(db, repository, id)) ?? []].flat();
-			const messages = branch ? await recordPlan(batch, id, branch) : [];
-			if (!batch.signal.aborted) clearNews(db, news);
-			return messages;
-		});
+		if (!isConsume && !self_guided && status !== 'done') {
+			const message = await tickWorkingPlan(db, repository, id);
+			if (message) batch.emit({ type: 'warning', message });
+		} else if (!branch || (await recordPlan(batch, id, branch))) clearNews(db, news);
 	}
 }
 
-export function recordPlan(batch: Batch, epicId: string, branch: string, joins = false): Promise<string[]> {
-	const { db, repository, config } = batch;
-	return commitPlan(db, repository, epicId, {
-		branch,
-		joins,
-		trailers: config.commit.trailers,
-		land: (order) => landCommit(batch, order),
-	});
+/** False if it is worth another try. */
+export async function recordPlan(batch: Batch, epicId: string, branch: string, joins = false): Promise<boolean> {
+	const { db, repository, config, signal } = batch;
+	const land: LandCommit = (order) => landCommit(batch, order);
+	const work = (): Promise<string[]> => commitPlan(db, repository, epicId, { branch, joins, trailers: config.commit.trailers, land });
+	return (await warnOf(batch, `The plan of ${epicId} could not be committed.`, work)) && !signal.aborted;
 }
 
 export async function warnOfConflicts(batch: Batch, epicIds: Iterable<string>): Promise<void> {
@@ -48,11 +44,15 @@ export async function warnOfConflicts(batch: Batch, epicIds: Iterable<string>): 
 }
 
 // The work has landed, whatever becomes of this.
-async function warnOf({ emit, redact, signal }: Batch, failure: string, work: () => Promise<string[]>): Promise<void> {
-	const messages = await work().catch((error: unknown) => {
-		if (signal.aborted) return [];
+async function warnOf({ emit, redact, signal }: Batch, failure: string, work: () => Promise<string[]>): Promise<boolean> {
+	const warn = (message: string): void => emit({ type: 'warning', message: redact(message) });
+	try {
+		(await work()).forEach(warn);
+		return true;
+	} catch (error) {
+		if (signal.aborted) return false;
 		if (!isFuelError(error) && !explainError(error)) throw error;
-		return [`${failure} ${errorMessage(explainError(error) ?? error)}`];
-	});
-	for (const message of messages) emit({ type: 'warning', message: redact(message) });
+		warn(`${failure} ${errorMessage(explainError(error) ?? error)}`);
+		return false;
+	}
 }

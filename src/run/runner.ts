@@ -59,7 +59,7 @@ export interface Upkeep extends Pick<Batch, 'db' | 'repository' | 'config'> {
 	land: LandCommit;
 	openBranch: (epicId: string | null) => Promise<string | undefined>;
 	/** With `joins`, also a plan that was never committed. */
-	commitPlan: (epicId: string, branch: string, joins?: boolean) => Promise<void>;
+	commitPlan: (epicId: string, branch: string, joins?: boolean) => Promise<boolean>;
 	runTask: (taskId: string) => Promise<boolean>;
 	say: (message: string) => void;
 }
@@ -142,7 +142,7 @@ export class Runner {
 				say,
 				land: (order) => landCommit(batch, order),
 				openBranch: (epicId) => openEpicBranch(db, repository, epicId, branchOptions(batch)),
-				commitPlan: async (...args) => (await recordPlan(batch, ...args)).forEach(say),
+				commitPlan: (...args) => recordPlan(batch, ...args),
 				runTask: (taskId) => this.runTasks(db, config, { jobs: 1, single: { taskId } }),
 			});
 			return results.push(result) > 0;
