@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import { withoutItems } from '../plan/write/edit.ts';
 import { errorsIn } from '../plan/model.ts';
 import { parsePlan } from '../plan/parse.ts';
-import { findPlan, type PlanFile, planFileOf } from '../plan/store.ts';
+import { type PlanFile, planFileOf } from '../plan/store.ts';
 import { FuelError } from '../system/errors.ts';
 import { realPath } from '../system/files.ts';
-import { isInside, type Project } from '../project/project.ts';
+import { isInside } from '../project/project.ts';
+import { findKnownPlan } from '../tracker/plans/files.ts';
 import { prompt } from '../project/prompts.ts';
 import { truncate } from '../terminal/text.ts';
 import { checkPlanFile } from '../tracker/accept/preview.ts';
@@ -66,7 +67,7 @@ export function checkReply(
 ): string {
 	if ((plan === undefined) === (markdown === undefined))
 		throw new FuelError('usage', 'Pass exactly one of `plan` and `markdown`.');
-	const file = plan === undefined ? unsavedPlan(db, markdown ?? '') : projectPlan(db.project, plan, cwd);
+	const file = plan === undefined ? unsavedPlan(db, markdown ?? '') : projectPlan(db, plan, cwd);
 	const findings = checkPlanFile(db, file);
 	const errors = errorsIn(findings).length;
 	return JSON.stringify({
@@ -85,10 +86,10 @@ function unsavedPlan(db: Database, markdown: string): PlanFile {
 }
 
 // Findings quote the file, and the client's own rules on what may be read do not reach into this process.
-function projectPlan(project: Project, reference: string, cwd: string): PlanFile {
-	const file = findPlan(project, reference, cwd);
+function projectPlan(db: Database, reference: string, cwd: string): PlanFile {
+	const file = findKnownPlan(db, reference, cwd);
 	const path = realPath(file.path);
-	if (isInside(project.root, path) && /\.(md|markdown)$/i.test(path)) return file;
+	if (isInside(db.project.root, path) && /\.(md|markdown)$/i.test(path)) return file;
 	throw new FuelError('no_plan', `${reference} is not a Markdown file of this project.`, {
 		hint: 'Pass its text as markdown.',
 	});

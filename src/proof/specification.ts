@@ -7,6 +7,7 @@ import { projectPath } from '../project/project.ts';
 import { FuelError } from '../system/errors.ts';
 import type { Git } from '../system/git.ts';
 import type { Database } from '../tracker/db/database.ts';
+import { plansOnBranches } from '../tracker/plans/files.ts';
 import { acceptedPlan, criteriaOf, type Epic, listEpics, lookUpEpic } from '../tracker/work/epics.ts';
 import { findEpic, matchIds } from '../tracker/work/ids.ts';
 import { markVerified } from '../tracker/work/task-rows.ts';
@@ -96,7 +97,7 @@ function sourcesOf(db: Database, { reference, cwd }: Request): { epics: Epic[]; 
 		const epics = listEpics(db).filter(({ id, plan_file }) => findEpicPlan(project, { id, planFile: plan_file }));
 		return { epics, files: listPlans(project).filter((file) => !lookUpEpic(db, epicIdOf(file))) };
 	}
-	const found = lookUpPlan(project, reference, cwd);
+	const found = lookUpPlan(project, reference, cwd, plansOnBranches(db));
 	if (!found && matchIds(db, reference, ['epic']).length > 0) return { epics: [findEpic(db, reference)], files: [] };
 	const file = found ?? findPlan(project, reference, cwd);
 	const epic = lookUpEpic(db, epicIdOf(file));

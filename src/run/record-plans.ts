@@ -30,7 +30,8 @@ export async function recordPlans(
 export async function recordPlan(batch: Batch, epicId: string, branch: string, joins = false): Promise<boolean> {
 	const { db, repository, config, signal } = batch;
 	const land: LandCommit = (order) => landCommit(batch, order);
-	const work = (): Promise<string[]> => commitPlan(db, repository, epicId, { branch, joins, trailers: config.commit.trailers, land });
+	const work = (): Promise<string[]> =>
+		commitPlan(db, repository, epicId, { branch, joins, trailers: config.commit.trailers, land });
 	return (await warnOf(batch, `The plan of ${epicId} could not be committed.`, work)) && !signal.aborted;
 }
 
@@ -44,7 +45,11 @@ export async function warnOfConflicts(batch: Batch, epicIds: Iterable<string>): 
 }
 
 // The work has landed, whatever becomes of this.
-async function warnOf({ emit, redact, signal }: Batch, failure: string, work: () => Promise<string[]>): Promise<boolean> {
+async function warnOf(
+	{ emit, redact, signal }: Batch,
+	failure: string,
+	work: () => Promise<string[]>,
+): Promise<boolean> {
 	const warn = (message: string): void => emit({ type: 'warning', message: redact(message) });
 	try {
 		(await work()).forEach(warn);

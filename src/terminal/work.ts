@@ -1,4 +1,5 @@
 // Tasks and epics, as lists and one at a time.
+import { isRetired } from '../plan/model.ts';
 import type { PlanStanding } from '../tracker/plans/drift.ts';
 import type { EpicCost } from '../tracker/runs/costs.ts';
 import type { Criterion, Epic } from '../tracker/work/epics.ts';
@@ -101,7 +102,10 @@ export function epicDetails(epic: Epic & EpicCost, criteria: Criterion[], tasks:
 		Cost: epic.cost_usd === 0 ? [] : [describeEpicCost(epic)],
 		Created: [epic.created_at],
 	});
-	const boxes = criteria.map(({ key, text, met }) => `  [${met ? 'x' : ' '}] ${key} ${cleanLine(text)}`);
+	const boxes = criteria.map((criterion) => {
+		const { key, text, met } = criterion;
+		return `  [${met ? 'x' : ' '}] ${key} ${cleanLine(text)}${isRetired(criterion) ? dim(' (retired)') : ''}`;
+	});
 	return paragraphs([[heading(epic), ...facts], titled('Criteria', boxes), titled('Tasks', taskLines(tasks, '  '))]);
 }
 

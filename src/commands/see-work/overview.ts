@@ -60,6 +60,9 @@ export const commands = [
 			const branches = hasBranches
 				? await (await import('../../ship/branches.ts')).listBranches(tracker, process.env)
 				: [];
+			const merged = branches.flatMap(({ epic_id, state }) => (state === 'merged' ? epic_id : []));
+			const shipped = epics.flatMap(({ id, status }) => (status === 'done' && merged.includes(id) ? id : []));
+			report.waiting = report.waiting.filter(({ id }) => !shipped.includes(id));
 			const byStatus = Object.fromEntries(
 				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
 			);
