@@ -32,7 +32,8 @@ export function subjectOf(
 	);
 	const isWritten = (path: string): boolean => tests.some(({ change }) => change.path === path);
 	const named = files.filter(
-		(path) => kindOf(path, '', { commands: checks, exists: () => true }) === 'code' && !isWritten(path),
+		(path) =>
+			kindOf(path, '', { commands: checks, exists: () => true }) === 'code' && !/[*{]/.test(path) && !isWritten(path),
 	);
 	return {
 		changes,
