@@ -108,6 +108,11 @@ export class Runner {
 		return this.work('consume', consume, watch && this.tracker.project.gitRoot !== undefined);
 	}
 
+	/** @internal For `fuel do`. */
+	runEpic(epicId: string): Promise<RunResult> {
+		return this.work('do', (db, config) => this.runTasks(db, config, { jobs: 1, epicId, hasOwnBudget: true }));
+	}
+
 	/** Lands a task that waits in review. No model is called. */
 	land(task: string): Promise<RunResult> {
 		return this.work('land', async (db, config) => {

@@ -25,6 +25,8 @@ export interface Schedule {
 	single?: { taskId: string | undefined };
 	epicId?: string;
 	watch?: boolean;
+	/** It leaves the account of a consume that was cut short to the next consume. */
+	hasOwnBudget?: boolean;
 	/** Notes the tasks that a pull has brought. */
 	lookAtHistory: () => Promise<void>;
 }
@@ -39,7 +41,7 @@ export async function schedule(batch: Batch, plan: Schedule): Promise<{ isOutOfB
 	const halt = new AbortController();
 	const signal = AbortSignal.any([batch.signal, halt.signal]);
 	setMaxListeners(0, signal);
-	if (plan.single) return runAll({ ...batch, signal }, plan, halt);
+	if (plan.single || plan.hasOwnBudget) return runAll({ ...batch, signal }, plan, halt);
 	adoptSpending(batch);
 	try {
 		return await runAll({ ...batch, signal, saveBudget: () => writeAccount(db, budget.spent) }, plan, halt);

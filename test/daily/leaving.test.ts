@@ -6,8 +6,9 @@ import { gate, repository } from '../run/support.js';
 test('a detached consume works on until `fuel stop`, and `fuel status` reports the night', async () => {
 	const held = gate();
 	const choices = { Lands: { files: { 'a.txt': 'a\n' } }, Stops: { stop: 'dependency_blocked', summary: 'No key.' } };
+	const config = { notify: 'cat >> ../calls' };
 	const model = { do: ({ task }) => choices[task.title] ?? held, check: { caveats: ['Not tried on a phone.'] } };
-	const repo = await repository({ model });
+	const repo = await repository({ model, config });
 	const ids = [];
 	for (const title of ['Lands', 'Stops', 'Hangs']) ids.push(await repo.add(title, 'test -s a.txt'));
 
@@ -15,8 +16,14 @@ test('a detached consume works on until `fuel stop`, and `fuel status` reports t
 	repo.defer(() => isAlive(pid) && repo.fuel('stop'));
 	await until(() => repo.model.steps.some(({ task, role }) => task.title === 'Hangs' && role === 'do'));
 	expect(await repo.json('status')).toMatchObject({ processes: [{ pid }], running: [{ task_id: ids[2], role: 'do' }] });
+	const watching = repo.start('watch');
+	await watching.waitFor('Hangs');
 	expect([await repo.json('stop'), isAlive(pid)]).toEqual([{ stopped: [pid] }, false]);
 
+	expect([(await watching.result).stdout, repo.read('../calls')]).toEqual([
+		expect.stringContaining('interrupted'),
+		expect.stringContaining('1 landed'),
+	]);
 	const { stdout } = await repo.fuel('status');
 	expect(stdout).toMatch(/Landed since .*\n.* Lands [0-9a-f]{7}\n +proven: .*\n +Caveat: Not tried on a phone/);
 	expect(stdout).toMatch(/Stopped\n.* Stops\n +No key.\n.*fuel retry.*\n.* Hangs\n.*\n +`fuel consume` goes on/);
@@ -24,6 +31,10 @@ test('a detached consume works on until `fuel stop`, and `fuel status` reports t
 	expect(await repo.json('status', '--since', '2999-01-01')).toMatchObject({ landed: [], cost: { input_tokens: 0 } });
 	expect((await repo.fuel('runs', '--since', '1h')).stdout).toMatch(/\nTotal: 3 runs/);
 	expect(repo.read(log)).toContain('"type":"landed"');
+
+	held.open({ files: { 'b.txt': 'b\n' } });
+	const small = await repo.fuel('do', 'Add b', '--verify', 'test -s b.txt', '--yes');
+	expect([small.code, small.stderr]).toEqual([0, expect.not.stringContaining('cut short')]);
 });
 
 test('what keeps a detached consume from beginning is shown at once, and in `fuel status`', async () => {

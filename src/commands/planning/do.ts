@@ -66,7 +66,7 @@ export const commands = [
 			const { status } = conversation.session.state();
 			const epic = status.type === 'end' && status.reason === 'released' ? status.epic_id : null;
 			if (epic === null) return planned;
-			const code = await withRunner(invocation, (runner) => runner.consume({ epic }));
+			const code = await withRunner(invocation, (runner) => runner.runEpic(epic));
 			if (code <= 1) await showResult(invocation, epic);
 			return code;
 		},

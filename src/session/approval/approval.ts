@@ -118,6 +118,8 @@ export async function runApproval(conversation: Conversation): Promise<Next> {
 		const suggested_verify = suggestedCheck(project.root, loadUntrustedConfig(project), conversation.env);
 		dialogue.emit({ type: 'preview', preview: summary, tried, suggested_verify });
 		const { smallChange } = conversation;
+		if (smallChange && !smallChange.isApproved && !conversation.isAttended)
+			dialogue.notice('Nobody can be asked here, so nothing runs. With --yes, `fuel do` runs its plan without asking.');
 		const question = smallChange ? runQuestion : firstQuestion(summary);
 		const answer = smallChange?.isApproved ? { yes: true } : await dialogue.ask(question);
 		if (!isYes(answer))
