@@ -21,7 +21,7 @@ test('`fuel open` has the work in review with its setup, and keeps all that the 
 	expect(await repo.json('open', id, '--yes', '--', commit('c'))).toMatchObject({ kept_on: null, edits: null });
 	expect([repo.subjects(unasked.branch)[0], repo.exists('a.txt')]).toEqual(['c', false]);
 	expect(repo.git('branch', '--list', 'fuel-open/*').trim()).toBe(unasked.kept_on);
-	console.log(await repo.fuel('land', id));
+	await repo.fuel('land', id);
 	expect([repo.read('a.txt'), repo.read('c.txt')]).toEqual(['a\n', 'c\n']);
 });
 
