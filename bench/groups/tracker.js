@@ -7,7 +7,7 @@ import { figure } from '../report.js';
 export async function measure(bench) {
 	const [large, huge] = bench.size([10_000, 100_000], [200, 400]);
 	return [
-		...(await rowsAt(bench, large, { ready: 2, show: 2, add: 2, done: 3, tasks: 5, board: 5, memory: 80 })),
+		...(await rowsAt(bench, large, { ready: 2, show: 2, add: 2, done: 3, tasks: 5, board: 5, status: 6, memory: 80 })),
 		...(await rowsAt(bench, huge, { ready: 2.5, show: 2.5, add: 2.5, done: 3, memory: 80 })),
 	];
 }
@@ -21,6 +21,7 @@ async function rowsAt(bench, size, { memory, ...targets }) {
 		add: { name: 'add', more: () => ['One more task'], expected: /Added f-/ },
 		done: { name: 'done', more: () => [ids.pop()], expected: /^Done: f-/ },
 		tasks: { name: 'tasks --all --json', expected: /^\[\{.*\}\]\n$/ },
+		status: { name: 'status', expected: /^Tasks +\d/ },
 		board: { name: 'board', expected: /Area \d/ },
 	};
 	const lineOf = (key) => fuel(...commands[key].name.split(' '), ...(commands[key].more?.() ?? []));

@@ -7,7 +7,7 @@ import { type ActiveStep, activeSteps, type Cost, listRuns } from '../runs/runs.
 import type { Epic } from '../work/epics.ts';
 import { adviceFor } from '../work/readiness.ts';
 import { needsHuman } from '../work/statuses.ts';
-import { getTask, listTasks, readyTasks, type Task } from '../work/tasks.ts';
+import { getTask, readyTasks, type Task } from '../work/tasks.ts';
 
 /** A task or an epic that the user has to act on. */
 export interface Item {
@@ -64,7 +64,7 @@ export function readReport(db: Database, epics: readonly Epic[], from?: string):
 }
 
 function failedTasks(db: Database): Item[] {
-	return listTasks(db, { statuses: ['failed'] })
+	return tasksThatAre(db, 'failed')
 		.filter(({ question }) => question === null)
 		.map((task) => itemOf(task, task.close_reason ?? 'It was marked as failed.', adviceFor(task)));
 }
@@ -83,7 +83,7 @@ function interruptedTasks(db: Database): Item[] {
 }
 
 function waitingWork(db: Database, epics: readonly Epic[], landed: readonly Task[]): Item[] {
-	const inReview = listTasks(db, { statuses: ['review'] }).map((task) => {
+	const inReview = tasksThatAre(db, 'review').map((task) => {
 		const { id } = task;
 		const reason = listRuns(db, { taskId: id, limit: 1 })[0]?.message ?? 'It is in review.';
 		return itemOf(task, reason, `See \`fuel diff ${id}\` or \`fuel open ${id}\`, then run \`fuel land ${id}\`.`);
@@ -104,6 +104,11 @@ function waitingWork(db: Database, epics: readonly Epic[], landed: readonly Task
 		);
 	});
 	return [...inReview, ...byHand, ...ofEpics];
+}
+
+// By the index: `listTasks` looks at every task, as a paused epic changes how an open one shows.
+function tasksThatAre(db: Database, status: 'failed' | 'review'): Task[] {
+	return db.column<string>('SELECT id FROM tasks WHERE status = ? ORDER BY seq', status).map((id) => getTask(db, id));
 }
 
 function itemOf({ id, title }: Task | Epic, reason: string, hint: string): Item {
