@@ -33,6 +33,15 @@ test('a committed plan gets a commit of its own, with accepted text only, and a 
 	repo.git('revert', '--no-edit', (await repo.task(`${id}/T1`)).commit);
 });
 
+test('a consume that is stopped commits the ticks of what it landed', async () => {
+	const stop = () => running.child.kill('SIGINT') && running.waitFor('Stopping').then(() => ({}));
+	const repo = await quickTeam({ model: { do: ({ task }) => (task.plan_key === 'T2' ? stop() : { files: { 'count.txt': 'count\n' } }) } });
+	await repo.accept(here);
+	const running = repo.start('consume');
+	expect([(await running.result).code, statusOf(repo)]).toEqual([130, '']);
+	expect(repo.read(repo.plans()[0])).toMatch(/\[x\] T1[^]*\[ \] T2/);
+});
+
 test('an uncommitted plan moves to its branch, is read from there, and comes back for an edit', async () => {
 	const repo = await quickTeam();
 	const id = await repo.load(limits);
