@@ -35,7 +35,10 @@ describe.each(readdirSync(fixtures).filter((name) => /^\d/.test(name)))('a proje
 		const repo = open();
 		const { id, proof } = taskThatIs('review');
 		expect((await repo.fuel('land', id)).stdout).toContain('Landed on main');
-		expect(await repo.json('show', id)).toMatchObject({ verified: true, commit: repo.git('rev-parse', 'HEAD') });
+		expect(await repo.json('show', id)).toMatchObject({
+			verified: true,
+			commit: repo.git('rev-list', '-1', 'HEAD', '--', ':!.fuel'),
+		});
 		if (proof) expect(await repo.json('show', id)).toMatchObject({ proof });
 	});
 

@@ -35,7 +35,9 @@ test('a committed plan gets a commit of its own, with accepted text only, and a 
 
 test('a consume that is stopped commits the ticks of what it landed', async () => {
 	const stop = () => running.child.kill('SIGINT') && running.waitFor('Stopping').then(() => ({}));
-	const repo = await quickTeam({ model: { do: ({ task }) => (task.plan_key === 'T2' ? stop() : { files: { 'count.txt': 'count\n' } }) } });
+	const repo = await quickTeam({
+		model: { do: ({ task }) => (task.plan_key === 'T2' ? stop() : { files: { 'count.txt': 'count\n' } }) },
+	});
 	await repo.accept(here);
 	const running = repo.start('consume');
 	expect([(await running.result).code, statusOf(repo)]).toEqual([130, '']);
