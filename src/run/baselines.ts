@@ -26,6 +26,10 @@ export class Baselines {
 		this.known.set(commit, Promise.resolve([]));
 	}
 
+	forget(commit: string): void {
+		this.known.delete(commit);
+	}
+
 	/** Throws `base_fails` unless they may fail. */
 	failuresOn(workspace: CheckWorkspace, branch: string, commit: string, signal: AbortSignal): Promise<CommandResult[]> {
 		const failures = this.known.get(commit) ?? this.check(workspace, branch, commit, signal);
@@ -43,7 +47,7 @@ export class Baselines {
 		commit: string,
 		signal: AbortSignal,
 	): Promise<CommandResult[]> {
-		const place = `${branch} (${shortHash(commit)}), so no model was called`;
+		const place = `${branch} (${shortHash(commit)})`;
 		const unbuilt = await workspace.prepare(commit, signal);
 		if (unbuilt) {
 			const cause = await workspace.explainFailure(commit, unbuilt, signal);
@@ -58,7 +62,7 @@ export class Baselines {
 			failures.push(result);
 			if (this.mayFail) continue;
 			const cause = await workspace.explainFailure(commit, result, signal);
-			const message = `The project's checks already fail on ${place}.\n${describeFailure(result)}\n${cause.message}`;
+			const message = `The project's checks already fail on ${place} in Fuel's workspace, without any task's work.\n${describeFailure(result)}\n${cause.message}`;
 			throw new LackingSettings('base_fails', message, {
 				...cause,
 				hint: `${cause.hint}\nOr go on with --skip-baseline.`,

@@ -27,6 +27,7 @@ export async function execute(run: Run, action: Action, progress: Progress, fact
 			return report({ ...combined, deferred: action.deferred });
 		}
 		case 'check_base':
+			if (action.isDoubted) batch.baselines.forget(progress.work.base);
 			return report(await checkBase(run, progress, facts));
 		case 'step':
 			return takeStep(run, action.role, progress, facts);

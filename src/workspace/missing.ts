@@ -96,7 +96,7 @@ export async function explainFailure(
 		...walls.flatMap(({ setting, value }) => (setting ? { setting, value } : [])),
 	];
 	const hint = [...files.notes, describeAdditions(additions)].filter(Boolean).join('\n');
-	const doubt = trial?.passed ? '' : ' They may fail for another reason too.';
+	const doubt = trial?.passed ? '' : ' The checks may need more than that.';
 	return { message: `The workspace lacks ${lacks.join(', ')}.${doubt}`, hint, additions };
 }
 

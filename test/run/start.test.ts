@@ -97,3 +97,14 @@ test("a break that the user commits during --watch is not the next task's, which
 		repo.model.steps.filter(({ task }) => task.id === id).flatMap(({ journal }) => journal.map(({ author }) => author)),
 	).not.toContain('fuel');
 });
+
+test("a server that dies during a run fails no task, and no more models are called", async () => {
+	const repo = await repository({ config: { verify: 'test ! -e ~/down' }, model: { do: { run: 'touch a.txt ~/down' } } });
+	await repo.add('One', 'test -e a.txt');
+	await repo.add('Two', 'true');
+
+	const { code, stderr } = await repo.fuel('consume', '--max-iterations', '1');
+
+	expect([code, stderr, repo.roles()]).toEqual([1, expect.stringContaining('already fail on main'), 'plan do']);
+	expect(await repo.json('ready')).toHaveLength(2);
+});

@@ -76,7 +76,8 @@ export function apply(now: Progress, result: Result): { progress: Progress; endi
 		}
 		case 'base_checked': {
 			const needsPlanner = now.needsPlanner || result.isStale;
-			return go({ baseline: now.work.base, failingOnBase: result.failing, needsPlanner });
+			const checked = now.checked && { ...now.checked, failed: [] };
+			return go({ baseline: now.work.base, failingOnBase: result.failing, needsPlanner, checked });
 		}
 		case 'iteration_began': {
 			const { criterion } = result;

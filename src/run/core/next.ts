@@ -15,7 +15,8 @@ export type Action =
 	| { type: 'record'; result: Result }
 	/** `deferred` is from before the branch is read, so that no criterion is due whose work the base lacks. */
 	| { type: 'catch_up'; deferred: string[] }
-	| { type: 'check_base' }
+	/** `isDoubted`: only the project's checks failed, which may no longer pass on the base, as when a server has died. */
+	| { type: 'check_base'; isDoubted: boolean }
 	| { type: 'step'; role: StepRole }
 	| { type: 'recheck'; checked: Checked }
 	| { type: 'commit' }
@@ -48,10 +49,13 @@ export function unheard({ heard }: Progress, { messages, isByHand }: Facts): str
 
 function nextToBegin(progress: Progress, facts: Facts): Action {
 	const criterion = isSelfGuided(facts.task) ? (facts.criteria.find(({ met }) => !met)?.key ?? null) : null;
+	const failed = progress.checked?.failed ?? [];
+	const isDoubted = failed.length > 0 && failed.every((command) => facts.projectChecks.includes(command) && !progress.failingOnBase.includes(command));
+	if (isDoubted) return { type: 'check_base', isDoubted };
 	const spent = outOfBudget({ ...progress, criterion }, facts, 'iteration');
 	if (spent) return end(spent);
 	if (!progress.isCaughtUp) return { type: 'catch_up', deferred: undueCriteria(facts) };
-	if (progress.baseline !== progress.work.base) return { type: 'check_base' };
+	if (progress.baseline !== progress.work.base) return { type: 'check_base', isDoubted: false };
 	return record({ type: 'iteration_began', criterion });
 }
 
