@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { FuelError } from '../system/errors.ts';
-import { isAlive, isCertain, pidOf } from '../system/liveness.ts';
+import { isAlive, pidOf } from '../system/liveness.ts';
 import { note, print, printJson } from '../terminal/output.ts';
 import { isAtWork, listBatches } from '../tracker/runs/batches.ts';
 import { command } from './cli/command.ts';
@@ -18,7 +18,7 @@ export const stop = command({
 			.use(listBatches)
 			.filter(isAtWork)
 			.map(({ owner }) => owner);
-		for (const mark of marks.filter(isCertain)) {
+		for (const mark of marks) {
 			if (!json) note(`Stopping process ${pidOf(mark)}.`);
 			askToStop(mark);
 		}

@@ -31,7 +31,7 @@ export interface WorkProof {
 	findings: Finding[];
 }
 
-const mostListed = 100;
+const maxListed = 100;
 
 /** It leaves the workspace changed, so call `prepare` before using that again. */
 export async function proveWork(workspace: LabWorkspace, order: ProofOrder, signal: AbortSignal): Promise<WorkProof> {
@@ -45,8 +45,8 @@ export async function proveWork(workspace: LabWorkspace, order: ProofOrder, sign
 		proof: {
 			level,
 			note,
-			gaps: gaps.slice(0, mostListed),
-			changedTests: changedTests(subject.changes, order.files).slice(0, mostListed),
+			gaps: gaps.slice(0, maxListed),
+			changedTests: changedTests(subject.changes, order.files).slice(0, maxListed),
 		},
 		overruled,
 		byCommand: Object.fromEntries(order.own.map((command) => [command, ruleFor(command, subject, evidence)])),

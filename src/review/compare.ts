@@ -3,7 +3,7 @@ import { describeRevision, diffHunks } from '../plan/diff.ts';
 import { parseBlocks } from '../plan/syntax/blocks.ts';
 import type { Comparison, DiffRow } from './protocol.ts';
 
-const mostChangedWords = 60;
+const maxChangedWords = 60;
 
 export function compare(before: string, after: string): Comparison {
 	// Line endings cannot be seen on the page, so they make no difference.
@@ -53,7 +53,7 @@ function markWords(rows: DiffRow[]): DiffRow[] {
 function markPair(removed: DiffRow | undefined, added: DiffRow): void {
 	if (!removed) return;
 	const [before = '', after = ''] = [removed, added].map(({ parts }) => parts[0]?.text);
-	const changes = diffWordsWithSpace(before, after, { maxEditLength: mostChangedWords }) ?? [];
+	const changes = diffWordsWithSpace(before, after, { maxEditLength: maxChangedWords }) ?? [];
 	const kept = changes.reduce((sum, change) => sum + (change.added || change.removed ? 0 : change.value.length), 0);
 	// In a line that was written anew, marks are only noise.
 	if (kept === 0 || kept < Math.min(before.length, after.length) / 2) return;

@@ -131,7 +131,7 @@ class Driver {
 
 	private async takeAction(run: Run): Promise<void> {
 		const { progress } = this;
-		if (progress.next === 'land') this.store.takeUpRewording(this.task);
+		if (progress.next === 'land') this.store.applyRewording(this.task);
 		const facts = this.facts();
 		const action = next(progress, facts);
 		if (this.needsTurn(action, facts)) return this.takeTurn();

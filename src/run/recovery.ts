@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openRepository, type Repository } from '../repository/repository.ts';
 import { shortHash } from '../system/git.ts';
-import { isAlive, isCertain, pidOf } from '../system/liveness.ts';
+import { isAlive, pidOf } from '../system/liveness.ts';
 import { signalGroup } from '../system/processes.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { claimDeadRuns, deadRuns } from '../tracker/runs/claims.ts';
@@ -39,15 +39,13 @@ export async function recoverRuns(
 }
 
 async function endOrphans(db: Database): Promise<void> {
-	const ending = orphans(db)
-		.filter(({ mark }) => isCertain(mark))
-		.map(async ({ mark, mustFinish }) => {
-			if (mustFinish) return untilEnded(mark, landingMs);
-			for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-				if (isAlive(mark)) signalGroup(pidOf(mark), signal);
-				await untilEnded(mark, graceMs);
-			}
-		});
+	const ending = orphans(db).map(async ({ mark, mustFinish }) => {
+		if (mustFinish) return untilEnded(mark, landingMs);
+		for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+			if (isAlive(mark)) signalGroup(pidOf(mark), signal);
+			await untilEnded(mark, graceMs);
+		}
+	});
 	await Promise.all(ending);
 }
 

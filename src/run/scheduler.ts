@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { errorCode, FuelError, isFuelError } from '../system/errors.ts';
 import type { RunRow } from '../tracker/runs/rows.ts';
 import { count } from '../system/words.ts';
-import { adoptAccount, closeAccount, writeAccount } from '../tracker/runs/locks.ts';
+import { takeOverSpending, clearSpending, saveSpending } from '../tracker/runs/locks.ts';
 import { whyIdle } from '../tracker/work/readiness.ts';
 import { freshProgress, nothingSpent, readProgress, spentSchema } from './core/progress.ts';
 import { candidates } from './choice.ts';
@@ -25,7 +25,7 @@ export interface Schedule {
 	single?: { taskId: string | undefined };
 	epicId?: string;
 	watch?: boolean;
-	/** It leaves the account of a consume that was cut short to the next consume. */
+	/** It leaves the spending of a consume that was cut short to the next consume. */
 	hasOwnBudget?: boolean;
 	/** Notes the tasks that a pull has brought. */
 	lookAtHistory: () => Promise<void>;
@@ -44,15 +44,15 @@ export async function schedule(batch: Batch, plan: Schedule): Promise<{ isOutOfB
 	if (plan.single || plan.hasOwnBudget) return runAll({ ...batch, signal }, plan, halt);
 	adoptSpending(batch);
 	try {
-		return await runAll({ ...batch, signal, saveBudget: () => writeAccount(db, budget.spent) }, plan, halt);
+		return await runAll({ ...batch, signal, saveBudget: () => saveSpending(db, budget.spent) }, plan, halt);
 	} finally {
-		if (!batch.signal.aborted) closeAccount(db);
+		if (!batch.signal.aborted) clearSpending(db);
 	}
 }
 
-// A consume that is cut short leaves its account to the next, so that restarting it gives no new budget.
+// A consume that is cut short leaves its spending to the next, so that restarting it gives no new budget.
 function adoptSpending({ db, budget, emit }: Batch): void {
-	const left = adoptAccount(db);
+	const left = takeOverSpending(db);
 	if (left === undefined) return;
 	const { iterations, usd } = Object.assign(budget.spent, spentSchema.parse(JSON.parse(left)));
 	const message = `The last consume was cut short, so what it spent still counts: ${count(iterations, 'iteration')} and $${usd.toFixed(2)}.`;

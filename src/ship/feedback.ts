@@ -27,7 +27,7 @@ export interface FixText {
 
 const logCharacters = 8000;
 // The jobs of a matrix mostly fail alike.
-const mostLogs = 5;
+const maxLogs = 5;
 
 export async function readFailures(github: GitHub, checks: readonly Check[]): Promise<Failure[]> {
 	const failed = checks
@@ -38,7 +38,7 @@ export async function readFailures(github: GitHub, checks: readonly Check[]): Pr
 			.logOf(check)
 			.catch((error: unknown) => `${check.summary}\nIts log could not be read: ${errorMessage(error)}`);
 	return Promise.all(
-		failed.slice(0, mostLogs).map(async (check) => ({ name: oneLine(check.name), log: excerptOf(await read(check)) })),
+		failed.slice(0, maxLogs).map(async (check) => ({ name: oneLine(check.name), log: excerptOf(await read(check)) })),
 	);
 }
 

@@ -25,7 +25,7 @@ type Look = Verdict | { type: 'pending' | 'unreported'; text: string };
 
 const [firstPauseMs, longestPauseMs] = [3000, 30_000];
 const firstCheckMs = 180_000;
-const mostErrors = 6;
+const maxErrors = 6;
 
 export async function awaitVerdict(watched: Watched): Promise<Verdict> {
 	const start = Date.now();
@@ -33,7 +33,7 @@ export async function awaitVerdict(watched: Watched): Promise<Verdict> {
 	let errors = 0;
 	for (let pause = firstPauseMs; Date.now() < watched.deadline; pause = Math.min(pause * 2, longestPauseMs)) {
 		const look = await lookAt(watched).catch((error: unknown) =>
-			++errors < mostErrors ? undefined : Promise.reject(error),
+			++errors < maxErrors ? undefined : Promise.reject(error),
 		);
 		if (look) errors = 0;
 		if (look && 'text' in look) {

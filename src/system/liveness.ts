@@ -23,11 +23,6 @@ export function isAlive(mark: string): boolean {
 	return mark === ownMark() || markOf(pidOf(mark)) === mark;
 }
 
-/** False where the system gave no start time: such a mark may stand for a stranger, which must not be signalled. */
-export function isCertain(mark: string): boolean {
-	return !mark.endsWith(':');
-}
-
 /** Whether this process belongs to the job that has the terminal. */
 export function isInForeground(): boolean {
 	const [group, foreground] =

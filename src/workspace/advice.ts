@@ -13,7 +13,7 @@ import { listSome } from '../system/words.ts';
 import { kindOf } from './ecosystems/ecosystems.ts';
 import { isBuiltName } from './survey.ts';
 
-const mostFiles = 8;
+const maxFiles = 8;
 
 /** For files of the checkout: what a setting can give, and what else the user must do. */
 export async function adviceOn(
@@ -74,7 +74,7 @@ export function describeAdditions(additions: readonly Addition[]): string {
 function linksFor(top: string, path: string): string[] {
 	const names = statSync(join(top, path), { throwIfNoEntry: false })?.isDirectory() ? listFolder(join(top, path)) : [];
 	const files = names.filter((name) => !/-(shm|journal)$/.test(name)).map((name) => join(path, name));
-	return files.length <= mostFiles && files.some((file) => isSqlite(join(top, file))) ? files : [path];
+	return files.length <= maxFiles && files.some((file) => isSqlite(join(top, file))) ? files : [path];
 }
 
 function isSqlite(path: string): boolean {

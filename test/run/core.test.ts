@@ -69,8 +69,18 @@ describe('next', () => {
 	test.each([
 		['an iteration begins on the latest commit', { ...between, isCaughtUp: false }, {}, 'catch_up'],
 		['another base needs its own baseline', { ...between, baseline: 'older' }, {}, 'check_base'],
-		["the base is doubted when only the project's checks fail", seen({ failed: ['all'] }, between), { projectChecks: ['all'] }, 'check_base'],
-		["and not when the task's own fail too", seen({ failed: ['own', 'all'] }, between), { projectChecks: ['all'] }, 'iteration_began'],
+		[
+			"the base is doubted when only the project's checks fail",
+			seen({ failed: ['all'] }, between),
+			{ projectChecks: ['all'] },
+			'check_base',
+		],
+		[
+			"and not when the task's own fail too",
+			seen({ failed: ['own', 'all'] }, between),
+			{ projectChecks: ['all'] },
+			'iteration_began',
+		],
 		['then the iteration begins', between, {}, 'iteration_began'],
 		['a self-guided task takes its first unmet criterion', between, goal, 'iteration_began AC2'],
 		['no iteration begins past the budget', between, used('task', 'iteration'), 'stop budget_exceeded'],

@@ -98,8 +98,11 @@ test("a break that the user commits during --watch is not the next task's, which
 	).not.toContain('fuel');
 });
 
-test("a server that dies during a run fails no task, and no more models are called", async () => {
-	const repo = await repository({ config: { verify: 'test ! -e ~/down' }, model: { do: { run: 'touch a.txt ~/down' } } });
+test('a server that dies during a run fails no task, and no more models are called', async () => {
+	const repo = await repository({
+		config: { verify: 'test ! -e ~/down' },
+		model: { do: { run: 'touch a.txt ~/down' } },
+	});
 	await repo.add('One', 'test -e a.txt');
 	await repo.add('Two', 'true');
 

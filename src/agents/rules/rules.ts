@@ -7,7 +7,7 @@ import { realPath } from '../../system/files.ts';
 import type { Area } from '../paths.ts';
 import { type DenyRules, denyRules } from './deny.ts';
 import { Instructions } from './instructions.ts';
-import { inCheckout, layoutOf, readSettings, type Site } from './settings.ts';
+import { inCheckout, layoutOf, readSettings, type AgentPlace } from './settings.ts';
 
 export interface Rules extends Omit<Area, 'sandbox'> {
 	links: readonly string[];
@@ -25,14 +25,14 @@ export interface Rules extends Omit<Area, 'sandbox'> {
 }
 
 /** Throws if a settings file cannot be read. */
-export function readRules(site: Site & Pick<Area, 'links'>): Rules {
-	const layout = layoutOf(site);
+export function readRules(place: AgentPlace & Pick<Area, 'links'>): Rules {
+	const layout = layoutOf(place);
 	const { cwd, top, origin } = layout;
 	const shown = (path: string): string => {
 		const copy = join(top, relative(origin, path));
 		return isInside(origin, path) && existsSync(copy) ? relative(cwd, copy) : path;
 	};
-	const instructions = new Instructions(layoutOf({ ...site, cwd: inCheckout(layout, cwd) }), shown);
+	const instructions = new Instructions(layoutOf({ ...place, cwd: inCheckout(layout, cwd) }), shown);
 	// A workspace has no copy of skills that git ignores.
 	const skills = ['skills', 'commands']
 		.map((name) => realPath(inCheckout(layout, join(cwd, '.claude', name))))
@@ -46,7 +46,7 @@ export function readRules(site: Site & Pick<Area, 'links'>): Rules {
 	const settings = readSettings(layout);
 	return {
 		cwd,
-		links: [...(site.links ?? []), ...skills],
+		links: [...(place.links ?? []), ...skills],
 		denied: denyRules(layout, settings),
 		needsApproval: (command) =>
 			denyRules(

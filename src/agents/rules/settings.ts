@@ -9,7 +9,7 @@ import { decodeText } from '../../system/encoding.ts';
 import { FuelError } from '../../system/errors.ts';
 import { readIfPresent, realPath } from '../../system/files.ts';
 
-export interface Site {
+export interface AgentPlace {
 	/** Where the model works. */
 	cwd: string;
 	env: NodeJS.ProcessEnv;
@@ -47,18 +47,18 @@ const schema = z.object({
 });
 const managedDir = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
-export function layoutOf(site: Site): Layout {
-	const cwd = realPath(site.cwd);
+export function layoutOf(place: AgentPlace): Layout {
+	const cwd = realPath(place.cwd);
 	const top = findProject(cwd).gitRoot ?? cwd;
-	const start = realPath(site.startedIn ?? cwd);
-	const home = realPath(site.env.HOME ?? homedir());
+	const start = realPath(place.startedIn ?? cwd);
+	const home = realPath(place.env.HOME ?? homedir());
 	return {
 		cwd,
 		top,
-		origin: site.checkout ? (findProject(site.checkout).gitRoot ?? site.checkout) : top,
+		origin: place.checkout ? (findProject(place.checkout).gitRoot ?? place.checkout) : top,
 		folders: foldersDownTo(top, isInside(cwd, start) ? start : cwd),
 		home,
-		userDir: site.env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
+		userDir: place.env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
 	};
 }
 

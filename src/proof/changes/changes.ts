@@ -30,7 +30,7 @@ export interface Hunk {
 }
 
 const largestText = 1024 * 1024;
-const mostEdits = 2000;
+const maxEdits = 2000;
 
 /** The checkout of `git` must hold `tip`. */
 export async function readChanges(
@@ -68,7 +68,7 @@ export async function readChanges(
 export function hunksOf({ before, after }: Pick<Change, 'before' | 'after'>): Hunk[] {
 	const [old, now] = [linesOf(before), linesOf(after)];
 	const comparator = (left: string, right: string): boolean => left.trimEnd() === right.trimEnd();
-	const parts = diffArrays(old, now, { comparator, maxEditLength: mostEdits });
+	const parts = diffArrays(old, now, { comparator, maxEditLength: maxEdits });
 	if (!parts) return [{ oldLine: 0, line: 0, removed: old, added: now }];
 	const hunks: Hunk[] = [{ oldLine: 0, line: 0, removed: [], added: [] }];
 	let [oldLine, line] = [0, 0];

@@ -3,7 +3,7 @@ import { diffArrays } from 'diff';
 import type { Language } from '../languages/language.ts';
 import { descendants, leadOf, type Node, textOf } from './tree.ts';
 
-const mostEdits = 2000;
+const maxEdits = 2000;
 
 /** Leaves out what `isLeftOut` holds for, with its parts. */
 export function tokensOf(root: Node, language: Language, isLeftOut: (node: Node) => boolean = () => false): Node[] {
@@ -25,7 +25,7 @@ export function addedTokens(before: readonly Node[], after: readonly Node[], lan
 	const [old, now] = [linesOf(before), linesOf(after)];
 	const keyOf = (line: Node[]): string =>
 		(language.isIndented && line[0] ? leadOf(line[0]) : '') + line.map(wordOf).join('\0');
-	const parts = diffArrays(old.map(keyOf), now.map(keyOf), { maxEditLength: mostEdits });
+	const parts = diffArrays(old.map(keyOf), now.map(keyOf), { maxEditLength: maxEdits });
 	if (!parts) return [...after];
 	let line = 0;
 	return parts.flatMap(({ added, removed, count }) => {

@@ -50,7 +50,9 @@ export function unheard({ heard }: Progress, { messages, isByHand }: Facts): str
 function nextToBegin(progress: Progress, facts: Facts): Action {
 	const criterion = isSelfGuided(facts.task) ? (facts.criteria.find(({ met }) => !met)?.key ?? null) : null;
 	const failed = progress.checked?.failed ?? [];
-	const isDoubted = failed.length > 0 && failed.every((command) => facts.projectChecks.includes(command) && !progress.failingOnBase.includes(command));
+	const isDoubted =
+		failed.length > 0 &&
+		failed.every((command) => facts.projectChecks.includes(command) && !progress.failingOnBase.includes(command));
 	if (isDoubted) return { type: 'check_base', isDoubted };
 	const spent = outOfBudget({ ...progress, criterion }, facts, 'iteration');
 	if (spent) return end(spent);

@@ -43,7 +43,7 @@ export function writeTasks(db: Database, epicId: string, acceptance: Acceptance)
 }
 
 /** Gives a running task the wording that was accepted for it meanwhile, as its box will be ticked for that. */
-export function takeUpRewording(db: Database, { id, epic_id, plan_key }: Task): void {
+export function applyRewording(db: Database, { id, epic_id, plan_key }: Task): void {
 	db.change(() => {
 		const [text] = db.column<string>('SELECT plan_markdown FROM epics WHERE id = ? AND has_deferred', epic_id);
 		const [stored] = db.column<string>('SELECT spec FROM planned WHERE epic_id = ? AND key = ?', epic_id, plan_key);

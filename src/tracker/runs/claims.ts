@@ -7,7 +7,7 @@ import { claimTask } from '../work/readiness.ts';
 import type { TaskStatus } from '../work/statuses.ts';
 import { writeStatus } from '../work/task-rows.ts';
 import { getTask, type Task, type TaskQuestion } from '../work/tasks.ts';
-import { addHistoryEntry, latestRun, restingRun, type RunRow, runsWithStatus } from './rows.ts';
+import { addHistoryEntry, latestRun, latestEndedRun, type RunRow, runsWithStatus } from './rows.ts';
 import type { RunStatus } from './runs.ts';
 
 export interface RunEnding {
@@ -29,7 +29,7 @@ const taskStatusAfter: Partial<Record<RunStatus, TaskStatus>> = {
 export function claimRun(db: Database, taskId: string, target: string, begin: (earlier?: RunRow) => object): RunRow {
 	return db.change(() => {
 		claimTask(db, taskId, { forAgent: true });
-		const latest = restingRun(db, taskId);
+		const latest = latestEndedRun(db, taskId);
 		if (latest?.status === 'interrupted') return takeRun(db, latest);
 		if (latest?.status === 'review') endRun(db, latest.id, { status: 'abandoned', message: 'The task was reopened.' });
 		let id: string;
@@ -49,7 +49,7 @@ export function claimRun(db: Database, taskId: string, target: string, begin: (e
 export function claimReview(db: Database, taskId: string): RunRow {
 	return db.change(() => {
 		const { status } = getTask(db, taskId);
-		const latest = restingRun(db, taskId);
+		const latest = latestEndedRun(db, taskId);
 		if (status === 'review' && latest?.status === 'review') return takeRun(db, latest);
 		throw new FuelError(
 			'not_in_review',
@@ -95,7 +95,7 @@ export function retryTasks(db: Database, ids: readonly string[], note: string | 
 	return db.change(() =>
 		ids.map((id) => {
 			const { status } = getTask(db, id);
-			restingRun(db, id);
+			latestEndedRun(db, id);
 			if (status !== 'failed' && status !== 'review') {
 				const message = `${id} is ${status}: only a task that failed or waits for review can be retried.`;
 				throw new FuelError('not_stopped', message, { hint: 'See `fuel tasks --status failed`.' });

@@ -1,4 +1,4 @@
-// What a Fuel process holds while it lives: its children, the landing lock and the account of a consume.
+// What a Fuel process holds while it lives: its children, the landing lock and the spending of a consume.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isAlive, markOf, ownMark } from '../../system/liveness.ts';
 import type { Database } from '../db/database.ts';
@@ -52,7 +52,7 @@ export async function withLandingLock<T>(db: Database, signal: AbortSignal, work
 }
 
 /** Takes over what a consume that was cut short had spent, as JSON. */
-export function adoptAccount(db: Database): string | undefined {
+export function takeOverSpending(db: Database): string | undefined {
 	return db.change(() => {
 		const left = db
 			.all<{ owner: string; spent: string }>('SELECT owner, spent FROM consumes')
@@ -62,10 +62,10 @@ export function adoptAccount(db: Database): string | undefined {
 	});
 }
 
-export function writeAccount(db: Database, spent: object): void {
+export function saveSpending(db: Database, spent: object): void {
 	db.change(() => db.run('INSERT OR REPLACE INTO consumes VALUES (?, ?)', ownMark(), JSON.stringify(spent)));
 }
 
-export function closeAccount(db: Database): void {
+export function clearSpending(db: Database): void {
 	db.change(() => db.run('DELETE FROM consumes WHERE owner = ?', ownMark()));
 }

@@ -26,7 +26,7 @@ export function latestRun(db: Database, taskId: string): RunRow | undefined {
 }
 
 /** The latest run, which must have ended. */
-export function restingRun(db: Database, taskId: string): RunRow | undefined {
+export function latestEndedRun(db: Database, taskId: string): RunRow | undefined {
 	const latest = latestRun(db, taskId);
 	if (latest?.status !== 'running') return latest;
 	throw new FuelError('not_ready', `${taskId} is still in the run ${latest.id}.`, {

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { goalKey } from '../../plan/model.ts';
-import { takeUpRewording } from '../accept/write-tasks.ts';
+import { applyRewording } from '../accept/write-tasks.ts';
 import { setCriteriaMet } from '../changes/close.ts';
 import type { Database } from '../db/database.ts';
 import { userImagesOf, userWordsOf } from '../plans/user-words.ts';
@@ -203,8 +203,8 @@ export class RunStore {
 	}
 
 	/** Gives the task the wording that was accepted for it during its run. */
-	takeUpRewording(task: Task): void {
-		takeUpRewording(this.db, task);
+	applyRewording(task: Task): void {
+		applyRewording(this.db, task);
 	}
 
 	/** Call once the target branch holds the commit. */

@@ -8,7 +8,7 @@ import { acceptedPlan, criteriaOf } from '../work/epics.ts';
 import { isFinished } from '../work/statuses.ts';
 import { writeFields, writeStatus } from '../work/task-rows.ts';
 import { type CheckChange, getTask, type Task } from '../work/tasks.ts';
-import { addHistoryEntry, latestRun, restingRun } from './rows.ts';
+import { addHistoryEntry, latestRun, latestEndedRun } from './rows.ts';
 
 const maxCharacters = 20_000;
 
@@ -28,7 +28,7 @@ export function tellTask(db: Database, id: string, text: string): Task {
 		addHistoryEntry(db, id, { run_id: null, iteration: null, author: 'user', summary, details });
 		if (status === 'in_progress' && question) writeStatus(db, id, status);
 		else if (status === 'failed' || status === 'review') {
-			restingRun(db, id);
+			latestEndedRun(db, id);
 			writeStatus(db, id, 'open');
 			// The run that asked goes on from where it was. Any other is followed by a new one.
 			if (question) db.run("UPDATE runs SET status = 'interrupted' WHERE id = ?", latestRun(db, id)?.id ?? '');

@@ -28,7 +28,7 @@ export interface Layout {
 
 // Dagre's time grows faster than the number of steps that edges take from column to column. Past this many, edges are
 // drawn without having a say in the layout.
-const mostSteps = 900;
+const maxSteps = 900;
 
 /** Left to right, with each task in the column of its wave. */
 export function layOut(tasks: readonly TaskView[], depths: ReadonlyMap<string, number>): Layout {
@@ -51,7 +51,7 @@ export function layOut(tasks: readonly TaskView[], depths: ReadonlyMap<string, n
 	for (const edge of edges) {
 		taken += steps(edge);
 		// A task's shortest edge is what puts it in its column.
-		if (taken <= mostSteps || !placed.has(edge.to)) graph.setEdge(edge.to, edge.from, {});
+		if (taken <= maxSteps || !placed.has(edge.to)) graph.setEdge(edge.to, edge.from, {});
 		placed.add(edge.to);
 	}
 	layout(graph);

@@ -8,7 +8,7 @@ export const scopes = { all: 'All tasks', critical: 'Critical path', related: 'A
 export type Scope = keyof typeof scopes;
 
 // More than this can neither be laid out in a moment nor be read.
-const mostShown = 400;
+const maxShown = 400;
 
 export class TaskGraph {
 	readonly tasks: ReadonlyMap<string, TaskView>;
@@ -46,7 +46,7 @@ export class TaskGraph {
 		if (scope === 'critical' && this.criticalPath.length > 0) keys = new Set(this.criticalPath);
 		else if (scope === 'related' && selected !== undefined) keys = this.related(selected);
 		const near = selected === undefined ? [] : reach(selected, (key) => [...this.before(key), ...this.after(key)]);
-		const kept = new Set([...new Set([...near, ...keys])].filter((key) => keys.has(key)).slice(0, mostShown));
+		const kept = new Set([...new Set([...near, ...keys])].filter((key) => keys.has(key)).slice(0, maxShown));
 		return { shown: [...this.tasks.values()].filter(({ key }) => kept.has(key)), total: keys.size };
 	}
 
