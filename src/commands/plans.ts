@@ -138,7 +138,7 @@ export const commands = [
 		async run({ args, options, project, tracker, cwd, json }) {
 			if (options.all && args.plan !== undefined)
 				throw usageError('Give a plan or --all, not both.', 'See `fuel accept-plan --help`.');
-			const landing = { pattern: await branchPattern(project) };
+			const landing = await landingSettings(project);
 			const pushed = await pushedPlans(tracker, args.plan);
 			const previews = tracker.use((db) => {
 				const together = pushed.map(({ file }) => file);
@@ -195,14 +195,15 @@ function accept(db: Database, previews: Acceptance[], pushed: readonly PushedPla
 	});
 }
 
-async function branchPattern(project: Project): Promise<string | undefined> {
-	if (!existsSync(project.configFile)) return undefined;
+async function landingSettings(project: Project): Promise<Acceptance['options']['landing']> {
+	if (!existsSync(project.configFile)) return { pattern: undefined };
 	const { loadUntrustedConfig } = await import('../project/config/load.ts');
 	try {
-		return loadUntrustedConfig(project).branch;
+		const { branch: pattern, verify: projectChecks } = loadUntrustedConfig(project);
+		return { pattern, projectChecks };
 	} catch {
 		// A faulty configuration stops the run, and is no reason to refuse a plan.
-		return undefined;
+		return { pattern: undefined };
 	}
 }
 

@@ -110,8 +110,12 @@ export function mentionOf({ line }: LineRange, field: 'after' | 'covers' | 'file
 }
 
 /** A criterion with a `retired: REASON` line stays in its plan, and nothing is held to it. */
-export function isRetired({ description }: Pick<ItemContent, 'description'>): boolean {
-	return /^(?:[-*+] +)?[*_]{0,2}retired[*_]{0,2} ?[:：][*_\s]*[^\s*_]/im.test(description);
+export function isRetired(item: Pick<ItemContent, 'description'>): boolean {
+	return whyRetired(item) !== undefined;
+}
+
+export function whyRetired({ description }: Pick<ItemContent, 'description'>): string | undefined {
+	return /^(?:[-*+] +)?[*_]{0,2}retired[*_]{0,2} ?[:：][*_\s]*([^\s*_].*)/im.exec(description)?.[1];
 }
 
 export function isCrossEpic(reference: string): boolean {

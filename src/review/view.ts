@@ -72,7 +72,11 @@ export function planView(
 
 /** A browser obeys the marks that reorder text as a terminal does, and these commands run with the user's rights. */
 export function withRevealedCommands(summary: AcceptanceSummary): AcceptanceSummary {
-	return { ...summary, verify: summary.verify.map((entry) => ({ ...entry, command: reveal(entry.command) })) };
+	return {
+		...summary,
+		verify: summary.verify.map((entry) => ({ ...entry, command: reveal(entry.command) })),
+		project_verify: summary.project_verify.map(reveal),
+	};
 }
 
 function describeStop(task: Task): string {

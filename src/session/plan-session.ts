@@ -164,11 +164,19 @@ export class PlanSession {
 	command(name: string, argument = ''): void {
 		const { dialogue, exchange, commands } = this;
 		const { isInstant, run } = commands.find((command) => command.name === name) ?? unknownCommand(name, commands);
-		// The preview offers /try, so its question comes back unless the planner has something to mend.
-		const aside = name === 'try' && dialogue.question?.kind === 'create' ? dialogue.question : undefined;
+		// The preview offers /try, so its question comes back.
+		const isPreviewed =
+			['create', 'apply'].includes(dialogue.question?.kind ?? '') &&
+			dialogue.log.findLast(({ type }) => type === 'preview' || type === 'ops_preview')?.type === 'preview';
+		const aside = name === 'try' && isPreviewed ? dialogue.question : undefined;
 		const job = async (): Promise<void> => {
 			const next = await run(argument);
-			return exchange.follow(aside && !next && !this.ending ? await runApproval(this.conversation) : next);
+			if (!aside || this.ending) return exchange.follow(next);
+			if (!next) return exchange.follow(await runApproval(this.conversation));
+			// It is asked once the planner has judged the results, whether or not that proposes the plan again.
+			if (next !== 'released' && next.from === 'fuel')
+				this.conversation.proposal = () => runApproval(this.conversation);
+			return exchange.follow(next);
 		};
 		if (isInstant) return void this.attempt(job).then(() => dialogue.repeatPrompt());
 		if (name === 'quit' || (name === 'approve' && dialogue.question)) exchange.stopWork?.();

@@ -1,4 +1,5 @@
 // The title and the text of an epic's pull request, from its plan and its audit. No model writes them.
+import { whyRetired } from '../plan/model.ts';
 import { proseParts } from '../plan/prose.ts';
 import { parseBlocks } from '../plan/syntax/blocks.ts';
 import { codeSpan, splitSpans } from '../plan/syntax/inline.ts';
@@ -6,7 +7,9 @@ import { plainLine } from '../plan/write/render.ts';
 import { shortHash } from '../system/git.ts';
 import { inert, withoutClosing } from '../system/mentions.ts';
 import { listSome } from '../system/words.ts';
+import type { Criterion } from '../tracker/work/epics.ts';
 import { describeProof, type ProofSummary } from '../tracker/work/proofs.ts';
+import type { Task } from '../tracker/work/tasks.ts';
 import { type Audit, faultsOf, type ItemState } from './audit.ts';
 import type { Additions } from './dependencies.ts';
 import type { Part } from './template.ts';
@@ -17,6 +20,8 @@ export interface Facts extends Audit {
 	/** What the last check step found to be asked for and not there. */
 	missing: string[];
 	dependencies: Additions[];
+	undone: Task[];
+	retired: Criterion[];
 }
 
 // GitHub takes 256 characters for a title, and 65,536 for the text, with the template.
@@ -41,7 +46,7 @@ export function describeEpic(facts: Facts): Part[] {
 	const prose = (blocks: string[]): string => fitting(blocks.map(safeBlock), '\n\n');
 	const faults = faultsOf(facts);
 	const parts: Part[] = [
-		{ name: 'summary', text: prose(opening) },
+		{ name: 'summary', text: [prose(opening), takenBack(facts)].filter(Boolean).join('\n\n') },
 		{ name: 'issue', text: facts.issue ? `Closes ${facts.issue}` : '' },
 		{ name: 'faults', text: faults.length > 0 ? `**Not ready:** ${line(listSome(faults, 12))}.` : '' },
 		{ name: 'decisions', heading: 'Decisions', text: prose(decisions) },
@@ -50,6 +55,15 @@ export function describeEpic(facts: Facts): Part[] {
 		{ name: 'approach', heading: 'Approach', text: prose(approach) },
 	];
 	return parts.filter(({ text }) => text !== '');
+}
+
+// The plan's opening may still promise these.
+function takenBack({ undone, retired }: Facts): string {
+	const items = [
+		...undone.map(({ plan_key, id, title }) => `- ${line(`${plan_key ?? id} ${title}`)} (undone)`),
+		...retired.map((one) => `- ${line(`${one.key} ${one.text} (retired: ${whyRetired(one)})`)}`),
+	];
+	return items.length > 0 ? `**Planned, but not in this pull request:**\n\n${listSome(items, 12, '\n')}` : '';
 }
 
 function placesToLook({ tasks, commits, missing, dependencies }: Facts): string[] {

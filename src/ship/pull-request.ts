@@ -1,11 +1,14 @@
 // An epic's pull request: what it would say of one commit, and opening or updating it.
+import { isRetired } from '../plan/model.ts';
 import type { TrialOptions } from '../proof/trial.ts';
 import { remotesOf } from '../repository/remotes.ts';
 import type { Repository } from '../repository/repository.ts';
 import { reportOn } from '../run/epic-report.ts';
 import { FuelError } from '../system/errors.ts';
 import type { Database } from '../tracker/db/database.ts';
-import { acceptedPlan, type Epic, listEpics } from '../tracker/work/epics.ts';
+import { acceptedPlan, allCriteriaOf, type Epic, listEpics } from '../tracker/work/epics.ts';
+import { isUndone } from '../tracker/work/statuses.ts';
+import { listTasks } from '../tracker/work/tasks.ts';
 import { audit, type BranchCommit, branchCommits, type CheckResult, faultsOf } from './audit.ts';
 import { newDependencies } from './dependencies.ts';
 import { describeEpic, titleOf } from './description.ts';
@@ -22,6 +25,8 @@ export interface Proposal extends Destination {
 	/** The repository's template, with places for the parts. */
 	form: string;
 	commits: BranchCommit[];
+	/** How many of them are there only because the base is not pushed. */
+	unpushed: number;
 	checks: CheckResult[];
 	/** Why it is a draft. */
 	faults: string[];
@@ -49,12 +54,27 @@ export async function propose(
 		...found,
 		plan: acceptedPlan(db, epic.id),
 		issue: epic.issue,
+		undone: listTasks(db, { epicId: epic.id }).filter(isUndone),
+		retired: allCriteriaOf(db, epic.id).filter(isRetired),
 		missing: (await reportOn(db, git, epic.id)).missing,
 		dependencies: baseCommit ? await newDependencies(git, baseCommit, commit) : [],
 	});
 	const form = withPlaces(await readTemplate(git, baseCommit ?? commit), parts);
 	const title = titleOf(epic.title);
-	return { ...destination, commit, title, parts, form, commits, checks: found.results, faults: faultsOf(found) };
+	const localBase = await git.commitOf(`refs/heads/${base}`);
+	const ofBase = localBase && baseCommit ? await git.run(['rev-list', localBase, ...known, '--']) : '';
+	const unpushed = commits.filter((one) => !one.of_epic && ofBase.includes(one.commit)).length;
+	return {
+		...destination,
+		commit,
+		title,
+		parts,
+		form,
+		commits,
+		unpushed,
+		checks: found.results,
+		faults: faultsOf(found),
+	};
 }
 
 /** For a branch that is pushed. `isBaseNamed` says that the user has just chosen the base. */

@@ -11,12 +11,16 @@ export function proposalLines(title: string, body: string): string[] {
 }
 
 export function pushLines(proposal: Proposal): string[] {
-	const { branch, base, commits, advice } = proposal;
+	const { branch, base, commits, unpushed, advice } = proposal;
 	const shown = commits
 		.slice(-30)
 		.map((commit) => commitLine(commit) + (commit.of_epic ? '' : yellow(' (not from this epic)')));
 	const heading = `${cleanLine(branch)} has ${count(commits.length, 'commit')} for ${cleanLine(base)}:`;
-	return ['', heading, ...shown, ...faultLines(proposal), ...(advice ? [yellow(cleanLine(advice))] : [])];
+	const pushFirst =
+		unpushed > 0 &&
+		`${base} has ${count(unpushed, 'unpushed commit')}, which this pull request would include. Push ${base} first.`;
+	const warnings = [pushFirst, advice].flatMap((text) => (text ? yellow(cleanLine(text)) : []));
+	return ['', heading, ...shown, ...faultLines(proposal), ...warnings];
 }
 
 export function faultLines({ checks, faults }: Proposal): string[] {

@@ -14,7 +14,7 @@ const most = { items: 20, details: 5 };
 
 /** Its sections, of which any may be empty. */
 export function reportSections(report: Report, questions: readonly OpenQuestion[]): string[][] {
-	const { processes, running, problems, landed, stopped, waiting, cost } = report;
+	const { processes, running, problems, landed, undone, stopped, waiting, cost } = report;
 	const since = describeMoment(report.since);
 	return [
 		titled(cyan('Running'), [
@@ -27,6 +27,10 @@ export function reportSections(report: Report, questions: readonly OpenQuestion[
 			),
 		]),
 		titled(green(`Landed since ${since}`), some(landed.toReversed(), landedLines)),
+		titled(
+			'Undone',
+			some(undone, (task) => [`  ${heading(task)} ${dim(`(${cleanLine(task.close_reason ?? '')})`)}`]),
+		),
 		titled(red('Stopped'), [
 			...problems.flatMap(({ started_at, message }) => [
 				`  The work that began at ${describeMoment(started_at)}`,

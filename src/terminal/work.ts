@@ -1,9 +1,9 @@
 // Tasks and epics, as lists and one at a time.
-import { isRetired } from '../plan/model.ts';
+import { whyRetired } from '../plan/model.ts';
 import type { PlanStanding } from '../tracker/plans/drift.ts';
 import type { EpicCost } from '../tracker/runs/costs.ts';
 import type { Criterion, Epic } from '../tracker/work/epics.ts';
-import { type EpicStatus, needsHuman, type TaskStatus } from '../tracker/work/statuses.ts';
+import { type EpicStatus, isUndone, needsHuman, type TaskStatus } from '../tracker/work/statuses.ts';
 import { describePlace, describeProof } from '../tracker/work/proofs.ts';
 import type { Task } from '../tracker/work/tasks.ts';
 import { bold, cyan, dim, green, type Paint, red, yellow } from './style.ts';
@@ -38,16 +38,12 @@ export function tally(counts: Record<string, number>): string {
 }
 
 export function taskLines(tasks: readonly Task[], indent = ''): string[] {
-	const isWaiting = ({ status, ready }: Task): boolean => status === 'open' && !ready;
 	return table(
 		tasks,
 		[
 			{ text: ({ id }) => id, paint: () => dim },
 			{ text: ({ status }) => status, paint: ({ status }) => statusPaints[status] },
-			{
-				text: (task) => (isWaiting(task) ? 'waits' : task.labels.includes(needsHuman) ? needsHuman : ''),
-				paint: () => dim,
-			},
+			{ text: remarkOn, paint: () => dim },
 			{ text: ({ priority }) => `P${priority}` },
 			{ text: ({ lane }) => lane, paint: () => dim },
 			{ text: ({ plan_key }) => plan_key ?? '', paint: () => dim },
@@ -55,6 +51,12 @@ export function taskLines(tasks: readonly Task[], indent = ''): string[] {
 		],
 		indent,
 	);
+}
+
+function remarkOn(task: Task): string {
+	if (isUndone(task)) return 'undone';
+	if (task.status === 'open' && !task.ready) return 'waits';
+	return task.labels.includes(needsHuman) ? needsHuman : '';
 }
 
 export function epicLines(epics: readonly Epic[]): string[] {
@@ -94,8 +96,10 @@ export function taskDetails(task: Task, epic: Epic | undefined, blockers: Task[]
 }
 
 export function epicDetails(epic: Epic & EpicCost, criteria: Criterion[], tasks: Task[]): string[] {
+	const undone = tasks.filter(isUndone).length;
+	const uncounted = tally({ undone, cancelled: tasks.filter(({ status }) => status === 'cancelled').length - undone });
 	const facts = factLines({
-		Status: [`${epic.status}, ${epic.tasks_done} of ${epic.tasks_total} done`],
+		Status: [`${epic.status}, ${epic.tasks_done} of ${epic.tasks_total} done${uncounted && `, and ${uncounted}`}`],
 		Mode: [epic.self_guided ? 'self-guided' : 'pre-planned'],
 		Plan: [epic.plan_file],
 		Branch: [epic.branch ?? ''],
@@ -104,7 +108,9 @@ export function epicDetails(epic: Epic & EpicCost, criteria: Criterion[], tasks:
 	});
 	const boxes = criteria.map((criterion) => {
 		const { key, text, met } = criterion;
-		return `  [${met ? 'x' : ' '}] ${key} ${cleanLine(text)}${isRetired(criterion) ? dim(' (retired)') : ''}`;
+		const reason = whyRetired(criterion);
+		if (reason) return dim(`  [-] ${key} ${cleanLine(text)} (retired: ${cleanLine(reason)})`);
+		return `  [${met ? 'x' : ' '}] ${key} ${cleanLine(text)}`;
 	});
 	return paragraphs([[heading(epic), ...facts], titled('Criteria', boxes), titled('Tasks', taskLines(tasks, '  '))]);
 }

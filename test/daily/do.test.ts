@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { input, proposal } from '../../harness/planning.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
+import { openTerminal } from '../../harness/terminal.js';
 import { repository } from '../run/support.js';
 
 const plan = '# Epic: Greet\n\n## Tasks\n\n- [ ] T1 Greet\n  - files: `a.txt` (new)\n  - verify: `test -s a.txt`\n';
@@ -22,6 +23,24 @@ test('with a check of the user, no planner is needed, and it lands on the branch
 	expect([code, repo.roles(), repo.api.failures, repo.exists('a.txt')]).toEqual([0, 'plan do check', [], false]);
 	expect(stdout).toMatch(/is done, on feat\/greet[^]*\+\+\+ b\/a.txt\n.*\n\+Hello/);
 	expect(await repo.json('tasks', '--all')).toMatchObject([{ verify: ['test -s a.txt'], verified: true }]);
+});
+
+test("the preview has the project's checks, and after /try the question comes back with no planner", async () => {
+	const repo = await repository({
+		model: { do: { files: { 'a.txt': 'Hello\n' } } },
+		config: { verify: ['test -d .'] },
+	});
+	const terminal = openTerminal(repo, ['do', 'Greet', '--verify', 'test -s a.txt']);
+	for (const [shown, typed] of [
+		[/test -d \. +# every task[^]*Run it now\?/, '/try'],
+		['Run these on', 'yes'],
+		[/were tried[^]*Run it now\?/, 'yes'],
+	]) {
+		await terminal.waitFor(shown);
+		await terminal.type(typed);
+	}
+
+	expect([(await terminal.result).code, repo.roles(), repo.api.failures]).toEqual([0, 'plan do check', []]);
 });
 
 test("the planner's question leaves a draft, whose cost and image reach the epic", async () => {

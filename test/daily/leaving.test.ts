@@ -1,7 +1,12 @@
+import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { isAlive, until } from '../../harness/sandbox.js';
 import { readSince } from '../../src/commands/since.ts';
+import { markOf } from '../../src/system/liveness.ts';
+import { snapshotWithProcesses } from '../../src/tracker/runs/batches.ts';
+import { readReport } from '../../src/tracker/views/report.ts';
 import { gate, repository } from '../run/support.js';
+import { trackerOf } from '../support/tracker.js';
 
 test('a detached consume works on until `fuel stop`, and `fuel status` reports the night', async () => {
 	const held = gate();
@@ -45,6 +50,27 @@ test('what keeps a detached consume from beginning is shown at once, and in `fue
 
 	expect([code, stderr]).toEqual([1, expect.stringContaining('Broken')]);
 	expect((await repo.json('status')).problems).toMatchObject([{ message: expect.stringContaining('Broken') }]);
+});
+
+test('a consume that ends while the report is read is not taken for killed', async () => {
+	const repo = await repository();
+	await repo.add('Work');
+	const write = (...statement) => trackerOf(repo).use((db) => db.change(() => db.run(...statement)));
+	const consume = spawn('sleep', ['60']);
+	write("INSERT INTO batches (owner, started_at) VALUES (?, '2026-03-01')", markOf(consume.pid));
+
+	const report = trackerOf(repo).use((db) =>
+		snapshotWithProcesses(db, () => {
+			if (db.get('SELECT 1 FROM batches WHERE ended_at IS NULL')) {
+				write("UPDATE batches SET ended_at = '2026-03-02'");
+				consume.kill();
+				while (markOf(consume.pid));
+			}
+			return readReport(db, []);
+		}),
+	);
+
+	expect(report).toMatchObject({ processes: [], problems: [] });
 });
 
 test.for([

@@ -36,15 +36,13 @@ test('/try asks, runs the commands on the current commit, and tells the planner 
 	expect(await chat.send('/try')).toBe('try');
 	expect(last('to_try')).toMatchObject({ setup: ['touch built'], items: [{ name: 'T1' }] });
 	expect(await chat.send('no')).toBe('create');
-	await chat.send('no');
 	expect([last('tried'), repo.exists('../home/.cache/fuel')]).toEqual([undefined, false]);
 
 	await chat.send('/try');
-	expect(await chat.send('yes')).toBe('waiting');
+	expect(await chat.send('yes'), 'asked again, though the planner proposes nothing').toBe('create');
 	const expected = ['fails_as_it_should', 'fails_as_it_should', 'already_passes', 'cannot_run', 'cannot_run'];
 	expect(Object.values(outcomes(last('tried').results))).toEqual(expected);
 	expect(api.requests[0].all).toMatch(/outcome="cannot_run">\n\$ npm run tset\n.*Missing script/);
-	await chat.send('/approve');
 	expect([last('preview').tried, repo.exists('built'), repo.exists('../ran')]).toEqual([expected, false, false]);
 });
 

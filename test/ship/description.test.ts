@@ -24,6 +24,8 @@ const facts = {
 	commits: [],
 	missing: [],
 	dependencies: [],
+	undone: [],
+	retired: [],
 	criteria: [],
 	tasks: [],
 	projectChecks: [],

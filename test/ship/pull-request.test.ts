@@ -23,6 +23,7 @@ test('pr shows its text, pushes one branch only after a yes, and never forces', 
 		'- [x] AC1 Calls over the &lt;limit> are refused, says `@ops`\n  - When it landed: proven: ',
 	);
 	expect(dry.stderr).toMatch(/commits for main:\n.* Unpushed \(not from this epic\)\n.* Count calls \(f-\w+\)\n/);
+	expect(dry.stderr).toContain('main has 1 unpushed commit, which this pull request would include. Push main first.');
 	expect(await repo.fuel('pr', id, { input: 'y\n' })).toMatchObject({
 		code: 1,
 		stderr: expect.stringContaining('--yes'),

@@ -22,7 +22,10 @@ test('sync merges the base by itself, hands a conflict to the do step, and can l
 
 	repo.upstream({ 'limit.txt': 'main\n' });
 	repo.git('fetch', '-q');
-	expect((await repo.json('status')).branches).toMatchObject([{ state: 'conflicts', conflicts: ['limit.txt'] }]);
+	expect(await repo.json('status')).toMatchObject({
+		branches: [{ state: 'conflicts', conflicts: ['limit.txt'] }],
+		waiting: [{ hint: expect.stringContaining(`Run \`fuel sync ${id}\`, then`) }],
+	});
 	expect((await repo.ok('fix', id, 'Add notes')).stderr).toContain('feat/limit conflicts with main in limit.txt');
 	await repo.ok('sync', id);
 	expect(repo.git('show', 'feat/limit:limit.txt')).toBe('refuse\nmain');
@@ -127,6 +130,19 @@ test('undo asks, refuses while later work needs the task, and releases the epic 
 	await bob.ok('accept-plan', '--all');
 	expect((await bob.json('tasks', '--all')).map(({ status }) => status)).toEqual(['done', 'cancelled', 'done', 'done']);
 	await bob.ok('verify', id);
+});
+
+test('the pull request, show and status all say what was undone', async () => {
+	const { repo, id } = await finished();
+	await repo.ok('undo', `${id}/T2`, '--yes');
+
+	expect((await repo.json('pr', id, '--dry-run')).body).toMatch(
+		/^Count by .*\n\n.*not in this pull request.*\n\n- T2 Limit calls \(undone\)\n- AC1 .*\(retired: T2 was undone\.\)\n/,
+	);
+	expect((await repo.ok('show', id)).stdout).toMatch(
+		/1 of 1 done, and 1 undone\n[^]*\[-\] AC1 .*retired: T2 was undone[^]*cancelled +undone .*Limit calls/,
+	);
+	expect((await repo.ok('status')).stdout).toMatch(/\nUndone\n.* Limit calls \(undone by \w+\)/);
 });
 
 test('a teammate takes a pushed epic over by its id, with its notes and why it stopped', async () => {

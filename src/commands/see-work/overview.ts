@@ -12,6 +12,7 @@ import { countTasks } from '../../tracker/work/tasks.ts';
 import { command } from '../cli/command.ts';
 import { type Board, readBoard } from '../../tracker/views/board.ts';
 import { readReport } from '../../tracker/views/report.ts';
+import { snapshotWithProcesses } from '../../tracker/runs/batches.ts';
 import { readSince, sinceExamples } from '../since.ts';
 import { nothingYet } from './nothing-yet.ts';
 
@@ -45,7 +46,7 @@ export const commands = [
 		async run({ options, tracker, json }) {
 			const since = readSince(options.since);
 			const { tasks, epics, plans, questions, report } = tracker.use((db) =>
-				db.snapshot(() => {
+				snapshotWithProcesses(db, () => {
 					const all = listEpics(db);
 					return {
 						tasks: countTasks(db),
@@ -63,6 +64,11 @@ export const commands = [
 			const merged = branches.flatMap(({ epic_id, state }) => (state === 'merged' ? epic_id : []));
 			const shipped = epics.flatMap(({ id, status }) => (status === 'done' && merged.includes(id) ? id : []));
 			report.waiting = report.waiting.filter(({ id }) => !shipped.includes(id));
+			for (const item of report.waiting) {
+				const branch = branches.find(({ epic_id }) => epic_id === item.id);
+				if (branch?.state === 'conflicts' && epics.some(({ id, status }) => id === item.id && status === 'done'))
+					item.hint = `It conflicts with ${branch.base}. Run \`fuel sync ${item.id}\`, then \`fuel pr ${item.id}\`.`;
+			}
 			const byStatus = Object.fromEntries(
 				epicStatuses.map((name) => [name, epics.filter((epic) => epic.status === name).length]),
 			);

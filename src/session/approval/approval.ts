@@ -53,9 +53,10 @@ export function previewDocument(
 ): Preview | undefined {
 	const { file, id, hasPlan } = document;
 	if (!file || !hasPlan) return undefined;
+	const { branch: pattern, verify: projectChecks } = loadUntrustedConfig(project);
 	const options = {
 		mode: mode ?? (id === undefined ? stored.mode : undefined),
-		landing: { pattern: loadUntrustedConfig(project).branch },
+		landing: { pattern, projectChecks },
 	};
 	const acceptance = tracker.use((db) => previewAcceptance(db, file, options));
 	const summary = summarize(project, acceptance);

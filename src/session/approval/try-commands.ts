@@ -12,7 +12,7 @@ import { isYes } from '../dialogue.ts';
 import type { Exchange } from '../planner/exchange.ts';
 
 export async function tryCommands(conversation: Conversation, exchange: Exchange): Promise<Next | void> {
-	const { project, tracker, env, document, dialogue, notes, tried } = conversation;
+	const { project, tracker, env, document, dialogue, notes, tried, smallChange } = conversation;
 	const { file } = document;
 	const items = file ? itemsToTry(tracker.use((db) => previewAlone(db, file))) : [];
 	if (commandsIn(items).length === 0) return dialogue.notice('The plan has no `verify` command to try.');
@@ -48,8 +48,10 @@ export async function tryCommands(conversation: Conversation, exchange: Exchange
 		prompt('planner-notes#tried-command', { ...rest, keys: keys.join(' ') }),
 	);
 	const report = prompt('planner-notes#tried', { results: listed.join('\n') });
-	// An exit code cannot tell missing work from a crash, so the planner reads the output.
-	if (results.some(({ outcome }) => outcome !== 'holds')) return { from: 'fuel', text: report };
+	// An exit code cannot tell missing work from a crash, so the planner reads the output, unless the user's own
+	// check stands in for the planner.
+	if (!smallChange?.verify.length && results.some(({ outcome }) => outcome !== 'holds'))
+		return { from: 'fuel', text: report };
 	notes.push(report);
 	return undefined;
 }

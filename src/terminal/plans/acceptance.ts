@@ -20,6 +20,7 @@ const paints: Record<TaskChange['change'], Paint> = {
 export function acceptanceLines(summary: AcceptanceSummary): string[] {
 	const { kind, title, mode, epic_id, branch, decisions, criteria, waves, verify } = summary;
 	const criterionLines = criteria.map(({ key, text, met }) => `  ${key} ${cleanLine(text)}${met ? dim(' (met)') : ''}`);
+	const ofProject = summary.project_verify.map((command) => ({ command, keys: ['every task'] }));
 	const parts = [
 		[`${bold(cleanLine(title))} ${dim(`(${[epic_id, mode].filter(Boolean).join(', ')})`)}`],
 		section(
@@ -34,7 +35,10 @@ export function acceptanceLines(summary: AcceptanceSummary): string[] {
 			...(summary.issue ? [`Its pull request closes ${summary.issue}.`] : []),
 		],
 		findingLines(summary.plan_file, summary.findings),
-		section('Fuel will run these commands to verify the work:', commandLines(verify, { marksNew: kind === 'update' })),
+		section(
+			'Fuel will run these commands to verify the work:',
+			commandLines([...verify, ...ofProject], { marksNew: kind === 'update' }),
+		),
 	];
 	return paragraphs(parts);
 }

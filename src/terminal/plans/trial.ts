@@ -39,13 +39,13 @@ export function triedSummary(tried: readonly (TrialOutcome | null)[]): string[] 
 	const counted = (wanted: TrialOutcome | null): number => tried.filter((outcome) => outcome === wanted).length;
 	if (tried.length === 0) return [];
 	const offer = '/try runs them on the current commit.';
-	if (counted(null) === tried.length) return [`They have not been tried. ${offer}`];
+	if (counted(null) === tried.length) return [`The plan's commands have not been tried. ${offer}`];
 	const parts = Object.entries(outcomes).flatMap(([outcome, [words, paint]]) => {
 		const number = tried.filter((one) => one === outcome).length;
 		return number > 0 ? paint(`${words}: ${number}`) : [];
 	});
 	const rest = counted(null) > 0 ? ` ${count(counted(null), 'command')} not tried yet. ${offer}` : '';
-	return [`They were tried (${parts.join('; ')}).${rest}`];
+	return [`The plan's commands were tried (${parts.join('; ')}).${rest}`];
 }
 
 export function suggestionLines(command: string | null): string[] {

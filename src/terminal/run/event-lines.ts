@@ -35,7 +35,9 @@ export function showEvent(event: Exclude<RunEvent, { task_id: string }>): void {
 		case 'finished': {
 			const { landed, review, stopped, stop_reason } = event;
 			if (stop_reason) note(red(`Stopped (${stop_reason}): this command used its budget. Run it again to go on.`));
-			return print(`${tally({ landed, review, stopped }) || 'No task finished'}. Spent: ${describeCost(event)}.`);
+			return print(
+				`${tally({ landed, review, stopped }) || 'No task finished'}. This command's runs, without planning: ${describeCost(event)}.`,
+			);
 		}
 	}
 }

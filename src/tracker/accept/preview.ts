@@ -29,7 +29,7 @@ export interface AcceptOptions {
 	/** Plans accepted in the same transaction, whose tasks this one may come after. */
 	together?: readonly PlanFile[];
 	/** Given by a caller that shows where the work will land. Without it, the `Branch:` line has no effect. */
-	landing?: { pattern: string | undefined };
+	landing?: { pattern: string | undefined; projectChecks?: readonly string[] };
 }
 
 /** What accepting a file would do. It is what the user is shown, and what `applyAcceptance` applies. */

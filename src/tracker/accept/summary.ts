@@ -41,6 +41,8 @@ export interface AcceptanceSummary {
 	criteria: { key: string; text: string; met: boolean; change: 'add' | 'update' | 'met' | null }[];
 	removed_criteria: string[];
 	verify: VerifyCommand[];
+	/** The configuration's commands, which every task has to pass too. */
+	project_verify: readonly string[];
 	findings: Finding[];
 }
 
@@ -80,6 +82,7 @@ export function summarize(project: Project, acceptance: Acceptance, epic?: Epic)
 		criteria: criteria.all.map(({ key, text, met }) => ({ key, text, met, change: criterionChanges.get(key) ?? null })),
 		removed_criteria: criteria.removed,
 		verify: commandsAfter(acceptance),
+		project_verify: acceptance.options.landing?.projectChecks ?? [],
 		findings: acceptance.findings,
 	};
 }

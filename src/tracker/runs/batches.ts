@@ -32,3 +32,12 @@ export function listBatches(db: Database): BatchRecord[] {
 export function isAtWork({ owner, ended_at }: BatchRecord): boolean {
 	return ended_at === null && isAlive(owner);
 }
+
+/** A snapshot for `read` to compare with the processes. One that ends meanwhile would look killed, so it is read again. */
+export function snapshotWithProcesses<T>(db: Database, read: () => T): T {
+	for (;;) {
+		const atWork = listBatches(db).filter(isAtWork);
+		const result = db.snapshot(read);
+		if (atWork.every(({ owner }) => isAlive(owner))) return result;
+	}
+}

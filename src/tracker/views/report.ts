@@ -6,7 +6,7 @@ import { costSince } from '../runs/costs.ts';
 import { type ActiveStep, activeSteps, type Cost, listRuns } from '../runs/runs.ts';
 import type { Epic } from '../work/epics.ts';
 import { adviceFor } from '../work/readiness.ts';
-import { needsHuman } from '../work/statuses.ts';
+import { isUndone, needsHuman } from '../work/statuses.ts';
 import { getTask, readyTasks, type Task } from '../work/tasks.ts';
 
 /** A task or an epic that the user has to act on. */
@@ -20,7 +20,7 @@ export interface Item {
 
 /** As `fuel status --json` prints it. */
 export interface Report {
-	/** What `landed` and `cost` count from. */
+	/** What `landed`, `undone` and `cost` count from. */
 	since: string;
 	/** The commands that are running tasks. */
 	processes: { pid: number; started_at: string }[];
@@ -28,6 +28,7 @@ export interface Report {
 	/** Why the last command that ran tasks ended before its work did. */
 	problems: { started_at: string; message: string }[];
 	landed: Task[];
+	undone: Task[];
 	stopped: Item[];
 	/** Questions are listed apart. */
 	waiting: Item[];
@@ -57,6 +58,13 @@ export function readReport(db: Database, epics: readonly Epic[], from?: string):
 			return message === null ? [] : { started_at: batch.started_at, message };
 		}),
 		landed,
+		undone: db
+			.column<string>(
+				"SELECT id FROM tasks WHERE status = 'cancelled' AND updated_at >= ? AND close_reason LIKE 'undone%' ORDER BY seq",
+				since,
+			)
+			.map((id) => getTask(db, id))
+			.filter(isUndone),
 		stopped: [...failedTasks(db), ...interruptedTasks(db)],
 		waiting: waitingWork(db, epics, landed),
 		cost: costSince(db, since),

@@ -23,3 +23,8 @@ export const unfinishedStatuses = taskStatuses.filter((status) => !isFinished(st
 
 /** The reason with which a task in review is closed when the user merges its branch. */
 export const mergedByHand = 'merged by hand';
+
+/** Whether `fuel undo` took its work out again, here or in another clone. */
+export function isUndone({ status, close_reason }: { status: TaskStatus; close_reason: string | null }): boolean {
+	return status === 'cancelled' && /^undone (by|on) /.test(close_reason ?? '');
+}

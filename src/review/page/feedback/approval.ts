@@ -151,9 +151,8 @@ function agreement({ summary, tried }: Approval): Child {
 		kind === 'update' && changeList,
 		findings.length > 0 && [h('h3', {}, 'The check found'), findings.map(findingNote)],
 		kind !== 'update' && decisionList,
-		section(
-			'Fuel will run these commands to verify the work',
-			verify.map((entry, index) =>
+		section('Fuel will run these commands to verify the work', [
+			...verify.map((entry, index) =>
 				h(
 					'li',
 					{},
@@ -166,8 +165,12 @@ function agreement({ summary, tried }: Approval): Child {
 					),
 				),
 			),
-		),
-		tried.includes(null) && h('p', { class: 'muted' }, '/try in the terminal runs them on the current commit.'),
+			...summary.project_verify.map((text) =>
+				h('li', {}, h('span', { class: 'grow' }, command(text)), h('span', { class: 'muted' }, 'every task')),
+			),
+		]),
+		tried.includes(null) &&
+			h('p', { class: 'muted' }, '/try in the terminal runs the plan’s commands on the current commit.'),
 		h(
 			'p',
 			{},
