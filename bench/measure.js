@@ -1,6 +1,6 @@
 // Timing, shared by every group. A command that fails or gives the wrong answer throws, so it never counts as fast.
 import { spawn } from 'node:child_process';
-import { fuelBin } from '../harness/sandbox.js';
+import { fuelBin } from '../harness/test-project.js';
 
 /** Runs a program in the sandbox to its end. Gives `{ms, stdout}`. `onOutput` hears each piece as it comes. */
 export function timed(sandbox, [program, ...args], { onOutput } = {}) {

@@ -1,7 +1,7 @@
 // npm run bench [-- GROUP... --quick]. Exits with 1 if a command fails, or a target is missed that used to hold.
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import { Sandbox } from '../harness/sandbox.js';
+import { TestProject } from '../harness/test-project.js';
 import { holds, machine, table } from './report.js';
 
 const groups = ['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'proof', 'sandbox', 'cost', 'others'];
@@ -17,8 +17,8 @@ if (Object.keys(unknownOptions).length > 0 || positionals.some((name) => !groups
 	process.exit(2);
 }
 
-const sandboxes = [];
-const cleanUp = () => Promise.all(sandboxes.splice(0).map((sandbox) => sandbox.remove()));
+const projects = [];
+const cleanUp = () => Promise.all(projects.splice(0).map((made) => made.remove()));
 const bench = {
 	/** The `fuel` program of 0.1.0, to measure in place of its recorded figures. */
 	baseline: baseline && resolve(baseline),
@@ -26,10 +26,10 @@ const bench = {
 	size: (full, small) => (quick ? small : full),
 	/** The argument of `medians`. */
 	rounds: (rounds, warmUps = 1) => (quick ? { rounds: 1, warmUps: 0 } : { rounds, warmUps }),
-	/** A sandbox that is removed when the group ends. */
+	/** A project that is removed when the group ends. */
 	project(files) {
-		sandboxes.push(new Sandbox(files));
-		return sandboxes.at(-1);
+		projects.push(new TestProject(files));
+		return projects.at(-1);
 	},
 };
 process.once('SIGINT', () => void cleanUp().finally(() => process.exit(130)));

@@ -1,14 +1,14 @@
 // `npm run demo`: the real Fuel and the real Claude Code in a temporary repository, with a script in place of the model.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { fuelBin, Sandbox } from '../harness/sandbox.js';
+import { fuelBin, TestProject } from '../harness/test-project.js';
 import { demoModel } from './model.js';
 import { files } from './project.js';
 
 const terminalSettings = Object.entries(process.env).filter(([name]) =>
 	/^(TERM|COLORTERM|NO_COLOR|FORCE_COLOR|VISUAL|EDITOR)$/.test(name),
 );
-const repo = new Sandbox(files);
+const repo = new TestProject(files);
 
 async function fuel(...args) {
 	console.log(`\n$ fuel ${args.join(' ')}`);

@@ -1,5 +1,5 @@
 // For a scripted conversation: a plan, the planner's moves, and a way to read `--json` events.
-import { until } from './sandbox.js';
+import { until } from './test-project.js';
 import { call } from './scripted-api.js';
 
 export const plan = `# Epic: Rate limit the API

@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { on } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import xterm from '@xterm/headless';
-import { fuelBin, onPath, until } from './sandbox.js';
+import { fuelBin, onPath, until } from './test-project.js';
 
 const bridge = fileURLToPath(new URL('terminal.py', import.meta.url));
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loopModel } from '../harness/loop-model.js';
-import { descendantsOf, isAlive, until } from '../harness/sandbox.js';
+import { descendantsOf, isAlive, until } from '../harness/test-project.js';
 import { expectIntact, expectSuccess, inProject } from './scene.js';
 
 const config = { agents: { api: { type: 'anthropic', model: 'claude-opus-4-5' } }, routing: { default: 'api' } };

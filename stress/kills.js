@@ -3,7 +3,7 @@ import { copyFileSync, mkdirSync, readdirSync, watch } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Sqlite } from '../harness/sqlite.js';
-import { descendantsOf, isAlive, until } from '../harness/sandbox.js';
+import { descendantsOf, isAlive, until } from '../harness/test-project.js';
 import { upkeep } from './changes.js';
 import { ended, expectSuccess, forEachChange } from './scene.js';
 

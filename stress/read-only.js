@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, copyFileSync, cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { claudeBin } from '../harness/sandbox.js';
+import { claudeBin } from '../harness/test-project.js';
 import { sqlitePackage } from '../harness/sqlite.js';
 import { accept, bigPlan } from './changes.js';
 import { ended, expectSuccess, forEachChange, inProject } from './scene.js';

@@ -4,13 +4,13 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { Sqlite } from '../harness/sqlite.js';
 import { diffLines } from 'diff';
-import { Sandbox } from '../harness/sandbox.js';
+import { TestProject } from '../harness/test-project.js';
 import { changes } from './changes.js';
 
 const hangMs = 120_000;
 
 export async function inProject(use) {
-	const repo = new Sandbox();
+	const repo = new TestProject();
 	repo.env.FUEL_SANDBOX = process.env.FUEL_SANDBOX ?? 'on';
 	try {
 		return await use(repo);

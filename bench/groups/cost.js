@@ -1,7 +1,7 @@
 // What a task sends to the model: the real Claude Code, with one script for every build of Fuel and for Claude Code alone.
 import { spawnSync } from 'node:child_process';
 import { outputFor, readStep } from '../../harness/loop-model.js';
-import { claudeBin } from '../../harness/sandbox.js';
+import { claudeBin } from '../../harness/test-project.js';
 import { call } from '../../harness/scripted-api.js';
 import { files, plan, tasks } from '../epic.js';
 import { fuel, timed, timeOf } from '../measure.js';

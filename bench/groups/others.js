@@ -1,5 +1,5 @@
 // Other trackers with the same tasks, beside Fuel. Each is measured if its command is on PATH, and calls no model.
-import { onPath } from '../../harness/sandbox.js';
+import { onPath } from '../../harness/test-project.js';
 import { fuel, medians, timed, timeOf } from '../measure.js';
 import { description, inShortChains, perPlan, projectWithTasks, range, titleOf } from '../plans.js';
 import { figure } from '../report.js';

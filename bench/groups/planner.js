@@ -1,7 +1,7 @@
 // The start of a conversation: the real Claude Code, in a real terminal, with a scripted model.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { claudeBin } from '../../harness/sandbox.js';
+import { claudeBin } from '../../harness/test-project.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { emptyNode, fuel, medians, timeOf } from '../measure.js';
 

@@ -1,6 +1,6 @@
 // A key press until the chat has painted it, in a short conversation and a long one that are open side by side.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { medians } from '../measure.js';
 import { description, range } from '../plans.js';

@@ -2,7 +2,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { isAlive, until } from '../../harness/sandbox.js';
+import { isAlive, until } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { agentOf, ask, open } from './support/ask.js';
 

@@ -3,7 +3,7 @@ import { ClaudeClient } from '../../src/agents/claude/client.ts';
 import { isSameModel, normalizeModel } from '../../src/agents/claude/model.ts';
 import { readOnlyLaunch } from '../../src/agents/claude/read-only.ts';
 import { project } from '../support/project.js';
-import { isAlive } from '../../harness/sandbox.js';
+import { isAlive } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 
 const model = 'claude-opus-4-5-20251101';

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { fuelBin, until } from '../../harness/sandbox.js';
+import { fuelBin, until } from '../../harness/test-project.js';
 import { call, inOrder, startScriptedApi } from '../../harness/scripted-api.js';
 import { project } from '../support/project.js';
 import { agentOf, ask, open } from './support/ask.js';

@@ -1,6 +1,6 @@
 import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { isAlive } from '../../harness/sandbox.js';
+import { isAlive } from '../../harness/test-project.js';
 import { call, httpError, inOrder } from '../../harness/scripted-api.js';
 import { apiFailure } from '../../src/agents/failures.ts';
 import { project } from '../support/project.js';

@@ -3,7 +3,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
-import { claudeBin } from '../../harness/sandbox.js';
+import { claudeBin } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { serve } from '../../harness/vendors.js';
 import { readRules } from '../../src/agents/rules/rules.ts';

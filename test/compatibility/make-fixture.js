@@ -7,7 +7,7 @@ import { basename, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { addTask, input, plan, proposal, writePlan } from '../session/planning.js';
 import { loopModel } from '../../harness/loop-model.js';
-import { Sandbox } from '../../harness/sandbox.js';
+import { TestProject } from '../../harness/test-project.js';
 import { inOrder } from '../../harness/scripted-api.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
@@ -15,7 +15,10 @@ const { version } = JSON.parse(readFileSync(join(checkout, 'package.json'), 'utf
 const fixture = fileURLToPath(new URL(`fixtures/${version}`, import.meta.url));
 if (existsSync(fixture)) throw new Error(`${fixture} exists already.`);
 
-const repo = new Sandbox({ 'README.md': '# Example\n', '.fuel/config.yaml': 'budget:\n  task:\n    iterations: 2\n' });
+const repo = new TestProject({
+	'README.md': '# Example\n',
+	'.fuel/config.yaml': 'budget:\n  task:\n    iterations: 2\n',
+});
 try {
 	await useFuel();
 	await record();

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { isAlive, until } from '../../harness/sandbox.js';
+import { isAlive, until } from '../../harness/test-project.js';
 import { readSince } from '../../src/commands/since.ts';
 import { markOf } from '../../src/system/liveness.ts';
 import { snapshotWithProcesses } from '../../src/tracker/runs/batches.ts';

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { execa, execaSync } from 'execa';
-import { Sandbox } from '../../harness/sandbox.js';
+import { TestProject } from '../../harness/test-project.js';
 
 const checkout = fileURLToPath(new URL('../..', import.meta.url));
 // The packages that hold Node's binaries.
@@ -15,7 +15,7 @@ const nodePackage =
 
 export class Installer {
 	top = realpathSync(mkdtempSync(join(tmpdir(), 'fuel install-')));
-	source = new Sandbox({});
+	source = new TestProject({});
 	url = `git+${pathToFileURL(this.source.root).href}`;
 
 	constructor() {

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { readCatalog } from '../../src/commands/cli/spec.ts';
 import { positionIn } from '../../src/commands/cli/position.ts';
 import { project } from '../support/project.js';
-import { onPath } from '../../harness/sandbox.js';
+import { onPath } from '../../harness/test-project.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 
 const commands = readCatalog();

@@ -4,7 +4,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { claudeBin, fuelBin } from '../../harness/sandbox.js';
+import { claudeBin, fuelBin } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { lines } from './support.js';
 

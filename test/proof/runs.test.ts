@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { gate, repository } from '../run/support.js';
 
 const source = (result) => `exports.answer = function () {\n\treturn ${result};\n};\n`;

@@ -2,7 +2,7 @@ import { createServer } from 'node:http';
 import { describe, expect, test } from 'vitest';
 import { chromiumBin } from '../support/chromium.js';
 import { project } from '../support/project.js';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { trackerOf } from '../support/tracker.js';
 import { draftPath, largePlan, rateLimit, rateLimitFiles } from './plans.js';

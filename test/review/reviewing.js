@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../support/chromium.js';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { findPlan } from '../../src/plan/store.ts';
 import { startReviewServer } from '../../src/review/server.ts';
 import { PlanSession } from '../../src/session/plan-session.ts';

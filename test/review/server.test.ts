@@ -3,7 +3,7 @@ import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { openTerminal } from '../../harness/terminal.js';
 import { trackerOf } from '../support/tracker.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { writeStatus } from '../../src/tracker/work/task-rows.ts';
 import { chromiumBin } from '../support/chromium.js';

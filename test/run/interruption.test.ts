@@ -1,7 +1,7 @@
 import { chmodSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { descendantsOf, isAlive, until } from '../../harness/test-project.js';
 import { gate, repository } from './support.js';
 
 test.each([

@@ -1,6 +1,6 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { sql } from '../tracker/support.js';
 import { repository } from './support.js';
 

@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { outputFor, readStep } from '../../harness/loop-model.js';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { serve, vendors } from '../../harness/vendors.js';
 import { replaceVerify } from '../../src/plan/write/edit.ts';
 import { parsePlan } from '../../src/plan/parse.ts';

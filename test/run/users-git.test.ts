@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, renameSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { repository } from './support.js';
 
 function script(repo, path, text) {

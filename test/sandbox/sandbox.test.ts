@@ -3,7 +3,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, inject, test } from 'vitest';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { runProcess } from '../../src/system/processes.ts';
 import { project, writeIn } from '../support/project.js';
 import { sandboxOf, serve } from './support.js';

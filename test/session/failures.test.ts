@@ -2,7 +2,7 @@ import { chmodSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.js';
-import { claudeBin, descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { claudeBin, descendantsOf, isAlive, until } from '../../harness/test-project.js';
 import { httpError } from '../../harness/scripted-api.js';
 import { converse, draft, input, scripted, writePlan } from './planning.js';
 

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { descendantsOf, isAlive, until } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { openTerminal } from '../../harness/terminal.js';
 import { PlanSession } from '../../src/session/plan-session.ts';

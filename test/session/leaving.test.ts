@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { descendantsOf, isAlive, until } from '../../harness/test-project.js';
 import { call } from '../../harness/scripted-api.js';
 import { addTask, converse, draft, input, plan, proposal, scripted, writePlan } from './planning.js';
 

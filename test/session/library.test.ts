@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { loopModel } from '../../harness/loop-model.js';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { call } from '../../harness/scripted-api.js';
 import { PlanSession } from '../../src/session/plan-session.ts';
 import { draft, input, proposal, scripted } from './planning.js';

@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, readdirSync, symlinkSync, utimesSync, writeFileSy
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project, userSettings } from '../support/project.js';
-import { claudeBin } from '../../harness/sandbox.js';
+import { claudeBin } from '../../harness/test-project.js';
 import { call, inOrder } from '../../harness/scripted-api.js';
 import { input, scripted, writePlan } from './planning.js';
 

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { expect, test } from 'vitest';
-import { descendantsOf, isAlive, until } from '../../harness/sandbox.js';
+import { descendantsOf, isAlive, until } from '../../harness/test-project.js';
 import { call, httpError } from '../../harness/scripted-api.js';
 import { keys, openTerminal, paste } from '../../harness/terminal.js';
 import { draft, plan, proposal, propose, scripted, writePlan } from './planning.js';

@@ -1,6 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { limits, teamRepository } from './teams.js';
 

@@ -1,7 +1,7 @@
 // Headless Chromium for the review page's tests.
 import { existsSync } from 'node:fs';
 import { chromium } from 'playwright-core';
-import { onPath } from '../../harness/sandbox.js';
+import { onPath } from '../../harness/test-project.js';
 
 const names = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable'];
 const places = [

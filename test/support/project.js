@@ -1,13 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Sandbox } from '../../harness/sandbox.js';
+import { TestProject } from '../../harness/test-project.js';
 
-/** A sandbox that is removed when the test ends. */
+/** A project that is removed when the test ends. */
 export function project(files, options) {
-	const sandbox = new Sandbox(files, options);
-	onTestFinished(() => sandbox.remove());
-	return sandbox;
+	const made = new TestProject(files, options);
+	onTestFinished(() => made.remove());
+	return made;
 }
 
 /** Writes files by their paths from a folder. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { commandFor, outputFor, readStep } from '../../harness/loop-model.js';
 import { serve, vendors } from '../../harness/vendors.js';
-import { onPath } from '../../harness/sandbox.js';
+import { onPath } from '../../harness/test-project.js';
 import { repository } from '../run/support.js';
 
 const installed = (path) => fileURLToPath(new URL(`programs/${path}`, import.meta.url));

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { widthOf } from '../../src/terminal/text.ts';
 import { claimRun } from '../../src/tracker/runs/claims.ts';
 import { project } from '../support/project.js';
-import { until } from '../../harness/sandbox.js';
+import { until } from '../../harness/test-project.js';
 import { keys, openTerminal } from '../../harness/terminal.js';
 import { trackerOf } from '../support/tracker.js';
 import { accepted, chain, plan, sql } from './support.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import { sandboxOf } from '../../sandbox/support.js';
 import { project, userSettings, writeIn } from '../../support/project.js';
-import { until } from '../../../harness/sandbox.js';
+import { until } from '../../../harness/test-project.js';
 import { httpError, inOrder } from '../../../harness/scripted-api.js';
 import { agentOf, ask } from './ask.js';
 import { throughTheLoop } from './through-the-loop.js';

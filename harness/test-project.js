@@ -23,7 +23,7 @@ const claudeManifest = createRequire(import.meta.url).resolve('@anthropic-ai/cla
 export const fuelBin = fileURLToPath(new URL('../dist/bin/fuel.cjs', import.meta.url));
 export const claudeBin = join(dirname(claudeManifest), JSON.parse(readFileSync(claudeManifest, 'utf8')).bin.claude);
 
-export class Sandbox {
+export class TestProject {
 	#cleanups = [];
 	#hasRemote = false;
 	#trustedConfig;
