@@ -2,11 +2,13 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import {
 	existsSync,
+	lstatSync,
 	mkdirSync,
 	mkdtempSync,
 	readdirSync,
 	readFileSync,
 	realpathSync,
+	renameSync,
 	rmSync,
 	symlinkSync,
 	writeFileSync,
@@ -80,7 +82,11 @@ export class TestProject {
 	write(files) {
 		for (const [name, content] of Object.entries(files)) {
 			mkdirSync(dirname(this.path(name)), { recursive: true });
-			writeFileSync(this.path(name), content);
+			const old = lstatSync(this.path(name), { throwIfNoEntry: false });
+			// A conversation that watches its plan would take the emptied file for a revision.
+			const isWatched = old?.isFile() && name.startsWith('.fuel/plans/');
+			writeFileSync(isWatched ? join(this.top, 'saved') : this.path(name), content, { mode: old?.mode });
+			if (isWatched) renameSync(join(this.top, 'saved'), this.path(name));
 		}
 	}
 
