@@ -1,13 +1,13 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { add, batch } from '../../harness/plans.js';
-import { limits, quickTeam } from './teams.js';
+import { limits, teamRepository } from './teams.js';
 
 const here = limits.replace('Branch: feat/limit', '');
 const statusOf = (repo) => repo.git('status', '--porcelain', '-uall', '--', ':!.fuel/.gitignore');
 
 test('a committed plan gets a commit of its own, with accepted text only, and a task reverts as code does', async () => {
-	const repo = await quickTeam();
+	const repo = await teamRepository();
 	const id = await repo.accept(`${here}- [ ] T3 Notes\n  - after: T2\n  - verify: \`test -f notes.md\`\n`);
 	const [path] = repo.plans();
 	await repo.ok('go');
@@ -35,7 +35,7 @@ test('a committed plan gets a commit of its own, with accepted text only, and a 
 
 test('a consume that is stopped commits the ticks of what it landed', async () => {
 	const stop = () => running.child.kill('SIGINT') && running.waitFor('Stopping').then(() => ({}));
-	const repo = await quickTeam({
+	const repo = await teamRepository({
 		model: { do: ({ task }) => (task.plan_key === 'T2' ? stop() : { files: { 'count.txt': 'count\n' } }) },
 	});
 	await repo.accept(here);
@@ -45,7 +45,7 @@ test('a consume that is stopped commits the ticks of what it landed', async () =
 });
 
 test('an uncommitted plan moves to its branch, is read from there, and comes back for an edit', async () => {
-	const repo = await quickTeam();
+	const repo = await teamRepository();
 	const id = await repo.load(limits);
 	const [path] = repo.plans();
 	expect((await repo.ok('consume')).stderr).toContain('The plan has moved to feat/limit');
@@ -64,7 +64,7 @@ test('an uncommitted plan moves to its branch, is read from there, and comes bac
 });
 
 test("a hook's rule for subjects is met, and a check that refuses the plan leaves its ticks in the file", async () => {
-	const repo = await quickTeam({
+	const repo = await teamRepository({
 		config: { verify: ['! grep -rq Forbidden .fuel/plans'] },
 		model: { do: ({ task }) => ({ subject: `ABC-1 ${task.title}`, notes: task.plan_key ? [] : ['Forbidden'] }) },
 	});
@@ -81,7 +81,7 @@ test("a hook's rule for subjects is met, and a check that refuses the plan leave
 });
 
 test('what 0.2 put in the git directory is taken out, and no text is lost', async () => {
-	const repo = await quickTeam();
+	const repo = await teamRepository();
 	const id = await repo.load(here);
 	const [path] = repo.plans();
 	repo.git('config', 'merge.fuel-plan.driver', 'fuel __share-progress');

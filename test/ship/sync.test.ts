@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { limits, quickTeam } from './teams.js';
+import { limits, teamRepository } from './teams.js';
 
 const resolving = { 'limit.txt': 'refuse\nmain\n' };
 
 /** `limits`, run to its end on feat/limit. The model resolves a merge with `resolving`. */
 async function finished(options) {
-	const repo = await quickTeam({ merging: resolving, ...options });
+	const repo = await teamRepository({ merging: resolving, ...options });
 	const id = await repo.load(limits);
 	await repo.ok('consume');
 	return { repo, id };
@@ -42,7 +42,7 @@ test('sync merges the base by itself, hands a conflict to the do step, and can l
 });
 
 test("a merge that breaks one of the epic's checks does not land", async () => {
-	const repo = await quickTeam({
+	const repo = await teamRepository({
 		model: { do: ({ task }) => (task.type === 'fix' ? { stop: 'replan_required' } : {}) },
 	});
 	const id = await repo.load(
@@ -94,7 +94,7 @@ test('a stacked epic starts from the branch below, moves to main after its squas
 });
 
 test('undo asks, refuses while later work needs the task, and releases the epic from its checks', async () => {
-	const repo = await quickTeam();
+	const repo = await teamRepository();
 	const id = await repo.load(
 		limits.replace('Branch: feat/limit', '').replace('test -f limit.txt', 'cat count.txt limit.txt'),
 	);
@@ -147,7 +147,7 @@ test('the pull request, show and status all say what was undone', async () => {
 
 test('a teammate takes a pushed epic over by its id, with its notes and why it stopped', async () => {
 	const stops = { stop: 'dependency_blocked', summary: 'Redis is down' };
-	const ann = await quickTeam({
+	const ann = await teamRepository({
 		model: {
 			do: ({ task }) =>
 				task.plan_key === 'T2' ? stops : { files: { 'count.txt': 'count\n' }, notes: ['Counts are per client'] },
@@ -175,7 +175,7 @@ test('a teammate takes a pushed epic over by its id, with its notes and why it s
 });
 
 test('a new command for finished work is the one that verify runs, until its criterion is retired', async () => {
-	const repo = await quickTeam({ files: { 'count.txt': 'count\n', 'limit.txt': 'refuse\n' } });
+	const repo = await teamRepository({ files: { 'count.txt': 'count\n', 'limit.txt': 'refuse\n' } });
 	const id = await repo.load(limits.replaceAll('[ ]', '[x]').replace('Branch: feat/limit', ''));
 	const [path] = repo.plans();
 	repo.write({

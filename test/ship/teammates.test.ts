@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { repository } from '../run/support.js';
-import { quickTeam } from './teams.js';
+import { teamRepository } from './teams.js';
 
 const task = (key, name, ...more) =>
 	[`- [ ] ${key} Add ${name}`, `  - files: \`${name}.md\` (new)`, `  - verify: \`test -f ${name}.md\``, ...more].join(
@@ -23,7 +23,7 @@ const model = { do: ({ task: { title } }) => ({ notes: [`Note on ${title}`] }) }
 
 /** A clone with a committed plan, its bare remote, and a second clone that has not loaded the plan yet. */
 async function team({ config, text = plan } = {}) {
-	const ann = await quickTeam({ config, model });
+	const ann = await teamRepository({ config, model });
 	const epic = await ann.accept(text);
 	ann.git('push', '-q', '-u', 'origin', 'main');
 	return { ann, bob: await ann.teammate({ model }), epic };

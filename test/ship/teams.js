@@ -33,10 +33,10 @@ const planned = { T1: { 'count.txt': 'count\n' }, T2: { 'limit.txt': 'refuse\n' 
  * A clone of a bare remote. Its model does the tasks of `limits` and those that `work` has by title, resolves a merge
  * with the files of `merging`, and writes any other task's title to notes.md.
  */
-export async function teamRepository({ model, work, merging, cloneOf, claude = true, ...options } = {}) {
+export async function teamRepository({ model, work, merging, cloneOf, ...options } = {}) {
 	const files = ({ task: { title, plan_key } }) =>
 		(title.startsWith('Merge ') ? merging : (work?.[title] ?? planned[plan_key])) ?? { 'notes.md': `${title}\n` };
-	const repo = await repository({ ...options, claude, model: { do: (step) => ({ files: files(step) }), ...model } });
+	const repo = await repository({ ...options, model: { do: (step) => ({ files: files(step) }), ...model } });
 	const remote = cloneOf ?? join(repo.top, 'remote.git');
 	repo.git('remote', 'add', 'origin', remote);
 	if (cloneOf) {
@@ -54,7 +54,7 @@ export async function teamRepository({ model, work, merging, cloneOf, claude = t
 				throw new Error(`fuel ${args[0]} exited with ${result.code}:\n${result.stdout}${result.stderr}`);
 			return result;
 		},
-		teammate: (more) => teamRepository({ work, merging, claude, ...more, cloneOf: remote }),
+		teammate: (more) => teamRepository({ work, merging, ...more, cloneOf: remote }),
 		/** Someone else's commit on the remote's main, which this clone has not fetched. */
 		upstream(changes) {
 			const folder = mkdtempSync(join(repo.top, 'other-'));
@@ -81,6 +81,3 @@ export async function teamRepository({ model, work, merging, cloneOf, claude = t
 		},
 	});
 }
-
-/** The same with Fuel's own agent, which starts in no time. */
-export const quickTeam = (options) => teamRepository({ claude: false, ...options });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { openTerminal } from '../../harness/terminal.js';
 import { Tracker } from '../../src/tracker/tracker.ts';
-import { limits, quickTeam, teamRepository } from './teams.js';
+import { limits, teamRepository } from './teams.js';
 
 const filesOf = (patch) => [...patch.matchAll(/^diff --git a\/(\S+)/gm)].map(([, path]) => path);
 const recorded = expect.stringMatching(/^Record the progress/);
@@ -10,7 +10,7 @@ const oneTask = (title, header = '') =>
 
 test('an epic lands on its own branch, is read and fixed there, and comes back with a pull', async () => {
 	const check = ({ whole_epic, task }) => (whole_epic && task.plan_key === 'T2' ? { missing: ['A log line'] } : {});
-	const repo = await quickTeam({ model: { check } });
+	const repo = await teamRepository({ model: { check } });
 	repo.write({ '.fuel/plans/draft-work.md': limits, 'README.md': 'Mine\n' });
 	expect((await repo.fuel('accept-plan')).stdout).toContain('The work lands on its own branch, feat/limit.');
 	const [{ id, plan_file }] = await repo.json('epics');
@@ -56,7 +56,7 @@ test('an epic lands on its own branch, is read and fixed there, and comes back w
 });
 
 test('a committed plan stays as it is, and epics take their branches from the flag, then the line, then the pattern', async () => {
-	const repo = await quickTeam({ config: { branch: 'fuel/{slug}', commit: { id: false, trailers: false } } });
+	const repo = await teamRepository({ config: { branch: 'fuel/{slug}', commit: { id: false, trailers: false } } });
 	const [first, second] = [await repo.load(oneTask('First one')), await repo.load(oneTask('Second', 'Branch: line'))];
 	repo.commit('Plans');
 	repo.git('push', '-q');
@@ -85,7 +85,7 @@ test('a committed plan stays as it is, and epics take their branches from the fl
 });
 
 test('work in review is one finished commit that diff shows, and an epic among other work shows only its own', async () => {
-	const repo = await quickTeam();
+	const repo = await teamRepository();
 	const id = await repo.load(limits.replace('Branch: feat/limit', ''));
 	expect(await repo.fuel('diff', id)).toMatchObject({ code: 1, stderr: expect.stringContaining('has no commit') });
 	await repo.fuel('go');
@@ -130,7 +130,7 @@ test("an epic's branch that is deleted in mid-run is made again with its work, a
 	const check = ({ task }) => {
 		if (task.plan_key === 'T2') repo.git('branch', '-D', 'feat/limit');
 	};
-	const repo = await quickTeam({ model: { check } });
+	const repo = await teamRepository({ model: { check } });
 	await repo.load(limits);
 	expect((await repo.fuel('consume')).code).toBe(0);
 	expect([repo.subjects(), repo.subjects('feat/limit')]).toEqual([
@@ -140,7 +140,7 @@ test("an epic's branch that is deleted in mid-run is made again with its work, a
 });
 
 test('the Branch line takes effect only through an acceptance that shows it', async () => {
-	const repo = await quickTeam();
+	const repo = await teamRepository();
 	const id = await repo.load(limits);
 	// As an import accepts it.
 	new Tracker({ cwd: repo.root, env: {} }).use((db) => db.run('DELETE FROM epic_branches'));

@@ -1,7 +1,7 @@
 // Two people ship two stacked epics through a host that squashes, with the real gh against a scripted API.
 import { expect, test } from 'vitest';
 import { hostRemote, scriptedGitHub } from '../../harness/scripted-github.js';
-import { limits, quickTeam } from '../ship/teams.js';
+import { limits, teamRepository } from '../ship/teams.js';
 
 const upperPlan = (below) => `# Epic: Headers
 
@@ -23,7 +23,7 @@ test('a conflict, red CI, a review, a take-over, an undo and two squashes need n
 		'Add a header': { 'header.txt': 'header\n', 'count.txt': 'count more\n' },
 		'Add a banner': { 'banner.txt': 'Hi\n' },
 	};
-	const ann = await quickTeam({ work, merging: { 'limit.txt': 'refuse\nmain\n' } });
+	const ann = await teamRepository({ work, merging: { 'limit.txt': 'refuse\nmain\n' } });
 	const bob = await ann.teammate();
 	const github = await scriptedGitHub(ann, (branch) => ann.atRemote('rev-parse', branch));
 	for (const name of ['GH_TOKEN', 'GH_NO_UPDATE_NOTIFIER', 'GH_TELEMETRY', 'HTTP_PROXY', 'NO_PROXY'])
