@@ -45,6 +45,8 @@ export async function toolchainProject({ tools = [], env = {}, install, tasks, f
 		symlinkSync(path, join(repo.bin, name));
 	}
 	Object.assign(repo.env, { FUEL_SANDBOX: 'on' }, env);
+	// As root, Yarn 1 keeps its cache outside the home, where an earlier test's tarball of the same name would be found.
+	if (tools.includes('yarn1')) repo.env.YARN_CACHE_FOLDER = join(repo.home, '.cache/yarn');
 	repo.sh = (command) =>
 		execFileSync('bash', ['--norc', '-ec', command], {
 			cwd: repo.root,
