@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { input } from '../session/planning.js';
 import { loopModel } from '../../harness/loop-model.js';
+import { sql } from '../tracker/support.js';
 import { project } from '../support/project.js';
 
 const fixtures = fileURLToPath(new URL('fixtures', import.meta.url));
@@ -40,6 +41,22 @@ describe.each(readdirSync(fixtures).filter((name) => /^\d/.test(name)))('a proje
 			commit: repo.git('rev-list', '-1', 'HEAD', '--', ':!.fuel'),
 		});
 		if (proof) expect(await repo.json('show', id)).toMatchObject({ proof });
+	});
+
+	test.runIf(version < '0.3.0')('records a landing that a kill had cut short', async () => {
+		const repo = open();
+		const { id } = taskThatIs('review');
+		repo.git('merge', '-q', '--ff-only', `fuel-task/${id}`);
+		const commit = repo.git('rev-parse', 'HEAD');
+		const delivery = { commit, isPlanInCommit: false, closesTask: true, met: ['AC1'], summary: 'Done', notes: [] };
+		const killed =
+			"UPDATE runs SET status = 'running', progress = json_set(progress, '$.delivery', json(?)) WHERE task_id = ?";
+		sql(repo, killed, JSON.stringify(delivery), id);
+
+		expect((await repo.fuel('land', id)).stderr).toContain('It had landed on main');
+
+		const { status, epic_id } = await repo.json('show', id);
+		expect([status, (await repo.json('epic:show', epic_id)).criteria[0].met]).toEqual(['done', true]);
 	});
 
 	test('retries the task that stopped, with its journal', async () => {
