@@ -28,7 +28,7 @@ test('an epic resumes with what was read, under the instructions of today, and s
 	const { stdout } = await repo.fuel('plan', id, input('Where were we?', '/cost'));
 	expect(stdout).toContain('> Limit by API key\nThe plan is ready.\n');
 	expect(stdout).toMatch(/4000 tokens in, 400 out\. The context is 1% full/);
-	expect(stdout).toContain('$0.0075');
+	expect(stdout).toContain('$0.0300');
 	const resumed = api.requests[3];
 	expect(resumed.all).toContain('17 tokens');
 	expect(resumed.system).toContain('Use tabs.');
