@@ -114,8 +114,13 @@ async function withLandedTask(repo, prepare) {
 	return {
 		...command,
 		isInside,
-		// The branch moves at once. What Fuel had yet to write down, the same command finishes.
-		settle: () => isInside() && command.again(repo),
+		// The branch moves at once. What Fuel had yet to write down, the same command finishes. The plan is brought up
+		// to date by the next `go`, which then refuses the task.
+		async settle() {
+			if (!isInside()) return;
+			await command.again(repo);
+			await repo.fuel('go', task.id);
+		},
 		marker: { folder: '.git/refs/heads/feat', name: /^big/ },
 		look: () => repo.git('log', '--topo-order', '--format=%s', '--stat', 'feat/big'),
 	};

@@ -117,7 +117,10 @@ export function startProcess(
 	return { pid, stdin, stdout, stderr, exited, stop };
 }
 
-/** Runs a program in the user's terminal, where it may page or ask for a passphrase. A Ctrl+C meanwhile is its own. */
+/**
+ * Runs a program in the user's terminal, where it may page or ask for a passphrase. A Ctrl+C meanwhile is its own.
+ * @internal The published declarations must not need the types of execa.
+ */
 export async function runInTerminal(
 	program: string,
 	args: readonly string[],
