@@ -1,6 +1,6 @@
 // Whose trouble an error is: one task's, which fails while the others go on, or every task's, which ends the command.
 import { statfsSync } from 'node:fs';
-import { errorCode, errorMessage, explainError, isFuelError } from '../system/errors.ts';
+import { errorCode, errorMessage, explainError, FuelError, isFuelError } from '../system/errors.ts';
 import { type Ending, failed, interrupted, RunEnded } from './core/ending.ts';
 
 const machineCodes = /^(SQLITE_|(ENOSPC|EDQUOT|EFBIG|EROFS|EMFILE|ENOMEM)$)/;
@@ -19,9 +19,12 @@ export function endingOf(error: unknown, { signal, hasBegun, folders }: Circumst
 	// Git is ended too, if it hangs.
 	if (signal.aborted && (error === signal.reason || code === 'git')) return interrupted('Interrupted.');
 	if (error instanceof RunEnded) return error.ending;
-	const isShared = (isFuelError(error) && code !== 'git') || machineCodes.test(code) || folders.some(isNearlyFull);
+	const full = folders.find(isNearlyFull);
+	const isShared = (isFuelError(error) && code !== 'git') || machineCodes.test(code) || full !== undefined;
 	if (hasBegun && !isShared) return failed(errorMessage(explainError(error) ?? error));
-	return { ...interrupted(errorMessage(error)), fault: error };
+	const message = errorMessage(error);
+	const hint = `The disk of ${full} is nearly full. Free some space, and run the command again.`;
+	return { ...interrupted(message), fault: full && code === 'git' ? new FuelError(code, message, { hint }) : error };
 }
 
 function isNearlyFull(folder: string): boolean {
