@@ -1,7 +1,6 @@
 // The only change that Fuel makes to the user's checkout: a fast-forward that touches none of their work.
 import { existsSync, lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { explainError } from '../system/errors.ts';
 import { type Git, gitCause, literalPath } from '../system/git.ts';
 import { listSome } from '../system/words.ts';
 import { recordChild } from '../tracker/runs/locks.ts';
@@ -59,7 +58,7 @@ export async function advanceTarget(
 	// Git keeps a file that the index has as it will be.
 	if (arrived.length > 0) await git.run(['update-index', '--add', '--remove', '--', ...arrived]);
 	const { ok, signal, stderr } = await git.attempt(checkout === undefined ? fetch : merge, {
-		onSpawn: (pid) => recordIfPossible(db, pid),
+		onSpawn: (pid) => recordChild(db, pid, { mustFinish: true }),
 	});
 	if (ok) return undefined;
 	if (arrived.length > 0) await git.attempt(['reset', '--quiet', '--', ...arrived.map(literalPath)]);
@@ -72,15 +71,6 @@ export async function advanceTarget(
 	const remark = left.length > 0 ? ` Git left these half written, so restore them first: ${listSome(left)}.` : '';
 	const cause = signal ? `it was killed (${signal}). Delete .git/index.lock if it is still there.` : gitCause(stderr);
 	return `Git could not move ${branch}: ${cause}${remark}`;
-}
-
-// Git is running by now, and has to be seen to its end even on a full disk.
-function recordIfPossible(db: Database, pid: number): void {
-	try {
-		recordChild(db, pid, { mustFinish: true });
-	} catch (error) {
-		if (!explainError(error)) throw error;
-	}
 }
 
 /** Undoes what a failed fast-forward wrote to files that held none of the user's work. Gives those that still differ. */

@@ -1,5 +1,6 @@
 // What a Fuel process holds while it lives: its children, the landing lock and the spending of a consume.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { explainError } from '../../system/errors.ts';
 import { isAlive, markOf, ownMark } from '../../system/liveness.ts';
 import type { Database } from '../db/database.ts';
 
@@ -9,13 +10,18 @@ export interface Orphan {
 	mustFinish: boolean;
 }
 
+/** The child is running by now and has to be seen to its end, so a full disk is left for the next write to report. */
 export function recordChild(db: Database, pid: number, { mustFinish = false } = {}): void {
 	const mark = markOf(pid);
 	if (mark === undefined) return;
-	db.change(() => {
-		forgetEndedChildren(db);
-		db.run('INSERT OR REPLACE INTO children VALUES (?, ?, ?)', mark, ownMark(), Number(mustFinish));
-	});
+	try {
+		db.change(() => {
+			forgetEndedChildren(db);
+			db.run('INSERT OR REPLACE INTO children VALUES (?, ?, ?)', mark, ownMark(), Number(mustFinish));
+		});
+	} catch (error) {
+		if (!explainError(error)) throw error;
+	}
 }
 
 /** The children that have outlived their Fuel. */
