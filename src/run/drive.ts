@@ -9,7 +9,7 @@ import { RunStore } from '../tracker/runs/store.ts';
 import { proofFields } from '../tracker/work/proofs.ts';
 import { adviceFor } from '../tracker/work/readiness.ts';
 import { getTask, type Task, type TaskQuestion } from '../tracker/work/tasks.ts';
-import { checksLeadingBack } from '../workspace/survey.ts';
+import { checksLeadingBack } from '../workspace/dependencies/survey.ts';
 import { openJob } from '../workspace/job.ts';
 import type { Job } from '../workspace/workspace.ts';
 import { type Batch, branchOptions } from './batch.ts';

@@ -9,7 +9,7 @@ import { RunEnded, stopped } from './core/ending.ts';
 import type { TargetBranch } from './landing/target.ts';
 import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events/events.ts';
-import { inspectCheckout } from '../workspace/survey.ts';
+import { inspectCheckout } from '../workspace/dependencies/survey.ts';
 import type { Batch } from './batch.ts';
 import { hasCommit } from '../repository/history/contained.ts';
 import type { Repository } from '../repository/repository.ts';

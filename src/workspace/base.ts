@@ -16,11 +16,11 @@ import type { Install } from './ecosystems/ecosystem.ts';
 import { interpreterOf } from './ecosystems/python.ts';
 import type { GitLayouts } from './git/directories.ts';
 import { restoreSubmodules, type Submodule } from './git/submodules.ts';
-import type { Installer } from './installer.ts';
+import type { Installer } from './dependencies/installer.ts';
 import { noteLink } from './pool.ts';
-import { Repointer } from './repointer.ts';
-import { Supplier, type SupplierOptions } from './supplier.ts';
-import type { Survey } from './survey.ts';
+import { Repointer } from './dependencies/repointer.ts';
+import { Supplier, type SupplierOptions } from './dependencies/supplier.ts';
+import type { Survey } from './dependencies/survey.ts';
 import { removeTree } from './trees.ts';
 import type { JobOptions, Workspace } from './workspace.ts';
 

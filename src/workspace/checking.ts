@@ -6,7 +6,7 @@ import { BaseWorkspace, type WorkspaceOptions } from './base.ts';
 import type { CommandResult } from './commands.ts';
 import { writeTree } from './git/files.ts';
 import { commitHooks, hooksAmong, provideHooks } from './git/hooks.ts';
-import { explainFailure } from './missing.ts';
+import { explainFailure } from './diagnosis/missing.ts';
 import { makeFolder } from './trees.ts';
 import type { CheckWorkspace, CommitOrder, Explanation, HookedCommit, HookOrder } from './workspace.ts';
 

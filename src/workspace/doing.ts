@@ -6,7 +6,7 @@ import { BaseWorkspace, type WorkspaceOptions } from './base.ts';
 import type { Checkout } from './checkout.ts';
 import { describeFailure } from './commands.ts';
 import { kindOf } from './ecosystems/ecosystems.ts';
-import { offerInstaller } from './installer.ts';
+import { offerInstaller } from './dependencies/installer.ts';
 import type { DoWorkspace, Finding } from './workspace.ts';
 
 export class Doing extends BaseWorkspace implements DoWorkspace {

@@ -10,8 +10,8 @@ import { Checkout } from './checkout.ts';
 import { Doing, setAside } from './doing.ts';
 import { readGitLayouts } from './git/directories.ts';
 import { abandonedPools, clearSlot, removePool, returnSlot, takeSlot } from './pool.ts';
-import { readSource } from './stock.ts';
-import { inspectCheckout } from './survey.ts';
+import { readSource } from './dependencies/stock.ts';
+import { inspectCheckout } from './dependencies/survey.ts';
 import type { Job, JobOptions } from './workspace.ts';
 
 export async function openJob(given: JobOptions): Promise<Job> {

@@ -14,7 +14,7 @@ import { damaged, isDamage, restoreHint } from '../../tracker/db/damage.ts';
 import { planStandings } from '../../tracker/plans/drift.ts';
 import type { Tracker } from '../../tracker/tracker.ts';
 import { poolOf } from '../../workspace/pool.ts';
-import { inspectCheckout } from '../../workspace/survey.ts';
+import { inspectCheckout } from '../../workspace/dependencies/survey.ts';
 import { currentBranch, gitVersion, openRepository, requireIdentity } from '../../repository/repository.ts';
 
 export interface Health {

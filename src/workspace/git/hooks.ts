@@ -6,8 +6,8 @@ import { realPath } from '../../system/files.ts';
 import { findProgram } from '../../system/processes.ts';
 import type { Checkout } from '../checkout.ts';
 import { shellWord } from '../commands.ts';
-import { rewrite } from '../copies.ts';
-import type { Repointer } from '../repointer.ts';
+import { rewrite } from '../dependencies/copies.ts';
+import type { Repointer } from '../dependencies/repointer.ts';
 import { isLink } from '../trees.ts';
 
 /** Those that can refuse or change a commit. Any other would announce one that has not landed. */

@@ -1,8 +1,8 @@
 // `fuel-install`: the command by which a task asks Fuel, outside the sandbox, to install with the registries' tokens.
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { openShell } from '../sandbox/shell.ts';
-import { packagePath } from '../system/package.ts';
+import { openShell } from '../../sandbox/shell.ts';
+import { packagePath } from '../../system/package.ts';
 
 export interface Installer {
 	/** The folder for PATH. */

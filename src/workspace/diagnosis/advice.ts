@@ -2,16 +2,16 @@
 import { statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { stringify } from 'yaml';
-import type { Addition } from '../project/config/additions.ts';
-import { usualCommands } from '../project/detect-commands.ts';
-import { isSecretFile } from '../project/secrets.ts';
-import type { Repository } from '../repository/repository.ts';
-import { consequenceOf } from '../sandbox/denials.ts';
-import { textOf } from '../sandbox/policy/registries.ts';
-import { listFolder } from '../system/files.ts';
-import { listSome } from '../system/words.ts';
-import { kindOf } from './ecosystems/ecosystems.ts';
-import { isBuiltName } from './survey.ts';
+import type { Addition } from '../../project/config/additions.ts';
+import { usualCommands } from '../../project/detect-commands.ts';
+import { isSecretFile } from '../../project/secrets.ts';
+import type { Repository } from '../../repository/repository.ts';
+import { consequenceOf } from '../../sandbox/denials.ts';
+import { textOf } from '../../sandbox/policy/registries.ts';
+import { listFolder } from '../../system/files.ts';
+import { listSome } from '../../system/words.ts';
+import { kindOf } from '../ecosystems/ecosystems.ts';
+import { isBuiltName } from '../dependencies/survey.ts';
 
 const maxFiles = 8;
 

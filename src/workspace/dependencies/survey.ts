@@ -1,17 +1,17 @@
 // What the user's checkout has beside its commits, and a workspace needs too.
 import { existsSync, readlinkSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import type { Config } from '../project/config/schema.ts';
-import { isInside } from '../project/project.ts';
-import type { Repository } from '../repository/repository.ts';
-import { readIfPresent, realPath } from '../system/files.ts';
-import { listSome } from '../system/words.ts';
-import { cmake } from './ecosystems/cmake.ts';
-import { buildsIn, ecosystemOf, installedBy, kindOf } from './ecosystems/ecosystems.ts';
-import { findPython, outerVenv } from './ecosystems/python.ts';
-import { listFiles } from './git/files.ts';
-import { poolsFolder } from './pool.ts';
-import { isReadable, walk } from './trees.ts';
+import type { Config } from '../../project/config/schema.ts';
+import { isInside } from '../../project/project.ts';
+import type { Repository } from '../../repository/repository.ts';
+import { readIfPresent, realPath } from '../../system/files.ts';
+import { listSome } from '../../system/words.ts';
+import { cmake } from '../ecosystems/cmake.ts';
+import { buildsIn, ecosystemOf, installedBy, kindOf } from '../ecosystems/ecosystems.ts';
+import { findPython, outerVenv } from '../ecosystems/python.ts';
+import { listFiles } from '../git/files.ts';
+import { poolsFolder } from '../pool.ts';
+import { isReadable, walk } from '../trees.ts';
 
 export interface Supply {
 	/** Of `workspace.link`, a file or a folder that leads back into the checkout is a `copy`. Any other is a `link`. */

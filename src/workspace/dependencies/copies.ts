@@ -16,12 +16,12 @@ import {
 	writeFileSync,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isInside } from '../project/project.ts';
-import { isFetchedSource } from './ecosystems/cmake.ts';
-import { ecosystemOf } from './ecosystems/ecosystems.ts';
+import { isInside } from '../../project/project.ts';
+import { isFetchedSource } from '../ecosystems/cmake.ts';
+import { ecosystemOf } from '../ecosystems/ecosystems.ts';
 import type { Repointer } from './repointer.ts';
 import type { Supply } from './survey.ts';
-import { copyTree, isDirect, removeTree, type Shell, walk } from './trees.ts';
+import { copyTree, isDirect, removeTree, type Shell, walk } from '../trees.ts';
 
 const largestRewritten = 1 << 22;
 // Before any source file, so that the first build makes everything.

@@ -2,8 +2,8 @@
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
-import { readIfPresent, writeFileAtomic } from '../system/files.ts';
-import { type Manifests, readManifests, recordOf } from './ecosystems/ecosystems.ts';
+import { readIfPresent, writeFileAtomic } from '../../system/files.ts';
+import { type Manifests, readManifests, recordOf } from '../ecosystems/ecosystems.ts';
 import type { Survey } from './survey.ts';
 
 const texts = z.array(z.string());

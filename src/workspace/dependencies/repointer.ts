@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, relative } from 'node:path';
-import { isInside } from '../project/project.ts';
-import { realPath } from '../system/files.ts';
+import { isInside } from '../../project/project.ts';
+import { realPath } from '../../system/files.ts';
 import type { Survey } from './survey.ts';
 
 /** Turns the user's paths into a workspace's. */

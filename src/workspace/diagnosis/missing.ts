@@ -1,22 +1,22 @@
 // Finds all that a workspace lacks when the project's checks fail on a commit, and the settings that would give it.
 import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
-import type { Addition } from '../project/config/additions.ts';
-import { isInside } from '../project/project.ts';
-import { type Denial, distinct } from '../sandbox/denials.ts';
-import { listeningPorts } from '../sandbox/network.ts';
-import { textOf } from '../sandbox/policy/registries.ts';
-import { holdsSecret } from '../sandbox/policy/variables.ts';
-import { realPath } from '../system/files.ts';
-import { listSome } from '../system/words.ts';
+import type { Addition } from '../../project/config/additions.ts';
+import { isInside } from '../../project/project.ts';
+import { type Denial, distinct } from '../../sandbox/denials.ts';
+import { listeningPorts } from '../../sandbox/network.ts';
+import { textOf } from '../../sandbox/policy/registries.ts';
+import { holdsSecret } from '../../sandbox/policy/variables.ts';
+import { realPath } from '../../system/files.ts';
+import { listSome } from '../../system/words.ts';
 import { adviceOn, describeAdditions } from './advice.ts';
-import type { BaseWorkspace } from './base.ts';
-import { type CommandResult, shellWord } from './commands.ts';
-import { provide } from './copies.ts';
-import { kindOf } from './ecosystems/ecosystems.ts';
-import { isBuiltName, suppliesAt } from './survey.ts';
-import { isDirect, isPresent, removeTree, sizeOf } from './trees.ts';
-import type { Explanation } from './workspace.ts';
+import type { BaseWorkspace } from '../base.ts';
+import { type CommandResult, shellWord } from '../commands.ts';
+import { provide } from '../dependencies/copies.ts';
+import { kindOf } from '../ecosystems/ecosystems.ts';
+import { isBuiltName, suppliesAt } from '../dependencies/survey.ts';
+import { isDirect, isPresent, removeTree, sizeOf } from '../trees.ts';
+import type { Explanation } from '../workspace.ts';
 
 interface Trial {
 	passed: boolean;

@@ -1,10 +1,10 @@
 // Keeps what git does not hold in step with the commit that a workspace is at: copies, installs, links and `setup`.
 import { lstatSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Checkout } from './checkout.ts';
-import { type CommandResult, describeFailure } from './commands.ts';
+import type { Checkout } from '../checkout.ts';
+import { type CommandResult, describeFailure } from '../commands.ts';
 import { provide } from './copies.ts';
-import type { Install } from './ecosystems/ecosystem.ts';
+import type { Install } from '../ecosystems/ecosystem.ts';
 import {
 	buildsIn,
 	differing,
@@ -15,13 +15,13 @@ import {
 	type Manifests,
 	readManifests,
 	recordOf,
-} from './ecosystems/ecosystems.ts';
-import { outerVenv } from './ecosystems/python.ts';
+} from '../ecosystems/ecosystems.ts';
+import { outerVenv } from '../ecosystems/python.ts';
 import type { Repointer } from './repointer.ts';
 import { emptyStock, readStock, type Stock, writeStock } from './stock.ts';
 import type { Supply } from './survey.ts';
-import { isDirect, isPresent, removeTree } from './trees.ts';
-import type { JobOptions } from './workspace.ts';
+import { isDirect, isPresent, removeTree } from '../trees.ts';
+import type { JobOptions } from '../workspace.ts';
 
 export interface SupplierOptions extends Pick<JobOptions, 'config' | 'emit' | 'env' | 'onSpawn'> {
 	checkout: Checkout;
