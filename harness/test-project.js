@@ -19,6 +19,7 @@ import { delimiter, dirname, join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { startScriptedApi } from './scripted-api.js';
+import { needsOwnProcess, runWarm } from './warm-fuel.js';
 
 const claudeManifest = createRequire(import.meta.url).resolve('@anthropic-ai/claude-code/package.json');
 
@@ -34,6 +35,8 @@ export class TestProject {
 	/** How Fuel is started, and as whom. */
 	command = [process.execPath, fuelBin];
 	user = {};
+	/** Whether `fuel` reuses a process. `start` never does. */
+	isWarm = false;
 
 	/** `files` maps paths to contents. They are the first commit, unless `git` is false. */
 	constructor(files = { 'README.md': '# Example\n' }, { git = true } = {}) {
@@ -146,8 +149,15 @@ export class TestProject {
 
 	/** Runs Fuel to its end: `fuel('add', 'Title')`, or with a last argument `{input, env, cwd}`. */
 	fuel(...args) {
-		const running = this.start(...args);
-		running.child.stdin.end(typeof args.at(-1) === 'object' ? args.at(-1).input : undefined);
+		const { input, env: more, cwd = this.root } = typeof args.at(-1) === 'object' ? args.pop() : {};
+		const env = Object.fromEntries(Object.entries({ ...this.env, ...more }).filter(([, value]) => value !== undefined));
+		if (this.isWarm && !needsOwnProcess(env)) {
+			const { result, stop } = runWarm(fuelBin, { args: args.map(String), cwd, env, input });
+			this.defer(stop);
+			return result;
+		}
+		const running = this.start(...args, { env: more, cwd });
+		running.child.stdin.end(input);
 		return running.result;
 	}
 

@@ -74,6 +74,7 @@ const others = await Promise.all([
 		outdir: 'dist/lib',
 		format: 'esm',
 		splitting: true,
+		plugins: [dropZodLocales()],
 		banner: {
 			js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
 		},
@@ -162,5 +163,13 @@ function deferMarkdownIt() {
 			plugin.onResolve({ filter: /./, namespace: 'deferred' }, ({ path }) => ({ path, external: true }));
 			plugin.onLoad({ filter: /./, namespace: 'deferred' }, () => ({ contents }));
 		},
+	};
+}
+
+/** The MCP SDK keeps all of zod alive, and every command would compile its messages in fifty languages. */
+function dropZodLocales() {
+	return {
+		name: 'drop-zod-locales',
+		setup: (plugin) => plugin.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({ contents: 'export {};' })),
 	};
 }

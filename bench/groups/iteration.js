@@ -29,9 +29,10 @@ export async function measure(bench) {
 		'.fuel/config.yaml': JSON.stringify({ agents: { instant: settings }, routing: { default: 'instant' } }),
 		'.fuel/plans/draft-work.md': planText('Work', 3 * (rounds.rounds + rounds.warmUps) + 3, () => []),
 	});
-	await timed(repo, fuel('accept-plan'));
 	// Straight into a pack, as in a clone. Git would pack loose objects in the background, while the clock runs.
 	repo.git('-c', 'core.bigFileThreshold=1', 'add', '-A');
+	repo.commit('Files');
+	await timed(repo, fuel('accept-plan'));
 	repo.commit('Plan');
 
 	const firstTask = async () => {

@@ -83,19 +83,14 @@ export const open = command({
 });
 
 /** One word is a command line, and several are a program with its arguments. Gives the exit code. */
-async function runThere(
-	{ root, env }: Workspace,
-	words: string[],
-	json: boolean,
-	cancelSignal: AbortSignal,
-): Promise<number> {
+async function runThere({ root, env }: Workspace, words: string[], json: boolean, stop: AbortSignal): Promise<number> {
 	const line = words.length === 1 ? words : ['exec "$@"', 'fuel', ...words];
 	const [program, args] = words.length === 0 ? [env.SHELL || '/bin/sh', []] : ['/bin/sh', ['-c', ...line]];
 	const { exitCode, signal } = await runInTerminal(program, args, {
 		cwd: root,
 		env: { ...env, PWD: root },
 		stdio: json ? ['inherit', 2, 'inherit'] : 'inherit',
-		cancelSignal,
+		signal: stop,
 	});
 	if (exitCode === undefined && !signal) note(`${cleanLine(program)} could not be started.`);
 	return exitCode ?? (signal ? 128 + Number(Reflect.get(constants.signals, signal)) : 127);

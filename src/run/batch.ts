@@ -39,6 +39,7 @@ export interface Batch {
 	readonly signal: AbortSignal;
 	readonly redact: Redact;
 	readonly emit: (event: RunEvent) => void;
+	readonly warnOnce: (message: string) => void;
 }
 
 export function branchOptions({ config, options, emit }: Batch): BranchOptions {

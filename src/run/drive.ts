@@ -101,12 +101,11 @@ class Driver {
 		const target = await this.findTarget();
 		await requireBlockersIn(db, repository, store.taskId, target);
 		await this.report(await branch.adopt(this.progress.work, target));
-		for (const message of checksLeadingBack(this.task.verify, repository.git.cwd))
-			batch.emit({ type: 'warning', message });
 		const emit = (event: TaskEvent): void => this.emit(event);
 		const env = { ...batch.env, [runVariable]: store.id };
 		const job = await openJob({ repository, config, env, redact, emit, onSpawn: (pid) => store.noteChild(pid) });
 		this.job = job;
+		[...job.warnings, ...checksLeadingBack(this.task.verify, repository.git.cwd)].forEach(batch.warnOnce);
 		const endingNow = (): Ending | undefined => {
 			const facts = this.facts();
 			return lostClaim(facts) ?? outOfBudget(this.progress, facts, 'step');
@@ -216,7 +215,11 @@ class Driver {
 			this.overtaken++;
 			this.leaveQueue();
 		}
-		const message = result.type === 'landed' ? undefined : await this.branch.publish(progress.work.tip);
+		const { tip } = progress.work;
+		// The branch has the same files already, and is about to be deleted.
+		const isLanding =
+			!ending && progress.next === 'land' && progress.committed === tip && progress.checked?.tip === tip;
+		const message = result.type === 'landed' || isLanding ? undefined : await this.branch.publish(tip);
 		if (message) batch.emit({ type: 'warning', message });
 	}
 
@@ -230,7 +233,7 @@ class Driver {
 	private findTarget(): Promise<TargetBranch> {
 		const { db, repository } = this.batch;
 		const restore = (): Promise<void> => restoreEpicBranch(db, repository, this.task.id, branchOptions(this.batch));
-		return findTarget(repository, this.progress.target, restore);
+		return findTarget(repository, this.progress.target, this.branch.name, restore);
 	}
 
 	private endingOf(error: unknown): Ending {

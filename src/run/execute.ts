@@ -51,6 +51,7 @@ export async function execute(run: Run, action: Action, progress: Progress, fact
 
 async function checkBase({ batch, store, job }: Run, progress: Progress, { task }: Facts): Promise<Result> {
 	const { target, work, baseline, failingOnBase } = progress;
+	job.doing.preload(work.tip, batch.signal);
 	const failures = await batch.baselines.failuresOn(job.checking, target, work.base, batch.signal);
 	const findings = failures
 		.filter(({ command }) => !failingOnBase.includes(command))

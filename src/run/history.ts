@@ -21,13 +21,12 @@ import { closeIfMerged } from './merged-by-hand.ts';
 // For clocks that differ.
 const leewayMs = 7 * 24 * 3600 * 1000;
 
-/** Gives the function to call before a task is chosen. It reads the log only when something has moved, and says each thing once. */
+/** Gives the function to call before a task is chosen. It reads the log only when something has moved. */
 export function watchHistory(
 	db: Database,
 	open: () => Promise<Repository>,
 	warn: (message: string) => void,
 ): () => Promise<void> {
-	const said = new Set<string>();
 	let seen = '';
 	return async () => {
 		const work = [soughtWork(db), runsWithStatus(db, 'review').map(({ id }) => id)];
@@ -36,8 +35,7 @@ export function watchHistory(
 		const now = JSON.stringify([work, (await repository.git.attempt(['rev-parse', 'HEAD', '--branches'])).stdout]);
 		if (now === seen) return;
 		seen = now;
-		const messages = [...(await closeIfMerged(db, repository)), ...(await passedOver(db, repository))];
-		for (const message of messages) if (!said.has(message) && said.add(message)) warn(message);
+		[...(await closeIfMerged(db, repository)), ...(await passedOver(db, repository))].forEach(warn);
 	};
 }
 

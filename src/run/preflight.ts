@@ -9,7 +9,6 @@ import { RunEnded, stopped } from './core/ending.ts';
 import type { TargetBranch } from './landing/target.ts';
 import { agentProblem } from './steps/ask.ts';
 import type { AgentInUse } from './events/events.ts';
-import { inspectCheckout } from '../workspace/dependencies/survey.ts';
 import type { Batch } from './batch.ts';
 import { hasCommit } from '../repository/history/contained.ts';
 import type { Repository } from '../repository/repository.ts';
@@ -23,21 +22,6 @@ export function inspectAgents({ config, options, db, env }: Batch): Promise<Agen
 		return { name, program, payer, reports_cost: agent.reportsCost };
 	});
 	return Promise.all(inspections);
-}
-
-export async function setupWarnings(
-	{ config, repository, env }: Batch,
-	agents: readonly AgentInUse[],
-): Promise<string[]> {
-	return [
-		...agents
-			.filter(({ reports_cost }) => !reports_cost)
-			.map(
-				({ name }) =>
-					`${name} does not report its cost, so the dollar budget can't be enforced for it. Iterations and minutes still hold.`,
-			),
-		...(await inspectCheckout(repository, config, env)).warnings,
-	];
 }
 
 export async function requireBlockersIn(

@@ -19,7 +19,7 @@ import type { RunEvent, Totals } from './events/events.ts';
 import { watchHistory } from './history.ts';
 import { closeIfMerged } from './merged-by-hand.ts';
 import { Notifier } from './events/notify.ts';
-import { inspectAgents, setupWarnings } from './preflight.ts';
+import { inspectAgents } from './preflight.ts';
 import { requireSandbox } from '../sandbox/availability.ts';
 import { removeOldSetup } from '../repository/old-setup.ts';
 import type { LandCommit } from '../repository/upkeep.ts';
@@ -69,6 +69,7 @@ export class Runner {
 	private readonly options: RunnerOptions;
 	private readonly tracker: Tracker;
 	private readonly listeners = new Set<(event: RunEvent) => void>();
+	private readonly warned = new Set<string>();
 	private current = idleState;
 	private notifier: Notifier | undefined;
 	private halt = new AbortController();
@@ -177,6 +178,11 @@ export class Runner {
 		if (event.type !== 'finished' || this.options.callsAtEnd !== false) this.notifier?.hear(event, this.current.totals);
 	};
 
+	private readonly warnOnce = (message: string): void => {
+		if (!this.warned.has(message)) this.emit({ type: 'warning', message });
+		this.warned.add(message);
+	};
+
 	private change(work: (db: Database) => void): void {
 		refuseInsideRun('tell', this.options.env, this.options.cwd);
 		this.tracker.use(work);
@@ -193,6 +199,7 @@ export class Runner {
 		let db = this.tracker.open({ create: isWatching });
 		this.current = { ...idleState, status: 'running' };
 		this.halt = new AbortController();
+		this.warned.clear();
 		try {
 			const config = withLimits(loadConfig(db.project, env), this.options);
 			const warn = (message: string): void =>
@@ -231,7 +238,7 @@ export class Runner {
 		if (this.options.branch !== undefined) nameBranch(db, this.options.branch, epicId, next());
 		let opening: Promise<Repository> | undefined;
 		const open = (): Promise<Repository> => (opening ??= openRepository(db.project, this.options.env));
-		const lookAtHistory = watchHistory(db, open, (message) => emit({ type: 'warning', message }));
+		const lookAtHistory = watchHistory(db, open, this.warnOnce);
 		await lookAtHistory();
 		const isIdle = single?.taskId ? !findTask(db, single.taskId).ready : !watch && candidates(db, epicId).length === 0;
 		if (isIdle && epicsWithNews(db).length > 0)
@@ -253,7 +260,10 @@ export class Runner {
 		);
 		const agents = await inspectAgents(batch);
 		emit({ type: 'started', branch: target, jobs, agents, budget: config.budget });
-		for (const message of await setupWarnings(batch, agents)) emit({ type: 'warning', message });
+		for (const { name } of agents.filter(({ reports_cost }) => !reports_cost))
+			this.warnOnce(
+				`${name} does not report its cost, so the dollar budget can't be enforced for it. Iterations and minutes still hold.`,
+			);
 		// An ending gives one next step, and that of a task or an epic is the more exact.
 		let hasAdvised = false;
 		const epicIds = new Set<string>();
@@ -303,6 +313,7 @@ export class Runner {
 			signal: this.halt.signal,
 			redact: keyRedactor(repository.root, config, env),
 			emit: this.emit,
+			warnOnce: this.warnOnce,
 		};
 	}
 }

@@ -99,6 +99,7 @@ class Step {
 					ask: (input) => this.ask('do', input),
 				});
 			case 'check':
+				job.doing.preload(progress.work.tip, batch.signal);
 				return checkStep(progress, facts, {
 					git,
 					workspace: job.checking,
@@ -159,23 +160,21 @@ class Step {
 	private lineTo<Role extends StepRole>(role: Role): AgentLine<Role> {
 		const { store, job, batch, meter, emit } = this.run;
 		const { context, number, dir, access } = this;
+		const { files } = this.facts.task;
 		const asked: Asked = {
 			...this.agent,
 			role,
 			advice: () => adviceIn(store.messages()).map(batch.redact),
 			onTold: (text) => emit({ type: 'told', text }),
-			setup: async () => {
-				const notebooks = role === 'do' ? await job.doing.git.fields(['ls-files', '-z', '--', '*.ipynb']) : [];
-				return {
-					access,
-					cwd: job.doing.root,
-					sandbox: job.doing.sandbox,
-					env: job.doing.env,
-					links: batch.config.workspace.link,
-					checkout: batch.repository.root,
-					files: role === 'do' ? this.facts.task.files : [],
-					hasNotebooks: [...notebooks, ...this.facts.task.files].some((path) => path.endsWith('.ipynb')),
-				};
+			setup: {
+				access,
+				cwd: job.doing.root,
+				sandbox: job.doing.sandbox,
+				env: job.doing.env,
+				links: batch.config.workspace.link,
+				checkout: batch.repository.root,
+				files: role === 'do' ? files : [],
+				hasNotebooks: job.doing.hasNotebooks || files.some((path) => path.endsWith('.ipynb')),
 			},
 		};
 		const send: AgentLine['send'] = async (input, signal) => {

@@ -80,7 +80,11 @@ async function send(
 	{ remote, branch }: Push,
 	{ repository, env, hasTerminal }: PushOptions,
 ): Promise<void> {
-	const place = { cwd: repository.git.cwd, env: withoutGitPlace(env), stdio: ['inherit', 2, 'inherit'] } as const;
+	const place = {
+		cwd: repository.git.cwd,
+		env: withoutGitPlace(env),
+		stdio: ['inherit' as const, 2, 'inherit' as const],
+	};
 	const { ok, stderr } = hasTerminal
 		? { ok: (await runInTerminal(gitProgram(env), [...hooksFrom(devNull), ...args], place)).exitCode === 0, stderr: '' }
 		: await repository.git.attempt(args);

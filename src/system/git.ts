@@ -12,6 +12,12 @@ export interface GitResult {
 	stderr: string;
 }
 
+export interface Branch {
+	commit: string;
+	/** The checkout that is on it. */
+	checkout: string | undefined;
+}
+
 interface GitOptions {
 	input?: string;
 	/** Additions. */
@@ -167,12 +173,20 @@ export class Git {
 		return ok ? stdout : undefined;
 	}
 
-	/** Where a branch stands, and the checkout that is on it, if any. */
-	async branch(name: string): Promise<{ commit: string; checkout: string | undefined } | undefined> {
-		const ref = `refs/heads/${name}`;
-		const output = await this.run(['for-each-ref', '--format=%(refname)%00%(objectname)%00%(worktreepath)', ref]);
-		const [found, commit = '', checkout] = output.split('\0');
-		return found === ref ? { commit, checkout: checkout || undefined } : undefined;
+	async branch(name: string): Promise<Branch | undefined> {
+		return (await this.branches(name))[0];
+	}
+
+	/** As they stand at one moment, in the order of the names. */
+	async branches(...names: string[]): Promise<(Branch | undefined)[]> {
+		const refs = names.map((name) => `refs/heads/${name}`);
+		const format = '--format=%00%(refname)%00%(objectname)%00%(worktreepath)%00';
+		const fields = (await this.run(['for-each-ref', format, ...refs])).split('\0');
+		return refs.map((ref) => {
+			const at = fields.indexOf(ref);
+			const [commit = '', checkout] = fields.slice(at + 1);
+			return at < 0 ? undefined : { commit, checkout: checkout || undefined };
+		});
 	}
 }
 

@@ -1,10 +1,12 @@
-import { spawn } from 'node:child_process';
-import type { Readable, Writable } from 'node:stream';
-import { execa, type Options } from 'execa';
+import { type ChildProcess, type SpawnOptions, spawn } from 'node:child_process';
+import { PassThrough, type Readable, type Writable } from 'node:stream';
+import { errorCode, errorMessage } from './errors.ts';
 
 export { findProgram } from './find-program.ts';
 
 const graceMs = 3000;
+const guarded = new Set<number>();
+let guard: ChildProcess | undefined;
 
 // Past `ulimit -f` a write fails with an error that Fuel can word. Left alone, signal-exit would end it by this signal.
 process.on('SIGXFSZ', () => undefined);
@@ -31,7 +33,7 @@ interface StartOptions {
 	cwd: string;
 	/** The whole environment. */
 	env: NodeJS.ProcessEnv;
-	/** For a command line that the user wrote, such as a verify command. */
+	/** For a command line that the user wrote. */
 	shell?: boolean;
 	/** Neither Fuel's exit nor its own ends its group: for git, which must not be cut short. */
 	isLeftAlone?: boolean;
@@ -80,35 +82,22 @@ export function startProcess(
 	args: readonly string[],
 	{ cwd, env, shell = false, isLeftAlone = false, onSpawn, onExit }: StartOptions,
 ): Child {
-	const child = execa(program, args, {
-		cwd,
-		env,
-		shell,
-		extendEnv: false,
-		detached: true,
-		buffer: false,
-		reject: false,
-	});
-	const { pid, stdin, stdout, stderr } = child;
+	const { child, ended } = launch(program, args, { cwd, env, shell, detached: true });
+	// One that did not start may have no pipes.
+	const [stdin, stdout, stderr] = [child?.stdin ?? closed(), child?.stdout ?? closed(), child?.stderr ?? closed()];
+	const pid = child?.pid;
 	const forget = isLeftAlone || pid === undefined ? undefined : endWithFuel(pid);
 	// A write to a child that has died shows as its exit.
 	stdin.on('error', () => undefined);
-	child.once('exit', () => {
+	child?.once('exit', () => {
 		if (!isLeftAlone) signalGroup(pid, 'SIGKILL');
 		onExit?.();
 		// A daemon that left the group may hold the pipes open.
 		setTimeout(() => [stdout, stderr].map((stream) => stream.destroy()), graceMs).unref();
 	});
-	const exited = child.then((result): Exit => {
-		forget?.();
-		return {
-			exitCode: result.exitCode,
-			signal: result.signal,
-			startError: pid === undefined ? (result.code ?? result.shortMessage) : undefined,
-		};
-	});
+	const exited = ended.finally(forget);
 	const stop = async (): Promise<Exit> => {
-		const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
+		const isRunning = (): boolean => child?.exitCode === null && child.signalCode === null;
 		if (isRunning()) signalGroup(pid, 'SIGTERM');
 		const timer = setTimeout(() => isRunning() && signalGroup(pid, 'SIGKILL'), graceMs);
 		return exited.finally(() => clearTimeout(timer));
@@ -117,35 +106,74 @@ export function startProcess(
 	return { pid, stdin, stdout, stderr, exited, stop };
 }
 
-/**
- * Runs a program in the user's terminal, where it may page or ask for a passphrase. A Ctrl+C meanwhile is its own.
- * @internal The published declarations must not need the types of execa.
- */
+/** Runs a program in the user's terminal, where it may page or ask for a passphrase. A Ctrl+C meanwhile is its own. */
 export async function runInTerminal(
 	program: string,
 	args: readonly string[],
-	{ stdio = 'inherit', ...given }: Pick<StartOptions, 'cwd' | 'env'> & Pick<Options, 'stdio' | 'cancelSignal'>,
+	options: Pick<StartOptions, 'cwd' | 'env'> & Pick<SpawnOptions, 'stdio' | 'signal'>,
 ): Promise<Pick<Finished, 'exitCode' | 'signal' | 'stdout'>> {
 	const stay = (): void => undefined;
 	process.on('SIGINT', stay);
-	const { exitCode, signal, stdout } = await execa(program, args, { ...given, stdio, extendEnv: false, reject: false });
+	const { child, ended } = launch(program, args, { stdio: 'inherit', ...options });
+	let stdout = '';
+	child?.stdout?.setEncoding('utf8').on('data', (text: string) => (stdout += text));
+	const { exitCode, signal } = await ended;
 	process.off('SIGINT', stay);
-	return { exitCode, signal, stdout: String(stdout ?? '') };
+	return { exitCode, signal, stdout: stdout.trimEnd() };
+}
+
+/** Node throws for some programs that cannot start, and emits an error for others. Here both are an `Exit`. */
+function launch(
+	program: string,
+	args: readonly string[],
+	options: SpawnOptions,
+): { child?: ChildProcess; ended: Promise<Exit> } {
+	const unstarted = (error: unknown): Exit => ({
+		exitCode: undefined,
+		signal: undefined,
+		startError: errorCode(error) ?? errorMessage(error),
+	});
+	try {
+		const child = spawn(program, args, options);
+		const ended = new Promise<Exit>((resolve) => {
+			child.on('error', (error) => child.pid === undefined && resolve(unstarted(error)));
+			child.on('close', (code, signal) =>
+				resolve({ exitCode: code ?? undefined, signal: signal ?? undefined, startError: undefined }),
+			);
+		});
+		return { child, ended };
+	} catch (error) {
+		return { ended: Promise.resolve(unstarted(error)) };
+	}
+}
+
+function closed(): PassThrough {
+	return new PassThrough().end();
 }
 
 /** Ends a group when Fuel ends, also by SIGKILL. Gives the function that calls this off. */
 function endWithFuel(pid: number): () => void {
-	// The system closes this shell's input however Fuel ends.
-	const script = `read -r _ || { kill -TERM -${pid} && sleep ${graceMs / 1000} && kill -KILL -${pid}; }`;
-	const guard = spawn('/bin/sh', ['-c', script], {
+	const tell = (): void => void guard?.stdin?.write(`${[...guarded].map((group) => `-${group}`).join(' ')}\n`);
+	guard ??= startGuard();
+	guarded.add(pid);
+	tell();
+	return () => guarded.delete(pid) && tell();
+}
+
+/** A shell that is told the groups, and ends them when the system closes its input, as it does however Fuel ends. */
+function startGuard(): ChildProcess | undefined {
+	const end = `kill -TERM $groups; sleep ${graceMs / 1000}; kill -KILL $groups`;
+	const script = `while read -r line; do groups=$line; done; [ -z "$groups" ] || { ${end}; }`;
+	const { child, ended } = launch('/bin/sh', ['-c', script], {
 		cwd: '/',
 		env: { PATH: '/usr/bin:/bin' },
 		detached: true,
 		stdio: ['pipe', 'ignore', 'ignore'],
 	});
-	for (const emitter of [guard, guard.stdin]) emitter.on('error', () => undefined);
-	guard.unref();
-	return () => void guard.stdin.end('\n');
+	void ended.then(() => (guard = undefined));
+	child?.stdin?.on('error', () => undefined);
+	child?.unref();
+	return child;
 }
 
 export function signalGroup(pid: number | undefined, signal: 'SIGTERM' | 'SIGKILL'): void {

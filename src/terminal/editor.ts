@@ -13,12 +13,11 @@ export async function openInEditor(path: string): Promise<void> {
 		throw new FuelError('no_editor', `The editor "${command}" was not found.`, {
 			hint: 'Set VISUAL or EDITOR, or edit the plan file in any editor, and Fuel will pick up the change.',
 		});
-	// Piped input and output belong to the conversation.
-	const stdio = [isTerminal('stdin') ? 'inherit' : 'ignore', isTerminal() ? 'inherit' : 2, 'inherit'] as const;
 	const { exitCode, signal } = await runInTerminal(program, [...words.slice(1), path], {
 		cwd: '.',
 		env: process.env,
-		stdio,
+		// Piped input and output belong to the conversation.
+		stdio: [isTerminal('stdin') ? 'inherit' : 'ignore', isTerminal() ? 'inherit' : 2, 'inherit'],
 	});
 	if (exitCode !== 0)
 		throw new FuelError('editor_failed', `The editor ended with ${signal ?? `exit code ${exitCode}`}.`, {

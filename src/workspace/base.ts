@@ -79,7 +79,7 @@ export abstract class BaseWorkspace implements Workspace {
 			supplies: survey.supplies,
 			isFrozen: name === 'check',
 			reset: (commit, kept) => this.reset(commit, kept),
-			untracked: async () => [...(await checkout.files()).untracked, ...(await this.submodules()).flatMap(filesOf)],
+			untracked: async () => [...(await checkout.git.untracked()), ...(await this.submodules()).flatMap(filesOf)],
 			run: (command, signal) => this.run(command, signal),
 			install: (install, signal) => this.runInstaller(install, signal),
 		});
@@ -97,12 +97,18 @@ export abstract class BaseWorkspace implements Workspace {
 
 	async prepare(commit: string, signal: AbortSignal): Promise<CommandResult | undefined> {
 		const { checkout } = this;
-		await this.open(signal);
-		if (commit === checkout.head && !checkout.isTouched) return undefined;
+		await this.takeFiles(commit, signal);
+		if (!checkout.isTouched) return undefined;
 		const failure = await this.supplier.prepare(commit, signal, commit === this.ownWork);
 		this.ownWork = '';
 		checkout.isTouched = failure !== undefined;
 		return failure;
+	}
+
+	/** Gives it the files of that commit, unless it has them. */
+	protected async takeFiles(commit: string, signal: AbortSignal): Promise<void> {
+		await this.open(signal);
+		if (commit !== this.checkout.head || this.checkout.isTouched) await this.supplier.checkOut(commit);
 	}
 
 	enter(): string {
@@ -121,7 +127,7 @@ export abstract class BaseWorkspace implements Workspace {
 		symlinkSync(this.checkout.tree, link);
 	}
 
-	close(): void {
+	async close(): Promise<void> {
 		this.showAt(undefined);
 		this.installer?.close();
 	}
@@ -223,13 +229,12 @@ export abstract class BaseWorkspace implements Workspace {
 		return fetched;
 	}
 
-	protected async reset(commit: string, kept: readonly string[]): Promise<string[]> {
+	protected async reset(commit: string, kept: readonly string[]): Promise<void> {
 		const { checkout } = this;
 		const isNew = !existsSync(checkout.tree);
 		if (isNew) this.emit({ type: 'activity', text: 'Checking out the files of a new workspace' });
-		let tracked: string[];
 		try {
-			tracked = await checkout.reset(commit, kept, isNew ? this.options.onSpawn : undefined);
+			await checkout.reset(commit, kept, isNew ? this.options.onSpawn : undefined);
 		} catch (error) {
 			// Its index may be damaged or another repository's, or a task may have left files that git can't remove.
 			if (isNew || this.signal?.aborted || errorCode(error) !== 'git') throw error;
@@ -240,7 +245,6 @@ export abstract class BaseWorkspace implements Workspace {
 		const isKept = (path: string): boolean => kept.some((each) => `${path}/`.startsWith(`${each}/`));
 		for (const path of (await this.submodules()).flatMap(filesOf))
 			if (!isKept(path)) await removeTree(join(checkout.tree, path));
-		return tracked;
 	}
 }
 

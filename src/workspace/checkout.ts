@@ -3,10 +3,10 @@ import { cpSync, existsSync, mkdirSync, rmSync, statSync, writeFileSync } from '
 import { dirname, join, resolve } from 'node:path';
 import type { Repository } from '../repository/repository.ts';
 import { readIfPresent } from '../system/files.ts';
-import type { Git } from '../system/git.ts';
-import { buildsIn, kindOf } from './ecosystems/ecosystems.ts';
+import { type Git, isGarbled } from '../system/git.ts';
+import { buildsIn, isManifest, kindOf } from './ecosystems/ecosystems.ts';
 import { type GitLayouts, writeGitDirectory } from './git/directories.ts';
-import { type Files, ignoresCase, listFiles, removeUntracked, snapshot } from './git/files.ts';
+import { ignoresCase, listFiles, removeUntracked, snapshot } from './git/files.ts';
 import { isDirect, isLink, makeFolder, removeTree } from './trees.ts';
 
 export class Checkout {
@@ -22,6 +22,8 @@ export class Checkout {
 	head = '';
 	/** Whether it may hold anything but `head`. */
 	isTouched = true;
+	/** What the tracked files hold, as of the last `reset`. */
+	tracked = { commit: '', manifests: [] as string[], hasNotebooks: false };
 	/** The `indexState` when the index was last known to hold `head`. */
 	private indexed = '';
 	private readonly prefix: string;
@@ -59,17 +61,21 @@ export class Checkout {
 		return this.root;
 	}
 
-	/** Makes it hold that commit, its builds and what is `kept`. A file that stays keeps its time. Gives the tracked files. */
-	async reset(commit: string, kept: readonly string[], onSpawn?: (pid: number) => void): Promise<string[]> {
+	/** Makes it hold that commit, its builds and what is `kept`. A file that stays keeps its time. */
+	async reset(commit: string, kept: readonly string[], onSpawn?: (pid: number) => void): Promise<void> {
 		this.isTouched = true;
 		this.pointHeadAt(commit);
-		// Checks seldom change a tracked file, and then one scan does.
-		const compared = this.indexed === this.indexState() ? await listFiles(this.git, { compares: true }) : undefined;
-		if (compared?.changed.length !== 0) await this.checkOut(onSpawn);
-		const files = compared ?? (await this.files());
-		await this.clean(files.untracked, kept);
+		const isIndexed = this.indexed === this.indexState();
+		if (!isIndexed) await this.checkOut({ onSpawn });
+		const isListed = this.tracked.commit === commit;
+		const { tracked, untracked, changed } = await listFiles(this.git, { tracked: !isListed, changed: isIndexed });
+		if (changed.length > 0) await this.checkOut({ only: changed });
+		if (!isListed) {
+			const hasNotebooks = tracked.some((path) => path.endsWith('.ipynb'));
+			this.tracked = { commit, manifests: tracked.filter(isManifest), hasNotebooks };
+		}
+		await this.clean(untracked, kept);
 		this.resetGit();
-		return files.tracked;
 	}
 
 	/** Undoes the changes to tracked files. Gives whether there were any. */
@@ -124,10 +130,6 @@ export class Checkout {
 		this.linkGit();
 	}
 
-	files(): Promise<Files> {
-		return listFiles(this.git);
-	}
-
 	private linkGit(): void {
 		makeFolder(this.tree);
 		// No scan shows a repository that was made in a tracked folder.
@@ -137,8 +139,11 @@ export class Checkout {
 		writeFileSync(join(this.tree, '.git'), `gitdir: ${this.gitDir}\n`);
 	}
 
-	private async checkOut(onSpawn?: (pid: number) => void): Promise<void> {
-		await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
+	/** `only` spares it a look at every other file. */
+	private async checkOut({ only, onSpawn }: { only?: string[]; onSpawn?: (pid: number) => void } = {}): Promise<void> {
+		if (only && !only.some(isGarbled))
+			await this.git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input: only.join('\0') });
+		else await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
 		this.indexed = this.indexState();
 	}
 

@@ -10,8 +10,34 @@ import { offerInstaller } from './dependencies/installer.ts';
 import type { DoWorkspace, Finding } from './workspace.ts';
 
 export class Doing extends BaseWorkspace implements DoWorkspace {
+	/** Settles with the commit whose files `preload` has put in place. */
+	private preloaded: Promise<string | undefined> = Promise.resolve(undefined);
+
 	constructor(options: WorkspaceOptions) {
 		super('do', options);
+	}
+
+	get hasNotebooks(): boolean {
+		return this.checkout.tracked.hasNotebooks;
+	}
+
+	preload(commit: string, signal: AbortSignal): void {
+		// If it fails, `prepare` tries again and reports why.
+		this.preloaded = this.takeFiles(commit, signal).then(
+			() => commit,
+			() => undefined,
+		);
+	}
+
+	override async close(): Promise<void> {
+		await this.preloaded;
+		await super.close();
+	}
+
+	protected override async takeFiles(commit: string, signal: AbortSignal): Promise<void> {
+		const { preloaded } = this;
+		this.preloaded = Promise.resolve(undefined);
+		await ((await preloaded) === commit ? this.open(signal) : super.takeFiles(commit, signal));
 	}
 
 	async commitWork(message: string): Promise<{ commit: string; findings: Finding[] }> {

@@ -25,11 +25,11 @@ export async function openJob(given: JobOptions): Promise<Job> {
 		const options = { ...given, slot, survey, layouts, source: readSource(dirname(slot), repository.git.cwd, survey) };
 		const [doing, checking] = [new Doing(options), new Checking(options)];
 		const close = async (): Promise<void> => {
-			for (const workspace of [doing, checking]) workspace.close();
+			for (const workspace of [doing, checking]) await workspace.close();
 			returnSlot(slot);
 		};
 		const advice = (await doing.offerInstaller()) ? `. ${prompt('run/notices#installer')}` : '';
-		return { doing, checking, contents: survey.contents + advice, close };
+		return { doing, checking, contents: survey.contents + advice, warnings: survey.warnings, close };
 	} catch (error) {
 		returnSlot(slot);
 		throw error;

@@ -2,9 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, join, relative, resolve } from 'node:path';
-import envPaths from 'env-paths';
-import { isInside } from '../project/project.ts';
+import { basename, join, resolve } from 'node:path';
 import { errorCode, errorMessage, explainError, FuelError } from '../system/errors.ts';
 import { listFolder, readIfPresent, realPath } from '../system/files.ts';
 import { isAlive, ownMark } from '../system/liveness.ts';
@@ -18,10 +16,9 @@ const ownName = (): string => holderPrefix + encodeURIComponent(ownMark());
 
 /** The folder with the pools of all projects. */
 export function poolsFolder(env: NodeJS.ProcessEnv): string {
-	// env-paths knows only the environment of this process.
-	const { cache } = envPaths('fuel', { suffix: '' });
-	const atHome = env.HOME && isInside(homedir(), cache) ? join(env.HOME, relative(homedir(), cache)) : cache;
-	return realPath(resolve(env.XDG_CACHE_HOME ? join(env.XDG_CACHE_HOME, 'fuel') : atHome, 'workspaces'));
+	const cache =
+		env.XDG_CACHE_HOME || join(env.HOME || homedir(), process.platform === 'darwin' ? 'Library/Caches' : '.cache');
+	return realPath(resolve(cache, 'fuel', 'workspaces'));
 }
 
 export function poolOf(root: string, env: NodeJS.ProcessEnv): string {

@@ -52,6 +52,10 @@ export interface Workspace {
 
 /** The do step's, where anything goes. Every commit that it gives is in the user's repository too. */
 export interface DoWorkspace extends Workspace {
+	/** Whether the commit of the last `prepare` has a Jupyter notebook. */
+	readonly hasNotebooks: boolean;
+	/** Checks out the files for the next `prepare`, while other work goes on. It runs no command. */
+	preload(commit: string, signal: AbortSignal): void;
 	/** Commits what was changed since `prepare`. Gives the same commit if that is nothing. */
 	commitWork(message: string): Promise<{ commit: string; findings: Finding[] }>;
 	/** Keeps those changes in that folder instead, as a patch or else as files. Gives their path if there are any. */
@@ -116,5 +120,7 @@ export interface Job {
 	readonly checking: CheckWorkspace;
 	/** What a workspace holds beside the commit, as a phrase. */
 	readonly contents: string;
+	/** Ways back into the user's checkout that Fuel cannot cut. */
+	readonly warnings: readonly string[];
 	close(): Promise<void>;
 }

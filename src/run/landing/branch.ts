@@ -41,8 +41,8 @@ export class TaskBranch {
 	async adopt(work: Work, target: TargetBranch): Promise<Result> {
 		const { git, name } = this;
 		const { base, tip } = work;
-		const head = target.commit;
-		const [found, aside] = await Promise.all([git.branch(name), tip === base ? undefined : git.commitOf(this.sideRef)]);
+		const { commit: head, own: found } = target;
+		const aside = tip === base ? undefined : await git.commitOf(this.sideRef);
 		if (found?.checkout !== undefined) {
 			throw new FuelError('branch_in_use', `${name} is checked out in ${found.checkout}, and Fuel has to move it.`, {
 				hint: `Switch back there with \`git switch ${target.name}\`, and try again.`,
@@ -68,7 +68,7 @@ export class TaskBranch {
 	async publish(tip: string): Promise<string | undefined> {
 		const { git, name, published, isAside } = this;
 		if (tip === published && !isAside) return undefined;
-		const found = await git.branch(name);
+		const found = published === '' && !isAside ? undefined : await git.branch(name);
 		if (found && (found.commit !== published || found.checkout !== undefined || this.isBeingRebased())) {
 			await git.run(['update-ref', this.sideRef, tip]);
 			this.isAside = true;
@@ -114,7 +114,7 @@ export class TaskBranch {
 			conflicts.push(...unresolved);
 			tip = await this.commitTree(tree, parents, `combine with ${other}`);
 		};
-		const theirs = (await this.git.branch(this.name))?.commit;
+		const theirs = target.own?.commit;
 		const hasUserCommits =
 			theirs !== undefined && theirs !== this.published && !(await this.git.isAncestor(theirs, tip));
 		if (hasUserCommits) {
@@ -138,14 +138,16 @@ export class TaskBranch {
 		if (tip === base && tip === this.published && tip !== '') await this.delete();
 	}
 
-	/** It stays, and gives false, if it is not at `tip` or the user has it checked out. */
+	/** It stays, and gives false, if it holds more than `tip` or the user has it checked out. */
 	async delete(tip = this.published): Promise<boolean> {
 		const { git, name } = this;
 		// After a kill, it is not known whether there is one.
 		if (this.isAside || this.published === '') await git.attempt(['update-ref', '-d', this.sideRef]);
 		this.isAside = false;
 		const found = await git.branch(name);
-		const isGone = !found || (found.commit === tip && (await git.attempt(['branch', '--quiet', '-D', name])).ok);
+		const isSpent =
+			found?.commit === tip || (found && !this.published && (await this.holdsNothingNew(found.commit, tip)));
+		const isGone = !found || (isSpent === true && (await git.attempt(['branch', '--quiet', '-D', name])).ok);
 		if (isGone) this.published = '';
 		return isGone;
 	}
@@ -158,7 +160,7 @@ export class TaskBranch {
 			.some((file) => readIfPresent(file)?.toString().trim() === `refs/heads/${this.name}`);
 	}
 
-	// The database is written first, so a kill can leave the branch one commit behind it.
+	// The database is written first, and a commit that is about to land is not put on the branch, so a kill can leave it behind.
 	private async holdsNothingNew(commit: string, tip: string): Promise<boolean> {
 		const log = await this.git.attempt(['reflog', 'show', '--format=%H', `refs/heads/${this.name}`]);
 		if (tip === '' || log.stdout.includes(tip)) return false;

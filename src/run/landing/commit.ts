@@ -76,8 +76,10 @@ export async function signIfWanted(
 			return ok ? { commit: stdout } : { commit, problem: `Git could not sign the commit: ${gitCause(stderr)}` };
 		}
 		// A run's processes have no terminal, so only this one can ask for a passphrase.
-		const options = { cwd: git.cwd, env: withoutGitPlace(env), stdio: ['inherit', 'pipe', 'inherit'] } as const;
-		const { exitCode, stdout } = await lendTerminal(() => runInTerminal(gitProgram(env), args, options));
+		const place = { cwd: git.cwd, env: withoutGitPlace(env) };
+		const { exitCode, stdout } = await lendTerminal(() =>
+			runInTerminal(gitProgram(env), args, { ...place, stdio: ['inherit', 'pipe', 'inherit'] }),
+		);
 		return exitCode === 0 && stdout ? { commit: stdout } : { commit, problem: 'Git could not sign the commit.' };
 	} finally {
 		rmSync(folder, { recursive: true, force: true });

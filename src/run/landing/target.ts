@@ -1,11 +1,14 @@
 import { renamedTo } from '../../repository/history/contained.ts';
 import { currentBranch, type Repository } from '../../repository/repository.ts';
+import type { Branch } from '../../system/git.ts';
 import type { Finding } from '../../workspace/workspace.ts';
 
 /** The branch that a run lands on, as it stands now. */
 export interface TargetBranch {
 	name: string;
 	commit: string;
+	/** The task's branch at the same moment. */
+	own: Branch | undefined;
 	/** Why it is not the one that was asked for. */
 	findings: Finding[];
 }
@@ -14,13 +17,14 @@ export interface TargetBranch {
 export async function findTarget(
 	repository: Repository,
 	name: string,
+	taskBranch: string,
 	restore?: () => Promise<void>,
 ): Promise<TargetBranch> {
-	const found = await repository.git.branch(name);
-	if (found) return { name, commit: found.commit, findings: [] };
+	const [found, own] = await repository.git.branches(name, taskBranch);
+	if (found) return { name, commit: found.commit, own, findings: [] };
 	const renamed = await renamedTo(repository, name);
-	if (renamed === undefined && restore) return restore().then(() => findTarget(repository, name));
-	const other = await findTarget(repository, renamed ?? (await currentBranch(repository)));
+	if (renamed === undefined && restore) return restore().then(() => findTarget(repository, name, taskBranch));
+	const other = await findTarget(repository, renamed ?? (await currentBranch(repository)), taskBranch);
 	const summary = `The branch ${name} ${renamed ? 'was renamed' : 'is gone'}, so the work will land on ${other.name}.`;
 	return { ...other, findings: [{ summary }] };
 }

@@ -9,8 +9,7 @@ const pollMs = 200;
 
 export interface Asked extends NamedAgent {
 	role: StepRole;
-	/** Called only when a context is opened. */
-	setup: () => Promise<Omit<Setup, 'systemPrompt' | 'schema'>>;
+	setup: Omit<Setup, 'systemPrompt' | 'schema'>;
 	/** All that the user has said to the task by now. */
 	advice: () => string[];
 	onTold: (text: string) => void;
@@ -57,7 +56,7 @@ export class StepContext {
 		const key = [name, systemPrompt].join('\n');
 		if (this.opened?.key === key) return this.opened.context;
 		await this.close();
-		const context = agent.open({ ...(await setup()), systemPrompt, schema: schemaOf(role) });
+		const context = agent.open({ ...setup, systemPrompt, schema: schemaOf(role) });
 		this.opened = { context, key };
 		return context;
 	}

@@ -49,7 +49,7 @@ export class Repointer {
 
 	/** A path stays the user's if the workspace has no such thing, as with a key file that git ignores. */
 	environment(given: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-		const { supplies, tracked, activeVenv, sharedPython } = this.survey;
+		const { supplies, usesMise, activeVenv, sharedPython } = this.survey;
 		const repoint = (path: string): string => {
 			const moved = this.path(path);
 			return moved !== path && (existsSync(moved) || !existsSync(path)) ? moved : path;
@@ -67,8 +67,7 @@ export class Repointer {
 		// pnpm 11 takes a copy for out of date, and would install again before each script.
 		env.pnpm_config_verify_deps_before_run = 'false';
 		// mise trusts a file by its path.
-		if (tracked.some((path) => /(^|\/)\.?mise[./].*toml$/.test(path)))
-			prepend('MISE_TRUSTED_CONFIG_PATHS', [this.tree]);
+		if (usesMise) prepend('MISE_TRUSTED_CONFIG_PATHS', [this.tree]);
 		if (supplies.some(({ from }) => existsSync(join(from, 'pyvenv.cfg')))) {
 			// `uv run` would build the project again, which needs the network, and `uv venv` would refuse the copy.
 			env.UV_NO_SYNC ??= '1';

@@ -49,14 +49,14 @@ export function writeStock(records: string, stock: Stock | undefined): void {
 export function readSource(
 	pool: string,
 	checkout: string,
-	{ supplies, tracked }: Survey,
+	{ supplies, manifests }: Survey,
 ): { version: string; manifests: Manifests } {
 	const file = join(pool, 'dependencies.json');
 	const folders = supplies.filter(({ kind }) => kind === 'dependencies').map(({ from }) => from);
 	const version = JSON.stringify([folders.map((from) => [from, statSync(from).ino]), recordOf(folders)]);
 	const known = read(file, sourceSchema);
 	if (known?.version === version) return known;
-	const source = { version, manifests: readManifests(checkout, tracked) };
+	const source = { version, manifests: readManifests(checkout, manifests) };
 	writeFileAtomic(file, JSON.stringify(source));
 	return source;
 }

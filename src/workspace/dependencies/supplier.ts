@@ -31,8 +31,8 @@ export interface SupplierOptions extends Pick<JobOptions, 'config' | 'emit' | 'e
 	source: { version: string; manifests: Manifests };
 	/** No lock file may change. */
 	isFrozen: boolean;
-	/** Makes the checkout hold that commit and those paths. Gives the tracked files. */
-	reset: (commit: string, kept: readonly string[]) => Promise<string[]>;
+	/** Makes the checkout hold that commit and those paths. */
+	reset: (commit: string, kept: readonly string[]) => Promise<void>;
 	/** Also those in submodules. */
 	untracked: () => Promise<string[]>;
 	run: (command: string, signal: AbortSignal) => Promise<CommandResult>;
@@ -62,9 +62,9 @@ export class Supplier {
 		return this.stock.outside;
 	}
 
-	/** `isOwnWork` says that the commit was made here, so that an install beside a changed manifest was for it. */
+	/** Call after `checkOut`. `isOwnWork` says that the commit was made here, so that an install beside a changed manifest was for it. */
 	async prepare(commit: string, signal: AbortSignal, isOwnWork: boolean): Promise<CommandResult | undefined> {
-		const manifests = readManifests(this.tree, await this.checkOut(commit));
+		const manifests = readManifests(this.tree, this.options.checkout.tracked.manifests);
 		const { stock } = this;
 		const isChanged = differing(stock.manifests, manifests).length > 0;
 		const isReinstalled = stock.record !== this.record();
@@ -76,8 +76,8 @@ export class Supplier {
 		return this.built.commit === commit ? undefined : this.setUp(stock.builders, commit, signal);
 	}
 
-	/** Only the files: it installs and builds nothing. Gives those that are tracked. */
-	checkOut(commit: string): Promise<string[]> {
+	/** Only the files: it installs and builds nothing. */
+	checkOut(commit: string): Promise<void> {
 		if (this.built.commit !== commit) this.built = { outputs: [], commit: '', at: 0 };
 		return this.options.reset(commit, this.kept);
 	}

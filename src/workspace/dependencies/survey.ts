@@ -7,7 +7,7 @@ import type { Repository } from '../../repository/repository.ts';
 import { readIfPresent, realPath } from '../../system/files.ts';
 import { listSome } from '../../system/words.ts';
 import { cmake } from '../ecosystems/cmake.ts';
-import { buildsIn, ecosystemOf, installedBy, kindOf } from '../ecosystems/ecosystems.ts';
+import { buildsIn, ecosystemOf, installedBy, isManifest, kindOf } from '../ecosystems/ecosystems.ts';
 import { findPython, outerVenv } from '../ecosystems/python.ts';
 import { listFiles } from '../git/files.ts';
 import { poolsFolder } from '../pool.ts';
@@ -24,7 +24,9 @@ export interface Supply {
 
 export interface Survey {
 	supplies: Supply[];
-	tracked: string[];
+	/** The tracked manifests and lock files. */
+	manifests: string[];
+	usesMise: boolean;
 	/** The virtual environment that `python3` is, as a path of `supplies`. */
 	activeVenv?: string;
 	/** Where a Python that is no virtual environment imports the checkout's code from. */
@@ -44,7 +46,10 @@ export async function inspectCheckout(
 	env: NodeJS.ProcessEnv,
 ): Promise<Survey> {
 	const top = git.cwd;
-	const [{ tracked, untracked }, python] = await Promise.all([listFiles(git), findPython(top, root, env)]);
+	const [{ tracked, untracked }, python] = await Promise.all([
+		listFiles(git, { tracked: true }),
+		findPython(top, root, env),
+	]);
 	const leftToSetup = installedBy(setup);
 	const found = untracked
 		.filter((path) => isReadable(join(top, path)))
@@ -86,7 +91,15 @@ export async function inspectCheckout(
 			`${listSome(snapshots, 3)}: installed as a copy of code in your checkout, so the checks miss a task's changes to it. Install it as editable, or as a link.`,
 		);
 	const activeVenv = supplies.find(({ from }) => from === venv)?.path;
-	return { supplies, tracked, activeVenv, sharedPython: imported, contents: describe(supplies, setup), warnings };
+	return {
+		supplies,
+		manifests: tracked.filter(isManifest),
+		usesMise: tracked.some((path) => /(^|\/)\.?mise[./].*toml$/.test(path)),
+		activeVenv,
+		sharedPython: imported,
+		contents: describe(supplies, setup),
+		warnings,
+	};
 }
 
 /** The dependencies or CMake folders at an untracked path. Nothing in Cargo's `target` is needed. */

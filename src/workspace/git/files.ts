@@ -14,10 +14,17 @@ export interface Files {
 	changed: string[];
 }
 
-/** With `compares`, it also looks at each tracked file. */
-export async function listFiles(git: Git, { compares = false } = {}): Promise<Files> {
+/** The untracked files, and in the same scan the others that are asked for. */
+export async function listFiles(git: Git, { tracked = false, changed = false } = {}): Promise<Files> {
 	const files: Files = { tracked: [], untracked: [], changed: [] };
-	const options = ['-z', '-t', '--cached', '--others', '--directory', ...(compares ? ['--modified'] : [])];
+	const options = [
+		'-z',
+		'-t',
+		'--others',
+		'--directory',
+		...(tracked ? ['--cached'] : []),
+		...(changed ? ['--modified'] : []),
+	];
 	for (const entry of await git.fields(['ls-files', ...options])) {
 		const list = entry.startsWith('?') ? files.untracked : entry.startsWith('C') ? files.changed : files.tracked;
 		list.push(entry.slice(2, entry.endsWith('/') ? -1 : undefined));
