@@ -151,7 +151,7 @@ export class TestProject {
 	fuel(...args) {
 		const { input, env: more, cwd = this.root } = typeof args.at(-1) === 'object' ? args.pop() : {};
 		const env = Object.fromEntries(Object.entries({ ...this.env, ...more }).filter(([, value]) => value !== undefined));
-		if (this.isWarm && !needsOwnProcess(env)) {
+		if (this.isWarm && !needsOwnProcess(args, env)) {
 			const { result, stop } = runWarm(fuelBin, { args: args.map(String), cwd, env, input });
 			this.defer(stop);
 			return result;

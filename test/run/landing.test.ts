@@ -188,7 +188,7 @@ test('a landing that the database refused to record is recorded by the next comm
 		repo,
 		"CREATE TRIGGER full BEFORE UPDATE OF progress ON runs WHEN (SELECT status FROM tasks) = 'done' BEGIN SELECT RAISE(ABORT, 'full'); END",
 	);
-	expect((await repo.fuel('go')).code).toBe(1);
+	expect((await repo.start('go').result).code).toBe(1);
 	sql(repo, 'DROP TRIGGER full');
 
 	await repo.fuel('go');

@@ -1,11 +1,12 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { inject, onTestFinished } from 'vitest';
 import { TestProject } from '../../harness/test-project.js';
 
 /** A project that is removed when the test ends. */
 export function project(files, options) {
 	const made = new TestProject(files, options);
+	made.isWarm = inject('isWarm') ?? false;
 	onTestFinished(() => made.remove());
 	return made;
 }

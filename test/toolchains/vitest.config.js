@@ -7,6 +7,7 @@ export default defineConfig({
 		...base.test,
 		include: ['test/toolchains/**/*.test.ts'],
 		exclude: ['**/node_modules/**'],
+		provide: { isWarm: false },
 		testTimeout: 600_000,
 	},
 });
