@@ -59,7 +59,7 @@ export async function medians(samples, { rounds, warmUps = 1 }) {
 	return Object.fromEntries(taken.map(({ name, values }) => [name, median(values)]));
 }
 
-function median(values) {
+export function median(values) {
 	if (typeof values[0] === 'object')
 		return Object.fromEntries(Object.keys(values[0]).map((key) => [key, median(values.map((value) => value[key]))]));
 	return values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];

@@ -1,17 +1,16 @@
 // npm run bench [-- GROUP... --quick]. Exits with 1 if a command fails, or a target is missed that used to hold.
-import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { TestProject } from '../harness/test-project.js';
 import { holds, machine, table } from './report.js';
 
 const groups = ['tracker', 'accept', 'planner', 'redraw', 'iteration', 'jobs', 'proof', 'sandbox', 'cost', 'others'];
-const usage = `Usage: npm run bench -- [--quick] [--baseline FILE] [${groups.join('] [')}]`;
+const usage = `Usage: npm run bench -- [--quick] [${groups.join('] [')}]`;
 
 const { values, positionals } = parseArgs({
 	strict: false,
-	options: { quick: { type: 'boolean' }, baseline: { type: 'string' } },
+	options: { quick: { type: 'boolean' } },
 });
-const { quick = false, baseline, ...unknownOptions } = values;
+const { quick = false, ...unknownOptions } = values;
 if (Object.keys(unknownOptions).length > 0 || positionals.some((name) => !groups.includes(name))) {
 	console.error(usage);
 	process.exit(2);
@@ -20,8 +19,6 @@ if (Object.keys(unknownOptions).length > 0 || positionals.some((name) => !groups
 const projects = [];
 const cleanUp = () => Promise.all(projects.splice(0).map((made) => made.remove()));
 const bench = {
-	/** The `fuel` program of 0.1.0, to measure in place of its recorded figures. */
-	baseline: baseline && resolve(baseline),
 	/** The first at full size, the second with --quick. */
 	size: (full, small) => (quick ? small : full),
 	/** The argument of `medians`. */

@@ -1,4 +1,4 @@
-// What a task sends to the model: the real Claude Code, with one script for every build of Fuel and for Claude Code alone.
+// What a task sends to the model: the real Claude Code, with one script for Fuel and for Claude Code alone.
 import { spawnSync } from 'node:child_process';
 import { outputFor, readStep } from '../../harness/loop-model.js';
 import { claudeBin } from '../../harness/test-project.js';
@@ -6,30 +6,19 @@ import { call } from '../../harness/scripted-api.js';
 import { files, plan, tasks } from '../epic.js';
 import { fuel, timed, timeOf } from '../measure.js';
 
-// Kilobytes a task with 0.1.0, as `--baseline` measured them with Claude Code 2.1.358.
-const recorded = { passing: 221, failing: 433 };
-
 export async function measure(bench) {
 	const rows = [];
 	for (const fails of bench.size([false, true], [false])) {
 		const what = fails ? 'a task that fails once' : 'a task';
 		const size = bench.size(tasks.length, 1);
-		const now = await throughFuel(bench, fuel(), { fails, size });
-		const before = bench.baseline && (await throughFuel(bench, [process.execPath, bench.baseline], { fails, size }));
+		const now = await throughFuel(bench, { fails, size });
 		const plain = await alone(bench, { fails, size });
-		const old = before?.KB ?? recorded[fails ? 'failing' : 'passing'];
-		const counts = (unit) => ({
-			what: `${what}, ${unit}`,
-			value: now[unit],
-			unit,
-			against: before && ['0.1.0', before[unit]],
-		});
+		const counts = (unit) => ({ what: `${what}, ${unit}`, value: now[unit], unit });
 		rows.push(
 			{ ...counts('contexts'), under: 2.1 },
 			counts('requests'),
-			{ what: `${what}, bytes`, value: now.KB, unit: 'KB', against: ['0.1.0', old], atMost: 0.5 },
 			{
-				what: 'the same',
+				what: `${what}, bytes`,
 				value: now.KB,
 				unit: 'KB',
 				against: [`\`claude --print\`, ${plain.requests} requests`, plain.KB],
@@ -41,17 +30,14 @@ export async function measure(bench) {
 	return rows;
 }
 
-async function throughFuel(bench, command, { fails, size }) {
+async function throughFuel(bench, { fails, size }) {
 	const repo = bench.project({ ...files, '.fuel/plans/draft-limits.md': plan });
 	// With the sandbox the check step has a shell, whose description adds to its request.
 	if (spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', 'true']).status === 0) repo.env.FUEL_SANDBOX = 'on';
 	const api = await repo.script((request) => {
 		const step = readStep(request);
 		const task = tasks.find(({ title }) => title === step.task.title);
-		const output = outputFor(step);
-		// 0.1.0 refuses a field that it does not know.
-		if (!JSON.stringify(request.body.tools).includes('"missing"')) delete output.check_output?.missing;
-		const answer = call('StructuredOutput', output);
+		const answer = call('StructuredOutput', outputFor(step));
 		if (step.role === 'check' || step.role === 'act') return answer;
 		const isGiven = request.all.includes(`<file path="${task.source}">`);
 		if (!isGiven && !hasRead(request)) return call('Read', { file_path: task.source });
@@ -60,10 +46,10 @@ async function throughFuel(bench, command, { fails, size }) {
 			return edits(task, fails && step.iteration === 1, step.iteration === 1);
 		return lastTool(request) === 'Write' ? call('Bash', { command: task.verify }) : answer;
 	});
-	await timed(repo, [...command, 'accept-plan']);
+	await timed(repo, fuel('accept-plan'));
 	repo.commit('Plan');
 	for (let landed = 0; landed < size; landed++)
-		await timeOf(repo, [...command, 'go', '--json'], /"type":"finished","landed":1,/);
+		await timeOf(repo, fuel('go', '--json'), /"type":"finished","landed":1,/);
 	return tally(api.requests, size);
 }
 

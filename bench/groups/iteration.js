@@ -5,7 +5,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { serve, vendors } from '../../harness/vendors.js';
 import { outputFor, readStep } from '../../harness/loop-model.js';
-import { fuel, medians, timed } from '../measure.js';
+import { fuel, median, medians, timed } from '../measure.js';
 import { description, planText, range } from '../plans.js';
 import { figure } from '../report.js';
 
@@ -27,7 +27,7 @@ export async function measure(bench) {
 		...Object.fromEntries([...files, ...dependencies]),
 		'.gitignore': 'node_modules\n',
 		'.fuel/config.yaml': JSON.stringify({ agents: { instant: settings }, routing: { default: 'instant' } }),
-		'.fuel/plans/draft-work.md': planText('Work', 3 * (rounds.rounds + rounds.warmUps) + 3, () => []),
+		'.fuel/plans/draft-work.md': planText('Work', 4 * (rounds.rounds + rounds.warmUps) + 5, () => []),
 	});
 	// Straight into a pack, as in a clone. Git would pack loose objects in the background, while the clock runs.
 	repo.git('-c', 'core.bigFileThreshold=1', 'add', '-A');
@@ -54,6 +54,7 @@ export async function measure(bench) {
 	}
 	await landOneTask(repo);
 	const large = await medians({ worktree: () => addWorktree(repo), later: () => landOneTask(repo) }, rounds);
+	const consumed = await consumeTheRest(repo);
 	const against = (ms) => ['`git worktree add`', ms];
 	return [
 		{
@@ -70,7 +71,8 @@ export async function measure(bench) {
 			atMost: 1.5,
 			isKnownMiss: true,
 		},
-		{ what: 'the git calls of that iteration', value: calls, unit: 'calls' },
+		{ what: 'the same after the first task of a `fuel consume`', value: consumed, against: against(large.worktree) },
+		{ what: 'the git calls of one iteration', value: calls, unit: 'calls' },
 		{ what: 'the first iteration, which fills both workspaces', value: first.run, against: ['`cp -a`', copy] },
 		{ what: 'the whole `fuel go` of one iteration', value: later.command, against: against(worktree) },
 	];
@@ -116,4 +118,17 @@ async function landOneTask(repo, clock = () => performance.now()) {
 	const { ms } = await timed(repo, fuel('go', '--json'), { onOutput });
 	assert.ok(heardAt.check_finished && heardAt.landed, 'No task was checked and landed');
 	return { run: heardAt.run_finished - heardAt.run_started, command: ms };
+}
+
+/** Neither the first task, which checks the base, nor the last, which ends the epic. */
+async function consumeTheRest(repo) {
+	const times = [];
+	let started;
+	const onOutput = (piece) => {
+		for (const [, type] of String(piece).matchAll(/"type":"run_(started|finished)"/g))
+			if (type === 'started') started = performance.now();
+			else times.push(performance.now() - started);
+	};
+	await timed(repo, fuel('consume', '--json'), { onOutput });
+	return median(times.slice(1, -1));
 }
