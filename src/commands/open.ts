@@ -1,5 +1,4 @@
 import { constants } from 'node:os';
-import { keyRedactor } from '../agents/keys.ts';
 import { loadConfig } from '../project/config/load.ts';
 import { log } from '../repository/epic-diff.ts';
 import { openRepository, type Repository } from '../repository/repository.ts';
@@ -59,9 +58,7 @@ export const open = command({
 				repository,
 				config,
 				env,
-				redact: keyRedactor(project.root, config, env),
 				emit,
-				onSpawn: () => undefined,
 			};
 			const left = await visit(db, { ...job, signal: preparing.signal }, place, async (workspace, failure) => {
 				preparing.signal.throwIfAborted();

@@ -82,11 +82,10 @@ async function runOnce(workspace: CheckWorkspace, order: CheckOrder, signal: Abo
 	return [...before, ...results];
 }
 
-/** A script that the task has yet to write is worth another iteration. A program that is not installed is not. */
-export function isMissingProgram({ command, runnable, output }: CommandResult): boolean {
-	return (
-		!runnable && !/^\S*[/\\]/.test(command) && !/No such file|can't open|cannot open|: \.{0,2}\/\S+: /i.test(output)
-	);
+/** A script that the task has yet to write is worth another iteration. A program that the shell can't find is not. */
+export async function lacksProgram(workspace: CheckWorkspace, command: string, signal: AbortSignal): Promise<boolean> {
+	const names = command.match(/(?<=(?:^|[;&|\n])\s*(?:\w+=\S*\s+)*)\w[\w.+-]*(?=[\s;&|]|$)/g) ?? [];
+	return names.length > 0 && !(await workspace.run(`type ${names.join(' ')}`, signal)).passed;
 }
 
 async function markersLeft(

@@ -1,6 +1,5 @@
 // Runs a plan's commands on a commit, outside any run: before approval, or to see that delivered work still holds.
 import { posix } from 'node:path';
-import { keyRedactor } from '../agents/keys.ts';
 import type { KeyedPlan } from '../plan/keys.ts';
 import { isRetired } from '../plan/model.ts';
 import type { Config } from '../project/config/schema.ts';
@@ -11,7 +10,7 @@ import { excerpt } from '../system/telling-lines.ts';
 import type { Repository } from '../repository/repository.ts';
 import { openJob } from '../workspace/job.ts';
 import type { WorkspaceEvent } from '../workspace/workspace.ts';
-import { isMissingProgram, runChecks } from './checks.ts';
+import { runChecks } from './checks.ts';
 
 /** A task or a criterion. */
 export interface Item {
@@ -82,9 +81,8 @@ export async function presentCommit({ git }: Repository): Promise<string> {
 /** Each command runs once. One that delivered and unfinished items share is judged for each. */
 export async function tryItems(items: readonly Item[], commit: string, options: TrialOptions): Promise<Tried[]> {
 	const { repository, config, env, signal, onActivity } = options;
-	const redact = keyRedactor(repository.root, config, env);
 	const emit = (event: WorkspaceEvent): void => (event.type === 'activity' ? onActivity(event.text) : undefined);
-	const job = await openJob({ repository, config, env, redact, emit, onSpawn: () => undefined });
+	const job = await openJob({ repository, config, env, emit });
 	const order = { commit, commands: commandsIn(items), steady: [], waived: [], conflicts: [] };
 	const { results } = await runChecks(job.checking, order, signal).finally(() => job.close());
 	const unbuilt = results.length > order.commands.length ? results[0] : undefined;
@@ -118,7 +116,7 @@ function outcomeOf(ran: CommandResult, isDelivered: boolean, toCome: readonly st
 	const { passed, runnable, exit_code, command, output } = ran;
 	if (passed) return isDelivered ? 'holds' : 'already_passes';
 	const names = toCome.map((path) => posix.basename(path));
-	const isAbsent = !runnable && (isMissingProgram(ran) || !names.some((name) => output.includes(name)));
+	const isAbsent = !runnable && !names.some((name) => output.trimEnd().split('\n').at(-1)?.includes(name));
 	const isMisused = misuses.some(
 		([program, complaint, file = '']) => program.test(command) && complaint.test(output) && !names.includes(file),
 	);

@@ -18,19 +18,19 @@ export interface RemoteBranches {
 
 /** As `git push` and `gh` choose them. Undefined if there is no remote, or no way to choose. */
 export async function remotesOf(git: Git, branch: string): Promise<Remotes | undefined> {
-	const all = (await git.run(['remote'])).split('\n').filter(Boolean);
-	const setting = async (key: string): Promise<string> => (await git.attempt(['config', '--get', key])).stdout;
-	const first = (names: (string | undefined)[]): string | undefined => names.find((name) => all.includes(name ?? ''));
-	const keys = [`branch.${branch}.pushRemote`, 'remote.pushDefault', `branch.${branch}.remote`];
-	const push = first([...(await Promise.all(keys.map(setting))), 'origin', ...(all.length === 1 ? all : [])]);
-	if (push === undefined) return undefined;
-	// `gh repo set-default` writes this.
-	const chosen = await git.attempt(['config', '--get-regexp', String.raw`^remote\..*\.gh-resolved$`]);
-	const base = first([/^remote\.(.*)\.gh-resolved /.exec(chosen.stdout)?.[1], 'upstream', 'origin']) ?? push;
-	return {
-		push: { name: push, url: await git.run(['remote', 'get-url', '--push', '--', push]) },
-		base: { name: base, url: await git.run(['remote', 'get-url', '--', base]) },
+	const listed = [...(await git.run(['remote', '-v'])).matchAll(/^(.+)\t(.+) \((fetch|push)\)/gm)];
+	if (listed.length === 0) return undefined;
+	const first = (use: string, names: (string | undefined)[]): Remote | undefined => {
+		const [, name, url] = names.flatMap((one) => listed.filter((row) => row[1] === one && row[3] === use))[0] ?? [];
+		return name && url ? { name, url } : undefined;
 	};
+	const settings = new Map(await git.settings());
+	const keys = [`branch.${branch}.pushremote`, 'remote.pushdefault', `branch.${branch}.remote`];
+	const all = new Set(listed.map(([, name]) => name));
+	const push = first('push', [...keys.map((key) => settings.get(key)), 'origin', ...(all.size === 1 ? all : [])]);
+	// `gh repo set-default` writes this.
+	const chosen = [...all].find((name) => settings.has(`remote.${name}.gh-resolved`));
+	return push && { push, base: first('fetch', [chosen, 'upstream', 'origin', push.name]) ?? push };
 }
 
 /** Asks the remote itself. One that will not answer without a passphrase is taken as it was last fetched. */

@@ -36,13 +36,13 @@ export async function standingOf(
 	const last = landedCommits(db, epicId).at(-1)?.commit;
 	const remotes = await remotesOf(git, branch);
 	const remote = remotes?.base.name;
-	let tip: string | undefined;
 	// The branch may have been deleted.
-	for (const name of [`refs/heads/${branch}`, row.merged, `refs/remotes/${remotes?.push.name}/${branch}`, last])
-		tip ??= name ? await git.commitOf(name) : undefined;
+	const names = [row.fork, `refs/heads/${branch}`, row.merged, `refs/remotes/${remotes?.push.name}/${branch}`, last];
+	const [forkedAt, ...tips] = await git.commitsOf(...names.map((name) => name ?? ''));
+	const tip = tips.find(Boolean);
 	let base = row.base || (await defaultBranch(git, remote));
 	if (!tip || !base || base === branch) return undefined;
-	const absorbed = row.fork && (await git.commitOf(row.fork)) ? [row.fork] : [];
+	const absorbed = forkedAt ? [forkedAt] : [];
 	const [parent] = epicsWhere(db, 'name', base);
 	const below = parent === undefined ? undefined : await standingOf(db, repository, parent, [...above, epicId]);
 	if (below?.state === 'merged') {
@@ -111,10 +111,7 @@ export async function recordMerged(db: Database, repository: Repository, epicId:
 
 /** The remote's, unless the local branch has all of that. */
 export async function tipOf(git: Git, remote: string | undefined, branch: string): Promise<string | undefined> {
-	const [local, fetched] = await Promise.all([
-		git.commitOf(`refs/heads/${branch}`),
-		remote && git.commitOf(`refs/remotes/${remote}/${branch}`),
-	]);
+	const [local, fetched] = await git.commitsOf(`refs/heads/${branch}`, `refs/remotes/${remote}/${branch}`);
 	return !fetched || (local && (local === fetched || (await git.isAncestor(fetched, local)))) ? local : fetched;
 }
 

@@ -97,13 +97,13 @@ class Driver {
 
 	private async open(): Promise<Run> {
 		const { batch, store, branch, budget, doContext } = this;
-		const { db, repository, config, redact, signal } = batch;
+		const { db, repository, config, signal } = batch;
 		const target = await this.findTarget();
 		await requireBlockersIn(db, repository, store.taskId, target);
 		await this.report(await branch.adopt(this.progress.work, target));
 		const emit = (event: TaskEvent): void => this.emit(event);
 		const env = { ...batch.env, [runVariable]: store.id };
-		const job = await openJob({ repository, config, env, redact, emit, onSpawn: (pid) => store.noteChild(pid) });
+		const job = await openJob({ repository, config, env, emit, onSpawn: (pid) => store.noteChild(pid) });
 		this.job = job;
 		[...job.warnings, ...checksLeadingBack(this.task.verify, repository.git.cwd)].forEach(batch.warnOnce);
 		const endingNow = (): Ending | undefined => {

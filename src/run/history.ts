@@ -8,14 +8,14 @@ import { runsWithStatus } from '../tracker/runs/rows.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { setCriteriaMet } from '../tracker/changes/close.ts';
 import { acceptedPlan, criteriaOf, getEpic, listEpics } from '../tracker/work/epics.ts';
-import { foundCommits, type Sought, soughtWork, writeFoundCommits } from '../tracker/work/found.ts';
+import { foundCommits, isOfAnotherTask, type Sought, soughtWork, writeFoundCommits } from '../tracker/work/found.ts';
 import { addAlias } from '../tracker/work/ids.ts';
 import { writeStatus } from '../tracker/work/task-rows.ts';
 import { removeOldSetup } from '../repository/old-setup.ts';
 import { tickWorkingPlan } from '../repository/plan-commit.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
 import { openRepository, type Repository } from '../repository/repository.ts';
-import { findLandings, type Landing } from '../repository/history/landings.ts';
+import { findLandings } from '../repository/history/landings.ts';
 import { closeIfMerged } from './merged-by-hand.ts';
 
 // For clocks that differ.
@@ -138,16 +138,11 @@ async function findCommits(db: Database, repository: Repository, sought: readonl
 	const found = sought.flatMap(({ task_id, epic_id, key, reopened_at }) => {
 		const landing = landings.get(`${epic_id}/${key}`);
 		const isOverruled = !landing || (reopened_at !== null && landing.writtenAt <= Date.parse(reopened_at));
-		if (isOverruled || isOfAnother(db, landing, task_id)) return [];
+		// Its key may have gone to another task since it landed.
+		if (isOverruled || (landing.isAlone && isOfAnotherTask(db, landing, task_id))) return [];
 		const alias = landing.taskId;
 		if (alias && alias !== task_id) db.change(() => addAlias(db, task_id, alias));
 		return { task_id, key, commit: landing.hash };
 	});
 	return writeFoundCommits(db, found);
-}
-
-// Its key may have gone to another task since it landed.
-function isOfAnother(db: Database, { hash, message, isAlone }: Landing, taskId: string): boolean {
-	const sql = "SELECT id FROM tasks WHERE status = 'done' AND id <> ? AND (commit_hash = ? OR instr(?, id))";
-	return isAlone && db.column(sql, taskId, hash, message).length > 0;
 }

@@ -9,14 +9,14 @@ import type { Batch } from './batch.ts';
 import { signIfWanted } from './landing/commit.ts';
 
 export async function landCommit(
-	{ db, repository, config, env, redact, options, baselines, signal }: Batch,
+	{ db, repository, config, env, options, baselines, signal }: Batch,
 	{ branch, tree, parents: [base = '', ...others], message, checks: named }: Parameters<LandCommit>[0],
 ): ReturnType<LandCommit> {
 	const { git } = repository;
 	const checks = named ?? config.verify;
 	const parents = [base, ...others] as const;
 	const files = await git.run(['commit-tree', '--no-gpg-sign', '-p', base, tree], { input: message });
-	const job = await openJob({ repository, config, env, redact, emit: () => undefined, onSpawn: () => undefined });
+	const job = await openJob({ repository, config, env });
 	try {
 		const made = await job.checking.commitThroughHooks({ files, parents, branch, message }, signal);
 		if (made.refusal) return { refusal: describeFailure(made.refusal), by: 'hook' };

@@ -1,10 +1,9 @@
 // Whose trouble an error is: one task's, which fails while the others go on, or every task's, which ends the command.
-import { statfsSync } from 'node:fs';
 import { errorCode, errorMessage, explainError, FuelError, isFuelError } from '../system/errors.ts';
+import { findFullDisk } from '../workspace/disk.ts';
 import { type Ending, failed, interrupted, RunEnded } from './core/ending.ts';
 
 const machineCodes = /^(SQLITE_|(ENOSPC|EDQUOT|EFBIG|EROFS|EMFILE|ENOMEM)$)/;
-const littleRoom = 64 * 1024 * 1024;
 
 interface Circumstances {
 	signal: AbortSignal;
@@ -19,19 +18,10 @@ export function endingOf(error: unknown, { signal, hasBegun, folders }: Circumst
 	// Git is ended too, if it hangs.
 	if (signal.aborted && (error === signal.reason || code === 'git')) return interrupted('Interrupted.');
 	if (error instanceof RunEnded) return error.ending;
-	const full = folders.find(isNearlyFull);
+	const full = findFullDisk(folders);
 	const isShared = (isFuelError(error) && code !== 'git') || machineCodes.test(code) || full !== undefined;
 	if (hasBegun && !isShared) return failed(errorMessage(explainError(error) ?? error));
 	const message = errorMessage(error);
 	const hint = `The disk of ${full} is nearly full. Free some space, and run the command again.`;
 	return { ...interrupted(message), fault: full && code === 'git' ? new FuelError(code, message, { hint }) : error };
-}
-
-function isNearlyFull(folder: string): boolean {
-	try {
-		const { blocks, bavail, bsize } = statfsSync(folder);
-		return blocks > 0 && bavail * bsize < littleRoom;
-	} catch {
-		return false;
-	}
 }

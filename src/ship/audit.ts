@@ -6,6 +6,7 @@ import { hasCommit } from '../repository/history/contained.ts';
 import type { Repository } from '../repository/repository.ts';
 import { literalPath } from '../system/git.ts';
 import type { Database } from '../tracker/db/database.ts';
+import { hasPassed, notePassed } from '../tracker/work/checks.ts';
 import { landedCommits, upkeepCommits } from '../tracker/work/epic-branch.ts';
 import { type Criterion, criteriaOf, type Epic } from '../tracker/work/epics.ts';
 import { listTasks, type Task } from '../tracker/work/tasks.ts';
@@ -121,11 +122,9 @@ async function resultsOn(
 	verify: string[],
 	options: TrialOptions,
 ): Promise<CheckResult[]> {
-	const key = [
-		await options.repository.git.run(['rev-parse', `${commit}^{tree}`]),
-		JSON.stringify([options.config.workspace, verify]),
-	];
-	if (verify.length === 0 || db.get('SELECT 1 FROM passed_checks WHERE tree = ? AND commands = ?', ...key))
+	const tree = await options.repository.git.run(['rev-parse', `${commit}^{tree}`]);
+	const key = JSON.stringify([options.config.workspace, verify]);
+	if (verify.length === 0 || hasPassed(db, tree, key))
 		return verify.map((command) => ({ command, passed: true, result: 'exit 0', output: '' }));
 	const tried = await tryItems([{ name: 'epic', verify, isDelivered: true, files: [] }], commit, options);
 	const results = tried.map(({ command, outcome, result, output }) => {
@@ -133,8 +132,7 @@ async function resultsOn(
 		return { command, passed, result, output: passed ? '' : output };
 	});
 	// Inside a run, Fuel writes nothing.
-	if (results.every(({ passed }) => passed) && !options.env[runVariable])
-		db.change(() => db.run('INSERT OR IGNORE INTO passed_checks VALUES (?, ?)', ...key));
+	if (results.every(({ passed }) => passed) && !options.env[runVariable]) notePassed(db, tree, key);
 	return results;
 }
 

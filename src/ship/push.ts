@@ -1,8 +1,8 @@
 // The only place where Fuel pushes.
 import { devNull } from 'node:os';
-import { keyRedactor } from '../agents/keys.ts';
 import type { TrialOptions } from '../proof/trial.ts';
 import { branchesOf, fetchBranch, type Remote } from '../repository/remotes.ts';
+import { withoutLogins } from '../sandbox/policy/variables.ts';
 import { FuelError } from '../system/errors.ts';
 import { gitCause, gitProgram, hooksFrom, withoutGitPlace } from '../system/git.ts';
 import { findProgram, runInTerminal } from '../system/processes.ts';
@@ -63,10 +63,9 @@ async function runHook(
 	const name = 'pre-push';
 	if (hooksAmong(repository, [name]).length === 0) return;
 	onActivity(`Running your ${name} hook on ${branch}`);
-	const args = [remote.name, remote.url.replace(/^(https?:\/\/)[^/]*@/, '$1')];
+	const args = [remote.name, withoutLogins(remote.url)];
 	const input = `refs/heads/${branch} ${commit} refs/heads/${branch} ${theirs ?? '0'.repeat(commit.length)}\n`;
-	const redact = keyRedactor(repository.root, config, env);
-	const job = await openJob({ repository, config, env, redact, emit: () => undefined, onSpawn: () => undefined });
+	const job = await openJob({ repository, config, env });
 	const order = { name, commit, branch, args, input, env: { GIT_LFS_SKIP_PUSH: '1' } };
 	const result = await job.checking.runHook(order, signal).finally(() => job.close());
 	if (!result || result.passed) return;

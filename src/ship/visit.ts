@@ -16,7 +16,7 @@ import type { Work } from '../tracker/work/ids.ts';
 import { listTasks } from '../tracker/work/tasks.ts';
 import type { CommandResult } from '../workspace/commands.ts';
 import { openJob } from '../workspace/job.ts';
-import type { JobOptions, Workspace } from '../workspace/workspace.ts';
+import type { JobRequest, Workspace } from '../workspace/workspace.ts';
 
 export interface Place {
 	id: string;
@@ -56,7 +56,7 @@ export async function findPlace(db: Database, { git }: Repository, work: Work): 
 /** `stay` hears of a setup command that failed. Whatever the user leaves behind is kept before the workspace is used again. */
 export async function visit(
 	db: Database,
-	options: JobOptions & { signal: AbortSignal },
+	options: JobRequest & { signal: AbortSignal },
 	{ id, branch, commit }: Place,
 	stay: (workspace: Workspace, failure: CommandResult | undefined) => Promise<void>,
 ): Promise<Visit> {

@@ -12,6 +12,8 @@ export interface GitResult {
 	stderr: string;
 }
 
+export type Setting = [key: string, value: string];
+
 export interface Branch {
 	commit: string;
 	/** The checkout that is on it. */
@@ -171,6 +173,19 @@ export class Git {
 	async commitOf(name: string): Promise<string | undefined> {
 		const { ok, stdout } = await this.attempt(['rev-parse', '--verify', '-q', '--end-of-options', `${name}^{commit}`]);
 		return ok ? stdout : undefined;
+	}
+
+	/** The same for several names, in their order. */
+	async commitsOf(...names: string[]): Promise<(string | undefined)[]> {
+		const input = names.map((name) => `${name}^{commit}\n`).join('');
+		const lines = (await this.run(['cat-file', '--batch-check=%(objectname)'], { input })).split('\n');
+		return lines.map((line) => (line.includes(' ') ? undefined : line));
+	}
+
+	/** From every file, in the order in which they count. A key's section and name are in lower case. */
+	async settings(): Promise<Setting[]> {
+		const entries = await this.fields(['config', '--list', '-z']);
+		return entries.map((entry) => [entry.replace(/\n.*/s, ''), /\n(.*)/s.exec(entry)?.[1] ?? 'true']);
 	}
 
 	async branch(name: string): Promise<Branch | undefined> {

@@ -11,7 +11,7 @@ import { type Git, withoutGitPlace } from '../system/git.ts';
 import { clip } from '../system/words.ts';
 import { Checkout } from './checkout.ts';
 import { type CommandResult, describeFailure, resultOf } from './commands.ts';
-import { blameFullDisk } from './disk.ts';
+import { findFullDisk } from './disk.ts';
 import type { Install } from './ecosystems/ecosystem.ts';
 import { interpreterOf } from './ecosystems/python.ts';
 import type { GitLayouts } from './git/directories.ts';
@@ -149,7 +149,8 @@ export abstract class BaseWorkspace implements Workspace {
 		});
 		signal.throwIfAborted();
 		if (exit.exitCode !== 0) {
-			blameFullDisk(output, [this.root, repository.commonDir]);
+			const path = findFullDisk([this.root, repository.commonDir]);
+			if (path) throw Object.assign(new Error(`No space is left for ${path}`), { code: 'ENOSPC', path });
 			output = [output.trimEnd(), describeDenials(denials)].filter(Boolean).join('\n');
 		}
 		const shown = redact(stripVTControlCharacters(output)).trimEnd();

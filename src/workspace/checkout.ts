@@ -69,12 +69,12 @@ export class Checkout {
 		if (!isIndexed) await this.checkOut({ onSpawn });
 		const isListed = this.tracked.commit === commit;
 		const { tracked, untracked, changed } = await listFiles(this.git, { tracked: !isListed, changed: isIndexed });
-		if (changed.length > 0) await this.checkOut({ only: changed });
 		if (!isListed) {
 			const hasNotebooks = tracked.some((path) => path.endsWith('.ipynb'));
 			this.tracked = { commit, manifests: tracked.filter(isManifest), hasNotebooks };
 		}
-		await this.clean(untracked, kept);
+		if (await this.clean(untracked, kept)) await this.checkOut();
+		else if (changed.length > 0) await this.checkOut({ only: changed });
 		this.resetGit();
 	}
 
@@ -152,13 +152,14 @@ export class Checkout {
 		return `${this.head} ${stats?.ino} ${stats?.ctimeMs}`;
 	}
 
-	private async clean(untracked: readonly string[], kept: readonly string[]): Promise<void> {
+	/** Gives whether tracked files may have gone too. */
+	private async clean(untracked: readonly string[], kept: readonly string[]): Promise<boolean> {
 		const staying = [...kept, ...untracked.flatMap((path) => buildsIn(this.tree, path))];
 		const going = untracked.filter((path) => !staying.includes(path));
-		if (going.length === 0) return;
+		if (going.length === 0) return false;
 		// A link may stand for a tracked folder. Where the disk ignores case, a name may be a tracked file's.
 		const hidesTracked = ignoresCase(this.tree) || going.some((path) => isLink(join(this.tree, path)));
 		await removeUntracked(this.git, staying);
-		if (hidesTracked) await this.checkOut();
+		return hidesTracked;
 	}
 }

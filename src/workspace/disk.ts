@@ -1,27 +1,21 @@
 // A command that fails for want of space says nothing about the work, and no iteration can mend it.
-import { statfsSync } from 'node:fs';
+import { type StatsFs, statfsSync } from 'node:fs';
 
-const noRoom = 64 * 1024;
-// A command may have taken back what it wrote.
-const littleRoom = 64 * 1024 * 1024;
+// A command may have taken back what it wrote, so a disk need not be full to the last block.
+const [littleRoom, littleShare] = [64 * 1024 * 1024, 1 / 20];
 
-/** Throws as a write of Fuel's own would, if the disk of one of these folders explains a failure with this output. */
-export function blameFullDisk(output: string, folders: readonly string[]): void {
-	const path = folders.find((folder) => isOutOfSpace(output, freeBytes(folder)));
-	if (path !== undefined) throw Object.assign(new Error(`No space is left for ${path}`), { code: 'ENOSPC', path });
+/** The first of these folders whose disk has next to no room. */
+export function findFullDisk(folders: readonly string[]): string | undefined {
+	return folders.find((folder) => {
+		try {
+			return isNearlyFull(statfsSync(folder), process.getuid?.() === 0);
+		} catch {
+			return false;
+		}
+	});
 }
 
-/** The words alone prove nothing: a test may print them, and so does a watcher that is past its limit. */
-export function isOutOfSpace(output: string, free: number): boolean {
-	return free < (/no space left|ENOSPC/i.test(output) ? littleRoom : noRoom);
-}
-
-function freeBytes(folder: string): number {
-	try {
-		const { blocks, bfree, bavail, bsize } = statfsSync(folder);
-		// Some file systems report no size, and root may use the reserve.
-		return blocks === 0 ? Number.POSITIVE_INFINITY : (process.getuid?.() === 0 ? bfree : bavail) * bsize;
-	} catch {
-		return Number.POSITIVE_INFINITY;
-	}
+/** Root may use the reserved blocks. A file system that reports no size is never full. */
+export function isNearlyFull({ blocks, bfree, bavail, bsize }: StatsFs, isRoot: boolean): boolean {
+	return (isRoot ? bfree : bavail) < Math.min(littleRoom / bsize, blocks * littleShare);
 }

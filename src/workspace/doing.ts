@@ -77,12 +77,9 @@ export class Doing extends BaseWorkspace implements DoWorkspace {
 		checkout.enter();
 		// This also undoes what the setup commands did to its settings.
 		checkout.resetGit(checkout.head, branch);
-		const entries = await git.fields(['config', '--list', '-z']);
-		const signing = entries.filter((entry) => /^(commit\.gpgsign|user\.signingkey|gpg\.)/.test(entry));
-		for (const entry of [`core.hooksPath\n${hooksDir}`, ...signing]) {
-			const [key = '', value = 'true'] = entry.split(/\n(.*)/s);
-			await git.run(['config', '--file', join(checkout.gitDir, 'config'), '--replace-all', key, value]);
-		}
+		const signing = (await git.settings()).filter(([key]) => /^(commit\.gpgsign|user\.signingkey|gpg\.)/.test(key));
+		for (const setting of [['core.hooksPath', hooksDir], ...signing])
+			await git.run(['config', '--file', join(checkout.gitDir, 'config'), '--replace-all', ...setting]);
 	}
 
 	async takeBack(ref: string): Promise<string> {

@@ -2,6 +2,7 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { keyRedactor } from '../agents/keys.ts';
 import { prompt } from '../project/prompts.ts';
 import type { Repository } from '../repository/repository.ts';
 import { listFolder, realPath } from '../system/files.ts';
@@ -12,10 +13,12 @@ import { readGitLayouts } from './git/directories.ts';
 import { abandonedPools, clearSlot, removePool, returnSlot, takeSlot } from './pool.ts';
 import { readSource } from './dependencies/stock.ts';
 import { inspectCheckout } from './dependencies/survey.ts';
-import type { Job, JobOptions } from './workspace.ts';
+import type { Job, JobRequest } from './workspace.ts';
 
-export async function openJob(given: JobOptions): Promise<Job> {
-	const { repository, config, env } = given;
+export async function openJob(wanted: JobRequest): Promise<Job> {
+	const { repository, config, env } = wanted;
+	const ignore = (): void => undefined;
+	const given = { emit: ignore, onSpawn: ignore, ...wanted, redact: keyRedactor(repository.root, config, env) };
 	const [survey, layouts] = await Promise.all([inspectCheckout(repository, config, env), readGitLayouts(repository)]);
 	const slot = takeSlot(repository.root, env);
 	try {

@@ -18,14 +18,15 @@ export type WorkspaceEvent =
 	| { type: 'finding'; message: string }
 	| { type: 'check_finished'; command: string; passed: boolean; result: string };
 
-export interface JobOptions {
+export interface JobRequest {
 	repository: Repository;
 	config: Config;
 	env: NodeJS.ProcessEnv;
-	redact: Redact;
-	onSpawn: (pid: number) => void;
-	emit: (event: WorkspaceEvent) => void;
+	onSpawn?: (pid: number) => void;
+	emit?: (event: WorkspaceEvent) => void;
 }
+
+export type JobOptions = Required<JobRequest> & { redact: Redact };
 
 /** A checkout with its dependencies. */
 export interface Workspace {

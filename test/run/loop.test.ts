@@ -244,3 +244,17 @@ test('a wrong model ends the whole run at once, and fails no task', async () => 
 	expect(await repo.json('ready')).toHaveLength(2);
 	expect([repo.worktrees(), repo.taskBranches()]).toEqual([1, '']);
 });
+
+test.each([
+	['a program', 'no-such-program --test', 1],
+	['a program later in the line', 'cd . && CI=1 no-such-program', 1],
+	['a script that the task could write', 'bash check.sh', 2],
+	['the same by its path', './check.sh', 2],
+])('a check that lacks %s stops the task: `%s`, after iteration %d', async (_, check, iterations) => {
+	const repo = await repository({ config: { budget: { task: { iterations: 2 } } } });
+	await repo.add('Uncheckable', check);
+
+	const { of } = await repo.events('go');
+
+	expect(of('run_finished')).toMatchObject([{ stop_reason: 'verify_missing', iterations }]);
+});

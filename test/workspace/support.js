@@ -15,7 +15,7 @@ export async function inJob(repo, settings, use, { root = repo.root, isSandboxed
 	const said = [];
 	const emit = ({ text, message }) => said.push(text ?? message);
 	const config = configSchema.parse(settings);
-	const job = await openJob({ repository, config, env, redact: String, onSpawn() {}, emit });
+	const job = await openJob({ repository, config, env, emit });
 	const { doing, checking } = job;
 	const scene = { doing, checking, base, tip: base, said };
 	/** As a do step. Gives the changes since the base. */

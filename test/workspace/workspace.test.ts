@@ -52,19 +52,44 @@ test('the checks see the files as a clone has them, and the commit holds only th
 });
 
 test('what a check does to the files is gone for the next', async () => {
-	await inJob(project({ 'dir/file': '1', 'other/file': '1', run: '' }), {}, async ({ check, output }) => {
-		for (const change of [
-			'echo 2 > dir/file',
-			'rm dir/file',
-			'chmod +x run',
-			'mv dir moved; ln -s moved dir',
-			'mkdir dir/new',
+	await inJob(
+		project({ 'dir/file': '1', 'dir/more': '', 'other/file': '1', run: '' }),
+		{},
+		async ({ check, output }) => {
+			for (const change of [
+				'echo 2 > dir/file',
+				'rm dir/file',
+				'chmod +x run',
+				'mv dir moved; ln -s moved dir',
+				'mv dir moved; ln -s moved dir; echo 2 > moved/file',
+				'rm -r dir; echo 2 > dir',
+				'rm dir/file; mkdir dir/file; touch dir/file/inner',
+				'ln -sf ../run dir/file',
+				'mkdir dir/new',
+			]) {
+				await check(change);
+				expect([change, await output('git status --short; ls . dir | xargs; cat dir/*')]).toEqual([
+					change,
+					'.: dir other run dir: file more\n1',
+				]);
+			}
+		},
+	);
+});
+
+test('files that were checked out ahead are replaced if another commit is wanted', async () => {
+	await inJob(project({ file: '1' }), {}, async ({ doing, base, work }) => {
+		await work('echo 2 > file');
+		const { commit } = await doing.commitWork('Nothing more');
+		for (const [ahead, wanted, text] of [
+			[commit, base, '1'],
+			[commit, commit, '2'],
+			['0'.repeat(40), base, '1'],
 		]) {
-			await check(change);
-			expect([change, await output('git status --short; ls . dir | xargs; cat dir/*')]).toEqual([
-				change,
-				'.: dir other run dir: file\n1',
-			]);
+			await doing.run('touch litter', signal);
+			doing.preload(ahead, signal);
+			await doing.prepare(wanted, signal);
+			expect((await doing.run('ls; cat file', signal)).output).toBe(`file\n${text}`);
 		}
 	});
 });

@@ -1,6 +1,7 @@
 // The one definition of a batch of operations: it validates input and gives the published JSON Schema.
 import * as z from 'zod';
 import { FuelError } from '../../system/errors.ts';
+import { valueAt } from '../../system/values.ts';
 import { closest, listSome } from '../../system/words.ts';
 import { plainLine } from '../write/render.ts';
 
@@ -129,11 +130,4 @@ function causeOf(issue: z.core.$ZodIssue, field: string, value: unknown): string
 	if (issue.code === 'too_big') return `${field} may have at most ${issue.maximum} characters`;
 	if (issue.code !== 'invalid_type') return `${field} ${issue.message}`;
 	return `${field} must be ${issue.expected === 'string' ? 'a' : 'an'} ${issue.expected}, not ${quote(value)}`;
-}
-
-function valueAt(input: unknown, path: readonly PropertyKey[]): unknown {
-	return path.reduce<unknown>(
-		(value, key) => (typeof value === 'object' && value !== null ? Reflect.get(value, key) : undefined),
-		input,
-	);
 }

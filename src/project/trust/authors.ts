@@ -3,9 +3,10 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { gitProgram, withoutGitPlace } from '../../system/git.ts';
+import { valueAt } from '../../system/values.ts';
 import { maxConfigBytes, parseYaml } from '../config/yaml.ts';
 import type { Project } from '../project.ts';
-import { type Setting, settingsNeedingTrust, settingText, valueAt } from './settings.ts';
+import { type Setting, settingsNeedingTrust, settingText } from './settings.ts';
 
 /** Those of `settings` that the user wrote. Where git cannot tell, none. `data` is what the file holds now. */
 export function writtenByUser(project: Project, env: NodeJS.ProcessEnv, data: unknown, settings: Setting[]): Setting[] {

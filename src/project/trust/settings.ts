@@ -1,4 +1,5 @@
 // Which settings need the user's trust: those that start a program outside the sandbox, get keys or code, or widen the sandbox.
+import { valueAt } from '../../system/values.ts';
 
 export interface Setting {
 	/** Such as `agents.local.base_url`. */
@@ -23,10 +24,6 @@ export function settingsNeedingTrust(data: unknown): Setting[] {
 		return isHarmless(data, path, value) ? [] : [{ key: path.join('.'), value }];
 	};
 	return guarded.flatMap((path) => visit(path, valueAt(data, path)));
-}
-
-export function valueAt(data: unknown, path: Path): unknown {
-	return path.reduce((parent, key) => (Object.hasOwn(Object(parent), key) ? Object(parent)[key] : undefined), data);
 }
 
 // Claude Code with the user's own login is what runs without a configuration.

@@ -1,6 +1,7 @@
 // Whether a branch has some work, under whatever hash a rebase or a squash gave it.
 import { literalPath } from '../../system/git.ts';
 import type { Database } from '../../tracker/db/database.ts';
+import { commitsOfRuns } from '../../tracker/runs/rows.ts';
 import { plansFolder, type Repository } from '../repository.ts';
 import { changedLines, patchOptions, readLog, revertedBy, revertsOnly } from './log.ts';
 
@@ -62,7 +63,7 @@ export async function hasCommit(
 	const marked = await readLog(git, ['--fixed-strings', `--grep=${mark}`, `${commit}..${head}`]);
 	if (marked.some(({ hash }) => reverted.has(hash))) return false;
 	// The branch may have been deleted since.
-	const known = db.column<string>('SELECT commit_hash FROM runs WHERE commit_hash IS NOT NULL');
+	const known = commitsOfRuns(db);
 	const descendants = [
 		'rev-list',
 		'--reverse',

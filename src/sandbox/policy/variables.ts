@@ -21,8 +21,9 @@ export function isRegistryVariable(name: string): boolean {
 	return registryName.test(name);
 }
 
+/** SSH has no password in its address, and needs the user's name. */
 export function withoutLogins(text: string): string {
-	return text.replace(/(?<=:\/\/)[^\s/@]+@/g, '');
+	return text.replace(/(?<=(?<!ssh):\/\/)[^\s/@]+@/g, '');
 }
 
 export interface VariableRules {

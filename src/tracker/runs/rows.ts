@@ -38,6 +38,25 @@ export function runsWithStatus(db: Database, status: RunStatus): RunRow[] {
 	return db.all<RunRow>(`${selectRow} WHERE status = ? ORDER BY seq`, status);
 }
 
+export function commitsOfRuns(db: Database): string[] {
+	return db.column('SELECT commit_hash FROM runs WHERE commit_hash IS NOT NULL');
+}
+
+/** The latest check step of each of an epic's tasks, where it took screenshots. `output` is JSON. */
+export function checksWithScreenshots(
+	db: Database,
+	epicId: string,
+): { task: string; output: string; run: string; number: number }[] {
+	return db.all(
+		`SELECT plan_key AS task, output, run_id AS run, number, max(s.started_at)
+		FROM tasks t JOIN latest_outputs o ON o.task_id = t.id AND o.role = 'check'
+		JOIN runs r ON r.task_id = t.id JOIN steps s ON s.run_id = r.id AND s.role = 'check' AND s.status = 'ok'
+		WHERE epic_id = ? AND plan_key IS NOT NULL AND json_array_length(output, '$.check_output.screenshots') > 0
+		GROUP BY t.seq`,
+		epicId,
+	);
+}
+
 export function deleteRun(db: Database, id: string): void {
 	db.change(() => db.run('DELETE FROM runs WHERE id = ?', id));
 }

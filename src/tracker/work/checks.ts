@@ -21,3 +21,12 @@ export function releaseChecks(db: Database, epicId: string, commands: readonly s
 		if (kept.length < verify.length && (kept.length > 0 || status === 'done')) writeFields(db, id, { verify: kept });
 	}
 }
+
+/** `commands` spells out the checks, and the settings that they ran with. */
+export function hasPassed(db: Database, tree: string, commands: string): boolean {
+	return db.get('SELECT 1 FROM passed_checks WHERE tree = ? AND commands = ?', tree, commands) !== undefined;
+}
+
+export function notePassed(db: Database, tree: string, commands: string): void {
+	db.change(() => db.run('INSERT OR IGNORE INTO passed_checks VALUES (?, ?)', tree, commands));
+}

@@ -53,3 +53,9 @@ export function overruleHistory(db: Database, taskId: string): void {
 	db.run('INSERT OR REPLACE INTO reopenings VALUES (?, ?)', taskId, new Date().toISOString());
 	db.run('DELETE FROM found_commits WHERE task_id = ?', taskId);
 }
+
+/** Whether a finished task other than this one has that commit, or is named in its message. */
+export function isOfAnotherTask(db: Database, commit: { hash: string; message: string }, taskId: string): boolean {
+	const sql = "SELECT id FROM tasks WHERE status = 'done' AND id <> ? AND (commit_hash = ? OR instr(?, id))";
+	return db.column(sql, taskId, commit.hash, commit.message).length > 0;
+}

@@ -15,6 +15,9 @@ export type Manifests = Record<string, string>;
 const ecosystems = [javascript, python, cmake, cargo, go, composer, bundler];
 // Of tools that only `setup` runs.
 const otherManifests = /[.-]lock(\.json|\.yaml)?$|^(mix\.exs|pubspec\.yaml)$/;
+const anyManifest = new RegExp(
+	[otherManifests, ...ecosystems.flatMap(({ manifests }) => manifests ?? [])].map(({ source }) => source).join('|'),
+);
 
 export function ecosystemOf(path: string): Ecosystem | undefined {
 	return ecosystems.find((each) => each.detect(path));
@@ -41,8 +44,7 @@ export function installedBy(commands: readonly string[]): Ecosystem[] {
 }
 
 export function isManifest(path: string): boolean {
-	const name = path.slice(path.lastIndexOf('/') + 1);
-	return otherManifests.test(name) || ecosystems.some(({ manifests }) => manifests?.test(name));
+	return anyManifest.test(path.slice(path.lastIndexOf('/') + 1));
 }
 
 export function readManifests(top: string, files: readonly string[]): Manifests {

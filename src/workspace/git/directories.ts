@@ -4,11 +4,11 @@ import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:
 import { dirname, join, resolve } from 'node:path';
 import { commonDirPointer } from '../../project/project.ts';
 import type { Repository } from '../../repository/repository.ts';
+import { withoutLogins } from '../../sandbox/policy/variables.ts';
 import { listFolder, readIfPresent } from '../../system/files.ts';
+import type { Setting } from '../../system/git.ts';
 import { shellWord } from '../commands.ts';
 import { makeFolder } from '../trees.ts';
-
-type Setting = [key: string, value: string];
 
 export interface GitLayout {
 	files: Record<string, string>;
@@ -33,12 +33,11 @@ const neverCommitted = 'node_modules\n__pycache__\n';
 const nowhere = '/dev/null/a-task-cannot-push/';
 
 export async function readGitLayouts({ git, commonDir, gitDir }: Repository): Promise<GitLayouts> {
-	const [refs, entries] = await Promise.all([
+	const [refs, all] = await Promise.all([
 		git.run(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/heads', 'refs/tags', 'refs/remotes']),
 		// As the checkout has them: `includeIf "gitdir:…"`, which often holds the user's identity, would not fit a workspace.
-		git.fields(['config', '--list', '-z']),
+		git.settings(),
 	]);
-	const all = entries.map((entry): Setting => [entry.replace(/\n.*/s, ''), /\n(.*)/s.exec(entry)?.[1] ?? 'true']);
 	const given = all.filter(([key]) => !withheld.test(key));
 	const format = all.filter(([key]) => key === 'extensions.objectformat');
 	const fixed = (tree: string): Setting[] => [
@@ -111,10 +110,6 @@ export function writeGitDirectory(gitDir: string, { files, borrowed }: GitLayout
 export function withoutPushing(remotes: readonly string[]): string {
 	const addresses = remotes.map((name): Setting => [`remote.${name}.pushurl`, nowhere]);
 	return configText([...addresses, [`url.${nowhere}.pushInsteadOf`, ''], ['credential.helper', '']]);
-}
-
-export function withoutLogins(text: string): string {
-	return text.replace(/(?<=https?:\/\/)[^\s/@]+@/g, '');
 }
 
 /** A filter may be a script of the project's. Fuel's git runs the user's, and not a task's. LFS needs the files beside it. */

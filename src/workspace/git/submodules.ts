@@ -2,10 +2,11 @@
 import { appendFileSync, existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { worktreeStatus } from '../../repository/worktree-status.ts';
+import { withoutLogins } from '../../sandbox/policy/variables.ts';
 import { listFolder, realPath } from '../../system/files.ts';
 import type { Git } from '../../system/git.ts';
 import { removeTree } from '../trees.ts';
-import { withoutLogins, withoutPushing } from './directories.ts';
+import { withoutPushing } from './directories.ts';
 
 export interface Submodule {
 	/** From the top of the workspace, as are its files. */
