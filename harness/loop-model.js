@@ -1,4 +1,5 @@
 // A scripted model for the four roles of the loop. Shared by tests, the demo and benchmarks.
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call } from './scripted-api.js';
 
@@ -124,9 +125,11 @@ function defaultFiles({ task }) {
 
 /** One shell command that writes files and then runs `run`. */
 export function commandFor({ files = {}, run }) {
-	const write = `for (const [p, t] of Object.entries(JSON.parse(Buffer.from(process.argv[1], "base64")))) { fs.mkdirSync(path.dirname(p), { recursive: true }); fs.writeFileSync(p, t) }`;
-	const encoded = Buffer.from(JSON.stringify(files)).toString('base64');
-	return [Object.keys(files).length > 0 && `node -e '${write}' ${encoded}`, run].filter(Boolean).join(' && ');
+	const writes = Object.entries(files).map(([path, text]) => {
+		const [folder, file] = [dirname(path), path].map((name) => `'./${name.replaceAll("'", "'\\''")}'`);
+		return `mkdir -p ${folder} && echo ${Buffer.from(text).toString('base64')} | base64 -d > ${file}`;
+	});
+	return [...writes, run].filter(Boolean).join(' && ');
 }
 
 /**

@@ -70,12 +70,13 @@ export class TestProject {
 		};
 		writeFileSync(
 			join(this.home, '.gitconfig'),
-			'[user]\nname = Fuel Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+			'[user]\nname = Fuel Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[maintenance]\nauto = false\n',
 		);
 		this.write(files);
 		if (!git) return;
-		this.git('init', '-q');
-		this.commit('Start');
+		const start = 'git init -q && git add -A && git commit -q --allow-empty -m Start';
+		execFileSync('/bin/sh', ['-c', start], { cwd: this.root, env: this.env, stdio: 'pipe' });
+		this.#trustOwnConfig();
 	}
 
 	path(...parts) {

@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 const hostFile = fileURLToPath(new URL('warm-host.cjs', import.meta.url));
 const endMark = `\n${randomUUID()} `;
-const idle = new Set();
+const hosts = new Set();
 
 /** These variables are read only once in a process, and a file named `-` is read from the process's own input. */
 export function needsOwnProcess(args, env) {
@@ -15,8 +15,9 @@ export function needsOwnProcess(args, env) {
 
 /** Gives the result that a process of its own would give, and `stop` for a command that has not ended. */
 export function runWarm(fuelBin, request) {
-	const [host = startHost(fuelBin)] = idle;
-	idle.delete(host);
+	// The oldest has compiled the most.
+	const host = [...hosts].find(({ isBusy }) => !isBusy) ?? startHost(fuelBin);
+	host.isBusy = true;
 	const output = { stdout: '', stderr: '' };
 	let isRunning = true;
 	const result = new Promise((resolve) => {
@@ -26,7 +27,7 @@ export function runWarm(fuelBin, request) {
 			if (![output.stdout, output.stderr].every((all) => all.slice(-50).includes(endMark) && all.endsWith('\n')))
 				return;
 			const [[stdout, code], [stderr]] = [output.stdout.split(endMark), output.stderr.split(endMark)];
-			idle.add(host);
+			host.isBusy = false;
 			resolve({ code: Number(code), signal: null, stdout, stderr });
 		};
 	}).finally(() => (isRunning = false));
@@ -38,15 +39,16 @@ export function runWarm(fuelBin, request) {
 function startHost(fuelBin) {
 	const child = spawn(process.execPath, [hostFile, fuelBin, endMark], {
 		cwd: '/',
-		env: { LANG: 'C.UTF-8' },
+		env: {},
 		stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
 		serialization: 'advanced',
 	});
 	const host = { child };
+	hosts.add(host);
 	for (const name of ['stdout', 'stderr'])
 		child[name].setEncoding('utf8').on('data', (text) => host.onOutput(name, text));
 	child.on('close', (code, signal) => {
-		idle.delete(host);
+		hosts.delete(host);
 		host.onClose(code, signal);
 	});
 	return host;

@@ -1,4 +1,4 @@
-// The property tests of everything that reads outside text, with this run's seed and many times their usual cases.
+// The property tests, with this run's seed. `npm test` tries a quarter of their cases.
 import assert from 'node:assert/strict';
 import { fileURLToPath } from 'node:url';
 import { execa } from 'execa';
@@ -9,6 +9,7 @@ const targets = {
 	'the importers': ['test/interop/properties.test.ts'],
 	'the operations': ['test/plan/ops-whole.test.ts', '--testNamePattern', 'apply equals its preview|any JSON'],
 	'good files, damaged': ['test/damaged-input.test.ts'],
+	'the tracker': ['test/tracker/properties.test.ts'],
 	'the stream reader': ['test/agents/stream.test.ts'],
 };
 
@@ -25,7 +26,7 @@ export function fuzz({ seed, quick }) {
 			reject: false,
 		});
 		assert(!failed, `${timedOut ? 'It hung.\n' : ''}${all}`);
-		return `${/Tests +(\d+) passed/.exec(all)[1]} tests, at ${scale} times their usual cases`;
+		return `${/Tests +(\d+) passed/.exec(all)[1]} tests, at ${scale} times their cases`;
 	};
 	return Object.fromEntries(Object.entries(targets).map(([name, args]) => [name, check(args)]));
 }

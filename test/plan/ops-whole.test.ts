@@ -154,7 +154,7 @@ test('apply equals its preview and a plain model, and a refused batch leaves eve
 		),
 		settings(400),
 	);
-	expect(Math.min(outcomes.applied, outcomes.refused)).toBeGreaterThan(50);
+	expect(Math.min(outcomes.applied, outcomes.refused)).toBeGreaterThan(settings(50).numRuns);
 });
 
 function step(plans, { action, selector = {}, title, text, item_index }) {

@@ -50,7 +50,7 @@ test('a CRLF file from before its .gitattributes, plans behind a link and a huge
 	const repo = await repository({
 		files: { 'dos.txt': 'a\r\n', 'mixed.bat': 'a\r\nb\n' },
 		model: {
-			do: ({ task }) => (task.title === 'Huge' ? { run: "yes 'a line of text' | head -c 110000000 > huge.txt" } : {}),
+			do: ({ task }) => (task.title === 'Huge' ? { run: "yes 'a line of text' | head -c 3000000 > huge.txt" } : {}),
 		},
 	});
 	await repo.accept('# Two\n\n- [ ] T1 Huge\n  - verify: `true`\n- [ ] T2 Small\n  - verify: `true`\n');

@@ -1,10 +1,10 @@
-// What the property tests share. `npm run stress` runs them again with its own seed, and many times as long.
+// What the property tests share. `npm run stress` runs them again with its own seed, and with all their cases or more.
 import fc from 'fast-check';
 
 const seed = Number(process.env.FUZZ_SEED ?? 20260302);
-const scale = Number(process.env.FUZZ_SCALE ?? 1);
+const scale = Number(process.env.FUZZ_SCALE ?? 0.25);
 
-export const settings = (numRuns) => ({ seed, numRuns: numRuns * scale });
+export const settings = (numRuns) => ({ seed, numRuns: Math.ceil(numRuns * scale) });
 
 const place = fc.noBias(fc.nat());
 

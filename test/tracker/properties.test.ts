@@ -18,10 +18,11 @@ import { pauseWork, unpauseWork } from '../../src/tracker/changes/pause.ts';
 import { removeWork } from '../../src/tracker/changes/remove.ts';
 import { listTasks, readyTasks } from '../../src/tracker/work/tasks.ts';
 import { updateTask } from '../../src/tracker/changes/update.ts';
+import { settings } from '../support/fuzz.js';
 
 const isFinished = ({ status }) => status === 'done' || status === 'cancelled';
 
-function holds(actions, seed, numRuns, check) {
+function holds(actions, numRuns, check) {
 	const step = fc.record({ action: fc.constantFrom(...actions), a: fc.nat(11), b: fc.nat(11) });
 	const property = fc.property(fc.array(step, { minLength: 15, maxLength: 50, size: 'max' }), (steps) => {
 		const root = mkdtempSync(join(tmpdir(), 'fuel-'));
@@ -34,7 +35,7 @@ function holds(actions, seed, numRuns, check) {
 			rmSync(root, { recursive: true });
 		}
 	});
-	fc.assert(property, { seed, numRuns });
+	fc.assert(property, settings(numRuns));
 }
 
 /** The tracker must refuse exactly when the model does. */
@@ -61,7 +62,7 @@ test('readiness follows the model through any history', () => {
 		'remove',
 		'hold',
 	];
-	holds(actions, 20260302, 80, (tracker, steps) => {
+	holds(actions, 80, (tracker, steps) => {
 		const epic = { id: addEpic(tracker, { title: 'Epic' }).id, paused: true };
 		let tasks = [];
 		const isHeld = (task) => task.inEpic && epic.paused;
@@ -150,7 +151,7 @@ function acceptInModel(tasks, items) {
 test('accepting again follows the model, and drift is exactly what accepting would change', () => {
 	const inFile = ['write', 'write', 'retitle', 'prioritise', 'order', 'move', 'drop', 'tick'];
 	const inTracker = ['update', 'done', 'in_progress', 'failed', 'cancelled'];
-	holds([...inFile, ...inTracker, 'accept', 'accept', 'accept'], 7, 40, (tracker, steps) => {
+	holds([...inFile, ...inTracker, 'accept', 'accept', 'accept'], 40, (tracker, steps) => {
 		const tasks = new Map();
 		let items = [];
 		let [path, heading, serial] = [join(tracker.project.plansDir, 'draft-x.md'), '# Epic: X', 0];
