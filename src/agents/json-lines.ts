@@ -1,5 +1,6 @@
 import { errorCode, errorMessage } from '../system/errors.ts';
 import type { Child, Exit } from '../system/processes.ts';
+import { parseJson } from '../system/values.ts';
 
 export const maxLineBytes = 128 * 1024 * 1024;
 
@@ -46,15 +47,6 @@ export async function* readLines(stream: AsyncIterable<Buffer>): AsyncGenerator<
 		if (size > maxLineBytes) throw new Error(`it wrote a line of more than ${maxLineBytes / 2 ** 20} MB`);
 	}
 	if (size > 0) yield Buffer.concat(pieces).toString();
-}
-
-/** Undefined for a line that is not JSON, such as a wrapper script's greeting. */
-export function parseJson(line: string): unknown {
-	try {
-		return JSON.parse(line);
-	} catch {
-		return undefined;
-	}
 }
 
 const maxTries = 200;

@@ -9,14 +9,12 @@ import type { RunEvent } from '../run/events/events.ts';
 import { note, print, printJson, write } from '../terminal/output.ts';
 import { isAtWork, listBatches } from '../tracker/runs/batches.ts';
 import type { Invocation } from './cli/command.ts';
-import { offerNoSandbox } from './setup/sandbox.ts';
-import { requireTrust } from './setup/trust.ts';
+import { requireConsent } from './setup/consent.ts';
 
 /** Gives the exit code. What keeps the work from beginning, such as a failing check, meets a user who is still there. */
 export async function detach({ tracker, project, json }: Invocation): Promise<number> {
 	await openRepository(project, process.env);
-	await requireTrust(project, { json });
-	await offerNoSandbox({ json });
+	await requireConsent(project, { json });
 	ensureSharedDir(project);
 	mkdirSync(project.runsDir, { recursive: true });
 	const path = join(project.runsDir, 'detached.log');

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { loadConfig } from '../project/config/load.ts';
 import { log } from '../repository/epic-diff.ts';
-import { openRepository, type Repository } from '../repository/repository.ts';
+import { inRepository, type Repository } from '../repository/repository.ts';
 import { addCommits, findPlace, type Place, type Visit, visit } from '../ship/visit.ts';
 import { shortHash } from '../system/git.ts';
 import { runInTerminal } from '../system/processes.ts';
@@ -17,8 +17,7 @@ import { describeFailure } from '../workspace/commands.ts';
 import type { Workspace, WorkspaceEvent } from '../workspace/workspace.ts';
 import { command } from './cli/command.ts';
 import { noSandbox } from './options.ts';
-import { offerNoSandbox } from './setup/sandbox.ts';
-import { requireTrust } from './setup/trust.ts';
+import { requireConsent } from './setup/consent.ts';
 
 const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -33,12 +32,9 @@ export const open = command({
 	writes: true,
 	async run({ args, options, tracker, project, json }) {
 		const { env } = process;
-		const repository = await openRepository(project, env);
-		const db = tracker.open();
-		try {
+		return inRepository(tracker, env, async (db, repository) => {
 			const place = await findPlace(db, repository, findWork(db, args.id));
-			await requireTrust(project, { json });
-			await offerNoSandbox({ json });
+			await requireConsent(project, { json });
 			const config = loadConfig(project, env);
 			const [preparing, staying] = [new AbortController(), new AbortController()];
 			let current = preparing;
@@ -54,28 +50,25 @@ export const open = command({
 			if (isTerminal()) endByHangUp();
 			const emit = (event: WorkspaceEvent): void =>
 				note(!json && event.type === 'activity' ? dim(cleanLine(event.text)) : []);
-			const job = {
-				repository,
-				config,
-				env,
-				emit,
-			};
-			const left = await visit(db, { ...job, signal: preparing.signal }, place, async (workspace, failure) => {
-				preparing.signal.throwIfAborted();
-				current = staying;
-				if (failure) note(yellow(clean(describeFailure(failure))));
-				if (!json)
-					note(`${cleanLine(place.branch)} (${shortHash(place.commit)}) is open in ${cleanLine(workspace.root)}`);
-				if (!json && args.command.length === 0) note('Type `exit` when you are done.');
-				code = await runThere(workspace, args.command, json, staying.signal);
-			}).catch((error: unknown) => (preparing.signal.aborted ? undefined : Promise.reject(error)));
+			const left = await visit(
+				db,
+				{ repository, config, env, emit, signal: preparing.signal },
+				place,
+				async (workspace, failure) => {
+					preparing.signal.throwIfAborted();
+					current = staying;
+					if (failure) note(yellow(clean(describeFailure(failure))));
+					if (!json)
+						note(`${cleanLine(place.branch)} (${shortHash(place.commit)}) is open in ${cleanLine(workspace.root)}`);
+					if (!json && args.command.length === 0) note('Type `exit` when you are done.');
+					code = await runThere(workspace, args.command, json, staying.signal);
+				},
+			).catch((error: unknown) => (preparing.signal.aborted ? undefined : Promise.reject(error)));
 			for (const name of signals) process.off(name, onSignal);
 			const mayAsk = !json && signalCode === undefined && isTerminal('stdin');
 			if (left) await settle(db, repository, place, left, { json, yes: options.yes, mayAsk });
 			return signalCode ?? code;
-		} finally {
-			db.close();
-		}
+		});
 	},
 });
 

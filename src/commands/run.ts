@@ -24,9 +24,8 @@ import { detach, reportBeginning } from './detach.ts';
 import { noSandbox } from './options.ts';
 import { whilePushing } from './pull-requests/push-each.ts';
 import { printResults, printTask } from './results.ts';
+import { requireConsent } from './setup/consent.ts';
 import { offeringSettings } from './setup/offer.ts';
-import { offerNoSandbox } from './setup/sandbox.ts';
-import { requireTrust } from './setup/trust.ts';
 import { verify } from './verify.ts';
 
 export const running = {
@@ -181,8 +180,7 @@ async function runOnce(
 	work: Work,
 	isByHand: boolean,
 ): Promise<number> {
-	await requireTrust(project, { json });
-	await offerNoSandbox({ json });
+	await requireConsent(project, { json });
 	const runner: Runner = new Runner({
 		cwd,
 		env: process.env,

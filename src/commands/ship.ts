@@ -1,12 +1,11 @@
-import { openRepository, type Repository } from '../repository/repository.ts';
+import { inRepository } from '../repository/repository.ts';
 import { FuelError } from '../system/errors.ts';
 import { listSome } from '../system/words.ts';
 import { note, printJson } from '../terminal/output.ts';
 import { idOf } from '../tracker/changes/by-ids.ts';
-import type { Database } from '../tracker/db/database.ts';
 import { findWork } from '../tracker/work/ids.ts';
 import { listTasks } from '../tracker/work/tasks.ts';
-import { command, type Invocation } from './cli/command.ts';
+import { command } from './cli/command.ts';
 import { findRevisions, patchOf, showDiff } from './diff.ts';
 import { open } from './open.ts';
 import { fix } from './pull-requests/fix.ts';
@@ -25,7 +24,7 @@ export const commands = [
 		examples: ['fuel diff e-3fa9c1', 'fuel diff f-81c2d0 --stat'],
 		writes: false,
 		run: (invocation) =>
-			inRepository(invocation, async (db, repository) => {
+			inRepository(invocation.tracker, process.env, async (db, repository) => {
 				const { args, options, json } = invocation;
 				const id = idOf(findWork(db, args.id));
 				const revisions = await findRevisions(db, repository, id);
@@ -50,12 +49,3 @@ export const commands = [
 	sync,
 	undo,
 ];
-
-async function inRepository<T>(
-	{ tracker, project }: Invocation,
-	work: (db: Database, repository: Repository) => Promise<T>,
-): Promise<T> {
-	const repository = await openRepository(project, process.env);
-	const db = tracker.open();
-	return work(db, repository).finally(() => db.close());
-}

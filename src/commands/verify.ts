@@ -2,7 +2,7 @@ import { loadConfig } from '../project/config/load.ts';
 import { runVariable } from '../project/project.ts';
 import { recordVerified, specificationOf } from '../proof/specification.ts';
 import { commandsIn, isTrouble, presentCommit, suggestedCheck, type Tried, tryItems } from '../proof/trial.ts';
-import { openRepository } from '../repository/repository.ts';
+import { inRepository } from '../repository/repository.ts';
 import { isSandboxOn } from '../sandbox/availability.ts';
 import { shortHash } from '../system/git.ts';
 import { count, listSome } from '../system/words.ts';
@@ -13,8 +13,7 @@ import { dim, red } from '../terminal/style.ts';
 import { cleanLine } from '../terminal/text.ts';
 import { command } from './cli/command.ts';
 import { noSandbox } from './options.ts';
-import { offerNoSandbox } from './setup/sandbox.ts';
-import { requireTrust } from './setup/trust.ts';
+import { requireConsent } from './setup/consent.ts';
 
 export const verify = command({
 	name: 'verify',
@@ -30,13 +29,15 @@ export const verify = command({
 	writes: false,
 	async run({ args, options, tracker, project, cwd, json }) {
 		const { env } = process;
-		await requireTrust(project, { json });
-		await offerNoSandbox({ json });
+		await requireConsent(project, { json });
 		const config = loadConfig(project, env);
-		const repository = await openRepository(project, env);
-		const request = { reference: args.plan, cwd, head: await presentCommit(repository), projectChecks: config.verify };
-		const db = tracker.open();
-		try {
+		return inRepository(tracker, env, async (db, repository) => {
+			const request = {
+				reference: args.plan,
+				cwd,
+				head: await presentCommit(repository),
+				projectChecks: config.verify,
+			};
 			const specification = await specificationOf(db, repository, request);
 			const { commit, items, unaccepted, notes } = specification;
 			note(notes.map(cleanLine));
@@ -62,9 +63,7 @@ export const verify = command({
 				note(suggestionLines(suggestedCheck(project.root, config, env)));
 			}
 			return ok ? 0 : 1;
-		} finally {
-			db.close();
-		}
+		});
 	},
 });
 

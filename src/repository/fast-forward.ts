@@ -1,7 +1,7 @@
 // The only change that Fuel makes to the user's checkout: a fast-forward that touches none of their work.
 import { existsSync, lstatSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type Git, gitCause, literalPath } from '../system/git.ts';
+import { type Git, gitCause, literalPath, plainFetch } from '../system/git.ts';
 import { listSome } from '../system/words.ts';
 import { recordChild } from '../tracker/runs/locks.ts';
 import type { Database } from '../tracker/db/database.ts';
@@ -34,15 +34,7 @@ export async function advanceTarget(
 	if (inTheWay.length > 0) return `Your own changes are in the way: ${listSome(inTheWay)}.`;
 
 	// A fetch moves a branch only forward, and refuses one that is being rebased.
-	const fetch = [
-		'fetch',
-		'--quiet',
-		'--no-tags',
-		'--no-write-fetch-head',
-		'--no-recurse-submodules',
-		'.',
-		`${commit}:${ref}`,
-	];
+	const fetch = [...plainFetch, '.', `${commit}:${ref}`];
 	const merge = [
 		'merge',
 		'--quiet',

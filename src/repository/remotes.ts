@@ -1,5 +1,5 @@
 // Where a branch is pushed, and where its pull request goes. In a fork these are two repositories.
-import type { Git } from '../system/git.ts';
+import { type Git, plainFetch } from '../system/git.ts';
 
 export interface Remote {
 	name: string;
@@ -53,7 +53,6 @@ export async function branchesOf(git: Git, { name, url }: Remote): Promise<Remot
 /** Where a branch of the remote stands now or, if it does not answer, stood at the last fetch. */
 export async function fetchBranch(git: Git, { name }: Remote, branch: string): Promise<string | undefined> {
 	const tracking = `refs/remotes/${name}/${branch}`;
-	const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-	await git.attempt(['fetch', ...options, '--', name, `+refs/heads/${branch}:${tracking}`]);
+	await git.attempt([...plainFetch, '--', name, `+refs/heads/${branch}:${tracking}`]);
 	return git.commitOf(tracking);
 }

@@ -2,6 +2,8 @@ import { relative, resolve, sep } from 'node:path';
 import { FuelError } from '../system/errors.ts';
 import { Git } from '../system/git.ts';
 import type { Project } from '../project/project.ts';
+import type { Database } from '../tracker/db/database.ts';
+import type { Tracker } from '../tracker/tracker.ts';
 
 export interface Repository {
 	/** In the user's checkout. */
@@ -33,6 +35,17 @@ export async function openRepository({ root, gitRoot }: Project, env: NodeJS.Pro
 	const [commonDir = '', gitDir = '', hooksDir = ''] = paths.split('\n').map((path) => resolve(gitRoot, path));
 	const folder = relative(gitRoot, root).replaceAll(sep, '/');
 	return { git: new Git(gitRoot, { env }), commonDir, gitDir, hooksDir, root, prefix: folder && `${folder}/` };
+}
+
+/** Lends `work` the project's database and its repository. */
+export async function inRepository<T>(
+	tracker: Tracker,
+	env: NodeJS.ProcessEnv,
+	work: (db: Database, repository: Repository) => Promise<T>,
+): Promise<T> {
+	const repository = await openRepository(tracker.project, env);
+	const db = tracker.open();
+	return work(db, repository).finally(() => db.close());
 }
 
 /** Throws for one that is too old. */

@@ -110,7 +110,7 @@ export async function recordMerged(db: Database, repository: Repository, epicId:
 }
 
 /** The remote's, unless the local branch has all of that. */
-export async function tipOf(git: Git, remote: string | undefined, branch: string): Promise<string | undefined> {
+async function tipOf(git: Git, remote: string | undefined, branch: string): Promise<string | undefined> {
 	const [local, fetched] = await git.commitsOf(`refs/heads/${branch}`, `refs/remotes/${remote}/${branch}`);
 	return !fetched || (local && (local === fetched || (await git.isAncestor(fetched, local)))) ? local : fetched;
 }

@@ -272,17 +272,7 @@ class Driver {
 		const kept = hasWork && (isFailure || status === 'abandoned') ? `Its work is kept on ${this.branch.place}.` : '';
 		const advice = ending.hint ?? (isFailure ? adviceFor({ ...task, stop_reason, question }) : '');
 		const hint = `${kept} ${advice}`.trim() || null;
-		const { iterations, seconds, cost_usd, input_tokens, output_tokens, proof, proof_note, proof_gaps, changed_tests } =
-			store.totals() ?? {
-				iterations: 0,
-				seconds: 0,
-				cost_usd: 0,
-				input_tokens: 0,
-				output_tokens: 0,
-				...proofFields(undefined),
-			};
-		const spent = { iterations, seconds, cost_usd, input_tokens, output_tokens };
-		const evidence = { proof, proof_note, proof_gaps, changed_tests, caveats: store.facts()?.task.caveats ?? [] };
+		const caveats = store.facts()?.task.caveats ?? [];
 		this.emit({
 			type: 'run_finished',
 			title: task.title,
@@ -291,8 +281,8 @@ class Driver {
 			message,
 			hint,
 			question,
-			...spent,
-			...evidence,
+			...store.totals(),
+			caveats,
 		});
 	}
 }

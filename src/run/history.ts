@@ -1,7 +1,7 @@
 // What reached this clone's history without its Fuel: tasks that a teammate landed, and held work that was merged by hand.
 import { findEpicPlan } from '../plan/store.ts';
-import { errorCode, errorMessage } from '../system/errors.ts';
-import { shortHash } from '../system/git.ts';
+import { errorMessage } from '../system/errors.ts';
+import { isGitError, shortHash } from '../system/git.ts';
 import { listSome } from '../system/words.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { runsWithStatus } from '../tracker/runs/rows.ts';
@@ -14,7 +14,7 @@ import { writeStatus } from '../tracker/work/task-rows.ts';
 import { removeOldSetup } from '../repository/old-setup.ts';
 import { tickWorkingPlan } from '../repository/plan-commit.ts';
 import { getTask, type Task } from '../tracker/work/tasks.ts';
-import { openRepository, type Repository } from '../repository/repository.ts';
+import { inRepository, type Repository } from '../repository/repository.ts';
 import { findLandings } from '../repository/history/landings.ts';
 import { closeIfMerged } from './merged-by-hand.ts';
 
@@ -41,7 +41,7 @@ export function watchHistory(
 
 /** For a dry run, which closes nothing. */
 export function passOver(tracker: Tracker, env: NodeJS.ProcessEnv): Promise<string[]> {
-	return inRepository(tracker, env, passedOver);
+	return ifGitWorks(tracker, env, passedOver);
 }
 
 /** Finds the tasks that have landed already, so that no agent takes them. Gives a sentence for each. */
@@ -60,26 +60,18 @@ export function acceptLanded(
 	env: NodeJS.ProcessEnv,
 	epicIds: readonly string[] | undefined,
 ): Promise<string[]> {
-	return inRepository(tracker, env, (db, repository) =>
+	return ifGitWorks(tracker, env, (db, repository) =>
 		closeLanded(db, repository, (id) => epicIds?.includes(id ?? '') ?? true),
 	);
 }
 
-async function inRepository(
-	tracker: Tracker,
-	env: NodeJS.ProcessEnv,
-	work: (db: Database, repository: Repository) => Promise<string[]>,
-): Promise<string[]> {
+/** Without git there is nothing to find, which is no reason for the command to fail. */
+async function ifGitWorks(...[tracker, env, look]: Parameters<typeof inRepository<string[]>>): Promise<string[]> {
 	if (tracker.project.gitRoot === undefined) return [];
-	const db = tracker.open();
-	try {
-		return await work(db, await openRepository(db.project, env));
-	} catch (error) {
-		if (errorCode(error) !== 'git' && errorCode(error) !== 'no_git' && errorCode(error) !== 'old_git') throw error;
+	return inRepository(tracker, env, look).catch((error: unknown) => {
+		if (!isGitError(error)) throw error;
 		return [`Fuel could not look for tasks that have landed already. ${errorMessage(error)}`];
-	} finally {
-		db.close();
-	}
+	});
 }
 
 async function closeLanded(

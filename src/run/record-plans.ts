@@ -2,7 +2,7 @@
 import { commitPlan, tickWorkingPlan } from '../repository/plan-commit.ts';
 import { standingNote, standingOf } from '../repository/standing.ts';
 import type { LandCommit } from '../repository/upkeep.ts';
-import { errorMessage, explainError, isFuelError } from '../system/errors.ts';
+import { errorMessage, explainError } from '../system/errors.ts';
 import { latestRun } from '../tracker/runs/rows.ts';
 import { clearNews, epicsWithNews, landedCommits } from '../tracker/work/epic-branch.ts';
 import { getEpic } from '../tracker/work/epics.ts';
@@ -56,7 +56,7 @@ async function warnOf(
 		return true;
 	} catch (error) {
 		if (signal.aborted) return false;
-		if (!isFuelError(error) && !explainError(error)) throw error;
+		if (!explainError(error)) throw error;
 		warn(`${failure} ${errorMessage(explainError(error) ?? error)}`);
 		return false;
 	}

@@ -10,6 +10,7 @@ import * as z from 'zod';
 import { errorMessage } from '../system/errors.ts';
 import { packagePath } from '../system/package.ts';
 import type { Exit } from '../system/processes.ts';
+import { shellWord } from '../system/words.ts';
 import type { ShellCall, ShellReply, Stream } from './programs/protocol.ts';
 
 export interface Shell {
@@ -32,7 +33,7 @@ const signalNumbers: Record<string, number | undefined> = { ...constants.signals
 export async function openShell(serve: Serve): Promise<Shell> {
 	const folder = mkdtempSync(join(tmpdir(), 'fuel-shell-'));
 	const [address, bash, prefix] = [join(folder, 's'), join(folder, 'bin', 'bash'), join(folder, 'prefix')];
-	const client = [process.execPath, packagePath('dist', 'bin', 'sandbox-client.cjs'), address].map(quote).join(' ');
+	const client = [process.execPath, packagePath('dist', 'bin', 'sandbox-client.cjs'), address].map(shellWord).join(' ');
 	// Either variable slows Node's start, and the command gets its own from Fuel.
 	const script = `#!/bin/sh\nunset NODE_OPTIONS NODE_EXTRA_CA_CERTS\nexec ${client}`;
 	mkdirSync(join(folder, 'bin'));
@@ -72,8 +73,4 @@ async function answer(socket: Socket, serve: Serve): Promise<void> {
 		reply({ status: 126 });
 	}
 	socket.end();
-}
-
-function quote(text: string): string {
-	return `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,6 +1,6 @@
-import { openRepository } from '../repository/repository.ts';
+import { inRepository } from '../repository/repository.ts';
 import { type Standing, standingNote, standingOf } from '../repository/standing.ts';
-import { explainError, isFuelError } from '../system/errors.ts';
+import { explainError } from '../system/errors.ts';
 import type { Tracker } from '../tracker/tracker.ts';
 import { listEpics } from '../tracker/work/epics.ts';
 
@@ -11,10 +11,8 @@ export interface BranchRow extends Pick<Standing, 'branch' | 'base' | 'state' | 
 
 /** The epics' branches that this clone has, as of the last fetch. Where git can't tell, as on a read-only disk, none. */
 export async function listBranches(tracker: Tracker, env: NodeJS.ProcessEnv): Promise<BranchRow[]> {
-	const db = tracker.open();
 	const rows: BranchRow[] = [];
-	try {
-		const repository = await openRepository(db.project, env);
+	await inRepository(tracker, env, async (db, repository) => {
 		const present = (await repository.git.run(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'])).split(
 			'\n',
 		);
@@ -24,10 +22,8 @@ export async function listBranches(tracker: Tracker, env: NodeJS.ProcessEnv): Pr
 			const { branch, base, state, conflicts } = standing;
 			rows.push({ epic_id: id, branch, base, state, conflicts, advice: standingNote(standing, id) ?? null });
 		}
-	} catch (error) {
-		if (!isFuelError(error) && !explainError(error)) throw error;
-	} finally {
-		db.close();
-	}
+	}).catch((error: unknown) => {
+		if (!explainError(error)) throw error;
+	});
 	return rows;
 }

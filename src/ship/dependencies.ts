@@ -1,6 +1,7 @@
 // What a branch adds to the project's manifests, for its reviewer.
 import * as z from 'zod';
 import type { Git } from '../system/git.ts';
+import { parseJson } from '../system/values.ts';
 
 export interface Additions {
 	file: string;
@@ -30,14 +31,10 @@ export async function newDependencies(git: Git, base: string, commit: string): P
 }
 
 function packagesIn(text: string): [name: string, shown: string][] {
-	try {
-		return Object.entries(fields.parse(JSON.parse(text)))
-			.filter(([field]) => dependencyField.test(field))
-			.flatMap(([, listed]) => Object.entries(fields.safeParse(listed).data ?? {}))
-			.map(([name, version]) => [name, `${name} ${String(version)}`]);
-	} catch {
-		return [];
-	}
+	return Object.entries(fields.safeParse(parseJson(text)).data ?? {})
+		.filter(([field]) => dependencyField.test(field))
+		.flatMap(([, listed]) => Object.entries(fields.safeParse(listed).data ?? {}))
+		.map(([name, version]) => [name, `${name} ${String(version)}`]);
 }
 
 // A line is known by what stands before its version, so an upgrade is not new.

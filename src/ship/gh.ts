@@ -4,6 +4,7 @@ import type { Remote } from '../repository/remotes.ts';
 import { FuelError } from '../system/errors.ts';
 import type { Git } from '../system/git.ts';
 import { findProgram, runProcess } from '../system/processes.ts';
+import { parseJson } from '../system/values.ts';
 import { oneLine } from '../system/words.ts';
 
 /** A repository on a host. */
@@ -33,7 +34,7 @@ export class Gh {
 
 	async call<Answer>(schema: z.ZodType<Answer>, method: string, path: string, body?: object): Promise<Answer> {
 		const text = await this.run(['--method', method, path, ...(body ? ['--input', '-'] : [])], JSON.stringify(body));
-		const answer = schema.safeParse(parsed(text));
+		const answer = schema.safeParse(parseJson(text));
 		if (answer.success) return answer.data;
 		throw failure(`its answer to ${path} was not as expected: ${text}`);
 	}
@@ -96,14 +97,6 @@ async function sshHost(alias: string, cwd: string, env: NodeJS.ProcessEnv): Prom
 	const ssh = findProgram('ssh', env);
 	const settings = ssh && (await runProcess(ssh, ['-G', alias], { cwd, env, timeoutMs: 10_000 })).stdout;
 	return /^hostname (\S+)/m.exec(settings ?? '')?.[1] ?? alias;
-}
-
-function parsed(text: string): unknown {
-	try {
-		return JSON.parse(text);
-	} catch {
-		return undefined;
-	}
 }
 
 function failure(cause: string): FuelError {

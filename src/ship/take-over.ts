@@ -7,12 +7,11 @@ import { findEpicPlan, type PlanFile, planFileOf } from '../plan/store.ts';
 import { advanceTarget } from '../repository/fast-forward.ts';
 import { readLog } from '../repository/history/log.ts';
 import { wasAccepted } from '../repository/plan-commit.ts';
-import { openRepository, plansFolder, type Repository } from '../repository/repository.ts';
+import { inRepository, plansFolder, type Repository } from '../repository/repository.ts';
 import { inScratch } from '../repository/scratch.ts';
 import { readBranchLine } from '../repository/upkeep.ts';
 import { decodeText } from '../system/encoding.ts';
-import { errorCode } from '../system/errors.ts';
-import { literalPath } from '../system/git.ts';
+import { isGitError, literalPath, plainFetch } from '../system/git.ts';
 import type { Database } from '../tracker/db/database.ts';
 import { currentPlan, withoutReopened } from '../tracker/plans/progress.ts';
 import type { Tracker } from '../tracker/tracker.ts';
@@ -28,10 +27,8 @@ export interface PushedPlan {
 }
 
 /** That plan, after those that it waits for and this database lacks. None if the checkout's own file is the one that is meant. */
-export async function findPushedPlans(tracker: Tracker, env: NodeJS.ProcessEnv, epicId: string): Promise<PushedPlan[]> {
-	const db = tracker.open();
-	try {
-		const repository = await openRepository(tracker.project, env);
+export function findPushedPlans(tracker: Tracker, env: NodeJS.ProcessEnv, epicId: string): Promise<PushedPlan[]> {
+	return inRepository(tracker, env, async (db, repository) => {
 		const plans: PushedPlan[] = [];
 		const wanted = new Set([epicId]);
 		for (const id of wanted) {
@@ -44,30 +41,23 @@ export async function findPushedPlans(tracker: Tracker, env: NodeJS.ProcessEnv, 
 			if (own) plans.unshift({ epicId: id, file: own, branch: { name: null, base: null, old_copy: null } });
 		}
 		return plans;
-	} catch (error) {
+	}).catch((error: unknown) => {
 		// A plan that is here can be accepted without git.
-		if (['git', 'no_git', 'old_git'].includes(errorCode(error) ?? '') && lookUpEpic(db, epicId)) return [];
+		if (isGitError(error) && tracker.use((db) => lookUpEpic(db, epicId))) return [];
 		throw error;
-	} finally {
-		db.close();
-	}
+	});
 }
 
 /** Makes the local branches, or moves them forward. Gives sentences for the user. */
-export async function followPushed(
+export function followPushed(
 	tracker: Tracker,
 	env: NodeJS.ProcessEnv,
 	plans: readonly PushedPlan[],
 ): Promise<string[]> {
-	const { git } = await openRepository(tracker.project, env);
-	const db = tracker.open();
-	const messages: string[] = [];
-	try {
-		for (const {
-			epicId,
-			tip,
-			branch: { name },
-		} of plans) {
+	return inRepository(tracker, env, async (db, { git }) => {
+		const messages: string[] = [];
+		for (const { epicId, tip, branch } of plans) {
+			const { name } = branch;
 			if (!tip || !name) continue;
 			const own = await git.branch(name);
 			if (!own) await git.run(['branch', '--no-track', name, tip]);
@@ -79,9 +69,7 @@ export async function followPushed(
 			messages.push(`The plan of ${epicId} was read from the branch ${name}.${advice}`);
 		}
 		return messages;
-	} finally {
-		db.close();
-	}
+	});
 }
 
 async function findPushed(
@@ -97,8 +85,7 @@ async function findPushed(
 	const ownPath = own ? ['--', literalPath(own.path)] : [];
 	if (own && (await git.run(['--no-optional-locks', 'status', '--porcelain', '-unormal', '--ignored', ...ownPath])))
 		return undefined;
-	if (fetches)
-		await git.attempt(['fetch', '--all', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules']);
+	if (fetches) await git.attempt([...plainFetch, '--all']);
 
 	const unmerged = ['--date-order', '--ignore-missing', '--branches', '--remotes', '--not', 'HEAD'];
 	for (const { hash, message } of await readLog(git, ['--fixed-strings', `--grep=${epicId} lands on `, ...unmerged])) {

@@ -1,6 +1,6 @@
 import { devNull } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FuelError } from './errors.ts';
+import { errorCode, FuelError } from './errors.ts';
 import { findProgram, runProcess } from './processes.ts';
 import { oneLine } from './words.ts';
 
@@ -41,6 +41,9 @@ interface GitLimit {
 	seconds: number;
 	signal: AbortSignal;
 }
+
+/** It brings commits and moves the refs that it is told to, and does nothing else. */
+export const plainFetch = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
 
 const graceMs = 5000;
 // Git sets these for a hook or an alias. They would point every call at that repository's index.
@@ -160,11 +163,6 @@ export class Git {
 		return (await this.run(args)).split('\0').filter(Boolean);
 	}
 
-	/** All that the index lacks, ignored or not. A folder with no tracked file is one entry, even an empty one. */
-	async untracked(): Promise<string[]> {
-		return (await this.fields(['ls-files', '-z', '--others', '--directory'])).map((path) => path.replace(/\/$/, ''));
-	}
-
 	async isAncestor(older: string, newer: string): Promise<boolean> {
 		return (await this.attempt(['merge-base', '--is-ancestor', older, newer])).ok;
 	}
@@ -203,6 +201,11 @@ export class Git {
 			return at < 0 ? undefined : { commit, checkout: checkout || undefined };
 		});
 	}
+}
+
+/** Git failed, is missing or is too old. */
+export function isGitError(error: unknown): boolean {
+	return ['git', 'no_git', 'old_git'].includes(errorCode(error) ?? '');
 }
 
 export function gitFailure(command: string | undefined, { stderr }: GitResult): FuelError {

@@ -52,3 +52,8 @@ export function clip(text: string, limit: number): string {
 	const head = Math.floor(limit / 4);
 	return `${text.slice(0, head)}\n[… cut …]\n${text.slice(head - limit)}`;
 }
+
+/** Quoted, so that a shell takes it as one word. */
+export function shellWord(text: string): string {
+	return `'${text.replaceAll("'", "'\\''")}'`;
+}

@@ -16,6 +16,11 @@ export function clean(text: string): string {
 	return text.replace(colourCode, '').replace(unsafe, '');
 }
 
+/** None for blank text. */
+export function cleanLines(text: string): string[] {
+	return text.trim() === '' ? [] : clean(text).trimEnd().split('\n');
+}
+
 export function cleanLine(text: string): string {
 	return plainAscii.test(text) ? text : clean(text.replace(/[\t\r\n]+/g, ' '));
 }

@@ -15,6 +15,7 @@ import { findFullDisk } from './disk.ts';
 import type { Install } from './ecosystems/ecosystem.ts';
 import { interpreterOf } from './ecosystems/python.ts';
 import type { GitLayouts } from './git/directories.ts';
+import { listFiles } from './git/files.ts';
 import { restoreSubmodules, type Submodule } from './git/submodules.ts';
 import type { Installer } from './dependencies/installer.ts';
 import { noteLink } from './pool.ts';
@@ -79,7 +80,10 @@ export abstract class BaseWorkspace implements Workspace {
 			supplies: survey.supplies,
 			isFrozen: name === 'check',
 			reset: (commit, kept) => this.reset(commit, kept),
-			untracked: async () => [...(await checkout.git.untracked()), ...(await this.submodules()).flatMap(filesOf)],
+			untracked: async () => [
+				...(await listFiles(checkout.git)).untracked,
+				...(await this.submodules()).flatMap(filesOf),
+			],
 			run: (command, signal) => this.run(command, signal),
 			install: (install, signal) => this.runInstaller(install, signal),
 		});

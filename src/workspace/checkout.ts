@@ -109,8 +109,16 @@ export class Checkout {
 		return this.head;
 	}
 
+	/** The files stay as they are, and count as changes to that commit. */
+	async takeAsHead(commit: string): Promise<void> {
+		this.pointHeadAt(commit);
+		await this.git.run(['read-tree', commit]);
+		// In a sparse checkout, the files that it leaves out are not deleted ones.
+		await this.git.attempt(['sparse-checkout', 'reapply']);
+	}
+
 	/** The files and the index stay as they are. */
-	pointHeadAt(commit: string): void {
+	private pointHeadAt(commit: string): void {
 		this.head = commit;
 		makeFolder(this.tree);
 		writeFileSync(join(this.ownGitDir, 'HEAD'), `${commit}\n`);

@@ -36,7 +36,3 @@ export function resultOf(command: string, exit: Finished, output: string, second
 export function describeFailure({ command, result, output }: CommandResult, limit = 2000): string {
 	return `\`${command}\` failed (${result})${output ? `:\n${excerpt(output, limit)}` : '.'}`;
 }
-
-export function shellWord(text: string): string {
-	return `'${text.replaceAll("'", "'\\''")}'`;
-}

@@ -2,6 +2,7 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { prompt } from '../project/prompts.ts';
+import { plainFetch } from '../system/git.ts';
 import { BaseWorkspace, type WorkspaceOptions } from './base.ts';
 import type { Checkout } from './checkout.ts';
 import { describeFailure } from './commands.ts';
@@ -85,14 +86,9 @@ export class Doing extends BaseWorkspace implements DoWorkspace {
 	async takeBack(ref: string): Promise<string> {
 		const { checkout } = this;
 		const { git } = this.options.repository;
-		const quietly = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-		await git.run(['-c', 'protocol.file.allow=always', 'fetch', ...quietly, checkout.gitDir, `+HEAD:${ref}`]);
+		await git.run(['-c', 'protocol.file.allow=always', ...plainFetch, checkout.gitDir, `+HEAD:${ref}`]);
 		const commit = await git.run(['rev-parse', ref]);
-		if (commit === checkout.head) return commit;
-		checkout.pointHeadAt(commit);
-		await this.git.run(['read-tree', commit]);
-		// In a sparse checkout, the files that it leaves out are not deleted ones.
-		await this.git.attempt(['sparse-checkout', 'reapply']);
+		if (commit !== checkout.head) await checkout.takeAsHead(commit);
 		return commit;
 	}
 

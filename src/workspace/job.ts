@@ -51,10 +51,7 @@ export async function saveAbandoned(
 	try {
 		const checkout = new Checkout(repository, await readGitLayouts(repository), realPath(link), records);
 		await checkout.open();
-		checkout.pointHeadAt(tip);
-		await checkout.git.run(['read-tree', tip]);
-		// In a sparse checkout, the files that it leaves out are not deleted ones.
-		await checkout.git.attempt(['sparse-checkout', 'reapply']);
+		await checkout.takeAsHead(tip);
 		return await setAside(checkout, folder, () => false);
 	} finally {
 		rmSync(records, { recursive: true, force: true });

@@ -1,6 +1,6 @@
 // What Claude Code writes, as far as Fuel reads it. New types and fields appear in most releases, and are ignored.
 import * as z from 'zod';
-import { parseJson } from '../json-lines.ts';
+import { parseJson } from '../../system/values.ts';
 import { mcpMessage } from '../tool.ts';
 
 const optional = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> =>

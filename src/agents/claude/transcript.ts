@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readIfPresent } from '../../system/files.ts';
-import { parseJson } from '../json-lines.ts';
+import { parseJson } from '../../system/values.ts';
 
 // The other lines are copies of requests, and settings and costs that belong to one process.
 const messageSchema = z.looseObject({ uuid: z.string(), type: z.string() });

@@ -2,8 +2,8 @@
 import type OpenAI from 'openai';
 import * as z from 'zod';
 import type { AgentSettings } from '../../project/config/agents.ts';
+import { parseJson } from '../../system/values.ts';
 import { unfinished } from '../failures.ts';
-import { parseJson } from '../json-lines.ts';
 import { dataUrl, type ToolSpec } from '../tool.ts';
 import type { Conversation } from './types.ts';
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod';
-import { parseJson } from '../json-lines.ts';
+import { parseJson } from '../../system/values.ts';
 import { answerMcp, mcpMessage, type Tool } from '../tool.ts';
 
 export interface ToolServer {

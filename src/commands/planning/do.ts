@@ -1,5 +1,5 @@
 import { isBranchName } from '../../plan/branch.ts';
-import { openRepository } from '../../repository/repository.ts';
+import { inRepository, openRepository } from '../../repository/repository.ts';
 import type { SmallChange } from '../../session/options.ts';
 import { readIssue } from '../../ship/issue.ts';
 import { usageError } from '../../system/errors.ts';
@@ -8,8 +8,7 @@ import { command, type Invocation } from '../cli/command.ts';
 import { findRevisions, patchOf, showDiff } from '../diff.ts';
 import { issue as issueOption, model } from '../options.ts';
 import { running, withRunner } from '../run.ts';
-import { offerNoSandbox } from '../setup/sandbox.ts';
-import { requireTrust } from '../setup/trust.ts';
+import { requireConsent } from '../setup/consent.ts';
 import { ConversationCommand } from './conversation.ts';
 
 const { 'dry-run': _dryRun, ...limits } = running;
@@ -48,8 +47,7 @@ export const commands = [
 				throw usageError(`"${branch}" is not a valid branch name.`, 'Choose one such as feat/rate-limit.');
 			// What would stop the run should stop the command before the planner is paid.
 			await openRepository(project, process.env);
-			await requireTrust(project, { json });
-			await offerNoSandbox({ json });
+			await requireConsent(project, { json });
 			const issue = options.issue === undefined ? undefined : await readIssue(project, options.issue, process.env);
 			const smallChange: SmallChange = { text, issue, verify, branch, isApproved };
 			const conversation = new ConversationCommand({
@@ -73,17 +71,13 @@ export const commands = [
 	}),
 ];
 
-async function showResult({ tracker, project, json }: Invocation, epicId: string): Promise<void> {
-	const repository = await openRepository(project, process.env);
+async function showResult({ tracker, json }: Invocation, epicId: string): Promise<void> {
 	const held = tracker.tasks({ epic: epicId, statuses: ['review'] }).map(({ id }) => id);
-	const db = tracker.open();
-	try {
+	await inRepository(tracker, process.env, async (db, repository) => {
 		for (const id of [epicId, ...held]) {
 			const revisions = await findRevisions(db, repository, id);
 			if (revisions && json) printJson({ type: 'diff', id, patch: await patchOf(repository, revisions) });
 			else if (revisions) await showDiff(repository, revisions);
 		}
-	} finally {
-		db.close();
-	}
+	});
 }

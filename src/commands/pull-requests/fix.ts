@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import { keyRedactor } from '../../agents/keys.ts';
 import { loadConfig } from '../../project/config/load.ts';
-import { openRepository, type Repository } from '../../repository/repository.ts';
+import { inRepository, type Repository } from '../../repository/repository.ts';
 import { fetchBranches } from '../../repository/standing.ts';
 import { excerptOf, type FixText, fixText, logText, readComments, readFailures } from '../../ship/feedback.ts';
 import { findOpenPull } from '../../ship/pull-request.ts';
@@ -50,22 +50,17 @@ export const fix = command({
 		if (verify?.includes('')) throw usageError('--verify needs a command.');
 		// A faulty or untrusted configuration should stop the command before a task is added.
 		await requireTrust(project, { json });
-		const repository = await openRepository(project, process.env);
-		const db = tracker.open();
-		let task: Task;
-		try {
+		const task = await inRepository(tracker, process.env, async (db, repository) => {
 			const epic = findEpic(db, args.epic);
 			requireReleased(epic);
 			const request = await (options['from-pr']
 				? fromPull(db, repository, epic, { yes: options.yes, json })
 				: fromUser(invocation, args.text));
-			if (!request) return 0;
+			if (!request) return undefined;
 			await fetchBranches(db, repository, epic.id);
-			task = addFixTask(db, epic, { ...request, verify }, json);
-		} finally {
-			db.close();
-		}
-		return withRunner(invocation, (runner) => runner.go(task.id));
+			return addFixTask(db, epic, { ...request, verify }, json);
+		});
+		return task ? withRunner(invocation, (runner) => runner.go(task.id)) : 0;
 	},
 });
 

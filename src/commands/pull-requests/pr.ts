@@ -1,5 +1,5 @@
 import { loadConfig } from '../../project/config/load.ts';
-import { openRepository } from '../../repository/repository.ts';
+import { inRepository } from '../../repository/repository.ts';
 import { requireRemotes } from '../../ship/destination.ts';
 import { requireGh } from '../../ship/gh.ts';
 import { errorCode, FuelError, usageError } from '../../system/errors.ts';
@@ -11,8 +11,7 @@ import { cleanLine } from '../../terminal/text.ts';
 import { findEpic } from '../../tracker/work/ids.ts';
 import { command } from '../cli/command.ts';
 import { noSandbox } from '../options.ts';
-import { offerNoSandbox } from '../setup/sandbox.ts';
-import { requireTrust } from '../setup/trust.ts';
+import { requireConsent } from '../setup/consent.ts';
 import { requireReleased } from './fix.ts';
 import { bodyOf, factsOf, prepare, publish, type Shipping } from './shipping.ts';
 import { watch, watchLimits } from './watch.ts';
@@ -40,11 +39,8 @@ export const pr = command({
 		if (!options.watch && (options['max-fixes'] ?? options['max-minutes'] ?? options['max-usd']) !== undefined)
 			throw usageError('--max-fixes, --max-minutes and --max-usd are for --watch.');
 		if (options.watch) requireGh(env, '--watch', 'leave --watch out');
-		await requireTrust(project, { json });
-		await offerNoSandbox({ json });
-		const repository = await openRepository(project, env);
-		const db = tracker.open();
-		try {
+		await requireConsent(project, { json });
+		return inRepository(tracker, env, async (db, repository) => {
 			const epic = findEpic(db, args.epic);
 			if (options.watch) requireReleased(epic);
 			const shipping: Shipping = {
@@ -73,8 +69,6 @@ export const pr = command({
 			});
 			const published = await publish(shipping, proposal);
 			return options.watch && published ? await watch(invocation, shipping, published, proposal) : 0;
-		} finally {
-			db.close();
-		}
+		});
 	},
 });

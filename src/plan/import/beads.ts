@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { isRecord } from '../../system/values.ts';
 import { readPriority } from '../syntax/fields.ts';
 import { taskTypes } from '../model.ts';
 import { beadsTitle } from './formats.ts';
 import { epicDetails, epicIdSchema, fromDetails, groupByEpic, taskDetails } from './fuel.ts';
-import { idSchema, isRecord, type JsonPart, parseJson, textSchema, validate } from './json.ts';
+import { idSchema, type JsonPart, parseJson, textSchema, validate } from './json.ts';
 import {
 	type ImportNote,
 	limitTasks,

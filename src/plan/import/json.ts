@@ -49,10 +49,6 @@ export function validate<Schema extends z.ZodType>(
 	throw broken(part.file, lineOf(part, path), [z.core.toDotPath(path), cause].filter(Boolean).join(': '));
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-	return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** Where the deepest part of the path that exists begins. */
 function lineOf({ text, line }: JsonPart, wanted: Path): number {
 	let node = parseTree(text);

@@ -1,10 +1,11 @@
 import { FuelError } from '../../system/errors.ts';
+import { isRecord } from '../../system/values.ts';
 import { readBeads } from './beads.ts';
 import { findCheckboxes } from './markdown/checklist.ts';
 import { SourceDocument } from './markdown/document.ts';
 import type { Format } from './formats.ts';
 import { readFuel } from './fuel.ts';
-import { isRecord, parseJson } from './json.ts';
+import { parseJson } from './json.ts';
 import { readKiro } from './markdown/kiro.ts';
 import { readMarkdown } from './markdown/generic.ts';
 import { readOpenSpec } from './markdown/openspec.ts';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { isRecord } from '../../system/values.ts';
 import { readPriority } from '../syntax/fields.ts';
 import { type Complexity, complexities, taskDefaults } from '../model.ts';
-import { idSchema, isRecord, type JsonPart, parseJson, textSchema, validate } from './json.ts';
+import { idSchema, type JsonPart, parseJson, textSchema, validate } from './json.ts';
 import {
 	type ImportNote,
 	limitTasks,

@@ -1,6 +1,7 @@
 // A build file as it was, but with what the new code needs to build: added lines, and dependencies.
 import { basename, extname } from 'node:path';
 import { parse } from 'jsonc-parser';
+import { isRecord } from '../../system/values.ts';
 import { type Change, type Hunk, hunksOf, linesOf } from '../changes/changes.ts';
 
 export interface Restored {
@@ -72,7 +73,7 @@ function restoreJson({ before, after }: Change): Restored {
 			// A package manager runs `pretest` and `posttest` as a part of `test`.
 			const isHook = owner === 'scripts' && Object.hasOwn(old, key.replace(/^(pre|post)/, ''));
 			const isRunner = owner === '' && runnerKeys.includes(key);
-			if (isObject(was) && isObject(is) && !isRunner && !dependency.test(key)) return [key, merge(was, is, key)];
+			if (isRecord(was) && isRecord(is) && !isRunner && !dependency.test(key)) return [key, merge(was, is, key)];
 			const sort = dependency.test(key)
 				? 'dependencies'
 				: was === undefined && !isHook && !isRunner
@@ -116,11 +117,7 @@ function isDependency(lines: readonly string[], index: number): boolean {
 
 function objectOf(text: string): Json {
 	const value: unknown = parse(text.replace(/^\uFEFF/, ''));
-	return isObject(value) ? value : {};
-}
-
-function isObject(value: unknown): value is Json {
-	return typeof value === 'object' && value !== null && !Array.isArray(value);
+	return isRecord(value) ? value : {};
 }
 
 function isSame(left: unknown, right: unknown): boolean {

@@ -1,3 +1,4 @@
+import { shellWord } from '../../system/words.ts';
 import { fieldOf, lineage, textOf } from '../syntax/tree.ts';
 import { isType, type Language, nameOf, type Probe } from './language.ts';
 
@@ -14,7 +15,7 @@ const lists = [
 const statements =
 	/^(command|pipeline|list|subshell|variable_assignments?|function_definition|(test|negated|declaration|unset)_command|(?!compound)\w+_statement)$/;
 
-const touch = ({ id, folder }: Probe): string => `true 2>/dev/null >'${folder.replaceAll("'", "'\\''")}/${id}'`;
+const touch = ({ id, folder }: Probe): string => `true 2>/dev/null >${shellWord(`${folder}/${id}`)}`;
 
 export const shell: Language = {
 	grammar: 'bash',

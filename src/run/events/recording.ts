@@ -1,7 +1,7 @@
 // What happened in a run, as lines of JSON in its folder, so that any terminal can follow it or replay it.
 import { appendFileSync, closeSync, existsSync, fstatSync, mkdirSync, openSync, readSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseJson } from '../../agents/json-lines.ts';
+import { parseJson } from '../../system/values.ts';
 import type { TaskEvent } from './events.ts';
 
 /** Beside the run's own events, in which each tool call is an `activity`. */

@@ -1,7 +1,4 @@
 // The one commit that work lands as. The hooks run in the workspace, and it is signed outside.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Config } from '../../project/config/schema.ts';
 import { findLeaks, type Secret } from '../../sandbox/leaks.ts';
 import { type Git, gitCause, gitProgram, withoutGitPlace } from '../../system/git.ts';
@@ -56,32 +53,25 @@ export async function signIfWanted(
 	commit: string,
 ): Promise<{ commit: string; problem?: string }> {
 	if ((await git.attempt(['config', '--bool', 'commit.gpgSign'])).stdout !== 'true') return { commit };
-	const [parents = '', message] = (
+	const [parents = '', message = ''] = (
 		await git.run(['log', '-1', '--no-show-signature', '--format=%P%x00%B', commit])
 	).split('\0');
-	const folder = mkdtempSync(join(tmpdir(), 'fuel-'));
-	const file = join(folder, 'message');
 	const args = [
 		'commit-tree',
 		'-S',
 		...parents.split(' ').flatMap((parent) => ['-p', parent]),
-		'-F',
-		file,
+		'-m',
+		message,
 		`${commit}^{tree}`,
 	];
-	try {
-		writeFileSync(file, message ?? '');
-		if (!lendTerminal) {
-			const { ok, stdout, stderr } = await git.attempt(args);
-			return ok ? { commit: stdout } : { commit, problem: `Git could not sign the commit: ${gitCause(stderr)}` };
-		}
-		// A run's processes have no terminal, so only this one can ask for a passphrase.
-		const place = { cwd: git.cwd, env: withoutGitPlace(env) };
-		const { exitCode, stdout } = await lendTerminal(() =>
-			runInTerminal(gitProgram(env), args, { ...place, stdio: ['inherit', 'pipe', 'inherit'] }),
-		);
-		return exitCode === 0 && stdout ? { commit: stdout } : { commit, problem: 'Git could not sign the commit.' };
-	} finally {
-		rmSync(folder, { recursive: true, force: true });
+	if (!lendTerminal) {
+		const { ok, stdout, stderr } = await git.attempt(args);
+		return ok ? { commit: stdout } : { commit, problem: `Git could not sign the commit: ${gitCause(stderr)}` };
 	}
+	// A run's processes have no terminal, so only this one can ask for a passphrase.
+	const place = { cwd: git.cwd, env: withoutGitPlace(env) };
+	const { exitCode, stdout } = await lendTerminal(() =>
+		runInTerminal(gitProgram(env), args, { ...place, stdio: ['inherit', 'pipe', 'inherit'] }),
+	);
+	return exitCode === 0 && stdout ? { commit: stdout } : { commit, problem: 'Git could not sign the commit.' };
 }

@@ -10,7 +10,7 @@ import { findingLines } from '../plans/findings.ts';
 import { opsJson, opsLines } from '../plans/ops.ts';
 import { suggestionLines, toTryLines, triedLines, triedSummary } from '../plans/trial.ts';
 import { bold, cyan, dim, green, red, yellow } from '../style.ts';
-import { clean, cleanLine, reveal } from '../text.ts';
+import { cleanLine, cleanLines, reveal } from '../text.ts';
 
 type Of<Type> = Extract<SessionEvent, { type: Type }>;
 
@@ -32,15 +32,15 @@ export function eventLines(project: Project, event: SessionEvent): string[] {
 				),
 			];
 		case 'question':
-			return [...linesOf(event.question.text).map(bold), ...choiceLines(event.question)];
+			return [...cleanLines(event.question.text).map(bold), ...choiceLines(event.question)];
 		case 'message':
 			return echoLines(event.text);
 		case 'reply':
 		case 'notice':
 		case 'output':
-			return linesOf(event.text);
+			return cleanLines(event.text);
 		case 'earlier':
-			return [...echoLines(event.message), ...linesOf(event.reply)];
+			return [...echoLines(event.message), ...cleanLines(event.reply)];
 		case 'activity':
 			return [dim(`  ${cleanLine(event.text)}`)];
 		case 'retry':
@@ -50,7 +50,7 @@ export function eventLines(project: Project, event: SessionEvent): string[] {
 		case 'plan':
 			return [dim(cleanLine(event.plan_file)), ...sourceLines(event.markdown)];
 		case 'discarded':
-			return linesOf(event.markdown);
+			return cleanLines(event.markdown);
 		case 'diff':
 			return diffLines(event.patch);
 		case 'findings':
@@ -77,9 +77,9 @@ export function eventLines(project: Project, event: SessionEvent): string[] {
 		case 'epic':
 			return epicLines(event);
 		case 'error':
-			return [...linesOf(event.message).map(red), ...linesOf(event.hint ?? '')];
+			return [...cleanLines(event.message).map(red), ...cleanLines(event.hint ?? '')];
 		case 'end':
-			return linesOf(event.message);
+			return cleanLines(event.message);
 	}
 }
 
@@ -89,7 +89,7 @@ export function headerLine(model: string, payer: string): string {
 
 /** What the user sent. A long paste is cut. */
 export function echoLines(text: string): string[] {
-	const shown = linesOf(text.slice(0, echoed.characters)).slice(0, echoed.lines);
+	const shown = cleanLines(text.slice(0, echoed.characters)).slice(0, echoed.lines);
 	const isCut = text.length > echoed.characters || text.trimEnd().split('\n').length > echoed.lines;
 	return [...shown, ...(isCut ? [dim(`… (${count(text.length, 'character')} in all)`)] : [])].map(
 		(line, index) => `${index === 0 ? cyan('>') : ' '} ${line}`,
@@ -115,10 +115,6 @@ function choiceLines(question: Question): string[] {
 		({ description }, index) =>
 			`  ${choiceLabel(question, index)}${description ? dim(`: ${cleanLine(description)}`) : ''}`,
 	);
-}
-
-function linesOf(text: string): string[] {
-	return text.trim() === '' ? [] : clean(text).trimEnd().split('\n');
 }
 
 function retryLine({ attempt, limit, delay_ms, status }: Of<'retry'>): string {

@@ -11,7 +11,7 @@ import { questionLines } from '../questions.ts';
 import { describeCost } from '../cost.ts';
 import { describeStatus, describeTime, runPaints, describeStep } from '../runs.ts';
 import { bold, cyan, dim, green, red, yellow } from '../style.ts';
-import { clean, cleanLine, truncate } from '../text.ts';
+import { clean, cleanLine, cleanLines, truncate } from '../text.ts';
 import { tally } from '../work.ts';
 
 export function showEvent(event: Exclude<RunEvent, { task_id: string }>): void {
@@ -108,7 +108,7 @@ export function showTaskEvent(id: string, event: TaskEvent & { run_id: string },
 export function detailLines(event: Recorded): string[] | undefined {
 	switch (event.type) {
 		case 'said':
-			return linesOf(event.text);
+			return cleanLines(event.text);
 		case 'activity':
 			return excerpt(event.multiline ?? event.text).map((text, index) => cyan(`${index === 0 ? '›' : ' '} ${text}`));
 		case 'edit':
@@ -123,12 +123,8 @@ export function detailLines(event: Recorded): string[] | undefined {
 	}
 }
 
-function linesOf(text: string): string[] {
-	return text.trim() === '' ? [] : clean(text).trimEnd().split('\n');
-}
-
 function excerpt(text: string): string[] {
-	const lines = linesOf(text).map((line) => truncate(line, 200));
+	const lines = cleanLines(text).map((line) => truncate(line, 200));
 	return lines.length > 13 ? [...lines.slice(0, 4), '…', ...lines.slice(-8)] : lines;
 }
 

@@ -8,7 +8,14 @@ import type { Database } from '../db/database.ts';
 import { userImagesOf, userWordsOf } from '../plans/user-words.ts';
 import { addLandedCommit } from '../work/epic-branch.ts';
 import { acceptedPlan, type Criterion, criteriaOf, getEpic } from '../work/epics.ts';
-import { type Proof, weakestProof, writeCriteriaProof, writeProof } from '../work/proofs.ts';
+import {
+	type Proof,
+	type ProofFields,
+	proofFields,
+	weakestProof,
+	writeCriteriaProof,
+	writeProof,
+} from '../work/proofs.ts';
 import { unfinishedStatuses } from '../work/statuses.ts';
 import { writeStatus } from '../work/task-rows.ts';
 import { blockersOf, getTask, listTasks, type Task, type TaskQuestion } from '../work/tasks.ts';
@@ -133,8 +140,12 @@ export class RunStore {
 		return stepsOf(this.db, this.id);
 	}
 
-	totals(): RunRecord | undefined {
-		return listRuns(this.db, { taskId: this.taskId, limit: 1 }).find(({ id }) => id === this.id);
+	/** What it spent and proved: nothing, if it was forgotten. */
+	totals(): Pick<RunRecord, 'iterations' | 'seconds'> & Cost & ProofFields {
+		const run = listRuns(this.db, { taskId: this.taskId, limit: 1 }).find(({ id }) => id === this.id);
+		const { iterations = 0, seconds = 0, cost_usd = 0, input_tokens = 0, output_tokens = 0 } = run ?? {};
+		const { proof, proof_note, proof_gaps, changed_tests } = run ?? proofFields(undefined);
+		return { iterations, seconds, cost_usd, input_tokens, output_tokens, proof, proof_note, proof_gaps, changed_tests };
 	}
 
 	/** Whether any task landed as this commit. */

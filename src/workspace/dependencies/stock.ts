@@ -3,6 +3,7 @@ import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { readIfPresent, writeFileAtomic } from '../../system/files.ts';
+import { parseJson } from '../../system/values.ts';
 import { type Manifests, readManifests, recordOf } from '../ecosystems/ecosystems.ts';
 import type { Survey } from './survey.ts';
 
@@ -63,9 +64,5 @@ export function readSource(
 
 // What another release or a full disk left is as good as nothing.
 function read<Value>(file: string, shape: z.ZodType<Value>): Value | undefined {
-	try {
-		return shape.parse(JSON.parse(String(readIfPresent(file))));
-	} catch {
-		return undefined;
-	}
+	return shape.safeParse(parseJson(String(readIfPresent(file)))).data;
 }

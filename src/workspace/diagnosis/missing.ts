@@ -8,12 +8,13 @@ import { listeningPorts } from '../../sandbox/network.ts';
 import { textOf } from '../../sandbox/policy/registries.ts';
 import { holdsSecret } from '../../sandbox/policy/variables.ts';
 import { realPath } from '../../system/files.ts';
-import { listSome } from '../../system/words.ts';
+import { listSome, shellWord } from '../../system/words.ts';
 import { adviceOn, describeAdditions } from './advice.ts';
 import type { BaseWorkspace } from '../base.ts';
-import { type CommandResult, shellWord } from '../commands.ts';
+import { type CommandResult } from '../commands.ts';
 import { provide } from '../dependencies/copies.ts';
 import { kindOf } from '../ecosystems/ecosystems.ts';
+import { listFiles } from '../git/files.ts';
 import { isBuiltName, suppliesAt } from '../dependencies/survey.ts';
 import { isDirect, isPresent, removeTree, sizeOf } from '../trees.ts';
 import type { Explanation } from '../workspace.ts';
@@ -137,7 +138,7 @@ async function otherFiles({ options, checkout }: BaseWorkspace, commit: string):
 		commit,
 		'--',
 	];
-	const [edited, untracked] = await Promise.all([git.fields(diff), git.untracked()]);
+	const [edited, { untracked }] = await Promise.all([git.fields(diff), listFiles(git)]);
 	const isLacking = (path: string): boolean =>
 		!isPresent(join(checkout.tree, path)) && !isInside(join(git.cwd, path), checkout.tree);
 	return [...untracked.filter(isLacking), ...edited].filter((path) => !neverNeeded.test(path));

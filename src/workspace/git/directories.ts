@@ -7,7 +7,7 @@ import type { Repository } from '../../repository/repository.ts';
 import { withoutLogins } from '../../sandbox/policy/variables.ts';
 import { listFolder, readIfPresent } from '../../system/files.ts';
 import type { Setting } from '../../system/git.ts';
-import { shellWord } from '../commands.ts';
+import { shellWord } from '../../system/words.ts';
 import { makeFolder } from '../trees.ts';
 
 export interface GitLayout {
