@@ -1,5 +1,5 @@
 // The do step's workspace. All that leaves it is a commit.
-import { copyFileSync, cpSync, existsSync, mkdirSync, rmSync } from 'node:fs';
+import { copyFileSync, mkdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { prompt } from '../project/prompts.ts';
 import { plainFetch } from '../system/git.ts';
@@ -8,6 +8,7 @@ import type { Checkout } from './checkout.ts';
 import { describeFailure } from './commands.ts';
 import { kindOf } from './ecosystems/ecosystems.ts';
 import { offerInstaller } from './dependencies/installer.ts';
+import { copySome, removeTree } from './trees.ts';
 import type { DoWorkspace, Finding } from './workspace.ts';
 
 export class Doing extends BaseWorkspace implements DoWorkspace {
@@ -125,8 +126,9 @@ export async function setAside(
 		return patch;
 	} catch {
 		// Git can't read them, so they are kept as they are.
-		const filter = (path: string): boolean => basename(path) !== '.git' && kindOf(path) === undefined;
-		if (existsSync(checkout.tree)) cpSync(checkout.tree, files, { recursive: true, verbatimSymlinks: true, filter });
+		const isWanted = (path: string): boolean => basename(path) !== '.git' && kindOf(path) === undefined;
+		await removeTree(files);
+		copySome(Buffer.from(checkout.tree), Buffer.from(files), isWanted);
 		return files;
 	}
 }

@@ -1,9 +1,21 @@
 // Work on whole folders. `cp` copies them several times faster than Node, and beside it.
-import { accessSync, constants, type Dirent, lstatSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import {
+	accessSync,
+	constants,
+	copyFileSync,
+	type Dirent,
+	lstatSync,
+	mkdirSync,
+	readdirSync,
+	readlinkSync,
+	rmSync,
+	symlinkSync,
+} from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { errorCode } from '../system/errors.ts';
 import { realPath } from '../system/files.ts';
+import { isGarbled } from '../system/git.ts';
 import { runProcess } from '../system/processes.ts';
 
 /** Where a helper program runs. */
@@ -25,6 +37,19 @@ export async function copyTree(from: string, to: string, shell: Shell): Promise<
 	await cp(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
 }
 
+/** Only the files and links that `isWanted`. Paths are bytes here, as a name need not be UTF-8. */
+export function copySome(from: Buffer, to: Buffer, isWanted: (path: string) => boolean): void {
+	const stats = lstatSync(from, { throwIfNoEntry: false });
+	if (stats?.isSymbolicLink()) symlinkSync(readlinkSync(from, 'buffer'), to);
+	else if (stats?.isFile()) copyFileSync(from, to);
+	if (!stats?.isDirectory()) return;
+	mkdirSync(to, { recursive: true });
+	for (const name of readdirSync(from, 'buffer')) {
+		const inside = (folder: Buffer): Buffer => Buffer.concat([folder, Buffer.from('/'), name]);
+		if (isWanted(inside(from).toString())) copySome(inside(from), inside(to), isWanted);
+	}
+}
+
 export async function removeTree(path: string): Promise<void> {
 	const forGood = { recursive: true, force: true, maxRetries: 5 };
 	try {
@@ -37,13 +62,13 @@ export async function removeTree(path: string): Promise<void> {
 	}
 }
 
-/** Every file and link below a folder. Links are not followed, and what may not be read is passed over. */
+/** Every file and link below a folder. Links are not followed, and what can't be read or named is passed over. */
 export function* walk(folder: string): Generator<[path: string, entry: Dirent]> {
 	if (!isReadable(folder)) return;
 	for (const entry of readdirSync(folder, { withFileTypes: true })) {
 		const path = `${folder}/${entry.name}`;
 		if (entry.isDirectory()) yield* walk(path);
-		else yield [path, entry];
+		else if (!isGarbled(path)) yield [path, entry];
 	}
 }
 

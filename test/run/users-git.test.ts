@@ -162,7 +162,7 @@ test('hooks see the branch that the commit lands on, and a refusal that the do s
 test("a name that is not UTF-8 or that git refuses is at most its own task's trouble", async () => {
 	const work = {
 		Latin: `echo 1 > "$(printf 'caf\\351.txt')"`,
-		Refused: 'echo 1 > permissions.csv',
+		Refused: 'echo 1 > permissions.csv; mkfifo pipe',
 		Plain: 'echo 1 > plain.txt',
 	};
 	const repo = await repository({
@@ -177,6 +177,10 @@ test("a name that is not UTF-8 or that git refuses is at most its own task's tro
 
 	expect(of('run_finished').map(({ status }) => status)).toEqual(['landed', 'error', 'landed']);
 	expect(repo.git('ls-files', '*.txt')).toBe('"caf\\351.txt"\nplain.txt');
+	const { message, run_id } = of('run_finished')[1];
+	expect(message).toContain("clean filter 'strict' failed");
+	expect(repo.read(`.fuel/runs/${run_id}/steps/002-do/artifacts/unfinished/permissions.csv`)).toBe('1\n');
+	expect((await repo.fuel('runs', 'prune')).stdout).toContain('Removed 1 idle workspace');
 });
 
 test('no hook announces a commit that is held for review', async () => {
