@@ -84,7 +84,8 @@ async function runOnce(workspace: CheckWorkspace, order: CheckOrder, signal: Abo
 
 /** A script that the task has yet to write is worth another iteration. A program that the shell can't find is not. */
 export async function lacksProgram(workspace: CheckWorkspace, command: string, signal: AbortSignal): Promise<boolean> {
-	const names = command.match(/(?<=(?:^|[;&|\n])\s*(?:\w+=\S*\s+)*)\w[\w.+-]*(?=[\s;&|]|$)/g) ?? [];
+	const statements = command.replace(/'[^']*'|"[^"]*"|<<.*/gs, "''").split(/[;&|\n]/);
+	const names = statements.flatMap((each) => /^\s*(?:\w+=\S*\s+)*([a-z][\w.+-]*)(?:\s|$)/i.exec(each)?.[1] ?? []);
 	return names.length > 0 && !(await workspace.run(`type ${names.join(' ')}`, signal)).passed;
 }
 

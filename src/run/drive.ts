@@ -216,10 +216,9 @@ class Driver {
 			this.leaveQueue();
 		}
 		const { tip } = progress.work;
-		// The branch has the same files already, and is about to be deleted.
-		const isLanding =
+		const isAboutToLand =
 			!ending && progress.next === 'land' && progress.committed === tip && progress.checked?.tip === tip;
-		const message = result.type === 'landed' || isLanding ? undefined : await this.branch.publish(tip);
+		const message = result.type === 'landed' ? undefined : await this.branch.publish(tip, { isAboutToLand });
 		if (message) batch.emit({ type: 'warning', message });
 	}
 

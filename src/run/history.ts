@@ -66,7 +66,7 @@ export function acceptLanded(
 }
 
 /** Without git there is nothing to find, which is no reason for the command to fail. */
-async function ifGitWorks(...[tracker, env, look]: Parameters<typeof inRepository<string[]>>): Promise<string[]> {
+async function ifGitWorks(tracker: Tracker, env: NodeJS.ProcessEnv, look: typeof passedOver): Promise<string[]> {
 	if (tracker.project.gitRoot === undefined) return [];
 	return inRepository(tracker, env, look).catch((error: unknown) => {
 		if (!isGitError(error)) throw error;

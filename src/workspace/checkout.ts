@@ -149,7 +149,8 @@ export class Checkout {
 
 	/** `only` spares it a look at every other file. */
 	private async checkOut({ only, onSpawn }: { only?: string[]; onSpawn?: (pid: number) => void } = {}): Promise<void> {
-		if (only && !only.some(isGarbled))
+		// Git would write the others under the attributes as they were changed.
+		if (only && !only.some((path) => isGarbled(path) || path.endsWith('.gitattributes')))
 			await this.git.run(['checkout-index', '--force', '--index', '-z', '--stdin'], { input: only.join('\0') });
 		else await this.git.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.head], { onSpawn });
 		this.indexed = this.indexState();

@@ -248,7 +248,7 @@ test('a wrong model ends the whole run at once, and fails no task', async () => 
 test.each([
 	['a program', 'no-such-program --test', 1],
 	['a program later in the line', 'cd . && CI=1 no-such-program', 1],
-	['a script that the task could write', 'bash check.sh', 2],
+	['a script that the task could write', `bash check.sh "a|b c" 2>&1`, 2],
 	['the same by its path', './check.sh', 2],
 ])('a check that lacks %s stops the task: `%s`, after iteration %d', async (_, check, iterations) => {
 	const repo = await repository({ config: { budget: { task: { iterations: 2 } } } });

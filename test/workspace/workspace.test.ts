@@ -53,7 +53,7 @@ test('the checks see the files as a clone has them, and the commit holds only th
 
 test('what a check does to the files is gone for the next', async () => {
 	await inJob(
-		project({ 'dir/file': '1', 'dir/more': '', 'other/file': '1', run: '' }),
+		project({ 'dir/file': '1', 'dir/more': '', '.env': '\n', 'other/file': '1', run: '', '.gitattributes': '' }),
 		{},
 		async ({ check, output }) => {
 			for (const change of [
@@ -65,13 +65,14 @@ test('what a check does to the files is gone for the next', async () => {
 				'rm -r dir; echo 2 > dir',
 				'rm dir/file; mkdir dir/file; touch dir/file/inner',
 				'ln -sf ../run dir/file',
+				'echo "* text eol=crlf" > .gitattributes; rm .env',
 				'mkdir dir/new',
 			]) {
 				await check(change);
-				expect([change, await output('git status --short; ls . dir | xargs; cat dir/*')]).toEqual([
+				expect([
 					change,
-					'.: dir other run dir: file more\n1',
-				]);
+					await output('git status --short; ls . dir | xargs; cat dir/*; tr -d "\\n" < .env | tr "\\r" R'),
+				]).toEqual([change, '.: dir other run dir: file more\n1']);
 			}
 		},
 	);

@@ -65,9 +65,10 @@ export class TaskBranch {
 	}
 
 	/** Call once the progress that holds `tip` is stored. Gives a warning the first time that it may not be moved. */
-	async publish(tip: string): Promise<string | undefined> {
+	async publish(tip: string, { isAboutToLand = false } = {}): Promise<string | undefined> {
 		const { git, name, published, isAside } = this;
-		if (tip === published && !isAside) return undefined;
+		// Before a landing it has the same files already, and is soon deleted.
+		if ((tip === published || isAboutToLand) && !isAside) return undefined;
 		const found = published === '' && !isAside ? undefined : await git.branch(name);
 		if (found && (found.commit !== published || found.checkout !== undefined || this.isBeingRebased())) {
 			await git.run(['update-ref', this.sideRef, tip]);
