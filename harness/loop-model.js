@@ -11,7 +11,6 @@ const attribute = (attributes, name) => new RegExp(` ${name}="(.*?)"`).exec(attr
 /**
  * What a request tells its step (`task`, `criteria`, `journal`, `diff`…), shaped as in `input.json`, with `role`,
  * `iteration`, `criterion` and `isRepair` beside them. Undefined for a request that is not the loop's.
- * It also reads the requests of 0.1.0, in which every part was JSON, for the benchmark.
  */
 export function readStep({ system, all }) {
 	if (!all.includes('<step>\n')) return undefined;
@@ -26,8 +25,8 @@ export function readStep({ system, all }) {
 	};
 	// A context that goes on is sent only what has changed.
 	for (const [, name, , body] of [system, all].flatMap((text) => elements(text.replace(/^.+(?=<\w+>$)/m, '')))) {
-		if (name === 'user_advice' && body.startsWith('<')) parts[name].push(...elements(body).map((said) => said[3]));
-		else if (name === 'journal' && body.startsWith('<'))
+		if (name === 'user_advice') parts[name].push(...elements(body).map((said) => said[3]));
+		else if (name === 'journal')
 			parts[name].push(...elements(body).map(([, , about, text]) => ({ author: attribute(about, 'by'), text })));
 		else parts[name] = name === 'description' ? body : parsed(body);
 	}

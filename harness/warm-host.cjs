@@ -3,7 +3,8 @@ const { writeSync } = require('node:fs');
 const { PassThrough } = require('node:stream');
 
 const [, , fuelBin, endMark] = process.argv;
-const signals = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+// A command listens for these until its process ends.
+const endings = ['SIGINT', 'SIGTERM', 'SIGHUP', 'exit'];
 
 process.on('message', ({ args, cwd, env, input }) => {
 	for (const name of Object.keys(process.env)) delete process.env[name];
@@ -14,7 +15,7 @@ process.on('message', ({ args, cwd, env, input }) => {
 	// The command ends when its own process would: once nothing is left to wait for.
 	process.channel.unref();
 	process.once('beforeExit', () => {
-		for (const name of signals) process.removeAllListeners(name);
+		for (const name of endings) process.removeAllListeners(name);
 		for (const descriptor of [1, 2]) writeMark(descriptor, `${endMark}${process.exitCode ?? 0}\n`);
 		process.exitCode = 0;
 		process.channel.ref();
