@@ -4,7 +4,7 @@ import { findProject } from '../../src/project/project.ts';
 import { findLeaks, knownSecrets } from '../../src/sandbox/leaks.ts';
 import { fitsHost } from '../../src/sandbox/network.ts';
 import { findRegistries, withoutTokens } from '../../src/sandbox/policy/registries.ts';
-import { filterVariables } from '../../src/sandbox/policy/variables.ts';
+import { filterVariables, withoutLogins } from '../../src/sandbox/policy/variables.ts';
 import { Git } from '../../src/system/git.ts';
 import { project, writeIn } from '../support/project.js';
 
@@ -95,4 +95,14 @@ test('a change that adds a known secret is found, and one that repeats a committ
 		{ name: 'STRIPE_KEY in .env', file: 'de[b]ug ü.log' },
 		{ name: 'DB in .env', file: 'db.js' },
 	]);
+});
+
+test.each([
+	['https://token@example.com/a@b', 'https://example.com/a@b'],
+	['https://me@corp.example:token@example.com/a', 'https://example.com/a'],
+	['https://me:p@ss@example.com/a', 'https://example.com/a'],
+	['git+ssh://me:token@example.com/a', 'git+ssh://example.com/a'],
+	['ssh://git@example.com:22/a', 'ssh://git@example.com:22/a'],
+])('no part of a password stays in %s', (address, expected) => {
+	expect(withoutLogins(address)).toBe(expected);
 });

@@ -21,9 +21,9 @@ export function isRegistryVariable(name: string): boolean {
 	return registryName.test(name);
 }
 
-/** SSH has no password in its address, and needs the user's name. */
+/** A login may itself hold an `@`. SSH needs the user's name, which stays if no password is with it. */
 export function withoutLogins(text: string): string {
-	return text.replace(/(?<=(?<!ssh):\/\/)[^\s/@]+@/g, '');
+	return text.replace(/(?<=(ssh)?:\/\/)[^\s/]+@/g, (login, ssh?: string) => (ssh && !login.includes(':') ? login : ''));
 }
 
 export interface VariableRules {
