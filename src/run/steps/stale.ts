@@ -24,8 +24,11 @@ export async function staleFiles(
 	const isForeign = (entry: string): boolean =>
 		!ownCommits.includes(entry.slice(0, entry.indexOf(' '))) && !entry.includes(`Fuel-Epic: ${task.epic_id}`);
 
-	// Git may have pruned that commit.
-	const changes = await changedFiles(git, { base: approved, tip: head }).catch(() => []);
+	const changes = await changedFiles(git, { base: approved, tip: head }).catch(async (error: unknown) => {
+		// Git may have pruned that commit.
+		if (await git.commitOf(approved)) throw error;
+		return [];
+	});
 	const stale: string[] = [];
 	let moves: string[] | undefined;
 	for (const { path, change } of changes.filter((each) => isNamed(each.path, files))) {
