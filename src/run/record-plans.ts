@@ -56,8 +56,9 @@ async function warnOf(
 		return true;
 	} catch (error) {
 		if (signal.aborted) return false;
-		if (!explainError(error)) throw error;
-		warn(`${failure} ${errorMessage(explainError(error) ?? error)}`);
+		const explained = explainError(error);
+		if (!explained) throw error;
+		warn(`${failure} ${errorMessage(explained)}`);
 		return false;
 	}
 }

@@ -11,7 +11,7 @@ import { realPath } from '../../system/files.ts';
 import { listSome, shellWord } from '../../system/words.ts';
 import { adviceOn, describeAdditions } from './advice.ts';
 import type { BaseWorkspace } from '../base.ts';
-import { type CommandResult } from '../commands.ts';
+import type { CommandResult } from '../commands.ts';
 import { provide } from '../dependencies/copies.ts';
 import { kindOf } from '../ecosystems/ecosystems.ts';
 import { listFiles } from '../git/files.ts';
