@@ -7,7 +7,7 @@ import { listFolder } from '../system/files.ts';
 import { type Git, literalPath } from '../system/git.ts';
 import { keyVariables, placesOf } from './policy/policy.ts';
 import { findRegistries, textOf } from './policy/registries.ts';
-import { holdsSecret } from './policy/variables.ts';
+import { holdsSecret, passwordsIn } from './policy/variables.ts';
 
 export interface Secret {
 	/** Such as `GITHUB_TOKEN` or `STRIPE_KEY in .env`. */
@@ -50,9 +50,10 @@ export function knownSecrets(project: Project, config: Config, env: NodeJS.Proce
 
 function secretsIn(key: string, text: string, name: string): Secret[] {
 	if (!holdsSecret(key, text) || /^([/~]|\$\{)/.test(text)) return [];
+	// A later `@` may be the password's or a query's, so both readings count.
 	const password = /:\/\/[^\s/@]*:([^\s/@]+)@/.exec(text)?.[1];
 	const values = password === undefined ? text.split('\n').map((line) => line.trim()) : [password];
-	return values
+	return [...new Set([...values, ...passwordsIn(text)])]
 		.filter((value) => value.length >= shortest && !value.startsWith('-----'))
 		.map((value) => ({ name, value }));
 }

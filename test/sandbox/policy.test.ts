@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { configSchema } from '../../src/project/config/schema.ts';
 import { findProject } from '../../src/project/project.ts';
-import { findLeaks, knownSecrets } from '../../src/sandbox/leaks.ts';
+import { findLeaks, knownSecrets, redact } from '../../src/sandbox/leaks.ts';
 import { fitsHost } from '../../src/sandbox/network.ts';
 import { findRegistries, withoutTokens } from '../../src/sandbox/policy/registries.ts';
 import { filterVariables, withoutLogins } from '../../src/sandbox/policy/variables.ts';
@@ -15,6 +15,8 @@ test.each([
 	['MYSQL_PWD', 'x', undefined],
 	['STRIPE_KEY', 'x', undefined],
 	['DATABASE_URL', 'postgres://me:pass@localhost/app', undefined],
+	['DATABASE_URL', 'postgres://me@server:pass@localhost/app', undefined],
+	['DATABASE_URL', 'postgres://me@localhost:5432/app', 'postgres://me@localhost:5432/app'],
 	['WORK', `ghp_${'a'.repeat(36)}`, undefined],
 	['SSH_AUTH_SOCK', '/tmp/agent', undefined],
 	['PIP_INDEX_URL', 'https://me:pass@pypi.example.com/simple', 'https://pypi.example.com/simple'],
@@ -105,4 +107,20 @@ test.each([
 	['ssh://git@example.com:22/a', 'ssh://git@example.com:22/a'],
 ])('no part of a password stays in %s', (address, expected) => {
 	expect(withoutLogins(address)).toBe(expected);
+});
+
+test.each([
+	['postgres://me@server:a-long-password@localhost/app', 'a-long-password'],
+	['postgres://me:p@ssword-that-is-long@localhost/app', 'p@ssword-that-is-long'],
+	['smtp://me:a-long-password@localhost?from=me@example.com', 'a-long-password'],
+])('the password in %s is a known secret', (address, password) => {
+	const repo = project({});
+	const env = { HOME: repo.home, SERVICE: address };
+	const secrets = knownSecrets(findProject(repo.root), configSchema.parse({}), env);
+	expect(redact(password, secrets)).toBe('[redacted SERVICE]');
+});
+
+test("a variable in a registry's login is a token, after a user's name with an @ too", () => {
+	const repo = project({ '.npmrc': 'registry=https://me@corp.example:${FEED}@npm.example.com/\n' });
+	expect(findRegistries(repo.home, [repo.root], {}).tokenVariables).toContain('FEED');
 });

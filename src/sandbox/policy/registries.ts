@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { decodeText } from '../../system/encoding.ts';
 import { readIfPresent } from '../../system/files.ts';
-import { holdsSecret, isRegistryVariable, withoutLogins } from './variables.ts';
+import { holdsSecret, isRegistryVariable, loginsIn, withoutLogins } from './variables.ts';
 
 export interface Registries {
 	hosts: string[];
@@ -66,7 +66,7 @@ export function findRegistries(home: string, folders: readonly string[], env: No
 		hosts: [...new Set([...publicHosts, ...urls.filter((url) => !isLocal(url)).map(({ host }) => host)])],
 		ports: urls.filter((url) => isLocal(url) && url.port).map(({ port }) => Number(port)),
 		files: { ...files, ...(netrc && { '.netrc': netrc }) },
-		tokenVariables: [...(settings.match(tokenLine) ?? []), ...(settings.match(/:\/\/[^\s/@]+@/g) ?? [])].flatMap(
+		tokenVariables: [...(settings.match(tokenLine) ?? []), ...loginsIn(settings)].flatMap(
 			(part) => part.match(/(?<=\$\{)\w+/g) ?? [],
 		),
 	};
